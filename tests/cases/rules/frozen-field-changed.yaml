@@ -1,5 +1,6 @@
 policy: frozen-fields
 cluster: [class]
+
 requests:
   - name: a larger template
     old: set
@@ -13,28 +14,208 @@ requests:
           kubectl -n shop patch pvc data-db-1 --type=merge -p '{"spec":{"resources":{"requests":{"storage":"20Gi"}}}}'
           kubectl -n shop delete statefulset db --cascade=orphan
     never: [data-db-2, not enough]
-  - {name: ordinals start elsewhere, old: [set, {spec.ordinals.start: 5}], new: template-grown, expect: deny, says: [data-db-5, data-db-6], never: [data-db-0]}
-  - {name: a claim that is large enough is skipped, old: set, new: template-grown, cluster: [class, [bound-claim, grown, {metadata.name: data-db-0}]], expect: deny, says: [data-db-1], never: [data-db-0]}
-  - {name: fifty replicas, old: [set, {spec.replicas: 50}], new: template-grown, expect: deny, says: [data-db-49]}
-  - {name: too many replicas to print, old: [set, {spec.replicas: 51}], new: template-grown, expect: deny, says: [too many], never: [kubectl]}
-  - {name: which one command does not mind, old: [set, {spec.replicas: 51}], new: {spec.serviceName: other}, expect: deny, says: [--cascade=orphan]}
-  - {name: a class that cannot expand, old: set, new: template-grown, cluster: [fixed-class], expect: deny, says: [cannot expand], never: [kubectl]}
-  - {name: a default class that cannot, old: [set, {spec.volumeClaimTemplates.0.spec.storageClassName: null}], new: template-grown, cluster: [[default-class, {allowVolumeExpansion: false}]], expect: deny, says: [cannot expand]}
-  - {name: a smaller template, old: [set, template-grown], new: {spec.volumeClaimTemplates.0.spec.resources.requests.storage: 1Gi}, expect: deny, says: [cannot shrink], never: [kubectl]}
-  - {name: a renamed template, old: set, new: {spec.volumeClaimTemplates.0.metadata.name: db}, expect: deny, says: ['from ["data"] to ["db"]', empty claims], never: [kubectl]}
-  - {name: another class, old: set, new: {spec.volumeClaimTemplates.0.spec.storageClassName: fast}, expect: deny, says: [they keep their spec, --cascade=orphan]}
-  - {name: an empty class is not an absent one, old: [set, {spec.volumeClaimTemplates.0.spec.storageClassName: null}], new: {spec.volumeClaimTemplates.0.spec.storageClassName: ""}, expect: deny}
-  - {name: nor is an empty selector, old: set, new: {spec.volumeClaimTemplates.0.spec.selector: {}}, expect: deny}
-  - {name: two fields, old: set, new: {spec.serviceName: other, spec.podManagementPolicy: Parallel}, expect: deny, says: ['"db" to "other"', '"OrderedReady" to "Parallel"'], never: [grow, relabel]}
-  - {name: a selector that misses the old pods, old: set, new: new-selector, expect: deny, says: [does not match the old pods, "label pod db-1 --overwrite tier=data"], never: [app=web]}
-  - {name: a selector that the old pods match, old: [set, {spec.template.metadata.labels.tier: data}], new: new-selector, expect: deny, never: [label pod, not enough]}
-  - {name: a selector that no label can mend, old: set, new: [new-selector, {spec.selector: {matchLabels: null, matchExpressions: [{key: tier, operator: Exists}]}}], expect: deny, says: [have to be deleted], never: [kubectl]}
-  - {name: a selector that misses its own template, old: set, new: {spec.selector.matchLabels.tier: data}, expect: deny, never: [kubectl]}
-  - {name: no delete if the new set would be denied, old: [set, {spec.template.spec.volumes: [{name: logs, persistentVolumeClaim: {claimName: logs}}]}], new: {spec.serviceName: other}, cluster: [class, other-claim], expect: deny, says: [rwo-replicas would deny], never: [kubectl]}
-  - {name: unless that rule is off, old: [set, {spec.template.spec.volumes: [{name: logs, persistentVolumeClaim: {claimName: logs}}]}], new: {spec.serviceName: other}, cluster: [class, other-claim], settings: {rules: {rwo-replicas: "off"}}, expect: deny, says: [--cascade=orphan]}
-  - {name: the history limit, old: set, new: &history {spec.revisionHistoryLimit: 3}, settings: {kubeVersion: "1.33"}, expect: allow}
-  - {name: the history limit before 1.33, old: set, new: *history, settings: {kubeVersion: "1.32.3"}, expect: deny, says: [from 10 to 3]}
-  - {name: what may change, old: set, new: [new-image, {spec.replicas: 3, spec.minReadySeconds: 5}], expect: allow}
+
+  - name: ordinals start elsewhere
+    old:
+      - set
+      - spec.ordinals.start: 5
+    new: template-grown
+    expect: deny
+    says: [data-db-5, data-db-6]
+    never: [data-db-0]
+
+  - name: a claim that is large enough is skipped
+    old: set
+    new: template-grown
+    cluster:
+      - class
+      - - bound-claim
+        - grown
+        - metadata.name: data-db-0
+    expect: deny
+    says: [data-db-1]
+    never: [data-db-0]
+
+  - name: fifty replicas
+    old:
+      - set
+      - spec.replicas: 50
+    new: template-grown
+    expect: deny
+    says: [data-db-49]
+
+  - name: too many replicas to print
+    old:
+      - set
+      - spec.replicas: 51
+    new: template-grown
+    expect: deny
+    says: [too many]
+    never: [kubectl]
+
+  - name: which one command does not mind
+    old:
+      - set
+      - spec.replicas: 51
+    new:
+      spec.serviceName: other
+    expect: deny
+    says: [--cascade=orphan]
+
+  - name: a class that cannot expand
+    old: set
+    new: template-grown
+    cluster: [fixed-class]
+    expect: deny
+    says: [cannot expand]
+    never: [kubectl]
+
+  - name: a default class that cannot
+    old:
+      - set
+      - spec.volumeClaimTemplates.0.spec.storageClassName: null
+    new: template-grown
+    cluster:
+      - - default-class
+        - allowVolumeExpansion: false
+    expect: deny
+    says: [cannot expand]
+
+  - name: a smaller template
+    old: [set, template-grown]
+    new:
+      spec.volumeClaimTemplates.0.spec.resources.requests.storage: 1Gi
+    expect: deny
+    says: [cannot shrink]
+    never: [kubectl]
+
+  - name: a renamed template
+    old: set
+    new:
+      spec.volumeClaimTemplates.0.metadata.name: db
+    expect: deny
+    says: ['from ["data"] to ["db"]', empty claims]
+    never: [kubectl]
+
+  - name: another class
+    old: set
+    new:
+      spec.volumeClaimTemplates.0.spec.storageClassName: fast
+    expect: deny
+    says: [they keep their spec, --cascade=orphan]
+
+  - name: an empty class is not an absent one
+    old:
+      - set
+      - spec.volumeClaimTemplates.0.spec.storageClassName: null
+    new:
+      spec.volumeClaimTemplates.0.spec.storageClassName: ""
+    expect: deny
+
+  - name: nor is an empty selector
+    old: set
+    new:
+      spec.volumeClaimTemplates.0.spec.selector: {}
+    expect: deny
+
+  - name: two fields
+    old: set
+    new:
+      spec.serviceName: other
+      spec.podManagementPolicy: Parallel
+    expect: deny
+    says: ['"db" to "other"', '"OrderedReady" to "Parallel"']
+    never: [grow, relabel]
+
+  - name: a selector that misses the old pods
+    old: set
+    new: new-selector
+    expect: deny
+    says: [does not match the old pods, "label pod db-1 --overwrite tier=data"]
+    never: [app=web]
+
+  - name: a selector that the old pods match
+    old:
+      - set
+      - spec.template.metadata.labels.tier: data
+    new: new-selector
+    expect: deny
+    never: [label pod, not enough]
+
+  - name: a selector that no label can mend
+    old: set
+    new:
+      - new-selector
+      - spec.selector:
+          matchLabels: null
+          matchExpressions:
+            - key: tier
+              operator: Exists
+    expect: deny
+    says: [have to be deleted]
+    never: [kubectl]
+
+  - name: a selector that misses its own template
+    old: set
+    new:
+      spec.selector.matchLabels.tier: data
+    expect: deny
+    never: [kubectl]
+
+  - name: no delete if the new set would be denied
+    old:
+      - set
+      - spec.template.spec.volumes:
+          - name: logs
+            persistentVolumeClaim:
+              claimName: logs
+    new:
+      spec.serviceName: other
+    cluster: [class, other-claim]
+    expect: deny
+    says: [rwo-replicas would deny]
+    never: [kubectl]
+
+  - name: unless that rule is off
+    old:
+      - set
+      - spec.template.spec.volumes:
+          - name: logs
+            persistentVolumeClaim:
+              claimName: logs
+    new:
+      spec.serviceName: other
+    cluster: [class, other-claim]
+    settings:
+      rules:
+        rwo-replicas: "off"
+    expect: deny
+    says: [--cascade=orphan]
+
+  - name: the history limit
+    old: set
+    new: &history
+      spec.revisionHistoryLimit: 3
+    settings:
+      kubeVersion: "1.33"
+    expect: allow
+
+  - name: the history limit before 1.33
+    old: set
+    new: *history
+    settings:
+      kubeVersion: "1.32.3"
+    expect: deny
+    says: [from 10 to 3]
+
+  - name: what may change
+    old: set
+    new:
+      - new-image
+      - spec.replicas: 3
+        spec.minReadySeconds: 5
+    expect: allow
+
   - name: what is equal after defaulting
     old: set
     new:
@@ -42,94 +223,577 @@ requests:
       spec.volumeClaimTemplates.0:
         apiVersion: v1
         kind: PersistentVolumeClaim
-        metadata: {labels: {}}
-        spec: {volumeMode: Filesystem, resources: {requests: {storage: "10737418240"}}}
-        status: {phase: Pending}
+        metadata:
+          labels: {}
+        spec:
+          volumeMode: Filesystem
+          resources:
+            requests:
+              storage: "10737418240"
+        status:
+          phase: Pending
     expect: allow
-  - {name: a scale-up from 0 hides nothing, old: [set, {spec.replicas: 0}], new: [template-grown, two-replicas], expect: deny, says: [data-db-0]}
-  - {name: nor does a restore, old: set, new: [template-grown, restored], expect: deny}
-  - {name: an operator needs the server's own answer, old: [set, owned], new: template-grown, expect: warn, says: [Its Database decides], never: [kubectl]}
-  - {name: text that Flux deletes on, old: set, new: {spec.volumeClaimTemplates.0.metadata.annotations.note: "an immutable field is immutable"}, expect: deny, never: [is immutable, immutable field]}
 
-  - {name: a chart version is kept, old: [set, chart-1], new: [chart-2, new-image], expect: mutate, patch: chart-1, says: [helm.sh/chart]}
-  - {name: one that is removed is kept too, old: [set, chart-1], new: {spec.volumeClaimTemplates.0.metadata.labels: null}, expect: mutate, patch: chart-1}
-  - {name: one that is added is left out, old: [set, {spec.volumeClaimTemplates.0.metadata.labels.app: db}], new: chart-1, expect: mutate, patch: {spec.volumeClaimTemplates.0.metadata.labels: {helm.sh/chart: null}}}
-  - {name: any other label is denied, old: [set, chart-1], new: [chart-2, {spec.volumeClaimTemplates.0.metadata.labels.heritage: Helm}], expect: deny}
-  - {name: a size is never put back, old: [set, chart-1], new: [chart-2, template-grown], expect: deny}
+  - name: a scale-up from 0 hides nothing
+    old:
+      - set
+      - spec.replicas: 0
+    new: [template-grown, two-replicas]
+    expect: deny
+    says: [data-db-0]
 
-  - {name: a claim's class, old: bound-claim, new: {spec.storageClassName: fast}, expect: deny, says: [loses its data], never: [kubectl]}
-  - {name: its modes, old: bound-claim, new: {spec.accessModes: [ReadWriteMany]}, expect: deny}
-  - {name: its volume mode, old: bound-claim, new: {spec.volumeMode: Block}, expect: deny}
-  - {name: its limit, old: bound-claim, new: {spec.resources.limits.storage: 1Ti}, expect: deny}
-  - {name: its volume, old: bound-claim, new: {spec.volumeName: null}, expect: deny, says: [to unset]}
-  - {name: its size is another rule's, old: bound-claim, new: grown, expect: allow}
-  - {name: binding it, old: [claim, pending], new: {spec.volumeName: pv-1}, expect: allow}
-  - {name: setting its unset class, old: &classless [claim, {spec.storageClassName: null}], new: {spec.storageClassName: disk}, expect: allow}
-  - {name: its attributes class, old: bound-claim, new: &gold {spec.volumeAttributesClassName: gold}, expect: allow}
-  - {name: its attributes class while unbound, old: [claim, pending], new: *gold, expect: deny}
-  - {name: dropping one that is not in effect yet, old: [bound-claim, *gold], new: {spec.volumeAttributesClassName: null}, expect: allow}
-  - {name: dropping one that is, old: &golden [bound-claim, *gold, {status.currentVolumeAttributesClassName: gold}], new: {spec.volumeAttributesClassName: null}, expect: deny}
-  - {name: replacing it, old: *golden, new: {spec.volumeAttributesClassName: silver}, expect: allow}
-  - {name: its class annotation, old: &annotated [*classless, {metadata.annotations: {volume.beta.kubernetes.io/storage-class: disk}}], new: unrecorded, expect: deny}
-  - {name: moving that into the field, old: *annotated, new: [unrecorded, {spec.storageClassName: disk}], expect: allow}
-  - {name: another class in the field, old: *annotated, new: {spec.storageClassName: fast}, expect: deny}
-  - {name: changing the annotation as well, old: *annotated, new: {spec.storageClassName: disk, metadata.annotations: {volume.beta.kubernetes.io/storage-class: fast}}, expect: deny}
-  - {name: adding the annotation, old: *classless, new: {metadata.annotations: {volume.beta.kubernetes.io/storage-class: disk}}, expect: deny}
-  - {name: a source that the server mirrors, old: &cloned [bound-claim, {spec.dataSource: &source {kind: PersistentVolumeClaim, name: a}, spec.dataSourceRef: *source}], new: {spec.dataSourceRef: null}, expect: allow}
-  - {name: either way, old: *cloned, new: {spec.dataSource: null}, expect: allow}
-  - {name: but not across namespaces, old: [bound-claim, {spec.dataSourceRef: {kind: VolumeSnapshot, name: a, namespace: b}}], new: {spec.dataSourceRef.name: c}, expect: deny, never: [spec.dataSource.name]}
-  - {name: a new source, old: bound-claim, new: {spec.dataSource: {apiGroup: snapshot.storage.k8s.io, kind: VolumeSnapshot, name: a}}, expect: deny}
-  - {name: a custom source that it already had, old: [bound-claim, {spec.dataSource: &custom {apiGroup: example.com, kind: Backup, name: a}, spec.dataSourceRef: *custom}], new: {spec.dataSourceRef: null}, expect: allow}
-  - {name: a custom source that it had by reference alone, old: [bound-claim, {spec.dataSourceRef: *custom}], new: {spec.dataSourceRef: null, spec.dataSource: *custom}, expect: allow}
-  - {name: an empty group is not an absent one, old: *cloned, new: {spec.dataSource.apiGroup: ""}, expect: deny}
-  - {name: a source that the server drops, old: bound-claim, new: {spec.dataSource: {kind: Backup, name: a}}, expect: allow}
-  - {name: a Deployment is left to the server, old: stateless, new: new-selector, expect: allow}
+  - name: nor does a restore
+    old: set
+    new: [template-grown, restored]
+    expect: deny
+
+  - name: an operator needs the server's own answer
+    old: [set, owned]
+    new: template-grown
+    expect: warn
+    says: [Its Database decides]
+    never: [kubectl]
+
+  - name: text that Flux deletes on
+    old: set
+    new:
+      spec.volumeClaimTemplates.0.metadata.annotations.note: "an immutable field is immutable"
+    expect: deny
+    never: [is immutable, immutable field]
+
+  - name: a chart version is kept
+    old: [set, chart-1]
+    new: [chart-2, new-image]
+    expect: mutate
+    patch: chart-1
+    says: [helm.sh/chart]
+
+  - name: one that is removed is kept too
+    old: [set, chart-1]
+    new:
+      spec.volumeClaimTemplates.0.metadata.labels: null
+    expect: mutate
+    patch: chart-1
+
+  - name: one that is added is left out
+    old:
+      - set
+      - spec.volumeClaimTemplates.0.metadata.labels.app: db
+    new: chart-1
+    expect: mutate
+    patch:
+      spec.volumeClaimTemplates.0.metadata.labels:
+        helm.sh/chart: null
+
+  - name: any other label is denied
+    old: [set, chart-1]
+    new:
+      - chart-2
+      - spec.volumeClaimTemplates.0.metadata.labels.heritage: Helm
+    expect: deny
+
+  - name: a size is never put back
+    old: [set, chart-1]
+    new: [chart-2, template-grown]
+    expect: deny
+
+  - name: a claim's class
+    old: bound-claim
+    new:
+      spec.storageClassName: fast
+    expect: deny
+    says: [loses its data]
+    never: [kubectl]
+
+  - name: its modes
+    old: bound-claim
+    new:
+      spec.accessModes: [ReadWriteMany]
+    expect: deny
+
+  - name: its volume mode
+    old: bound-claim
+    new:
+      spec.volumeMode: Block
+    expect: deny
+
+  - name: its limit
+    old: bound-claim
+    new:
+      spec.resources.limits.storage: 1Ti
+    expect: deny
+
+  - name: its volume
+    old: bound-claim
+    new:
+      spec.volumeName: null
+    expect: deny
+    says: [to unset]
+
+  - name: its size is another rule's
+    old: bound-claim
+    new: grown
+    expect: allow
+
+  - name: binding it
+    old: [claim, pending]
+    new:
+      spec.volumeName: pv-1
+    expect: allow
+
+  - name: setting its unset class
+    old: &classless
+      - claim
+      - spec.storageClassName: null
+    new:
+      spec.storageClassName: disk
+    expect: allow
+
+  - name: its attributes class
+    old: bound-claim
+    new: &gold
+      spec.volumeAttributesClassName: gold
+    expect: allow
+
+  - name: its attributes class while unbound
+    old: [claim, pending]
+    new: *gold
+    expect: deny
+
+  - name: dropping one that is not in effect yet
+    old: [bound-claim, *gold]
+    new:
+      spec.volumeAttributesClassName: null
+    expect: allow
+
+  - name: dropping one that is
+    old: &golden
+      - bound-claim
+      - *gold
+      - status.currentVolumeAttributesClassName: gold
+    new:
+      spec.volumeAttributesClassName: null
+    expect: deny
+
+  - name: replacing it
+    old: *golden
+    new:
+      spec.volumeAttributesClassName: silver
+    expect: allow
+
+  - name: its class annotation
+    old: &annotated
+      - *classless
+      - metadata.annotations:
+          volume.beta.kubernetes.io/storage-class: disk
+    new: unrecorded
+    expect: deny
+
+  - name: moving that into the field
+    old: *annotated
+    new:
+      - unrecorded
+      - spec.storageClassName: disk
+    expect: allow
+
+  - name: another class in the field
+    old: *annotated
+    new:
+      spec.storageClassName: fast
+    expect: deny
+
+  - name: changing the annotation as well
+    old: *annotated
+    new:
+      spec.storageClassName: disk
+      metadata.annotations:
+        volume.beta.kubernetes.io/storage-class: fast
+    expect: deny
+
+  - name: adding the annotation
+    old: *classless
+    new:
+      metadata.annotations:
+        volume.beta.kubernetes.io/storage-class: disk
+    expect: deny
+
+  - name: a source that the server mirrors
+    old: &cloned
+      - bound-claim
+      - spec.dataSource: &source
+          kind: PersistentVolumeClaim
+          name: a
+        spec.dataSourceRef: *source
+    new:
+      spec.dataSourceRef: null
+    expect: allow
+
+  - name: either way
+    old: *cloned
+    new:
+      spec.dataSource: null
+    expect: allow
+
+  - name: but not across namespaces
+    old:
+      - bound-claim
+      - spec.dataSourceRef:
+          kind: VolumeSnapshot
+          name: a
+          namespace: b
+    new:
+      spec.dataSourceRef.name: c
+    expect: deny
+    never: [spec.dataSource.name]
+
+  - name: a new source
+    old: bound-claim
+    new:
+      spec.dataSource:
+        apiGroup: snapshot.storage.k8s.io
+        kind: VolumeSnapshot
+        name: a
+    expect: deny
+
+  - name: a custom source that it already had
+    old:
+      - bound-claim
+      - spec.dataSource: &custom
+          apiGroup: example.com
+          kind: Backup
+          name: a
+        spec.dataSourceRef: *custom
+    new:
+      spec.dataSourceRef: null
+    expect: allow
+
+  - name: a custom source that it had by reference alone
+    old:
+      - bound-claim
+      - spec.dataSourceRef: *custom
+    new:
+      spec.dataSourceRef: null
+      spec.dataSource: *custom
+    expect: allow
+
+  - name: an empty group is not an absent one
+    old: *cloned
+    new:
+      spec.dataSource.apiGroup: ""
+    expect: deny
+
+  - name: a source that the server drops
+    old: bound-claim
+    new:
+      spec.dataSource:
+        kind: Backup
+        name: a
+    expect: allow
+
+  - name: a Deployment is left to the server
+    old: stateless
+    new: new-selector
+    expect: allow
+
 upgrades:
-  - {name: a chart version, old: [set, chart-1], new: chart-2, expect: error, says: ['labels["helm.sh/chart"] from "db-1.0.0" to "db-1.1.0"']}
-  - {name: it points at a field that the manifest has, old: set, new: {spec.serviceName: null, spec.volumeClaimTemplates.0.spec.storageClassName: null}, expect: error, says: ["\nspec.serviceName from \"db\""]}
-  - {name: or else its label names the key, old: set, new: {spec.volumeClaimTemplates.0.spec.storageClassName: null}, expect: error, says: [storageClassName storageClassName from]}
-  - {name: it points at a second field, old: set, new: {spec.serviceName: other, spec.podManagementPolicy: Parallel}, expect: error, says: ["\nspec.podManagementPolicy from"]}
-  - {name: a field that is dropped goes back to its default, old: [set, {spec.podManagementPolicy: Parallel}], new: {spec.podManagementPolicy: null}, expect: error}
-  - {name: nulls and numbers, old: set, new: {spec.volumeClaimTemplates.0.metadata.annotations: (null), spec.volumeClaimTemplates.0.spec.resources.requests.storage: 10737418240}, expect: nothing}
-  - {name: a key that the server does not know, old: set, new: {spec.volumeClaimTemplates.0.spec.size: 1}, expect: nothing}
-  - {name: a hook is created anew, old: [job, upgrade-hook], new: new-image, expect: nothing}
-  - {name: so is a generated name, old: [job, {metadata: {name: null, generateName: backup-}}], new: new-image, expect: nothing}
-  - {name: a Deployment's selector, old: stateless, new: new-selector, expect: error, says: ["kubectl -n shop delete deployment web"]}
-  - {name: one that misses its own template, old: stateless, new: {spec.selector.matchLabels.tier: data}, expect: error, never: [kubectl]}
-  - {name: a DaemonSet's selector, old: [daemon-set, new-selector], new: {spec.selector.matchLabels.tier: null}, expect: error}
-  - {name: the beta API's selector could change, old: &beta [stateless, {apiVersion: extensions/v1beta1, spec.selector: null}], new: new-selector, expect: nothing}
-  - {name: it was the template's labels, old: *beta, new: {apiVersion: apps/v1, spec.selector.matchLabels.app: web}, expect: nothing}
-  - {name: all of them, old: [*beta, {spec.template.metadata.labels.chart: a}], new: {apiVersion: apps/v1, spec.selector.matchLabels.app: web}, expect: error}
-  - {name: a Job's image, old: job, new: new-image, expect: error, says: ['"app:1" to "app:2"', new name]}
-  - {name: a Job's label, old: job, new: {spec.template.metadata.labels.chart: b}, expect: error, says: ['unset to "b"']}
-  - {name: a Job's environment stays private, old: job, new: {spec.template.spec.containers.0.env.0.value: swordfish}, expect: error, says: [differs], never: [hunter2, swordfish]}
+  - name: a chart version
+    old: [set, chart-1]
+    new: chart-2
+    expect: error
+    says: ['labels["helm.sh/chart"] from "db-1.0.0" to "db-1.1.0"']
+
+  - name: it points at a field that the manifest has
+    old: set
+    new:
+      spec.serviceName: null
+      spec.volumeClaimTemplates.0.spec.storageClassName: null
+    expect: error
+    says: ["\nspec.serviceName from \"db\""]
+
+  - name: or else its label names the key
+    old: set
+    new:
+      spec.volumeClaimTemplates.0.spec.storageClassName: null
+    expect: error
+    says: [storageClassName storageClassName from]
+
+  - name: it points at a second field
+    old: set
+    new:
+      spec.serviceName: other
+      spec.podManagementPolicy: Parallel
+    expect: error
+    says: ["\nspec.podManagementPolicy from"]
+
+  - name: a field that is dropped goes back to its default
+    old:
+      - set
+      - spec.podManagementPolicy: Parallel
+    new:
+      spec.podManagementPolicy: null
+    expect: error
+
+  - name: nulls and numbers
+    old: set
+    new:
+      spec.volumeClaimTemplates.0.metadata.annotations: (null)
+      spec.volumeClaimTemplates.0.spec.resources.requests.storage: 10737418240
+    expect: nothing
+
+  - name: a key that the server does not know
+    old: set
+    new:
+      spec.volumeClaimTemplates.0.spec.size: 1
+    expect: nothing
+
+  - name: a hook is created anew
+    old: [job, upgrade-hook]
+    new: new-image
+    expect: nothing
+
+  - name: so is a generated name
+    old:
+      - job
+      - metadata:
+          name: null
+          generateName: backup-
+    new: new-image
+    expect: nothing
+
+  - name: a Deployment's selector
+    old: stateless
+    new: new-selector
+    expect: error
+    says: ["kubectl -n shop delete deployment web"]
+
+  - name: one that misses its own template
+    old: stateless
+    new:
+      spec.selector.matchLabels.tier: data
+    expect: error
+    never: [kubectl]
+
+  - name: a DaemonSet's selector
+    old: [daemon-set, new-selector]
+    new:
+      spec.selector.matchLabels.tier: null
+    expect: error
+
+  - name: the beta API's selector could change
+    old: &beta
+      - stateless
+      - apiVersion: extensions/v1beta1
+        spec.selector: null
+    new: new-selector
+    expect: nothing
+
+  - name: it was the template's labels
+    old: *beta
+    new:
+      apiVersion: apps/v1
+      spec.selector.matchLabels.app: web
+    expect: nothing
+
+  - name: all of them
+    old:
+      - *beta
+      - spec.template.metadata.labels.chart: a
+    new:
+      apiVersion: apps/v1
+      spec.selector.matchLabels.app: web
+    expect: error
+
+  - name: a Job's image
+    old: job
+    new: new-image
+    expect: error
+    says: ['"app:1" to "app:2"', new name]
+
+  - name: a Job's label
+    old: job
+    new:
+      spec.template.metadata.labels.chart: b
+    expect: error
+    says: ['unset to "b"']
+
+  - name: a Job's environment stays private
+    old: job
+    new:
+      spec.template.spec.containers.0.env.0.value: swordfish
+    expect: error
+    says: [differs]
+    never: [hunter2, swordfish]
+
   - name: a Job that spells out defaults
     old: job
     new:
       spec.completions: 1
-      spec.template.spec: {securityContext: {}, dnsPolicy: ClusterFirst, hostNetwork: false}
-      spec.template.spec.containers.0: {imagePullPolicy: IfNotPresent, resources: {}, terminationMessagePolicy: File}
+      spec.template.spec:
+        securityContext: {}
+        dnsPolicy: ClusterFirst
+        hostNetwork: false
+      spec.template.spec.containers.0:
+        imagePullPolicy: IfNotPresent
+        resources: {}
+        terminationMessagePolicy: File
     expect: nothing
-  - {name: a container's empty security context is no default, old: job, new: {spec.template.spec.containers.0.securityContext: {}}, expect: error}
-  - {name: a Job's completions, old: job, new: {spec.completions: 2}, expect: error}
-  - {name: those of an indexed Job, old: [job, {spec.completionMode: Indexed, spec.completions: 1}], new: {spec.completions: 2, spec.parallelism: 2}, expect: nothing}
-  - {name: a suspended Job may be steered, old: [job, {spec.suspend: true}], new: pinned, expect: nothing}
-  - {name: a running one may not, old: job, new: pinned, expect: error}
-  - {name: a live Job keeps its controller's labels, new: job, cluster: [[job, stored, {spec.selector.matchLabels.controller-uid: a, spec.template.metadata.labels.controller-uid: a}]], expect: nothing}
-  - {name: a Service becomes headless, old: service, new: &headless {spec.clusterIP: None}, expect: error, says: [that the cluster set]}
-  - {name: a headless one stays so, old: [service, *headless], new: {spec.clusterIP: null}, expect: nothing}
-  - {name: and so cannot get a node port, old: [service, *headless], new: {spec.clusterIP: null, spec.type: NodePort}, expect: error}
-  - {name: even if it keeps saying so, old: [service, *headless], new: {spec.type: LoadBalancer}, expect: error, says: [spec.type]}
-  - {name: any other can, old: service, new: {spec.type: NodePort}, expect: nothing}
-  - {name: a blank address, old: service, new: {spec.clusterIP: ""}, expect: nothing}
-  - {name: an external name has no address, old: [service, {spec.type: ExternalName}], new: [*headless, {spec.type: null}], expect: nothing}
-  - {name: an address that may be the live one, old: service, new: {spec.clusterIP: 10.0.0.1}, expect: note, says: [its live spec.clusterIP]}
-  - {name: the default class is written out, old: *classless, new: {spec.storageClassName: disk}, cluster: [default-class], expect: nothing}
-  - {name: another class than the default, old: *classless, new: {spec.storageClassName: fast}, cluster: [default-class], expect: error}
-  - {name: a class where the default is unknown, old: *classless, new: {spec.storageClassName: fast}, expect: note}
-  - {name: a null clears the class, old: [claim, {spec.storageClassName: (null)}], new: [], cluster: [default-class], expect: error}
-  - {name: if there is a default, old: [claim, {spec.storageClassName: (null)}], new: [], expect: note}
-  - {name: dropping the class clears it, old: claim, new: {spec.storageClassName: null}, cluster: [default-class], expect: error}
-  - {name: a blank volume name clears the bound one, old: [claim, {spec.volumeName: ""}], new: [], expect: error}
-  - {name: dropping that blank does not, old: [claim, {spec.volumeName: ""}], new: {spec.volumeName: null}, expect: nothing}
-  - {name: a live claim keeps what the cluster set, new: *classless, cluster: [[bound-claim, stored]], expect: nothing}
+
+  - name: a container's empty security context is no default
+    old: job
+    new:
+      spec.template.spec.containers.0.securityContext: {}
+    expect: error
+
+  - name: a Job's completions
+    old: job
+    new:
+      spec.completions: 2
+    expect: error
+
+  - name: those of an indexed Job
+    old:
+      - job
+      - spec.completionMode: Indexed
+        spec.completions: 1
+    new:
+      spec.completions: 2
+      spec.parallelism: 2
+    expect: nothing
+
+  - name: a suspended Job may be steered
+    old:
+      - job
+      - spec.suspend: true
+    new: pinned
+    expect: nothing
+
+  - name: a running one may not
+    old: job
+    new: pinned
+    expect: error
+
+  - name: a live Job keeps its controller's labels
+    new: job
+    cluster:
+      - - job
+        - stored
+        - spec.selector.matchLabels.controller-uid: a
+          spec.template.metadata.labels.controller-uid: a
+    expect: nothing
+
+  - name: a Service becomes headless
+    old: service
+    new: &headless
+      spec.clusterIP: None
+    expect: error
+    says: [that the cluster set]
+
+  - name: a headless one stays so
+    old: [service, *headless]
+    new:
+      spec.clusterIP: null
+    expect: nothing
+
+  - name: and so cannot get a node port
+    old: [service, *headless]
+    new:
+      spec.clusterIP: null
+      spec.type: NodePort
+    expect: error
+
+  - name: even if it keeps saying so
+    old: [service, *headless]
+    new:
+      spec.type: LoadBalancer
+    expect: error
+    says: [spec.type]
+
+  - name: any other can
+    old: service
+    new:
+      spec.type: NodePort
+    expect: nothing
+
+  - name: a blank address
+    old: service
+    new:
+      spec.clusterIP: ""
+    expect: nothing
+
+  - name: an external name has no address
+    old:
+      - service
+      - spec.type: ExternalName
+    new:
+      - *headless
+      - spec.type: null
+    expect: nothing
+
+  - name: an address that may be the live one
+    old: service
+    new:
+      spec.clusterIP: 10.0.0.1
+    expect: note
+    says: [its live spec.clusterIP]
+
+  - name: the default class is written out
+    old: *classless
+    new:
+      spec.storageClassName: disk
+    cluster: [default-class]
+    expect: nothing
+
+  - name: another class than the default
+    old: *classless
+    new:
+      spec.storageClassName: fast
+    cluster: [default-class]
+    expect: error
+
+  - name: a class where the default is unknown
+    old: *classless
+    new:
+      spec.storageClassName: fast
+    expect: note
+
+  - name: a null clears the class
+    old:
+      - claim
+      - spec.storageClassName: (null)
+    new: []
+    cluster: [default-class]
+    expect: error
+
+  - name: if there is a default
+    old:
+      - claim
+      - spec.storageClassName: (null)
+    new: []
+    expect: note
+
+  - name: dropping the class clears it
+    old: claim
+    new:
+      spec.storageClassName: null
+    cluster: [default-class]
+    expect: error
+
+  - name: a blank volume name clears the bound one
+    old:
+      - claim
+      - spec.volumeName: ""
+    new: []
+    expect: error
+
+  - name: dropping that blank does not
+    old:
+      - claim
+      - spec.volumeName: ""
+    new:
+      spec.volumeName: null
+    expect: nothing
+
+  - name: a live claim keeps what the cluster set
+    new: *classless
+    cluster: [[bound-claim, stored]]
+    expect: nothing

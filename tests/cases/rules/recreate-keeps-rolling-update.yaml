@@ -1,36 +1,151 @@
 policy: rwo-rollout
 cluster: [claim, class]
+
 requests:
-  - {name: a left-over block is dropped, old: rolling, new: &switch {spec.strategy.type: Recreate}, expect: mutate, patch: to-recreate, says: [left over]}
-  - {name: after a noSurge repair too, old: [rolling, repaired-no-surge], new: *switch, expect: mutate, patch: [to-recreate, unrecorded]}
-  - {name: both on creation, new: [rolling, *switch], expect: deny, says: [Remove `rollingUpdate`, will still refuse]}
-  - {name: new numbers, old: rolling, new: [*switch, no-surge], expect: deny}
-  - {name: numbers added to Recreate, old: recreating, new: no-surge, expect: deny}
-  - {name: numbers that the applier wrote, old: rolling, new: [*switch, owns-strategy], request: by-helm, expect: deny}
-  - {name: numbers that another applier wrote, old: rolling, new: [*switch, owns-strategy], expect: mutate, patch: to-recreate}
+  - name: a left-over block is dropped
+    old: rolling
+    new: &switch
+      spec.strategy.type: Recreate
+    expect: mutate
+    patch: to-recreate
+    says: [left over]
+
+  - name: after a noSurge repair too
+    old: [rolling, repaired-no-surge]
+    new: *switch
+    expect: mutate
+    patch: [to-recreate, unrecorded]
+
+  - name: both on creation
+    new: [rolling, *switch]
+    expect: deny
+    says: [Remove `rollingUpdate`, will still refuse]
+
+  - name: new numbers
+    old: rolling
+    new: [*switch, no-surge]
+    expect: deny
+
+  - name: numbers added to Recreate
+    old: recreating
+    new: no-surge
+    expect: deny
+
+  - name: numbers that the applier wrote
+    old: rolling
+    new: [*switch, owns-strategy]
+    request: by-helm
+    expect: deny
+
+  - name: numbers that another applier wrote
+    old: rolling
+    new: [*switch, owns-strategy]
+    expect: mutate
+    patch: to-recreate
+
   - name: numbers that kubectl apply wrote
     old: rolling
     new:
       - *switch
       - metadata.annotations:
           kubectl.kubernetes.io/last-applied-configuration: '{"spec":{"strategy":{"type":"Recreate","rollingUpdate":{"maxSurge":"25%"}}}}'
-    request: {options.fieldManager: kubectl-client-side-apply}
+    request:
+      options.fieldManager: kubectl-client-side-apply
     expect: deny
-  - {name: a clean switch, old: rolling, new: to-recreate, expect: allow}
+
+  - name: a clean switch
+    old: rolling
+    new: to-recreate
+    expect: allow
+
 upgrades:
-  - {name: both in one manifest, new: [rolling, *switch], expect: error, fix: to-recreate}
-  - {name: both client-side too, old: rolling, new: *switch, client: true, expect: error}
-  - {name: an empty block, new: [recreating, {spec.strategy.rollingUpdate: {}}], expect: error}
-  - {name: a null on creation, new: [recreating, &null {spec.strategy.rollingUpdate: (null)}], expect: nothing}
-  - {name: a switch from the defaults, old: deployment, new: *switch, expect: error, fix: [], says: ["kubectl -n shop patch deployment web --type=merge"]}
-  - {name: a switch from the type alone, old: [deployment, {spec.strategy.type: RollingUpdate}], new: *switch, expect: error}
-  - {name: a null does not help, old: deployment, new: [*switch, *null], expect: error}
-  - {name: client-side, old: deployment, new: *switch, client: true, expect: nothing}
-  - {name: the old render set the numbers, old: rolling, new: to-recreate, expect: nothing}
-  - {name: and the new one has a null, old: rolling, new: [*switch, *null], expect: nothing}
-  - {name: the old render set one number, old: &one [deployment, {spec.strategy.rollingUpdate.maxSurge: 1}], new: to-recreate, expect: nothing}
-  - {name: and a null leaves the other, old: *one, new: [*switch, *null], expect: error}
-  - {name: the old render had a null block, old: [deployment, *null], new: to-recreate, expect: nothing}
-  - {name: the live object shows who owns the numbers, new: recreating, cluster: [[rolling, stored, owns-strategy]], expect: nothing}
-  - {name: a live object with default numbers and no record, new: recreating, cluster: [[rolling, stored]], expect: error}
-  - {name: a live object with chosen numbers and no record, new: recreating, cluster: [[rolling, no-surge, stored]], expect: nothing}
+  - name: both in one manifest
+    new: [rolling, *switch]
+    expect: error
+    fix: to-recreate
+
+  - name: both client-side too
+    old: rolling
+    new: *switch
+    client: true
+    expect: error
+
+  - name: an empty block
+    new:
+      - recreating
+      - spec.strategy.rollingUpdate: {}
+    expect: error
+
+  - name: a null on creation
+    new:
+      - recreating
+      - &null
+        spec.strategy.rollingUpdate: (null)
+    expect: nothing
+
+  - name: a switch from the defaults
+    old: deployment
+    new: *switch
+    expect: error
+    fix: []
+    says: ["kubectl -n shop patch deployment web --type=merge"]
+
+  - name: a switch from the type alone
+    old:
+      - deployment
+      - spec.strategy.type: RollingUpdate
+    new: *switch
+    expect: error
+
+  - name: a null does not help
+    old: deployment
+    new: [*switch, *null]
+    expect: error
+
+  - name: client-side
+    old: deployment
+    new: *switch
+    client: true
+    expect: nothing
+
+  - name: the old render set the numbers
+    old: rolling
+    new: to-recreate
+    expect: nothing
+
+  - name: and the new one has a null
+    old: rolling
+    new: [*switch, *null]
+    expect: nothing
+
+  - name: the old render set one number
+    old: &one
+      - deployment
+      - spec.strategy.rollingUpdate.maxSurge: 1
+    new: to-recreate
+    expect: nothing
+
+  - name: and a null leaves the other
+    old: *one
+    new: [*switch, *null]
+    expect: error
+
+  - name: the old render had a null block
+    old: [deployment, *null]
+    new: to-recreate
+    expect: nothing
+
+  - name: the live object shows who owns the numbers
+    new: recreating
+    cluster: [[rolling, stored, owns-strategy]]
+    expect: nothing
+
+  - name: a live object with default numbers and no record
+    new: recreating
+    cluster: [[rolling, stored]]
+    expect: error
+
+  - name: a live object with chosen numbers and no record
+    new: recreating
+    cluster: [[rolling, no-surge, stored]]
+    expect: nothing

@@ -1,21 +1,107 @@
 policy: claim-protection
+
 requests:
-  - {name: deletion, old: &deleting [set, {spec.persistentVolumeClaimRetentionPolicy.whenDeleted: Delete}], expect: warn, says: ["whenDeleted: Delete", '"whenDeleted":"Retain"']}
-  - {name: protected deletion, old: [*deleting, protected], expect: deny}
-  - {name: protected through a template, old: [*deleting, {spec.volumeClaimTemplates.0.metadata.labels: {statewarden/protect: "true"}}], expect: deny}
-  - {name: an orphan delete, old: [*deleting, protected], request: orphaning, expect: allow}
-  - {name: going already, old: [*deleting, protected, terminating], expect: allow}
-  - {name: the garbage collector, old: [*deleting, protected], request: by-garbage-collector, expect: allow}
-  - {name: Retain, old: [set, protected], expect: allow}
-  - {name: no templates, old: [*deleting, {spec.volumeClaimTemplates: null}], expect: allow}
-  - {name: scaled to 0, old: &scaling [set, {spec.persistentVolumeClaimRetentionPolicy.whenScaled: Delete}], new: {spec.replicas: 0}, expect: warn, says: ["whenScaled: Delete"]}
-  - {name: through the subresource, old: [*scaling, protected], scale: 0, expect: deny}
-  - {name: scaled to 1, old: [*scaling, protected], new: {spec.replicas: 1}, expect: allow}
-  - {name: at 0 already, old: [*scaling, protected, {spec.replicas: 0}], new: new-image, expect: allow}
-  - {name: scaling under whenDeleted, old: [*deleting, protected], scale: 0, expect: allow}
+  - name: deletion
+    old: &deleting
+      - set
+      - spec.persistentVolumeClaimRetentionPolicy.whenDeleted: Delete
+    expect: warn
+    says: ["whenDeleted: Delete", '"whenDeleted":"Retain"']
+
+  - name: protected deletion
+    old: [*deleting, protected]
+    expect: deny
+
+  - name: protected through a template
+    old:
+      - *deleting
+      - spec.volumeClaimTemplates.0.metadata.labels:
+          statewarden/protect: "true"
+    expect: deny
+
+  - name: an orphan delete
+    old: [*deleting, protected]
+    request: orphaning
+    expect: allow
+
+  - name: going already
+    old: [*deleting, protected, terminating]
+    expect: allow
+
+  - name: the garbage collector
+    old: [*deleting, protected]
+    request: by-garbage-collector
+    expect: allow
+
+  - name: Retain
+    old: [set, protected]
+    expect: allow
+
+  - name: no templates
+    old:
+      - *deleting
+      - spec.volumeClaimTemplates: null
+    expect: allow
+
+  - name: scaled to 0
+    old: &scaling
+      - set
+      - spec.persistentVolumeClaimRetentionPolicy.whenScaled: Delete
+    new:
+      spec.replicas: 0
+    expect: warn
+    says: ["whenScaled: Delete"]
+
+  - name: through the subresource
+    old: [*scaling, protected]
+    scale: 0
+    expect: deny
+
+  - name: scaled to 1
+    old: [*scaling, protected]
+    new:
+      spec.replicas: 1
+    expect: allow
+
+  - name: at 0 already
+    old:
+      - *scaling
+      - protected
+      - spec.replicas: 0
+    new: new-image
+    expect: allow
+
+  - name: scaling under whenDeleted
+    old: [*deleting, protected]
+    scale: 0
+    expect: allow
+
 upgrades:
-  - {name: a removed set, old: *deleting, render: [service], expect: warning}
-  - {name: a protected one, old: [*deleting, protected], render: [service], expect: error}
-  - {name: whatever the action, old: [*deleting, protected], render: [service], settings: {rules: {retention-deletes-claims: warn}}, expect: error}
-  - {name: one that Helm keeps, old: [*deleting, kept], render: [service], expect: nothing}
-  - {name: scaled to 0, old: *scaling, new: {spec.replicas: 0}, expect: warning}
+  - name: a removed set
+    old: *deleting
+    render: [service]
+    expect: warning
+
+  - name: a protected one
+    old: [*deleting, protected]
+    render: [service]
+    expect: error
+
+  - name: whatever the action
+    old: [*deleting, protected]
+    render: [service]
+    settings:
+      rules:
+        retention-deletes-claims: warn
+    expect: error
+
+  - name: one that Helm keeps
+    old: [*deleting, kept]
+    render: [service]
+    expect: nothing
+
+  - name: scaled to 0
+    old: *scaling
+    new:
+      spec.replicas: 0
+    expect: warning
