@@ -5,6 +5,7 @@ mod eval;
 mod fix;
 mod formats;
 mod reference;
+mod snapshots;
 
 use std::fs;
 use std::io::Write;
