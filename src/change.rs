@@ -1,7 +1,7 @@
 use std::fmt;
 
 use crate::{
-    Applier, Kind, Object,
+    Applier, Edit, Kind, Object,
     model::{Claim, Json, Workload, ownership},
 };
 
@@ -82,6 +82,11 @@ impl Change {
         }
     }
 
+    /// A request, by nobody in particular, to create an object.
+    pub(crate) fn requested_creation(object: Object) -> Self {
+        Self { states: States::Create(object), origin: Origin::Request(Requester::default()) }
+    }
+
     /// The object as it will be, unless it is deleted.
     pub fn after(&self) -> Option<&Object> {
         match &self.states {
@@ -138,7 +143,7 @@ impl Change {
         (self.requester().is_some() || old.is_pruned_when_dropped()).then_some(old)
     }
 
-    pub(crate) fn edit(&mut self, edits: &[crate::Edit]) {
+    pub(crate) fn edit(&mut self, edits: &[Edit]) {
         if let States::Create(new) | States::Update { new, .. } | States::Replace { new, .. } = &mut self.states {
             *new = new.edited(edits);
         }

@@ -5,11 +5,8 @@ use std::{cell::RefCell, sync::Arc};
 use serde_json::json;
 
 use crate::{
-    Answer, Change, Cluster, Field, Finding, Kind, Object, Rule, Settings, Unknown,
-    gap::{self, Gap},
-    model::{Json, Workload},
+    Answer, Cluster, Field, Finding, Kind, Object, Rule, Settings, StepKind, Unknown, gap::Gap, model::Json,
     release::Release,
-    rule::Check,
 };
 
 /// The state of the world in which changes are judged.
@@ -21,52 +18,25 @@ pub(crate) struct World<'a> {
 }
 
 impl World<'_> {
-    /// Runs a rule, and marks the findings that the object already had in the world `before`.
-    pub fn findings(self, rule: &'static Rule, change: &Change, before: World) -> Vec<Finding> {
-        if rule.is_waived_on(change.object()) {
-            return Vec::new();
-        }
-        let mut findings = self.run(rule, rule.check, change);
-        if let (false, Some(old), Some(_)) = (findings.is_empty(), change.before(), change.after()) {
-            let earlier = before.run(rule, rule.check, &Change::stored(old.clone()));
-            let resumes = Workload::of(old).is_some_and(|old| old.replicas() == 0)
-                && change.workload().is_some_and(|new| new.replicas() > 0);
-            for finding in findings.iter_mut().filter(|finding| !finding.facts.refused) {
-                finding.facts.old |= resumes || earlier.iter().any(|earlier| is_as_bad(earlier, finding));
-            }
-        }
-        findings
-    }
-
-    /// Takes back the rule's earlier mutation if its cause has gone. Returns what was undone, or what could not be read.
-    pub fn undo(self, rule: &'static Rule, change: &mut Change) -> Vec<Finding> {
-        let findings = self.run(rule, rule.undo, change);
-        findings.iter().filter_map(|finding| finding.facts.repair.as_ref()).for_each(|undo| change.edit(&undo.edits));
-        findings
-    }
-
-    fn run(self, rule: &'static Rule, check: Check, change: &Change) -> Vec<Finding> {
-        let gaps = RefCell::default();
-        let mut findings = check(change, Context { rule, world: self, gaps: &gaps, reports: Reports::Everything });
-        // Once the rule has decided, what else it could not read makes no difference.
-        if findings.iter().all(|finding| finding.facts.never_denied && finding.facts.repair.is_none()) {
-            findings.extend(gap::findings(rule, change, gaps.take()));
-        }
-        findings
+    /// What a rule reports, and the lookups that failed it.
+    pub fn run(self, rule: &'static Rule, check: impl FnOnce(Context)) -> Reported {
+        let reported = RefCell::default();
+        check(Context { rule, world: self, reported: &reported, reports: Reports::Everything });
+        reported.take()
     }
 }
 
-fn is_as_bad(earlier: &Finding, finding: &Finding) -> bool {
-    earlier.facts.key == finding.facts.key
-        && earlier.facts.magnitude >= finding.facts.magnitude
-        && earlier.severity >= finding.severity
+#[derive(Default)]
+pub(crate) struct Reported {
+    pub findings: Vec<Finding>,
+    pub gaps: Vec<Gap>,
 }
 
 #[derive(Clone, Copy)]
 pub(crate) struct Context<'a> {
     rule: &'static Rule,
     world: World<'a>,
-    gaps: &'a RefCell<Vec<Gap>>,
+    reported: &'a RefCell<Reported>,
     reports: Reports,
 }
 
@@ -80,6 +50,14 @@ enum Reports {
 impl<'a> Context<'a> {
     pub fn finding(self, object: &Object, field: impl Into<Field>, message: String) -> Finding {
         Finding::new(self.rule, object, field.into(), message)
+    }
+
+    pub fn report(self, finding: Finding) {
+        let edits = (!finding.fix.edits.is_empty()).then_some(StepKind::EditManifest);
+        for kind in finding.facts.plan.kinds().chain(edits) {
+            debug_assert!(self.rule.steps.contains(&kind), "{:?} does not declare {kind:?}", self.rule);
+        }
+        self.reported.borrow_mut().findings.push(finding);
     }
 
     pub fn settings(self) -> &'a Settings {
@@ -141,7 +119,7 @@ impl<'a> Context<'a> {
 
     pub fn note(self, gap: Gap) {
         if self.reports == Reports::Everything || (self.reports == Reports::Failures && gap.is_failure()) {
-            self.gaps.borrow_mut().push(gap);
+            self.reported.borrow_mut().gaps.push(gap);
         }
     }
 

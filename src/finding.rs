@@ -1,19 +1,9 @@
 use std::fmt;
 
-use serde_json::Value;
-
-use crate::{Field, Object, ObjectId, Rule};
-
-/// How much a finding matters outside admission.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Severity {
-    /// Worth knowing, or something that could not be checked.
-    Note,
-    /// A risk, or an old problem that this change does not set off.
-    Warning,
-    /// The change will fail, hang or lose data.
-    Error,
-}
+use crate::{
+    Edit, Field, Object, ObjectId, Rule, Severity,
+    plan::{Plan, Step},
+};
 
 /// One thing that will go wrong with one object.
 #[derive(Clone, Debug)]
@@ -62,15 +52,6 @@ pub struct Fix {
     pub edits: Vec<Edit>,
 }
 
-/// One change to an object.
-#[derive(Clone, Debug, PartialEq)]
-pub enum Edit {
-    /// Sets a field, whose parents may be missing or null.
-    Set(Field, Value),
-    /// Removes a field.
-    Remove(Field),
-}
-
 /// A mutation at admission.
 #[derive(Clone, Debug)]
 pub(crate) struct Repair {
@@ -79,30 +60,59 @@ pub(crate) struct Repair {
     pub announcement: String,
 }
 
-/// What the verdict needs to know about a finding, beyond what the user reads.
+/// What the decision needs to know about a finding, beyond what the user reads.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Facts {
     /// Tells this problem from the rule's others on the same object, across versions of that object.
     pub key: String,
     /// Grows as the problem gets worse.
     pub magnitude: i128,
-    /// The object had this problem before the change.
-    pub old: bool,
-    /// This very change makes the problem bite.
-    pub set_off: bool,
-    /// The API server will refuse the change, whatever the verdict.
-    pub refused: bool,
-    /// A denial would be unfounded or would do harm.
-    pub never_denied: bool,
-    /// No setting makes this more than a warning.
-    pub advisory: bool,
-    /// Data is deleted, and the object is marked as protected.
-    pub protected: bool,
-    /// This reports a lookup that failed, not a problem.
-    pub unchecked: bool,
-    /// The fix deletes the object and creates it again.
-    pub recreates: bool,
+    pub ground: Ground,
+    pub age: Age,
+    pub trigger: Trigger,
+    pub plan: Plan,
     pub repair: Option<Repair>,
+}
+
+/// What a finding rests on, from the weakest ground for a denial to the strongest.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Ground {
+    /// A lookup failed, so there may be no problem at all.
+    Unchecked,
+    /// A risk. No setting makes it more than a warning.
+    Advisory,
+    /// Probably true, which is enough to fail a check but not to stop a deploy.
+    Likely,
+    /// The objects show it.
+    #[default]
+    Shown,
+    /// The API server will refuse the change, whatever the verdict.
+    Refused,
+    /// Data is deleted, and the object is marked as protected.
+    Protected,
+}
+
+/// Whether the object had the problem before the change.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Age {
+    #[default]
+    New,
+    Old,
+}
+
+/// What makes the problem bite.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Trigger {
+    #[default]
+    LaterEvent,
+    ThisChange,
+}
+
+impl Facts {
+    /// Whether the change neither brings the problem nor sets it off.
+    pub fn is_dormant(&self) -> bool {
+        (self.age, self.trigger) == (Age::Old, Trigger::LaterEvent)
+    }
 }
 
 impl Finding {
@@ -135,8 +145,9 @@ impl Finding {
         self
     }
 
-    pub(crate) fn commands(mut self, commands: impl IntoIterator<Item = String>) -> Self {
-        self.fix.commands.extend(commands);
+    pub(crate) fn plan(mut self, steps: impl IntoIterator<Item = Step>) -> Self {
+        self.facts.plan = steps.into_iter().collect();
+        self.fix.commands = self.facts.plan.commands();
         self
     }
 
@@ -160,50 +171,36 @@ impl Finding {
         self
     }
 
-    pub(crate) fn old_if(mut self, old: bool) -> Self {
-        self.facts.old = old;
+    pub(crate) fn old_if(mut self, is_old: bool) -> Self {
+        self.facts.age = if is_old { Age::Old } else { Age::New };
         self
     }
 
-    pub(crate) fn set_off_if(mut self, set_off: bool) -> Self {
-        self.facts.set_off = set_off;
+    pub(crate) fn set_off_if(mut self, is_set_off: bool) -> Self {
+        self.facts.trigger = if is_set_off { Trigger::ThisChange } else { Trigger::LaterEvent };
         self
     }
 
-    pub(crate) fn refused(mut self) -> Self {
-        self.facts.refused = true;
+    pub(crate) fn resting_on(mut self, ground: Ground) -> Self {
+        self.facts.ground = ground;
+        self.severity = match ground {
+            Ground::Unchecked => Severity::Note,
+            Ground::Advisory => self.severity.min(Severity::Warning),
+            Ground::Likely | Ground::Shown | Ground::Refused | Ground::Protected => self.severity,
+        };
         self
     }
 
-    pub(crate) fn never_denied_if(mut self, never_denied: bool) -> Self {
-        self.facts.never_denied = never_denied;
-        self
+    pub(crate) fn advisory(self) -> Self {
+        self.resting_on(Ground::Advisory)
     }
 
-    pub(crate) fn advisory(mut self) -> Self {
-        self.severity = self.severity.min(Severity::Warning);
-        self.facts.advisory = true;
-        self.never_denied_if(true)
+    pub(crate) fn refused(self) -> Self {
+        self.resting_on(Ground::Refused)
     }
 
-    pub(crate) fn protected_if(mut self, protected: bool) -> Self {
-        self.facts.protected = protected;
-        self
-    }
-
-    pub(crate) fn recreates(mut self) -> Self {
-        self.facts.recreates = true;
-        self
-    }
-}
-
-impl fmt::Display for Severity {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.pad(match self {
-            Self::Note => "note",
-            Self::Warning => "warning",
-            Self::Error => "error",
-        })
+    pub(crate) fn protected_if(self, is_protected: bool) -> Self {
+        if is_protected { self.resting_on(Ground::Protected) } else { self }
     }
 }
 

@@ -1,6 +1,6 @@
 //! What a rule needed to know and could not find out.
 
-use crate::{Change, Finding, Kind, Rule, Severity, Unknown, prose};
+use crate::{Change, Finding, Kind, Rule, Unknown, finding::Ground, prose};
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Gap {
@@ -60,10 +60,8 @@ pub(crate) fn findings(rule: &'static Rule, change: &Change, mut gaps: Vec<Gap>)
             without_kind.map_or(gap.subject.as_str(), str::trim_start)
         }));
         let message = format!("{object} could not be checked without {subjects} ({reason})");
-        let mut finding = Finding::new(rule, object, "metadata.name".into(), message).advice(mend).key("unchecked");
-        finding.severity = Severity::Note;
-        finding.facts.unchecked = true;
-        finding
+        let finding = Finding::new(rule, object, "metadata.name".into(), message);
+        finding.advice(mend).key("unchecked").resting_on(Ground::Unchecked)
     };
     gaps.chunk_by(|a, b| (a.kind, a.cause) == (b.kind, b.cause)).map(finding).collect()
 }

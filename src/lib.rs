@@ -35,27 +35,34 @@ mod apply;
 mod change;
 mod cluster;
 mod context;
+mod decision;
+mod deployer;
 mod finding;
 mod gap;
 mod inspect;
 mod judge;
 mod model;
+mod plan;
 mod policy;
 mod prose;
 mod release;
 mod rule;
 mod rules;
 mod settings;
+mod severity;
 
 pub use admission::{Request, Verdict, admit};
-pub use apply::Applier;
 pub use change::{Change, Operation};
 pub use cluster::{Answer, Cluster, NoCluster, Unknown};
-pub use finding::{Edit, Finding, Fix, Related, Severity};
+pub use deployer::Applier;
+pub use finding::{Finding, Fix, Related};
 pub use judge::judge;
 pub use model::{
-    Field, InvalidQuantity, InvalidVersion, Kind, KubeVersion, Malformed, Object, ObjectId, Quantity, Segment,
+    Edit, Field, InvalidQuantity, InvalidVersion, Kind, KubeVersion, Malformed, Object, ObjectId, Quantity, Segment,
 };
+pub use plan::StepKind;
 pub use policy::{Policy, UnknownPolicy};
-pub use rule::{Action, Rule, UnknownRule, Watch};
+pub use rule::{Action, Rule, Watch};
+pub use rules::UnknownRule;
 pub use settings::{Settings, SettingsError};
+pub use severity::Severity;

@@ -1,6 +1,6 @@
 use std::{fmt, str::FromStr};
 
-use crate::{Rule, prose};
+use crate::prose;
 
 /// A group of rules that ships as one Kubewarden module.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -68,11 +68,6 @@ impl Policy {
             }
             Self::All => "Stops changes that would hang a stateful workload, fail its upgrade halfway or lose its data",
         }
-    }
-
-    /// Its rules, including those that run only outside admission.
-    pub fn rules(self) -> impl Iterator<Item = &'static Rule> + Clone {
-        Rule::all().filter(move |rule| self == Self::All || rule.policy == self)
     }
 }
 

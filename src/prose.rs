@@ -43,27 +43,6 @@ pub(crate) fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a s
     scored.max_by(|a, b| a.0.total_cmp(&b.0)).map_or("", |(_, candidate)| candidate)
 }
 
-/// A word of a shell command. Only a NUL cannot be quoted, and no real name holds one.
-pub(crate) fn quoted(word: &str) -> String {
-    shlex::try_quote(word).map_or_else(|_| "''".to_owned(), Into::into)
-}
-
-/// `kubectl -n NAMESPACE VERB RESOURCE NAME`, ready for flags to be appended.
-pub(crate) fn kubectl(namespace: &str, verb: &str, resource: &str, name: &str) -> String {
-    let scope = if namespace.is_empty() { String::new() } else { format!(" -n {}", quoted(namespace)) };
-    format!("kubectl{scope} {verb} {resource} {}", quoted(name))
-}
-
-pub(crate) fn resize_command(namespace: &str, claim: &str, size: crate::Quantity) -> String {
-    let patch = format!(r#"{{"spec":{{"resources":{{"requests":{{"storage":"{size}"}}}}}}}}"#);
-    format!("{} --type=merge -p '{patch}'", kubectl(namespace, "patch", "pvc", claim))
-}
-
-pub(crate) fn retain_command(volume: &str) -> String {
-    let patch = r#"{"spec":{"persistentVolumeReclaimPolicy":"Retain"}}"#;
-    format!("{} --type=merge -p '{patch}'", kubectl("", "patch", "pv", volume))
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -73,12 +52,5 @@ mod tests {
         let lists = [0, 1, 2, 3, 5, 6].map(|count| list(1..=count));
         assert_eq!(lists, ["", "1", "1 and 2", "1, 2 and 3", "1, 2, 3, 4 and 5", "1, 2, 3, 4, 5 and 1 more"]);
         assert_eq!([named("pod", &["a"]), named("pod", &["a", "b"])], ["pod a", "pods a and b"]);
-    }
-
-    #[test]
-    fn a_name_stays_one_word_of_a_command() {
-        let name = "a'; rm -rf $HOME #";
-        let words = shlex::split(&kubectl("x y", "get", "pvc", name)).unwrap();
-        assert_eq!(words, ["kubectl", "-n", "x y", "get", "pvc", name]);
     }
 }

@@ -1,11 +1,9 @@
 use std::fmt;
 
-use crate::{Change, Finding, Kind, Object, Operation, Policy, Severity, context::Context, prose, rules::RULES};
+use crate::{Kind, Object, Operation, Policy, Severity, StepKind};
 
 /// The annotation that waives rules for one object: a comma-separated list of ids.
 pub(crate) const WAIVER: &str = "statewarden/ignore";
-
-pub(crate) type Check = fn(&Change, Context) -> Vec<Finding>;
 
 /// One rule's declaration. Its documentation, webhook rules and RBAC are all generated from this.
 #[non_exhaustive]
@@ -34,9 +32,8 @@ pub struct Rule {
     pub lists: &'static [Kind],
     /// Whether what it finds deletes or strands data.
     pub loses_data: bool,
-    pub(crate) check: Check,
-    /// Finds an earlier mutation whose cause has gone, with the repair that takes it back.
-    pub(crate) undo: Check,
+    /// What the commands and edits of its fixes may do.
+    pub steps: &'static [StepKind],
     /// Whether it may deny controllers, which are otherwise only warned.
     pub(crate) binds_controllers: bool,
 }
@@ -69,14 +66,6 @@ pub struct Watch {
     pub(crate) scale: Option<fn(i64) -> bool>,
 }
 
-/// An id that is no [`Rule`]'s.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("unknown rule `{id}`; did you mean `{nearest}`?")]
-pub struct UnknownRule {
-    id: String,
-    nearest: &'static str,
-}
-
 impl Rule {
     /// What a declaration may leave out.
     pub(crate) const DEFAULTS: Rule = Rule {
@@ -92,21 +81,24 @@ impl Rule {
         reads: &[],
         lists: &[],
         loses_data: false,
-        check: |_, _| Vec::new(),
-        undo: |_, _| Vec::new(),
+        steps: &[],
         binds_controllers: false,
     };
 
-    /// Every rule, in the order in which they run.
-    pub fn all() -> impl Iterator<Item = &'static Rule> + Clone {
-        RULES.iter().copied()
+    /// Whether it judges objects of this one's kind, at admission or outside it.
+    pub(crate) fn judges(&self, object: &Object) -> bool {
+        self.watches.iter().any(|watch| object.is(watch.kind))
     }
 
-    /// The rule with this id.
-    pub fn find(id: &str) -> Result<&'static Rule, UnknownRule> {
-        let unknown =
-            || UnknownRule { id: id.to_owned(), nearest: prose::nearest(id, Self::all().map(|rule| rule.id)) };
-        Self::all().find(|rule| rule.id == id).ok_or_else(unknown)
+    /// Whether a request calls it. `scaled_to` is the count in one to the `scale` subresource.
+    pub(crate) fn is_called_by(&self, operation: Operation, object: &Object, scaled_to: Option<i64>) -> bool {
+        self.watches.iter().any(|watch| {
+            let suits_subresource = match (watch.scale, scaled_to) {
+                (Some(matters), Some(replicas)) => matters(replicas),
+                (scale, replicas) => scale.is_none() && replicas.is_none(),
+            };
+            object.is(watch.kind) && watch.operations.contains(&operation) && suits_subresource
+        })
     }
 
     pub(crate) fn is_waived_on(&self, object: &Object) -> bool {

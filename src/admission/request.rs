@@ -36,17 +36,13 @@ impl Request {
     }
 
     pub(super) fn calls(&self, rule: &Rule) -> bool {
-        let (change, replicas) = match &self.target {
-            Target::Object(change) => (change, None),
-            Target::Scale(change) => (change, Some(scale_replicas(change.object()))),
-            Target::Other => return false,
-        };
-        let watches =
-            rule.watches.iter().filter(|watch| change.is_of(watch.kind) && watch.operations.contains(&self.operation));
-        watches.into_iter().any(|watch| match (watch.scale, replicas) {
-            (Some(matters), Some(replicas)) => matters(replicas),
-            (scale, replicas) => scale.is_none() && replicas.is_none(),
-        })
+        match &self.target {
+            Target::Object(change) => rule.is_called_by(self.operation, change.object(), None),
+            Target::Scale(change) => {
+                rule.is_called_by(self.operation, change.object(), Some(scale_replicas(change.object())))
+            }
+            Target::Other => false,
+        }
     }
 
     fn read(json: &Json) -> Result<Self, Malformed> {

@@ -2,8 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::Applier;
-use crate::{Object, model::Json};
+use crate::{Applier, Object, model::Json};
 
 /// Lists whose items are merged one by one, each with the key that identifies an item. Any other is replaced whole.
 const KEYED_LISTS: [(&str, &str); 5] = [

@@ -4,21 +4,10 @@ mod merge;
 mod server;
 
 use crate::{
-    Change, Cluster, Kind, Object,
+    Applier, Change, Cluster, Kind, Object,
     change::{Origin, States},
     model::{Hook, Json, ownership},
 };
-
-/// How manifests reach the cluster.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Applier {
-    /// Server-side apply, as in Helm 4 and Flux.
-    #[default]
-    Server,
-    /// A three-way merge in the client, as in Helm 3 and plain `kubectl apply`.
-    Client,
-}
 
 impl Change {
     /// What applying `manifest` will do, given the manifest that is `deployed` and the `live` object, where known.

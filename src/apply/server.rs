@@ -4,8 +4,7 @@
 
 use crate::{
     Cluster, Kind, Object,
-    inspect::default_class_in,
-    model::{Claim, ClassName, Json, Rolling, UNSEEN, Workload, normal::or_default},
+    model::{Claim, ClassName, Json, Rolling, UNSEEN, Workload, class, normal::or_default},
 };
 
 const JOB_LABELS: [&str; 4] =
@@ -44,7 +43,7 @@ fn with_beta_selector(object: &Object) -> Json {
 fn bound(claim: Claim, cluster: &dyn Cluster) -> Json {
     let mut spec = claim.json()["spec"].with("volumeName", claim.volume_name().unwrap_or(UNSEEN));
     if claim.class_name() == ClassName::Default {
-        let default = cluster.list(Kind::StorageClass, None).found().and_then(|classes| default_class_in(&classes));
+        let default = cluster.list(Kind::StorageClass, None).found().and_then(|classes| class::default_in(&classes));
         spec = or_default(spec, "storageClassName", default.as_ref().map_or(UNSEEN, Object::name));
     }
     let status = Json::map([("phase", "Bound".into()), ("capacity", spec.at("resources.requests").clone())]);

@@ -2,7 +2,7 @@ use crate::{
     Kind, Object,
     context::Context,
     gap::Gap,
-    model::{Claim, ClassName},
+    model::{Claim, ClassName, class},
 };
 
 /// The StorageClass that a claim has or will be given.
@@ -11,7 +11,7 @@ pub(crate) fn class_of(claim: Claim, cx: Context) -> Option<Object> {
         ClassName::Named(name) => cx.require(Kind::StorageClass, "", name),
         ClassName::None => None,
         ClassName::Default => {
-            let default = default_class_in(&cx.list(Kind::StorageClass, None)?);
+            let default = class::default_in(&cx.list(Kind::StorageClass, None)?);
             if default.is_none() {
                 let subject = "the default StorageClass".to_owned();
                 cx.note(Gap { kind: Kind::StorageClass, subject, cause: None });
@@ -19,17 +19,6 @@ pub(crate) fn class_of(claim: Claim, cx: Context) -> Option<Object> {
             default
         }
     }
-}
-
-/// Of several defaults the server takes the newest, and then the first by name.
-pub(crate) fn default_class_in(classes: &[Object]) -> Option<Object> {
-    let keys = ["storageclass.kubernetes.io/is-default-class", "storageclass.beta.kubernetes.io/is-default-class"];
-    let is_default =
-        |class: &&Object| keys.iter().any(|key| class.annotation(key).scalar().is_some_and(|flag| flag == "true"));
-    let defaults = classes.iter().filter(is_default);
-    defaults
-        .min_by_key(|class| (std::cmp::Reverse(class.at("metadata.creationTimestamp").text()), class.name()))
-        .cloned()
 }
 
 /// Whether a claim's class lets it grow, if that can be told.

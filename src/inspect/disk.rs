@@ -4,6 +4,7 @@ use super::class_of;
 use crate::{
     Answer, Finding, Kind, Object,
     context::Context,
+    finding::Ground,
     model::{
         Claim, Json, Mount, Workload, allows_many_nodes,
         drivers::{self, Attachment},
@@ -70,9 +71,8 @@ impl<'a> Disk<'a> {
 
     /// Points a finding at this claim too, and keeps it from being denied without evidence.
     pub fn cite_in(&self, finding: Finding) -> Finding {
-        finding
-            .related(&self.claim, "spec.accessModes", format!("but {}", self.limit()))
-            .never_denied_if(self.contention == Contention::LikelyBlocked)
+        let ground = if self.contention == Contention::LikelyBlocked { Ground::Likely } else { Ground::Shown };
+        finding.related(&self.claim, "spec.accessModes", format!("but {}", self.limit())).resting_on(ground)
     }
 }
 

@@ -4,6 +4,6 @@ mod class;
 mod disk;
 mod holders;
 
-pub(crate) use class::{can_expand, class_of, default_class_in};
+pub(crate) use class::{can_expand, class_of};
 pub(crate) use disk::{Contention, Disk, worst_disk};
 pub(crate) use holders::{holders_of, holds};

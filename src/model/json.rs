@@ -103,6 +103,11 @@ impl Json {
         matches!(self, Self::Bool(true))
     }
 
+    /// Whether a label or annotation is `true`, with or without the quotes that it should have.
+    pub fn says_true(&self) -> bool {
+        self.is_true() || self == "true"
+    }
+
     /// Whether Go would read this as it reads an omitted field that is not a pointer.
     pub fn is_empty(&self) -> bool {
         match self {

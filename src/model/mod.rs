@@ -1,8 +1,10 @@
 //! Kubernetes objects, and what Kubernetes and Helm make of them. Nothing here knows about rules.
 
 mod claim;
+pub(crate) mod class;
 pub(crate) mod diff;
 pub(crate) mod drivers;
+mod edit;
 mod field;
 mod hook;
 mod json;
@@ -20,6 +22,7 @@ mod version;
 mod workload;
 
 pub(crate) use claim::{BETA_CLASS_ANNOTATION, Claim, ClassName, allows_many_nodes};
+pub use edit::Edit;
 pub use field::{Field, Segment};
 pub(crate) use hook::Hook;
 pub(crate) use json::Json;

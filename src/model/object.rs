@@ -1,10 +1,9 @@
 use std::fmt;
 
-use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use serde::{Deserialize, Serialize, Serializer};
 use serde_json::Value;
 
-use super::{Json, Kind, Malformed, kind::group_of, shape};
-use crate::Edit;
+use super::{Edit, Json, Kind, kind::group_of};
 
 /// A Kubernetes object of any kind. Clones are cheap.
 #[derive(Clone, Debug, PartialEq)]
@@ -28,16 +27,6 @@ pub struct ObjectId {
 }
 
 impl Object {
-    /// Reads an object, checking that the fields which rules read have the types that Kubernetes demands.
-    pub fn from_value(value: &Value) -> Result<Self, Malformed> {
-        Self::checked(value.into())
-    }
-
-    /// Reads an object straight from a parser, without building a [`Value`]. The outer error is the parser's.
-    pub fn from_deserializer<'de, D: Deserializer<'de>>(parser: D) -> Result<Result<Self, Malformed>, D::Error> {
-        Json::deserialize(parser).map(Self::checked)
-    }
-
     /// Reads an API server's answer to a get.
     pub fn from_get(kind: Kind, json: &[u8]) -> Result<Self, serde_json::Error> {
         let json: Json = serde_json::from_slice(json)?;
@@ -57,12 +46,10 @@ impl Object {
         Ok(items.into_iter().map(|item| Self::of_kind(kind, item)).collect())
     }
 
-    pub(crate) fn checked(json: Json) -> Result<Self, Malformed> {
-        shape::check_type_meta(&json)?;
+    /// Of whichever kind it says that it is.
+    pub(super) fn of_own_kind(json: Json) -> Self {
         let group = group_of(json["apiVersion"].text().unwrap_or_default());
-        let object = Self { kind: Kind::find(group, json["kind"].text().unwrap_or_default()), json };
-        shape::check(&object)?;
-        Ok(object)
+        Self { kind: Kind::find(group, json["kind"].text().unwrap_or_default()), json }
     }
 
     pub(crate) fn of_kind(kind: Kind, json: Json) -> Self {
@@ -161,7 +148,7 @@ impl Object {
     /// Whether a label asks for its data to be guarded. A StatefulSet's claims take their labels from its templates.
     pub(crate) fn is_protected(&self) -> bool {
         let mut marked = self.at("spec.volumeClaimTemplates").items().iter().chain([&self.json]);
-        marked.any(|json| json.at("metadata.labels")["statewarden/protect"].scalar().is_some_and(|flag| flag == "true"))
+        marked.any(|json| json.at("metadata.labels")["statewarden/protect"].says_true())
     }
 
     /// The owner reference of the controller that manages this object.

@@ -1,5 +1,8 @@
 //! Checks that the fields which rules read have the right types, so that a malformed object never passes as healthy.
 
+use serde::{Deserialize, Deserializer};
+use serde_json::Value;
+
 use super::{Claim, Field, Json, Kind, Object, Quantity, Workload, strategy};
 
 /// An object or a request that Kubernetes itself could not read.
@@ -55,10 +58,24 @@ const DEPLOYMENT: &[(&str, Type)] = &[
 const CLAIM: &[(&str, Type)] =
     &[("spec", Type::Map), ("spec.accessModes", Type::List), ("spec.storageClassName", Type::Text)];
 
-pub(super) fn check_type_meta(json: &Json) -> Result<(), Malformed> {
-    match ["apiVersion", "kind"].into_iter().find(|key| json[key].text().is_none()) {
-        Some(key) => Err(Malformed::new(key, "is missing")),
-        None => Ok(()),
+impl Object {
+    /// Reads an object, checking that the fields which rules read have the types that Kubernetes demands.
+    pub fn from_value(value: &Value) -> Result<Self, Malformed> {
+        Self::checked(value.into())
+    }
+
+    /// Reads an object straight from a parser, without building a [`Value`]. The outer error is the parser's.
+    pub fn from_deserializer<'de, D: Deserializer<'de>>(parser: D) -> Result<Result<Self, Malformed>, D::Error> {
+        Json::deserialize(parser).map(Self::checked)
+    }
+
+    pub(crate) fn checked(json: Json) -> Result<Self, Malformed> {
+        if let Some(key) = ["apiVersion", "kind"].into_iter().find(|key| json[key].text().is_none()) {
+            return Err(Malformed::new(key, "is missing"));
+        }
+        let object = Self::of_own_kind(json);
+        check(&object)?;
+        Ok(object)
     }
 }
 

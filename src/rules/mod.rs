@@ -4,50 +4,87 @@ mod claim_protection;
 mod claim_resize;
 mod frozen_fields;
 mod hook_claims;
+mod prelude;
 mod recreate_loop;
 mod rwo_rollout;
 
-use crate::Rule;
+use crate::{Change, Policy, Rule, context::Context, prose};
+
+/// A rule, and a function that reports its findings.
+#[derive(Clone, Copy)]
+pub(crate) struct Check {
+    pub rule: &'static Rule,
+    pub run: fn(&Change, Context),
+}
+
+macro_rules! checks {
+    ($($policy:ident::$rule:ident,)*) => {
+        &[$(Check { rule: &$policy::$rule::RULE, run: $policy::$rule::check }),*]
+    };
+}
 
 /// Every rule. Each sees the object as those before it have repaired it.
-pub(crate) static RULES: &[&Rule] = &[
-    &rwo_rollout::recreate_keeps_rolling_update::RULE,
-    &rwo_rollout::rwo_rollout_deadlock::RULE,
-    &rwo_rollout::rwo_rollout_overlap::RULE,
-    &rwo_rollout::rwo_replicas::RULE,
-    &rwo_rollout::rwo_shared_claim::RULE,
-    &hook_claims::hook_claim_recreated::RULE,
-    &hook_claims::hook_claim_in_use::RULE,
-    &hook_claims::claim_terminating::RULE,
-    &hook_claims::hook_needs_release_claim::RULE,
-    &frozen_fields::frozen_field_changed::RULE,
-    &frozen_fields::frozen_field_versioned::RULE,
-    &frozen_fields::reference_missing::RULE,
-    &frozen_fields::update_not_rolled::RULE,
-    &claim_resize::resize_shrink::RULE,
-    &claim_resize::resize_unsupported::RULE,
-    &claim_resize::resize_stalled::RULE,
-    &claim_resize::resize_limit::RULE,
-    &claim_resize::autoresize_invalid::RULE,
-    &claim_resize::claim_size_typo::RULE,
-    &claim_resize::claim_unprovisionable::RULE,
-    &claim_resize::claim_class_null::RULE,
-    &recreate_loop::recreate_loop::RULE,
-    &recreate_loop::claim_template_type_meta::RULE,
-    &recreate_loop::operator_recreates::RULE,
-    &recreate_loop::competing_operators::RULE,
-    &claim_protection::claim_removed::RULE,
-    &claim_protection::claims_stranded::RULE,
-    &claim_protection::claim_delete_loses_data::RULE,
-    &claim_protection::retention_deletes_claims::RULE,
+pub(crate) static CHECKS: &[Check] = checks![
+    rwo_rollout::recreate_keeps_rolling_update,
+    rwo_rollout::rwo_rollout_deadlock,
+    rwo_rollout::rwo_rollout_overlap,
+    rwo_rollout::rwo_replicas,
+    rwo_rollout::rwo_shared_claim,
+    hook_claims::hook_claim_recreated,
+    hook_claims::hook_claim_in_use,
+    hook_claims::claim_terminating,
+    hook_claims::hook_needs_release_claim,
+    frozen_fields::frozen_field_changed,
+    frozen_fields::frozen_field_versioned,
+    frozen_fields::reference_missing,
+    frozen_fields::update_not_rolled,
+    claim_resize::resize_shrink,
+    claim_resize::resize_unsupported,
+    claim_resize::resize_stalled,
+    claim_resize::resize_limit,
+    claim_resize::autoresize_invalid,
+    claim_resize::claim_size_typo,
+    claim_resize::claim_unprovisionable,
+    claim_resize::claim_class_null,
+    recreate_loop::recreate_loop,
+    recreate_loop::claim_template_type_meta,
+    recreate_loop::operator_recreates,
+    recreate_loop::competing_operators,
+    claim_protection::claim_removed,
+    claim_protection::claims_stranded,
+    claim_protection::claim_delete_loses_data,
+    claim_protection::retention_deletes_claims,
 ];
 
-/// What every rule file needs.
-mod prelude {
-    pub(super) use crate::{
-        Action, Change, Edit, Field, Finding, Kind, Object, Operation, Policy, Rule, Severity, Watch,
-        context::Context,
-        model::{Claim, Json, Workload},
-        prose,
-    };
+/// These find an earlier mutation whose cause has gone, with the repair that takes it back.
+pub(crate) static UNDOS: &[Check] =
+    &[Check { rule: &rwo_rollout::rwo_rollout_deadlock::RULE, run: rwo_rollout::strategy_repair::undo }];
+
+/// An id that is no [`Rule`]'s.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("unknown rule `{id}`; did you mean `{nearest}`?")]
+pub struct UnknownRule {
+    id: String,
+    nearest: &'static str,
+}
+
+impl Rule {
+    /// Every rule, in the order in which they run.
+    pub fn all() -> impl Iterator<Item = &'static Rule> + Clone {
+        CHECKS.iter().map(|check| check.rule)
+    }
+
+    /// The rule with this id.
+    pub fn find(id: &str) -> Result<&'static Rule, UnknownRule> {
+        let unknown =
+            || UnknownRule { id: id.to_owned(), nearest: prose::nearest(id, Self::all().map(|rule| rule.id)) };
+        Self::all().find(|rule| rule.id == id).ok_or_else(unknown)
+    }
+}
+
+impl Policy {
+    /// Its rules, including those that run only outside admission.
+    pub fn rules(self) -> impl Iterator<Item = &'static Rule> + Clone {
+        Rule::all().filter(move |rule| self == Self::All || rule.policy == self)
+    }
 }

@@ -14,20 +14,22 @@ pub(crate) static RULE: Rule = Rule {
     watches: &[Watch::on(Kind::Claim, &[Operation::Delete])],
     reads: &[Kind::Volume],
     loses_data: true,
-    check: |change, cx| Vec::from_iter(check(change, cx)),
+    steps: &[StepKind::RetainVolume],
     ..Rule::DEFAULTS
 };
 
-fn check(change: &Change, cx: Context) -> Option<Finding> {
-    let claim = change.deleted().filter(|claim| !claim.is_terminating())?;
+pub(crate) fn check(change: &Change, cx: Context) {
+    let Some(claim) = change.deleted() else { return };
     let is_ephemeral = claim.controller().is_some_and(|owner| owner["kind"] == "Pod");
-    if is_ephemeral || Hook::of(claim).is_some_and(Hook::is_scratch) {
-        return None;
+    if claim.is_terminating() || is_ephemeral || Hook::of(claim).is_some_and(Hook::is_scratch) {
+        return;
     }
-    let name = Claim::of(claim)?.volume_name()?;
-    let reclaims = |volume: &Object| volume.at("spec.persistentVolumeReclaimPolicy") == "Delete";
+    let Some(name) = Claim::of(claim).and_then(Claim::volume_name) else { return };
     // Always fresh: the policy is often set to Retain a moment before the claim is deleted.
-    cx.confirm(Kind::Volume, "", name).found().filter(reclaims)?;
+    let Some(volume) = cx.confirm(Kind::Volume, "", name).found() else { return };
+    if volume.at("spec.persistentVolumeReclaimPolicy") != "Delete" {
+        return;
+    }
 
     let message = format!("Deleting {claim} destroys its data, as volume {name:?} has reclaim policy Delete");
     let finding = cx.finding(claim, "spec.volumeName", message).protected_if(claim.is_protected());
@@ -36,5 +38,5 @@ fn check(change: &Change, cx: Context) -> Option<Finding> {
     } else {
         "To keep the data, retain the volume while the claim still exists:"
     };
-    Some(finding.advice(advice).commands([prose::retain_command(name)]))
+    cx.report(finding.advice(advice).plan([Step::retain_volume(name)]));
 }

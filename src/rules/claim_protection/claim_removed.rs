@@ -14,14 +14,15 @@ pub(crate) static RULE: Rule = Rule {
     severity: Some(Severity::Error),
     watches: &[Watch::manifests(Kind::Claim)],
     loses_data: true,
-    check: |change, cx| Vec::from_iter(check(change, cx)),
+    steps: &[StepKind::Keep],
     ..Rule::DEFAULTS
 };
 
-fn check(change: &Change, cx: Context) -> Option<Finding> {
-    let old = change.before().filter(|old| old.is_pruned_when_dropped())?;
-    let (cause, field) = match change.after() {
-        Some(new) => ("it becomes a hook, which takes it out of the release", Hook::of(new)?.field()),
+pub(crate) fn check(change: &Change, cx: Context) {
+    let Some(old) = change.before().filter(|old| old.is_pruned_when_dropped()) else { return };
+    let (cause, field) = match change.after().map(Hook::of) {
+        Some(Some(hook)) => ("it becomes a hook, which takes it out of the release", hook.field()),
+        Some(None) => return,
         None => ("the new release no longer has it", Field::at("metadata.name")),
     };
     let mut message = format!("{old} will be deleted, and its data with it: {cause}");
@@ -36,14 +37,10 @@ fn check(change: &Change, cx: Context) -> Option<Finding> {
     {
         finding = finding.related(user.object, user.mount_field(mount), "but it is still mounted here");
     }
-    if change.after().is_some() {
-        return Some(finding.advice("Keep it an ordinary claim: remove the hook annotations."));
-    }
-    let keep =
-        format!("{} helm.sh/resource-policy=keep", prose::kubectl(old.namespace(), "annotate", "pvc", old.name()));
-    Some(
-        finding
+    cx.report(match change.after() {
+        Some(_) => finding.advice("Keep it an ordinary claim: remove the hook annotations."),
+        None => finding
             .advice("Keep it in the release, or have Helm and Argo CD leave it behind before you upgrade:")
-            .commands([keep]),
-    )
+            .plan(Step::on(old, Deed::Keep)),
+    });
 }

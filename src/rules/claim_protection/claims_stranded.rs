@@ -17,15 +17,17 @@ pub(crate) static RULE: Rule = Rule {
     watches: &[Watch::manifests(Kind::StatefulSet)],
     reads: &[Kind::Claim],
     loses_data: true,
-    check: |change, cx| Vec::from_iter(check(change, cx)),
     ..Rule::DEFAULTS
 };
 
-fn check(change: &Change, cx: Context) -> Option<Finding> {
-    let old = change.before().filter(|old| Claim::templates_in(old).next().is_some())?;
-    match change.after() {
+pub(crate) fn check(change: &Change, cx: Context) {
+    let Some(old) = change.before().filter(|old| Claim::templates_in(old).next().is_some()) else { return };
+    let finding = match change.after() {
         Some(new) => check_templates(old, new, cx),
         None => check_removal(old, cx),
+    };
+    if let Some(finding) = finding {
+        cx.report(finding);
     }
 }
 

@@ -17,32 +17,29 @@ pub(crate) static RULE: Rule = Rule {
     ],
     reads: &[Kind::StatefulSet],
     loses_data: true,
-    check: |change, cx| Vec::from_iter(check(change, cx)),
+    steps: &[StepKind::RetainClaims],
     ..Rule::DEFAULTS
 };
 
-fn check(change: &Change, cx: Context) -> Option<Finding> {
+pub(crate) fn check(change: &Change, cx: Context) {
     let (set, action, when) = match (change.deleted(), change.updated_workload()) {
         (Some(set), _) if !change.orphans_dependents() && !set.is_terminating() => (set, "Deleting", "whenDeleted"),
         (_, Some((old, new))) if old.replicas() > 0 && new.replicas() == 0 => {
             (new.object, "Scaling to 0", "whenScaled")
         }
-        _ => return None,
+        _ => return,
     };
     let deletes_claims = set.at("spec.persistentVolumeClaimRetentionPolicy")[when] == "Delete";
     if !deletes_claims || Claim::templates_in(set).next().is_none() {
-        return None;
+        return;
     }
 
     let message =
         format!("{action} {set} deletes all its claims and their data, as its retention policy has {when}: Delete");
-    let patch = format!(r#"{{"spec":{{"persistentVolumeClaimRetentionPolicy":{{"{when}":"Retain"}}}}}}"#);
-    let retain =
-        format!("{} --type=merge -p '{patch}'", prose::kubectl(set.namespace(), "patch", "statefulset", set.name()));
     let finding = cx
         .finding(set, Field::at("spec.persistentVolumeClaimRetentionPolicy").key(when), message)
         .label("the claims go with the pods")
         .advice("To keep them, set the policy to Retain first, in its manifest too:")
-        .commands([retain]);
-    Some(finding.protected_if(set.is_protected()))
+        .plan(Step::on(set, Deed::RetainClaims { when }));
+    cx.report(finding.protected_if(set.is_protected()));
 }

@@ -20,7 +20,6 @@ pub(crate) static RULE: Rule = Rule {
     watches: &[Watch::writes(Kind::Claim), Watch::on(Kind::StatefulSet, &[Operation::Create])],
     reads: &[Kind::StorageClass],
     lists: &[Kind::StorageClass],
-    check: |change, cx| change.claims().filter_map(|claim| check(claim, cx)).collect(),
     ..Rule::DEFAULTS
 };
 
@@ -42,33 +41,33 @@ const ANNOTATIONS: [Annotation; 4] = [
     },
 ];
 
-fn check(claim: Claim, cx: Context) -> Option<Finding> {
+pub(crate) fn check(change: &Change, cx: Context) {
+    change.claims().for_each(|claim| check_claim(claim, cx));
+}
+
+fn check_claim(claim: Claim, cx: Context) {
     let value = |annotation: &Annotation| claim.annotation(annotation.key).scalar().filter(|text| !text.is_empty());
-    let first = ANNOTATIONS.iter().find(|annotation| value(annotation).is_some())?;
+    let Some(first) = ANNOTATIONS.iter().find(|annotation| value(annotation).is_some()) else { return };
     let finding = |key: &str, cause: &str| {
         let field = claim.root().then("metadata.annotations").key(key);
         cx.finding(claim.object, field, format!("{claim} will not be autoresized: {cause}"))
             .key(format!("{} {cause}", claim.name()))
     };
 
-    if let Some(bad) =
-        ANNOTATIONS.iter().find(|annotation| value(annotation).is_some_and(|text| !(annotation.parses)(&text)))
-    {
+    let is_unparsable = |annotation: &&Annotation| value(annotation).is_some_and(|text| !(annotation.parses)(&text));
+    if let Some(bad) = ANNOTATIONS.iter().find(is_unparsable) {
         let cause = format!("{} is {}, which does not parse", bad.key, prose::value(claim.annotation(bad.key)));
-        return Some(finding(bad.key, &cause).advice(format!("Set it to {}.", bad.expected)));
-    }
-    // A limit of 0 is how the autoresizer is turned off for one claim.
-    if Quantity::of(claim.annotation(STORAGE_LIMIT)) == Some(Quantity::ZERO) {
-        return Some(
-            finding(STORAGE_LIMIT, "its limit is 0").advisory().advice("Set a limit above its size to turn growth on."),
-        );
-    }
-    if can_expand(claim, cx) == Some(false) {
+        cx.report(finding(bad.key, &cause).advice(format!("Set it to {}.", bad.expected)));
+    } else if Quantity::of(claim.annotation(STORAGE_LIMIT)) == Some(Quantity::ZERO) {
+        // That is how the autoresizer is turned off for one claim.
+        let advice = "Set a limit above its size to turn growth on.";
+        cx.report(finding(STORAGE_LIMIT, "its limit is 0").advisory().advice(advice));
+    } else if can_expand(claim, cx) == Some(false) {
         let advice = "Use a class with `allowVolumeExpansion: true`, or remove the resize.topolvm.io annotations.";
-        return Some(finding(first.key, "its class cannot expand volumes").advice(advice));
+        cx.report(finding(first.key, "its class cannot expand volumes").advice(advice));
+    } else if let Some((cause, advice)) = reason_to_idle(claim, cx) {
+        cx.report(finding(first.key, cause).advisory().advice(advice));
     }
-    let (cause, advice) = reason_to_idle(claim, cx)?;
-    Some(finding(first.key, cause).advisory().advice(advice))
 }
 
 fn reason_to_idle(claim: Claim, cx: Context) -> Option<(&'static str, &'static str)> {
@@ -82,8 +81,7 @@ fn reason_to_idle(claim: Claim, cx: Context) -> Option<(&'static str, &'static s
         return Some(("it has reached its limit", "Raise resize.topolvm.io/storage_limit if it should grow further."));
     }
     let class = class_of(claim, cx.quietly())?;
-    let enabled = class.annotation("resize.topolvm.io/enabled").scalar().is_some_and(|flag| flag == "true");
-    (!enabled)
+    (!class.annotation("resize.topolvm.io/enabled").says_true())
         .then_some(("its class is not enabled for that", "Annotate the class with resize.topolvm.io/enabled=true."))
 }
 

@@ -11,16 +11,18 @@ pub(crate) static RULE: Rule = Rule {
     leaves_alone: "Claim templates, where a null does no harm, and `\"\"`, which asks for no class.",
     severity: Some(Severity::Warning),
     watches: &[Watch::manifests(Kind::Claim)],
-    check: |change, cx| Vec::from_iter(check(change, cx)),
+    steps: &[StepKind::EditManifest],
     ..Rule::DEFAULTS
 };
 
-fn check(change: &Change, cx: Context) -> Option<Finding> {
-    let claim = change.after()?;
-    change.authored()["spec"].get("storageClassName").filter(|class| class.is_null())?;
+pub(crate) fn check(change: &Change, cx: Context) {
+    let Some(claim) = change.after() else { return };
+    if change.authored()["spec"].get("storageClassName") != Some(&Json::Null) {
+        return;
+    }
     let message =
         format!("{claim} will get the default class, and later applies will be refused for trying to clear it");
     let finding = cx.finding(claim, "spec.storageClassName", message).label("null clears the field on every apply");
     let advice = "Leave the key out or, if the claim was already applied like this, write out the class that it got.";
-    Some(finding.advice(advice).edits([Edit::Remove("spec.storageClassName".into())]))
+    cx.report(finding.advice(advice).edits([Edit::Remove("spec.storageClassName".into())]));
 }

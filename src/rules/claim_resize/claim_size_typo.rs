@@ -12,15 +12,21 @@ pub(crate) static RULE: Rule = Rule {
     action: Some(Action::Deny),
     severity: Some(Severity::Error),
     watches: &[Watch::writes(Kind::Claim), Watch::on(Kind::StatefulSet, &[Operation::Create])],
-    check: |change, cx| change.claims().filter_map(|claim| check(claim, cx)).collect(),
     ..Rule::DEFAULTS
 };
 
 const SMALLEST_PLAUSIBLE: Quantity = Quantity::bytes(1_000_000);
 
-fn check(claim: Claim, cx: Context) -> Option<Finding> {
-    let size = claim.size().filter(|size| *size < SMALLEST_PLAUSIBLE && claim.awaits_provisioning())?;
-    let written = claim.json().at("spec.resources.requests.storage").scalar()?;
+pub(crate) fn check(change: &Change, cx: Context) {
+    change.claims().for_each(|claim| check_claim(claim, cx));
+}
+
+fn check_claim(claim: Claim, cx: Context) {
+    let Some(size) = claim.size() else { return };
+    if size >= SMALLEST_PLAUSIBLE || !claim.awaits_provisioning() {
+        return;
+    }
+    let written = claim.json().at("spec.resources.requests.storage").scalar().unwrap_or_default();
     let amount = if size < Quantity::bytes(1) { "less than a byte" } else { "less than a megabyte" };
     let advice = match written.strip_suffix('m') {
         Some(number) => format!("Write {number}Mi: a lower-case m means thousandths."),
@@ -29,5 +35,5 @@ fn check(claim: Claim, cx: Context) -> Option<Finding> {
     };
     let finding =
         cx.finding(claim.object, claim.size_field(), format!("{claim} asks for {written}, which is {amount}"));
-    Some(finding.label(amount).advice(advice).key(claim.name()))
+    cx.report(finding.label(amount).advice(advice).key(claim.name()));
 }

@@ -19,13 +19,16 @@ pub(crate) static RULE: Rule = Rule {
     watches: &[Watch::on(Kind::Claim, &[Operation::Create]), Watch::on(Kind::StatefulSet, &[Operation::Create])],
     reads: &[Kind::StorageClass],
     lists: &[Kind::StorageClass],
-    check: |change, cx| change.claims().filter_map(|claim| check(claim, cx)).collect(),
     ..Rule::DEFAULTS
 };
 
-fn check(claim: Claim, cx: Context) -> Option<Finding> {
+pub(crate) fn check(change: &Change, cx: Context) {
+    change.claims().for_each(|claim| check_claim(claim, cx));
+}
+
+fn check_claim(claim: Claim, cx: Context) {
     if !claim.awaits_provisioning() {
-        return None;
+        return;
     }
     if let ClassName::Named(name) = claim.class_name()
         && cx.as_precaution().get(Kind::StorageClass, "", name) == Answer::Absent
@@ -33,14 +36,18 @@ fn check(claim: Claim, cx: Context) -> Option<Finding> {
         let message =
             format!("{claim} will stay Pending unless a volume is made for it: StorageClass {name:?} does not exist");
         let finding = cx.finding(claim.object, claim.root().then("spec.storageClassName"), message).key(claim.name());
-        return Some(finding.advisory().advice("Create the class, or name one that `kubectl get storageclass` lists."));
+        cx.report(finding.advisory().advice("Create the class, or name one that `kubectl get storageclass` lists."));
+        return;
     }
 
     if !claim.asks_for("ReadWriteMany") || claim.is_block() {
-        return None;
+        return;
     }
-    let class = class_of(claim, cx).filter(|class| drivers::makes_block_devices(class.json()))?;
-    let driver = class.at("provisioner").text()?;
+    let Some(class) = class_of(claim, cx) else { return };
+    if !drivers::makes_block_devices(class.json()) {
+        return;
+    }
+    let driver = class.at("provisioner").text().unwrap_or_default();
     let message = format!(
         "{claim} will stay Pending: it asks for ReadWriteMany, but class {:?} makes block devices ({driver})",
         class.name()
@@ -50,5 +57,5 @@ fn check(claim: Claim, cx: Context) -> Option<Finding> {
         .label("ReadWriteMany needs a shared filesystem")
         .related(&class, "provisioner", "but this driver makes block devices")
         .advice("Ask for ReadWriteOnce, or use a class backed by a file service.");
-    Some(finding.key(claim.name()))
+    cx.report(finding.key(claim.name()));
 }

@@ -20,25 +20,29 @@ pub(crate) static RULE: Rule = Rule {
     watches: &[Watch::writes(Kind::Claim), Watch::on(Kind::StatefulSet, &[Operation::Create])],
     reads: &[Kind::StorageClass],
     lists: &[Kind::StorageClass],
-    check,
     ..Rule::DEFAULTS
 };
 
-fn check(change: &Change, cx: Context) -> Vec<Finding> {
-    if Resize::of(change).is_some_and(|resize| resize.to <= resize.from) {
-        return Vec::new();
+pub(crate) fn check(change: &Change, cx: Context) {
+    let resize = Resize::of(change);
+    if resize.is_some_and(|resize| resize.to <= resize.from) {
+        return;
     }
-    let too_large: Vec<_> = change.claims().filter_map(|claim| check_maximum(claim, cx)).collect();
-    if too_large.is_empty() { Vec::from_iter(check_step(change, cx)) } else { too_large }
+    for claim in change.claims() {
+        let Some(size) = claim.size() else { continue };
+        match (maximum(claim, size, cx), resize) {
+            (Some((limit, source)), _) if size > limit => cx.report(too_large(claim, size, limit, &source, cx)),
+            (_, Some(resize)) => check_step(resize, cx),
+            (_, None) => {}
+        }
+    }
 }
 
-fn check_maximum(claim: Claim, cx: Context) -> Option<Finding> {
-    let size = claim.size()?;
-    let (limit, source) = maximum(claim, size, cx).filter(|(limit, _)| size > *limit)?;
+fn too_large(claim: Claim, size: Quantity, limit: Quantity, source: &str, cx: Context) -> Finding {
     let message = format!("{claim} asks for {size}, more than the {limit} that {source} allows");
     let finding = cx.finding(claim.object, claim.size_field(), message).label(format!("at most {limit}"));
     let advice = format!("Ask for at most {limit}, or set a higher resize.classes.<name>.maxSize.");
-    Some(finding.advice(advice).key(claim.name()).magnitude(size.magnitude()))
+    finding.advice(advice).key(claim.name()).magnitude(size.magnitude())
 }
 
 /// The limit and whose it is. The class is read only for a size that some limit could be below.
@@ -51,22 +55,25 @@ fn maximum(claim: Claim, size: Quantity, cx: Context) -> Option<(Quantity, Strin
         ClassName::Default => lowest = limits.values().map(|limit| limit.max_size).chain(lowest).min(),
         _ => {}
     }
-    lowest.filter(|lowest| size > *lowest)?;
+    if lowest.is_none_or(|lowest| size <= lowest) {
+        return None;
+    }
 
     let class = class_of(claim, cx)?;
     let driver = class.at("provisioner").text()?;
     configured(class.name()).or_else(|| Some((drivers::find(driver)?.max_size?, format!("driver {driver}"))))
 }
 
-fn check_step(change: &Change, cx: Context) -> Option<Finding> {
-    let Resize { old, new, from, to } = Resize::of(change)?;
+fn check_step(Resize { old, new, from, to }: Resize, cx: Context) {
     let factor = cx.settings().resize.max_growth_factor;
     // A volume may have been made much larger than its claim asked.
     let limit = old.capacity().map_or(from, |capacity| capacity.max(from)).times(factor);
+    if to <= limit {
+        return;
+    }
     let message =
         format!("{new} would grow from {from} to {to}, over {factor} times its size, and can never shrink again");
     let finding = cx.finding(new.object, new.size_field(), message).label(format!("was {from}"));
-    (to > limit).then(|| {
-        finding.advice(format!("Check the unit. If the size is meant, grow it in steps, to at most {limit} at first."))
-    })
+    let advice = format!("Check the unit. If the size is meant, grow it in steps, to at most {limit} at first.");
+    cx.report(finding.advice(advice));
 }

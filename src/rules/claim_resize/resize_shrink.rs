@@ -15,17 +15,17 @@ pub(crate) static RULE: Rule = Rule {
     action: Some(Action::Mutate),
     severity: Some(Severity::Error),
     watches: &[Watch::on(Kind::Claim, &[Operation::Update])],
-    check: |change, cx| Vec::from_iter(check(change, cx)),
+    steps: &[StepKind::EditManifest],
     ..Rule::DEFAULTS
 };
 
 pub(super) const RECOVERY_ALLOWED: KubeVersion = KubeVersion::v1(32, 0);
 
-fn check(change: &Change, cx: Context) -> Option<Finding> {
-    let Resize { old, new, from, to } = Resize::of(change).filter(|resize| resize.to < resize.from)?;
+pub(crate) fn check(change: &Change, cx: Context) {
+    let Some(Resize { old, new, from, to }) = Resize::of(change) else { return };
     let is_above_capacity = old.is_bound() && old.capacity().is_some_and(|capacity| to > capacity);
-    if is_above_capacity && cx.settings().kube_version >= RECOVERY_ALLOWED {
-        return None;
+    if to >= from || (is_above_capacity && cx.settings().kube_version >= RECOVERY_ALLOWED) {
+        return;
     }
 
     let live_size = old.json().at("spec.resources.requests.storage").to_value();
@@ -39,7 +39,7 @@ fn check(change: &Change, cx: Context) -> Option<Finding> {
     let message = format!("{new} will be refused: it cannot shrink from {from} to {to}");
     let finding = cx.finding(new.object, new.size_field(), message).label(format!("the claim already asks for {from}"));
     let advice = format!("Set the request to {from}. For a smaller volume, copy the data to a new claim.");
-    Some(finding.advice(advice).edits([keep]).repair(repair).refused())
+    cx.report(finding.advice(advice).edits([keep]).repair(repair).refused());
 }
 
 fn is_autoresized(claim: Claim) -> bool {

@@ -1,5 +1,5 @@
 use super::{Resize, autoresize_limit, resize_shrink::RECOVERY_ALLOWED};
-use crate::{inspect::class_of, model::drivers::TRIDENT, rules::prelude::*};
+use crate::{Quantity, inspect::class_of, model::drivers::TRIDENT, rules::prelude::*};
 
 pub(crate) static RULE: Rule = Rule {
     id: "resize-stalled",
@@ -17,32 +17,36 @@ pub(crate) static RULE: Rule = Rule {
     watches: &[Watch::writes(Kind::Claim)],
     reads: &[Kind::StorageClass],
     lists: &[Kind::StorageClass],
-    check: |change, cx| Vec::from_iter(check(change, cx)),
     ..Rule::DEFAULTS
 };
 
-fn check(change: &Change, cx: Context) -> Option<Finding> {
+pub(crate) fn check(change: &Change, cx: Context) {
     let grows = Resize::growth(change).is_some();
     let claim = match Resize::of(change) {
-        Some(Resize { old, from, to, .. }) if grows || (to == from && change.has_manifest()) => old,
-        None if change.is_stored() => Claim::of(change.object())?,
-        _ => return None,
+        Some(Resize { old, from, to, .. }) if grows || (to == from && change.has_manifest()) => Some(old),
+        None if change.is_stored() => Claim::of(change.object()),
+        _ => None,
     };
-    let (requested, capacity) = claim.size().zip(claim.capacity())?;
+    let Some(claim) = claim else { return };
+    let Some((requested, capacity)) = claim.size().zip(claim.capacity()) else { return };
     let finding = |message| cx.finding(claim.object, claim.size_field(), message).set_off_if(grows);
 
-    let Some(failure) = failure(claim) else {
-        let awaits_pod = condition(claim, "FileSystemResizePending").is_some();
-        let advice = if awaits_pod {
-            "Start or restart a pod that mounts it."
-        } else {
-            "Let it finish; its Events show the progress."
+    if let Some(failure) = failure(claim) {
+        let message = format!("{claim} is stuck at {capacity}, as its resize to {requested} failed: {failure}");
+        cx.report(finding(message).advice(advice_on_failure(claim, capacity, &failure, cx)));
+    } else if requested > capacity {
+        let advice = match condition(claim, "FileSystemResizePending") {
+            Some(_) => "Start or restart a pod that mounts it.",
+            None => "Let it finish; its Events show the progress.",
         };
-        let pending = || finding(format!("{claim} is still at {capacity}, waiting for its resize to {requested}"));
-        return (requested > capacity).then(|| pending().advisory().advice(advice));
-    };
+        let message = format!("{claim} is still at {capacity}, waiting for its resize to {requested}");
+        cx.report(finding(message).advisory().advice(advice));
+    }
+}
 
-    let mut advice = vec![if is_trident(claim, &failure, cx) {
+fn advice_on_failure(claim: Claim, capacity: Quantity, failure: &str, cx: Context) -> String {
+    let is_trident = is_trident(claim, failure, cx);
+    let mut advice = vec![if is_trident {
         "Only the log of Trident's controller has the cause: mend it there, or retry with another size.".to_owned()
     } else {
         "Mend what the driver reports, or retry with another size.".to_owned()
@@ -50,13 +54,10 @@ fn check(change: &Change, cx: Context) -> Option<Finding> {
     if cx.settings().kube_version >= RECOVERY_ALLOWED {
         advice.push(format!("The request may be lowered to anything above {capacity}."));
     }
-    if autoresize_limit(claim).is_some() || is_trident(claim, &failure, cx) {
+    if autoresize_limit(claim).is_some() || is_trident {
         advice.push("An autoresizer waits for ever on such a claim, and will not grow it again.".to_owned());
     }
-    Some(
-        finding(format!("{claim} is stuck at {capacity}, as its resize to {requested} failed: {failure}"))
-            .advice(advice.join(" ")),
-    )
+    advice.join(" ")
 }
 
 /// Only some errors mark a resize as infeasible. The others set just the condition.

@@ -15,41 +15,33 @@ pub(crate) static RULE: Rule = Rule {
     watches: &[Watch::on(Kind::Claim, &[Operation::Update])],
     reads: &[Kind::StorageClass],
     lists: &[Kind::StorageClass],
-    check: |change, cx| Vec::from_iter(check(change, cx)),
+    steps: &[StepKind::AllowExpansion],
     ..Rule::DEFAULTS
 };
 
-fn check(change: &Change, cx: Context) -> Option<Finding> {
-    let Resize { old, new, from, to } = Resize::growth(change)?;
+pub(crate) fn check(change: &Change, cx: Context) {
+    let Some(Resize { old, new, from, to }) = Resize::growth(change) else { return };
     let finding = |cause: &str| {
         let message = format!("{new} will be refused growth from {from} to {to}: {cause}");
         cx.finding(new.object, new.size_field(), message).label(format!("was {from}")).refused()
     };
     let keep_or_copy = format!("Keep {from}, or copy the data to a new, larger claim.");
-    if !old.is_bound() {
-        return Some(
-            finding("it is not bound yet").advice(format!("Keep {from} until it is bound, and grow it then.")),
-        );
-    }
-    if old.class_name() != new.class_name() && old.class_name() != ClassName::Default {
-        return Some(finding("its class changes in the same update").advice("Keep its class as it is."));
-    }
-    let ClassName::Named(class) = old.class_name() else {
-        return (!can_expand(old, cx)?)
-            .then(|| finding("it has no StorageClass that can expand it").advice(keep_or_copy));
-    };
-    if cx.quietly().get(Kind::StorageClass, "", class) == Answer::Absent {
-        return Some(finding(&format!("its StorageClass {class:?} does not exist")).advice(keep_or_copy));
-    }
-    if can_expand(old, cx)? {
-        return None;
-    }
-    let enable =
-        format!(r#"{} -p '{{"allowVolumeExpansion":true}}'"#, prose::kubectl("", "patch", "storageclass", class));
-    let finding = finding(&format!("its StorageClass {class:?} lacks allowVolumeExpansion"));
-    Some(
-        finding
+    cx.report(match old.class_name() {
+        _ if !old.is_bound() => {
+            finding("it is not bound yet").advice(format!("Keep {from} until it is bound, and grow it then."))
+        }
+        class if class != new.class_name() && class != ClassName::Default => {
+            finding("its class changes in the same update").advice("Keep its class as it is.")
+        }
+        ClassName::Named(class) if cx.quietly().get(Kind::StorageClass, "", class) == Answer::Absent => {
+            finding(&format!("its StorageClass {class:?} does not exist")).advice(keep_or_copy)
+        }
+        _ if can_expand(old, cx) != Some(false) => return,
+        ClassName::Named(class) => finding(&format!("its StorageClass {class:?} lacks allowVolumeExpansion"))
             .advice(format!("{keep_or_copy} If the driver can expand volumes, allow that first:"))
-            .commands([enable]),
-    )
+            .plan([Step::new(Kind::StorageClass, "", class, Deed::AllowExpansion)]),
+        ClassName::Default | ClassName::None => {
+            finding("it has no StorageClass that can expand it").advice(keep_or_copy)
+        }
+    });
 }

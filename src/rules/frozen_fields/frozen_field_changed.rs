@@ -36,20 +36,21 @@ pub(crate) static RULE: Rule = Rule {
     // The volume, its driver and pods tell whether the recreated StatefulSet would be admitted.
     reads: &[Kind::Claim, Kind::StorageClass, Kind::Volume, Kind::CsiDriver, Kind::Pod],
     lists: &[Kind::StorageClass, Kind::Pod],
-    check: |change, cx| Vec::from_iter(check(change, cx)),
+    steps: &[StepKind::GrowClaim, StepKind::OrphanSet, StepKind::RelabelPod, StepKind::Delete],
     ..Rule::DEFAULTS
 };
 
-fn check(change: &Change, cx: Context) -> Option<Finding> {
-    let (old, new) = change.updated()?;
+pub(crate) fn check(change: &Change, cx: Context) {
+    let Some((old, new)) = change.updated() else { return };
+    let Some(kind) = new.kind() else { return };
     let mut edits = frozen::refused_edits(old, new, cx.settings().kube_version);
     for edit in edits.extract_if(.., |edit| may_match_unseen_value(edit)) {
         let subject = format!("its live {}", edit.field);
-        cx.note(Gap { kind: new.kind()?, subject, cause: Some(Unknown::OutsideInput) });
+        cx.note(Gap { kind, subject, cause: Some(Unknown::OutsideInput) });
     }
     // A field that the manifest has can be pointed at.
     edits.sort_by_key(|edit| edit.new.is_null());
-    let first = edits.first()?;
+    let Some(first) = edits.first() else { return };
 
     let changes = prose::list(edits.iter().map(|edit| format!("{} {}", edit.field, describe(edit))));
     let message = format!("{new} will be refused, as it changes what is fixed at creation: {changes}");
@@ -57,7 +58,7 @@ fn check(change: &Change, cx: Context) -> Option<Finding> {
     if let Some(second) = edits.get(1).filter(|edit| !edit.new.is_null()) {
         finding = finding.related(new, second.field.clone(), label(second));
     }
-    Some(migration::advise(finding, old, new, &edits, cx).repair(keep_version_labels(new, &edits)))
+    cx.report(migration::advise(finding, old, new, &edits, cx).repair(keep_version_labels(new, &edits)));
 }
 
 /// A manifest may spell out the very value that the cluster chose, or the cluster may have no default class.

@@ -14,12 +14,11 @@ pub(crate) static RULE: Rule = Rule {
     action: Some(Action::Warn),
     severity: Some(Severity::Error),
     watches: &[Watch::writes(Kind::StatefulSet), Watch::writes(Kind::Deployment), Watch::writes(Kind::DaemonSet)],
-    check: |change, cx| Vec::from_iter(check(change, cx)),
     ..Rule::DEFAULTS
 };
 
-fn check(change: &Change, cx: Context) -> Option<Finding> {
-    let object = change.after()?;
+pub(crate) fn check(change: &Change, cx: Context) {
+    let Some(object) = change.after() else { return };
     let versions_in = |labels: &Json, field: &dyn Fn() -> Field| {
         let versions = labels.entries().filter(|(key, value)| is_version_label(key, value));
         versions.map(|(key, _)| field().key(key)).collect::<Vec<_>>()
@@ -30,14 +29,14 @@ fn check(change: &Change, cx: Context) -> Option<Finding> {
             fields.extend(versions_in(template.json().at(path), &|| template.root().then(path)));
         }
     }
-    let first = fields.first()?.clone();
+    let Some(first) = fields.first().cloned() else { return };
 
     let message =
         format!("{object} will fail to upgrade when its version changes, as {} can never change", prose::list(&fields));
     let finding = cx.finding(object, first, message).label("changes with each release, but is fixed at creation");
-    Some(if change.is_stored() || change.updated().is_some() {
+    cx.report(if change.is_stored() || change.updated().is_some() {
         finding.advisory().advice("Pin the label to its deployed value. Removing it takes a recreation of the object.")
     } else {
         finding.advice("Keep version labels out of selectors and claim templates; the pod template may have them.")
-    })
+    });
 }

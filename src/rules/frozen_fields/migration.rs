@@ -17,7 +17,7 @@ pub(super) fn advise(finding: Finding, old: &Object, new: &Object, edits: &[Diff
     }
     match (new.kind(), Workload::of(old).zip(Workload::of(new))) {
         (Some(Kind::StatefulSet), Some((old, new))) => match stateful_set_steps(old, new, edits, cx) {
-            Ok(steps) => finding.advice(steps.advice).commands(steps.commands).recreates(),
+            Ok(steps) => finding.advice(steps.advice).plan(steps.commands),
             Err(obstacle) => finding.advice(format!("Undo that edit. Recreating the StatefulSet is not enough: {obstacle}.")),
         },
         (Some(Kind::Claim), _) => {
@@ -31,14 +31,13 @@ pub(super) fn advise(finding: Finding, old: &Object, new: &Object, edits: &[Diff
         }
         _ => finding
             .advice("Undo that edit. Or, at the cost of an outage, delete the object and then apply again:")
-            .commands([prose::kubectl(new.namespace(), "delete", &new.id().kind.to_lowercase(), new.name())])
-            .recreates(),
+            .plan(Step::on(new, Deed::Delete)),
     }
 }
 
 struct Steps {
     advice: String,
-    commands: Vec<String>,
+    commands: Vec<Step>,
 }
 
 /// The steps to replace a StatefulSet under its running pods, or what stands in their way.
@@ -56,7 +55,7 @@ fn stateful_set_steps(old: Workload, new: Workload, edits: &[Difference], cx: Co
         commands.extend(grow_claims(template, successor, &pods, cx)?);
     }
     let grows = !commands.is_empty();
-    commands.push(format!("{} --cascade=orphan", prose::kubectl(set.namespace(), "delete", "statefulset", set.name())));
+    commands.extend(Step::on(set, Deed::OrphanSet));
     let relabelling = relabel_pods(old, new, &pods)?;
 
     let mut advice = vec![if grows {
@@ -87,7 +86,7 @@ fn selects_own_pods(workload: Workload) -> bool {
     selector.is_null() || placement::selects(selector, workload.pod_labels())
 }
 
-fn grow_claims(old: Claim, new: Claim, pods: &[String], cx: Context) -> Result<Vec<String>, String> {
+fn grow_claims(old: Claim, new: Claim, pods: &[String], cx: Context) -> Result<Vec<Step>, String> {
     let Some((was, size)) = old.size().zip(new.size()).filter(|(was, size)| was != size) else { return Ok(Vec::new()) };
     if size < was {
         return Err(format!("a claim cannot shrink, so those of template {:?} would stay at {was}", old.name()));
@@ -105,13 +104,13 @@ fn grow_claims(old: Claim, new: Claim, pods: &[String], cx: Context) -> Result<V
                 "the class of claim {name:?} cannot expand, so it would stay at {was}; set allowVolumeExpansion first"
             ));
         }
-        commands.push(prose::resize_command(namespace, &name, size));
+        commands.push(Step::new(Kind::Claim, namespace, &name, Deed::GrowClaim(size)));
     }
     Ok(commands)
 }
 
 /// A new StatefulSet cannot adopt pods that its selector misses, nor create its own under their names.
-fn relabel_pods(old: Workload, new: Workload, pods: &[String]) -> Result<Vec<String>, String> {
+fn relabel_pods(old: Workload, new: Workload, pods: &[String]) -> Result<Vec<Step>, String> {
     let selector = new.object.at("spec.selector");
     if normal::selector(selector) == normal::selector(old.object.at("spec.selector"))
         || placement::selects(selector, old.pod_labels())
@@ -125,12 +124,9 @@ fn relabel_pods(old: Workload, new: Workload, pods: &[String]) -> Result<Vec<Str
     if !placement::selects(selector, &relabelled) {
         return Err("its new selector does not match the old pods, which would have to be deleted".to_owned());
     }
-    let assignment = |(key, value): &(&str, &Json)| {
-        format!("{}={}", prose::quoted(key), prose::quoted(&value.scalar().unwrap_or_default()))
-    };
-    let labels = missing.iter().map(assignment).collect::<Vec<_>>().join(" ");
+    let labels = Json::map(missing.iter().map(|(key, value)| (*key, (*value).clone())));
     let relabel =
-        |pod: &String| format!("{} --overwrite {labels}", prose::kubectl(new.object.namespace(), "label", "pod", pod));
+        |pod: &String| Step::new(Kind::Pod, new.object.namespace(), pod, Deed::RelabelPod { labels: labels.clone() });
     Ok(pods.iter().map(relabel).collect())
 }
 

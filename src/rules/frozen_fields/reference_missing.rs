@@ -29,13 +29,16 @@ pub(crate) static RULE: Rule = Rule {
         Watch::writes(Kind::CronJob),
     ],
     reads: &[Kind::Secret, Kind::ConfigMap],
-    check,
+    steps: &[StepKind::RemoveVolume],
     ..Rule::DEFAULTS
 };
 
-fn check(change: &Change, cx: Context) -> Vec<Finding> {
-    let has_run = |workload: &Workload| !workload.object.at("status.completionTime").is_null();
-    let Some(workload) = change.workload().filter(|workload| !has_run(workload)) else { return Vec::new() };
+pub(crate) fn check(change: &Change, cx: Context) {
+    let Some(workload) = change.workload() else { return };
+    let has_run = !workload.object.at("status.completionTime").is_null();
+    if has_run {
+        return;
+    }
     let mut seen = BTreeSet::new();
     let is_absent = |reference: &Reference| {
         matches!(cx.as_precaution().get(reference.kind, workload.object.namespace(), reference.name), Answer::Absent)
@@ -44,8 +47,9 @@ fn check(change: &Change, cx: Context) -> Vec<Finding> {
     let mut references = references::required_by(workload);
     references.sort_by_key(is_idle);
     let distinct = references.into_iter().filter(|reference| seen.insert((reference.kind, reference.name)));
-    let missing = distinct.filter(is_absent).take(prose::NAMED);
-    missing.map(|reference| finding(change, workload, is_idle(&reference), reference, cx)).collect()
+    for reference in distinct.filter(is_absent).take(prose::NAMED) {
+        cx.report(finding(change, workload, is_idle(&reference), reference, cx));
+    }
 }
 
 fn finding(change: &Change, workload: Workload, is_idle: bool, reference: Reference, cx: Context) -> Finding {
@@ -66,7 +70,7 @@ fn finding(change: &Change, workload: Workload, is_idle: bool, reference: Refere
             );
             cx.finding(object, field, message)
                 .advice("Remove the volume and its mounts from the live object, as no apply will:")
-                .commands([removal_command(workload, volume)])
+                .plan(Step::on(object, Deed::RemoveVolume { patch: removal_patch(workload, volume) }))
         }
         None => cx
             .finding(object, field, format!("{object} needs {missing}: {outcome}"))
@@ -83,8 +87,7 @@ fn is_left_behind(change: &Change, volume: &str) -> bool {
     change.has_manifest() && !volumes.iter().any(|written| written["name"] == volume)
 }
 
-/// A strategic merge patch, which finds list items by key rather than by a position that may have moved.
-fn removal_command(workload: Workload, volume: &str) -> String {
+fn removal_patch(workload: Workload, volume: &str) -> Json {
     let deletion = |key, value: &Json| Json::map([(key, value.clone()), ("$patch", "delete".into())]);
     let unmount = |container: &Json| {
         let mounts = container["volumeMounts"].items().iter().filter(|mount| mount["name"] == volume);
@@ -95,9 +98,5 @@ fn removal_command(workload: Workload, volume: &str) -> String {
         .map(|key| (key, workload.pod_spec()[key].items().iter().filter_map(unmount).collect::<Json>()));
     let volumes = ("volumes", Json::from_iter([deletion("name", &volume.into())]));
     let pod_spec = Json::map(containers.into_iter().filter(|(_, list)| !list.is_empty()).chain([volumes]));
-    let patch = Json::Null.replaced(workload.pod_spec_field().segments(), Some(pod_spec)).to_value().to_string();
-
-    let id = workload.object.id();
-    let quoted_patch = patch.replace('\'', r"'\''");
-    format!("{} -p '{quoted_patch}'", prose::kubectl(&id.namespace, "patch", &id.kind.to_lowercase(), &id.name))
+    Json::Null.replaced(workload.pod_spec_field().segments(), Some(pod_spec))
 }

@@ -11,12 +11,14 @@ pub(crate) static RULE: Rule = Rule {
     action: Some(Action::Warn),
     severity: Some(Severity::Note),
     watches: &[Watch::on(Kind::StatefulSet, &[Operation::Update])],
-    check: |change, cx| Vec::from_iter(check(change, cx)),
     ..Rule::DEFAULTS
 };
 
-fn check(change: &Change, cx: Context) -> Option<Finding> {
-    let (old, set) = change.updated_workload().filter(|(old, set)| old.replicas() > 0 && set.replicas() > 0)?;
+pub(crate) fn check(change: &Change, cx: Context) {
+    let Some((old, set)) = change.updated_workload() else { return };
+    if old.replicas() <= 0 || set.replicas() <= 0 {
+        return;
+    }
     let object = set.object;
     let default = if object.api_version() == "apps/v1beta1" { "OnDelete" } else { "RollingUpdate" };
     let partition = object.at("spec.updateStrategy.rollingUpdate.partition").int().unwrap_or(0);
@@ -31,8 +33,10 @@ fn check(change: &Change, cx: Context) -> Option<Finding> {
         let cause = format!("partition {partition} covers all its replicas");
         ("spec.updateStrategy.rollingUpdate.partition", cause, "Lower the partition to roll the change out.")
     } else {
-        return None;
+        return;
     };
-    let message = format!("{object} gets a new pod template, but no pod will restart: {cause}");
-    set.rolls_from(old).then(|| cx.finding(object, field, message).advice(advice))
+    if set.rolls_from(old) {
+        let message = format!("{object} gets a new pod template, but no pod will restart: {cause}");
+        cx.report(cx.finding(object, field, message).advice(advice));
+    }
 }

@@ -1,8 +1,4 @@
-use crate::{
-    inspect::holders_of,
-    model::{Hook, Mount},
-    rules::prelude::*,
-};
+use crate::{inspect::holders_of, model::Hook, rules::prelude::*};
 
 pub(crate) static RULE: Rule = Rule {
     id: "claim-terminating",
@@ -26,43 +22,47 @@ pub(crate) static RULE: Rule = Rule {
     ],
     reads: &[Kind::Claim, Kind::Pod],
     lists: &[Kind::Pod],
-    check,
+    steps: &[StepKind::RetainVolume],
     ..Rule::DEFAULTS
 };
 
-fn check(change: &Change, cx: Context) -> Vec<Finding> {
+pub(crate) fn check(change: &Change, cx: Context) {
     let cx = cx.as_precaution();
-    let Some(workload) = change.workload() else { return Vec::from_iter(check_claim(change, cx)) };
+    match (change.workload(), change.before(), change.after()) {
+        (Some(workload), ..) => check_mounts(workload, change, cx),
+        (None, None, Some(new)) if change.requester().is_some() => check_namesake(new, cx),
+        (None, Some(old), Some(new)) => check_hook_run(old, new, change, cx),
+        (None, ..) => {}
+    }
+}
+
+fn check_mounts(workload: Workload, change: &Change, cx: Context) {
+    let object = workload.object;
     let mounted: Vec<_> =
         change.updated_workload().into_iter().flat_map(|(old, _)| old.mounts()).map(|mount| mount.claim).collect();
     let new_mounts = workload.mounts().filter(|mount| !mounted.contains(&mount.claim));
-    new_mounts.filter_map(|mount| check_mount(workload, mount, cx)).take(prose::NAMED).collect()
+    let dying = new_mounts.filter_map(|mount| Some((mount, terminating(object.namespace(), mount.claim, cx)?)));
+    for (mount, claim) in dying.take(prose::NAMED) {
+        let message =
+            format!("{object} mounts claim {:?}, which is being deleted, so its pods will not start", mount.claim);
+        cx.report(advise(cx.finding(object, workload.mount_field(mount), message).key(mount.claim), &claim, cx));
+    }
 }
 
-fn check_mount(workload: Workload, mount: Mount, cx: Context) -> Option<Finding> {
-    let claim = terminating(workload.object.namespace(), mount.claim, cx)?;
-    let message = format!(
-        "{} mounts claim {:?}, which is being deleted, so its pods will not start",
-        workload.object, mount.claim
-    );
-    Some(advise(cx.finding(workload.object, workload.mount_field(mount), message).key(mount.claim), &claim, cx))
+fn check_namesake(new: &Object, cx: Context) {
+    let Some(namesake) = terminating(new.namespace(), new.name(), cx) else { return };
+    let message = format!("{new} cannot be created yet, as a claim of that name is still being deleted");
+    cx.report(advise(cx.finding(new, "metadata.name", message).advisory(), &namesake, cx));
 }
 
-fn check_claim(change: &Change, cx: Context) -> Option<Finding> {
-    let new = change.after().filter(|_| !change.is_stored())?;
-    let Some(old) = change.before() else {
-        change.requester()?;
-        let namesake = terminating(new.namespace(), new.name(), cx)?;
-        let message = format!("{new} cannot be created yet, as a claim of that name is still being deleted");
-        return Some(advise(cx.finding(new, "metadata.name", message).advisory(), &namesake, cx));
-    };
-
-    let hook = Hook::of(new).filter(|_| old.is_terminating())?;
-    if change.updated().is_some() && old.at("metadata.finalizers") != new.at("metadata.finalizers") {
-        return None;
+fn check_hook_run(old: &Object, new: &Object, change: &Change, cx: Context) {
+    let Some(hook) = Hook::of(new) else { return };
+    let edits_finalizers = change.updated().is_some() && old.at("metadata.finalizers") != new.at("metadata.finalizers");
+    if !old.is_terminating() || edits_finalizers {
+        return;
     }
     let message = format!("{new} is applied onto a claim that is being deleted, and will vanish with it");
-    Some(advise(cx.finding(new, hook.field(), message), old, cx))
+    cx.report(advise(cx.finding(new, hook.field(), message), old, cx));
 }
 
 /// The host's cache may still hold a claim that has just been replaced.
@@ -80,7 +80,7 @@ fn advise(finding: Finding, claim: &Object, cx: Context) -> Finding {
     match Claim::of(claim).and_then(Claim::volume_name) {
         Some(volume) => finding
             .advice(format!("{free} To save its data, first retain its volume:"))
-            .commands([prose::retain_command(volume)]),
+            .plan([Step::retain_volume(volume)]),
         None => finding.advice(free),
     }
 }

@@ -19,13 +19,13 @@ pub(crate) static RULE: Rule = Rule {
     watches: &[Watch::on(Kind::Claim, &[Operation::Delete])],
     reads: &[Kind::Pod],
     lists: &[Kind::Pod],
-    check: |change, cx| Vec::from_iter(check(change, cx)),
+    steps: &[StepKind::Unhook, StepKind::HandOver],
     ..Rule::DEFAULTS
 };
 
-fn check(change: &Change, cx: Context) -> Option<Finding> {
-    let claim = change.deleted()?;
-    let hook = Hook::of(claim)?;
+pub(crate) fn check(change: &Change, cx: Context) {
+    let Some(claim) = change.deleted() else { return };
+    let Some(hook) = Hook::of(claim) else { return };
     let has_finished = |pod: &Object| matches!(pod.at("status.phase").text(), Some("Succeeded" | "Failed"));
     let blocks = |pod: &Object| holds(pod, claim) && !(hook.is_scratch() && has_finished(pod));
 
@@ -34,7 +34,7 @@ fn check(change: &Change, cx: Context) -> Option<Finding> {
     // The list lags, and a hook's pod is often deleted just before its claim.
     let still_blocks =
         |pod: &Object| cx.confirm(Kind::Pod, pod.namespace(), pod.name()).found().is_some_and(|pod| blocks(&pod));
-    let confirmed = holders.iter().position(still_blocks)?;
+    let Some(confirmed) = holders.iter().position(still_blocks) else { return };
 
     let names: Vec<_> = holders[confirmed..].iter().map(Object::name).collect();
     let message = format!(
@@ -43,5 +43,5 @@ fn check(change: &Change, cx: Context) -> Option<Finding> {
     );
     let mut finding = advise_ordinary_claim(cx.finding(claim, hook.field(), message), claim, hook);
     finding.fix.advice.insert_str(0, "Its data goes with it; if that is meant, delete what holds it first. ");
-    Some(finding)
+    cx.report(finding);
 }

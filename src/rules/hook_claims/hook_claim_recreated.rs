@@ -18,16 +18,19 @@ pub(crate) static RULE: Rule = Rule {
     severity: Some(Severity::Error),
     watches: &[Watch::on(Kind::Claim, &[Operation::Create, Operation::Delete])],
     loses_data: true,
-    check: |change, cx| Vec::from_iter(check(change, cx)),
+    steps: &[StepKind::Unhook, StepKind::HandOver],
     ..Rule::DEFAULTS
 };
 
-fn check(change: &Change, cx: Context) -> Option<Finding> {
-    let claim = change.after().or(change.deleted())?;
-    let hook = Hook::of(claim).filter(|hook| hook.is_deleted_before_each_run() && !hook.is_scratch())?;
+pub(crate) fn check(change: &Change, cx: Context) {
+    let Some(claim) = change.after().or(change.deleted()) else { return };
+    let Some(hook) = Hook::of(claim) else { return };
+    if !hook.is_deleted_before_each_run() || hook.is_scratch() {
+        return;
+    }
     let (upgrades, tool) = (hook.runs_on_upgrade(), hook.tool());
     if !upgrades && !hook.runs_on("pre-install") && !hook.runs_on("post-install") {
-        return None;
+        return;
     }
 
     let is_deleted = change.deleted().is_some();
@@ -38,9 +41,9 @@ fn check(change: &Change, cx: Context) -> Option<Finding> {
     };
     let finding = cx.finding(claim, hook.field(), message).label("a hook is deleted before each run").set_off_if(true);
     let finding = advise_ordinary_claim(finding, claim, hook);
-    Some(if is_deleted || upgrades {
+    cx.report(if is_deleted || upgrades {
         finding.protected_if(is_deleted && claim.is_protected())
     } else {
         finding.advisory()
-    })
+    });
 }

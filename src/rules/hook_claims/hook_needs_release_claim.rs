@@ -14,25 +14,26 @@ pub(crate) static RULE: Rule = Rule {
         `pre-install` hook is a warning: only a fresh install would hang.",
     severity: Some(Severity::Error),
     watches: &[Watch::manifests(Kind::Job), Watch::manifests(Kind::Pod)],
-    check,
     ..Rule::DEFAULTS
 };
 
-fn check(change: &Change, cx: Context) -> Vec<Finding> {
-    let Some(workload) = change.workload().filter(|_| change.has_manifest()) else { return Vec::new() };
-    let Some(hook) = Hook::of(workload.object) else { return Vec::new() };
-    workload.mounts().filter_map(|mount| check_mount(workload, hook, mount, cx)).collect()
+pub(crate) fn check(change: &Change, cx: Context) {
+    let Some(workload) = change.workload() else { return };
+    let Some(hook) = Hook::of(workload.object) else { return };
+    if change.has_manifest() {
+        workload.mounts().for_each(|mount| check_mount(workload, hook, mount, cx));
+    }
 }
 
-fn check_mount(workload: Workload, hook: Hook, mount: Mount, cx: Context) -> Option<Finding> {
+fn check_mount(workload: Workload, hook: Hook, mount: Mount, cx: Context) {
     let object = workload.object;
-    let claim_change = cx.release().change(Kind::Claim, object.namespace(), mount.claim)?;
-    let claim = claim_change.after().filter(|claim| Hook::of(claim).is_none())?;
+    let Some(claim_change) = cx.release().change(Kind::Claim, object.namespace(), mount.claim) else { return };
+    let Some(claim) = claim_change.after().filter(|claim| Hook::of(claim).is_none()) else { return };
     let exists = claim_change.before().is_some();
     let upcoming = if cx.release().is_upgrade() { "pre-upgrade" } else { "pre-install" };
     let hangs_now = !exists && hook.runs_on(upcoming);
     if !hangs_now && !hook.runs_on("pre-install") {
-        return None;
+        return;
     }
 
     let (event, when) = if hangs_now { (upcoming, "will hang") } else { ("pre-install", "would hang a fresh install") };
@@ -43,5 +44,5 @@ fn check_mount(workload: Workload, hook: Hook, mount: Mount, cx: Context) -> Opt
         .label(format!("mounted at {event}"))
         .related(claim, "metadata.name", "but this is created after the hooks")
         .advice(format!("Run the hook at {}, or do its work in an init container.", event.replace("pre-", "post-")));
-    Some(if hangs_now { finding } else { finding.advisory() })
+    cx.report(if hangs_now { finding } else { finding.advisory() });
 }

@@ -20,21 +20,25 @@ pub(crate) static RULE: Rule = Rule {
         Watch::manifests(Kind::Alertmanager),
         Watch::manifests(Kind::ThanosRuler),
     ],
-    check: |change, cx| Vec::from_iter(check(change, cx)),
+    steps: &[StepKind::EditManifest],
     ..Rule::DEFAULTS
 };
 
 const AFFECTED: Range<KubeVersion> = KubeVersion::v1(17, 0)..KubeVersion::v1(17, 5);
 
-fn check(change: &Change, cx: Context) -> Option<Finding> {
+pub(crate) fn check(change: &Change, cx: Context) {
     let version = cx.settings().kube_version;
-    let object = change.after().filter(|_| AFFECTED.contains(&version))?;
+    let Some(object) = change.after() else { return };
+    if !AFFECTED.contains(&version) {
+        return;
+    }
     let templates = Claim::templates_in(object).map(|template| (template.json(), template.root()));
     let fields: Vec<_> = templates
         .chain([(object.at(OPERATOR_TEMPLATE), Field::at(OPERATOR_TEMPLATE))])
         .flat_map(|(template, root)| ["apiVersion", "kind"].map(|key| template[key].text().map(|_| root.key(key))))
         .flatten()
         .collect();
+    let Some(first) = fields.first().cloned() else { return };
 
     let consequence = if object.is(Kind::StatefulSet) {
         "every update of it will be refused"
@@ -43,8 +47,7 @@ fn check(change: &Change, cx: Context) -> Option<Finding> {
     };
     let message =
         format!("{object} has apiVersion or kind in a claim template, so on Kubernetes {version} {consequence}");
-    let finding =
-        cx.finding(object, fields.first()?.clone(), message).label("this server drops it, and then sees an edit");
+    let finding = cx.finding(object, first, message).label("this server drops it, and then sees an edit");
     let finding = finding.advice("Remove both fields from the template, or upgrade the cluster to 1.17.5.");
-    Some(finding.edits(fields.into_iter().map(Edit::Remove)).set_off_if(true))
+    cx.report(finding.edits(fields.into_iter().map(Edit::Remove)).set_off_if(true));
 }

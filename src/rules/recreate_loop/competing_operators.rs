@@ -13,23 +13,25 @@ pub(crate) static RULE: Rule = Rule {
     watches: &[Watch::manifests(Kind::Deployment)],
     reads: &[Kind::Deployment],
     lists: &[Kind::Deployment],
-    check: |change, cx| Vec::from_iter(check(change, cx)),
     ..Rule::DEFAULTS
 };
 
-fn check(change: &Change, cx: Context) -> Option<Finding> {
-    let object = change.after()?;
-    let operator = Operator::of(object)?;
-    let deployments = cx.list(Kind::Deployment, None)?;
+pub(crate) fn check(change: &Change, cx: Context) {
+    let Some(object) = change.after() else { return };
+    let Some(operator) = Operator::of(object) else { return };
+    let Some(deployments) = cx.list(Kind::Deployment, None) else { return };
     let mut others =
         deployments.iter().filter(|other| (other.namespace(), other.name()) != (object.namespace(), object.name()));
-    let rival = others.find(|other| Operator::of(other).is_some_and(|other| operator.competes_with(&other)))?;
+    let competes = |other: &&Object| Operator::of(other).is_some_and(|other| operator.competes_with(&other));
+    let Some(rival) = others.find(competes) else { return };
 
     let message = format!(
         "{object} and {rival} are both prometheus-operator and watch the same namespaces, so they will keep replacing each other's pods"
     );
     let finding = cx.finding(object, "metadata.name", message).related(rival, "metadata.name", "the other operator");
-    Some(finding.advice("Remove one, or keep them apart with --namespaces, --deny-namespaces or --controller-id."))
+    cx.report(
+        finding.advice("Remove one, or keep them apart with --namespaces, --deny-namespaces or --controller-id."),
+    );
 }
 
 struct Operator<'a> {

@@ -23,30 +23,35 @@ pub(crate) static RULE: Rule = Rule {
         Watch::on(Kind::Alertmanager, &[Operation::Update]),
         Watch::on(Kind::ThanosRuler, &[Operation::Update]),
     ],
-    check: |change, cx| Vec::from_iter(check(change, cx)),
+    steps: &[StepKind::GrowClaim],
     ..Rule::DEFAULTS
 };
 
 const MOST_COMMANDS: usize = 20;
 
-fn check(change: &Change, cx: Context) -> Option<Finding> {
-    let (old, new) = change.updated().filter(|(_, new)| !new.at("spec.paused").is_true())?;
+pub(crate) fn check(change: &Change, cx: Context) {
+    let Some((old, new)) = change.updated() else { return };
+    if new.at("spec.paused").is_true() {
+        return;
+    }
     let edits = diff::between(&template(old), &template(new), &Field::at(OPERATOR_TEMPLATE));
+    let Some(first) = edits.first() else { return };
     let message = format!(
         "{new} changes its claim template, so the operator will delete all its pods at once, and existing claims will keep their size and class"
     );
     let finding =
-        cx.finding(new, edits.first()?.field.clone(), message).label("the operator recreates its StatefulSet for this");
+        cx.finding(new, first.field.clone(), message).label("the operator recreates its StatefulSet for this");
 
     let pause = "To keep the pods, set `paused: true` with this change, delete the StatefulSet with --cascade=orphan, and unpause.";
     let size = |resource: &Object| Quantity::of(resource.at(OPERATOR_TEMPLATE).at("spec.resources.requests.storage"));
     let Some((_, grown)) = size(old).zip(size(new)).filter(|(was, size)| size > was) else {
-        return Some(finding.advice(pause));
+        return cx.report(finding.advice(pause));
     };
     let claims: Vec<_> = claim_names(old).take(MOST_COMMANDS + 1).collect();
     let more = if claims.len() > MOST_COMMANDS { ", beginning with these" } else { "" };
-    let commands = claims.iter().take(MOST_COMMANDS).map(|claim| prose::resize_command(new.namespace(), claim, grown));
-    Some(finding.advice(format!("{pause} Grow each claim yourself{more}:")).commands(commands))
+    let grow = |claim: &String| Step::new(Kind::Claim, new.namespace(), claim, Deed::GrowClaim(grown));
+    let steps = claims.iter().take(MOST_COMMANDS).map(grow);
+    cx.report(finding.advice(format!("{pause} Grow each claim yourself{more}:")).plan(steps));
 }
 
 /// The operator fills in ReadWriteOnce, and ignores the status.

@@ -24,22 +24,23 @@ pub(crate) static RULE: Rule = Rule {
     reads: &[Kind::Event],
     lists: &[Kind::Event],
     binds_controllers: true,
-    check: |change, cx| Vec::from_iter(check(change, cx)),
     ..Rule::DEFAULTS
 };
 
-fn check(change: &Change, cx: Context) -> Option<Finding> {
+pub(crate) fn check(change: &Change, cx: Context) {
     let by_operator = change.requester().is_some_and(|requester| requester.user.starts_with("system:serviceaccount:"));
     let set = match change.deleted() {
         Some(set) if by_operator && !change.orphans_dependents() && !set.is_terminating() => set,
         None if change.is_stored() => change.object(),
-        _ => return None,
+        _ => return,
     };
-    set.controller()?;
+    if set.controller().is_none() {
+        return;
+    }
     let limits = &cx.settings().recreate_loop;
-    let count = incarnations(set, Duration::from_secs(limits.window_seconds.into()), cx)?;
+    let Some(count) = incarnations(set, Duration::from_secs(limits.window_seconds.into()), cx) else { return };
     if count < limits.count as usize {
-        return None;
+        return;
     }
 
     let window = limits.window_seconds;
@@ -47,7 +48,7 @@ fn check(change: &Change, cx: Context) -> Option<Finding> {
         "{set} is in a loop: its operator created it {count} times within {window} seconds, too fast for its pods to start"
     );
     let advice = "Read the operator's log for the update that it cannot make, and check for a second operator. A person may still delete the set.";
-    Some(cx.finding(set, "metadata.ownerReferences", message).advice(advice))
+    cx.report(cx.finding(set, "metadata.ownerReferences", message).advice(advice));
 }
 
 /// How many sets of this name, this one included, left Events in the window up to its creation. Requests carry no time,

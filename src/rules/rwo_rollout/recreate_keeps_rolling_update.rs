@@ -16,41 +16,41 @@ pub(crate) static RULE: Rule = Rule {
     action: Some(Action::Mutate),
     severity: Some(Severity::Error),
     watches: &[Watch::writes(Kind::Deployment)],
-    check: |change, cx| Vec::from_iter(check(change, cx)),
+    steps: &[StepKind::EditManifest, StepKind::ReplaceStrategy],
     ..Rule::DEFAULTS
 };
 
 const NUMBERS: &str = "spec.strategy.rollingUpdate";
 
-fn check(change: &Change, cx: Context) -> Option<Finding> {
-    let object =
-        change.after().filter(|new| new.at("spec.strategy.type") == "Recreate" && !new.at(NUMBERS).is_null())?;
+pub(crate) fn check(change: &Change, cx: Context) {
+    let Some(object) = change.after() else { return };
+    if object.at("spec.strategy.type") != "Recreate" || object.at(NUMBERS).is_null() {
+        return;
+    }
     let authored = change.authored();
     let is_written = !authored.at(NUMBERS).is_null() && !authored.at("spec.strategy.type").is_null();
     let is_from_live = |(old, new): (&Object, &Object)| {
         old.at(NUMBERS).is_map() && new.at(NUMBERS).entries().all(|(key, number)| old.at(NUMBERS)[key] == *number)
     };
+    let is_left_over = !is_written && change.updated().is_some_and(is_from_live);
+    cx.report(if is_left_over { left_over(object, cx) } else { written(object, cx) }.refused());
+}
 
-    if is_written || !change.updated().is_some_and(is_from_live) {
-        let message = format!("{object} will be refused: it sets rollingUpdate beside `type: Recreate`");
-        let finding = cx.finding(object, NUMBERS, message).label("not allowed with Recreate").refused();
-        return Some(finding.advice("Remove `rollingUpdate` from the strategy.").edits([Edit::Remove(NUMBERS.into())]));
-    }
+fn written(object: &Object, cx: Context) -> Finding {
+    let message = format!("{object} will be refused: it sets rollingUpdate beside `type: Recreate`");
+    let finding = cx.finding(object, NUMBERS, message).label("not allowed with Recreate");
+    finding.advice("Remove `rollingUpdate` from the strategy.").edits([Edit::Remove(NUMBERS.into())])
+}
 
+fn left_over(object: &Object, cx: Context) -> Finding {
     let message = format!(
         "{object} cannot switch to Recreate: server-side apply keeps the live object's rollingUpdate, which is refused beside it"
     );
-    let patch = r#"{"spec":{"strategy":{"type":"Recreate","rollingUpdate":null}}}"#;
-    let command = format!(
-        "{} --type=merge -p '{patch}'",
-        prose::kubectl(object.namespace(), "patch", "deployment", object.name())
-    );
     let announcement =
         format!("{object} switched to Recreate, so the rollingUpdate left over from the live object was dropped.");
-    let finding = cx
-        .finding(object, "spec.strategy.type", message)
+    cx.finding(object, "spec.strategy.type", message)
         .label("the live object still has rollingUpdate")
         .advice("Replace the live strategy first, which restarts no pods, and then apply again.")
-        .commands([command]);
-    Some(finding.refused().repair(Some(Repair { edits: vec![Edit::Remove(NUMBERS.into())], announcement })))
+        .plan(Step::on(object, Deed::ReplaceStrategy))
+        .repair(Some(Repair { edits: vec![Edit::Remove(NUMBERS.into())], announcement }))
 }

@@ -1,5 +1,6 @@
 use crate::{
     inspect::{Disk, worst_disk},
+    model::group_of,
     rules::prelude::*,
 };
 
@@ -26,57 +27,68 @@ pub(crate) static RULE: Rule = Rule {
     ],
     reads: &[Kind::Deployment, Kind::StatefulSet, Kind::Claim, Kind::Volume, Kind::StorageClass, Kind::CsiDriver],
     lists: &[Kind::StorageClass],
-    check: |change, cx| Vec::from_iter(check(change, cx)),
     ..Rule::DEFAULTS
 };
 
 const ALTERNATIVES: &str =
     "give each pod its own claim with a StatefulSet's volumeClaimTemplates, or use a ReadWriteMany claim";
 
-fn check(change: &Change, cx: Context) -> Option<Finding> {
-    let object = change.after()?;
-    match object.kind()? {
-        Kind::Autoscaler => check_autoscaler(object, cx),
-        Kind::DaemonSet => check_daemon_set(Workload::of(object)?, cx),
-        _ => Some(check_replicas(Workload::of(object)?, cx)?.set_off_if(change.starts_rollout())),
+pub(crate) fn check(change: &Change, cx: Context) {
+    match (change.after(), change.workload()) {
+        (_, Some(workload)) if workload.object.is(Kind::DaemonSet) => check_daemon_set(workload, cx),
+        (_, Some(workload)) => check_replicas(workload, change, cx),
+        (Some(autoscaler), None) => check_autoscaler(autoscaler, cx),
+        (None, None) => {}
     }
 }
 
-fn check_replicas(workload: Workload, cx: Context) -> Option<Finding> {
-    let replicas = Some(workload.replicas()).filter(|replicas| *replicas > 1)?;
-    let disk = worst_disk(workload, workload.placement().is_pinned(), cx)?;
+fn check_replicas(workload: Workload, change: &Change, cx: Context) {
+    let replicas = workload.replicas();
+    if replicas <= 1 {
+        return;
+    }
+    let Some(disk) = worst_disk(workload, workload.placement().is_pinned(), cx) else { return };
     let message = format!("{} runs {replicas} replicas, {}", workload.object, consequence(&disk));
-    let finding =
-        cx.finding(workload.object, "spec.replicas", message).label(format!("{replicas} pods mount the claim"));
-    Some(graded(finding, &disk).magnitude(replicas).advice(format!("Run 1 replica, {ALTERNATIVES}.")))
+    let finding = cx
+        .finding(workload.object, "spec.replicas", message)
+        .label(format!("{replicas} pods mount the claim"))
+        .advice(format!("Run 1 replica, {ALTERNATIVES}."));
+    cx.report(graded(finding, &disk).magnitude(replicas).set_off_if(change.starts_rollout()));
 }
 
-fn check_daemon_set(workload: Workload, cx: Context) -> Option<Finding> {
+fn check_daemon_set(workload: Workload, cx: Context) {
     if workload.placement().is_pinned() || cx.settings().single_node {
-        return None;
+        return;
     }
-    let disk = worst_disk(workload, false, cx)?;
+    let Some(disk) = worst_disk(workload, false, cx) else { return };
     let message = format!("{} runs a pod on every node, {}", workload.object, consequence(&disk));
     let finding =
         cx.finding(workload.object, workload.mount_field(disk.mount), message).label("every node's pod mounts this");
-    Some(graded(finding, &disk).advice("Use a hostPath or ephemeral volume, or a ReadWriteMany claim."))
+    cx.report(graded(finding, &disk).advice("Use a hostPath or ephemeral volume, or a ReadWriteMany claim."));
 }
 
-fn check_autoscaler(autoscaler: &Object, cx: Context) -> Option<Finding> {
-    let replicas = autoscaler.at("spec.maxReplicas").int().filter(|replicas| *replicas > 1)?;
-    let reference = autoscaler.at("spec.scaleTargetRef");
-    let kind = [Kind::Deployment, Kind::StatefulSet].into_iter().find(|kind| reference["kind"] == kind.name())?;
-    let group = reference["apiVersion"].text().map_or("apps", crate::model::group_of);
-    Kind::find(group, kind.name())?;
-
-    let target = cx.require(kind, autoscaler.namespace(), reference["name"].text()?)?;
-    let workload = Workload::of(&target).filter(|_| !RULE.is_waived_on(&target))?;
-    let disk = worst_disk(workload, workload.placement().is_pinned(), cx)?;
-    let message =
-        format!("{autoscaler} can scale {kind} {} to {replicas} replicas, {}", target.name(), consequence(&disk));
+fn check_autoscaler(autoscaler: &Object, cx: Context) {
+    let replicas = autoscaler.at("spec.maxReplicas").int().unwrap_or(0);
+    if replicas <= 1 {
+        return;
+    }
+    let Some((kind, name)) = scale_target(autoscaler) else { return };
+    let Some(target) = cx.require(kind, autoscaler.namespace(), name) else { return };
+    let Some(workload) = Workload::of(&target) else { return };
+    if RULE.is_waived_on(&target) {
+        return;
+    }
+    let Some(disk) = worst_disk(workload, workload.placement().is_pinned(), cx) else { return };
+    let message = format!("{autoscaler} can scale {kind} {name} to {replicas} replicas, {}", consequence(&disk));
     let finding =
         cx.finding(autoscaler, "spec.maxReplicas", message).label(format!("up to {replicas} pods mount the claim"));
-    Some(graded(finding, &disk).magnitude(replicas).advice(format!("Set maxReplicas to 1, {ALTERNATIVES}.")))
+    cx.report(graded(finding, &disk).magnitude(replicas).advice(format!("Set maxReplicas to 1, {ALTERNATIVES}.")));
+}
+
+fn scale_target(autoscaler: &Object) -> Option<(Kind, &str)> {
+    let reference = autoscaler.at("spec.scaleTargetRef");
+    let kind = Kind::find(reference["apiVersion"].text().map_or("apps", group_of), reference["kind"].text()?)?;
+    [Kind::Deployment, Kind::StatefulSet].contains(&kind).then_some((kind, reference["name"].text()?))
 }
 
 fn consequence(disk: &Disk) -> String {

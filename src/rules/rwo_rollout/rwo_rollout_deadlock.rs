@@ -21,14 +21,19 @@ pub(crate) static RULE: Rule = Rule {
     watches: &[Watch::writes(Kind::Deployment)],
     reads: &[Kind::Claim, Kind::Volume, Kind::StorageClass, Kind::CsiDriver],
     lists: &[Kind::StorageClass],
-    check: |change, cx| Vec::from_iter(check(change, cx)),
-    undo: |change, cx| Vec::from_iter(strategy_repair::undo(change, cx)),
+    steps: &[StepKind::EditManifest],
     ..Rule::DEFAULTS
 };
 
-fn check(change: &Change, cx: Context) -> Option<Finding> {
-    let (deployment, rolling) = single_rolling_pod(change).filter(|(_, rolling)| rolling.waits_for_new_pod())?;
-    let disk = worst_disk(deployment, stays_on_one_node(change, deployment), cx).filter(|disk| disk.blocks())?;
+pub(crate) fn check(change: &Change, cx: Context) {
+    let Some((deployment, rolling)) = single_rolling_pod(change) else { return };
+    if !rolling.waits_for_new_pod() {
+        return;
+    }
+    let Some(disk) = worst_disk(deployment, stays_on_one_node(change, deployment), cx) else { return };
+    if !disk.blocks() {
+        return;
+    }
 
     let object = deployment.object;
     let message =
@@ -48,10 +53,11 @@ fn check(change: &Change, cx: Context) -> Option<Finding> {
         .old_if(was_worse)
         .set_off_if(change.starts_rollout());
 
-    let finding = disk.cite_in(finding);
-    if rolling != Rolling::default_for(object) {
-        return Some(finding);
+    let mut finding = disk.cite_in(finding);
+    // Other numbers are someone's choice.
+    if rolling == Rolling::default_for(object) {
+        let repair = strategy_repair::repair(object, &disk, cx);
+        finding = finding.edits(strategy_repair::manifest_edits(change, cx)).repair(Some(repair));
     }
-    let repair = strategy_repair::repair(object, &disk, cx);
-    Some(finding.edits(strategy_repair::manifest_edits(change, cx)).repair(Some(repair)))
+    cx.report(finding);
 }

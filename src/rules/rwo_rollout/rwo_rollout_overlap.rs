@@ -19,27 +19,30 @@ pub(crate) static RULE: Rule = Rule {
     watches: &[Watch::writes(Kind::Deployment)],
     reads: &[Kind::Claim, Kind::Volume, Kind::StorageClass, Kind::CsiDriver],
     lists: &[Kind::StorageClass],
-    check: |change, cx| Vec::from_iter(check(change, cx)),
     ..Rule::DEFAULTS
 };
 
-fn check(change: &Change, cx: Context) -> Option<Finding> {
-    let (deployment, rolling) = single_rolling_pod(change).filter(|(_, rolling)| rolling.surges())?;
+pub(crate) fn check(change: &Change, cx: Context) {
+    let Some((deployment, rolling)) = single_rolling_pod(change) else { return };
+    if !rolling.surges() {
+        return;
+    }
     let disk = if rolling.waits_for_new_pod() {
         // Whatever blocks, or cannot be read, is for `rwo-rollout-deadlock` to report.
-        worst_disk(deployment, stays_on_one_node(change, deployment), cx.quietly())?
+        worst_disk(deployment, stays_on_one_node(change, deployment), cx.quietly())
     } else {
         // The new pod may land on the old one's node by chance.
         let mut writable = deployment.mounts().filter(|mount| !mount.read_only);
-        writable.find_map(|mount| Disk::of(deployment, mount, true, cx).filter(|disk| !disk.blocks()))?
+        writable.find_map(|mount| Disk::of(deployment, mount, true, cx).filter(|disk| !disk.blocks()))
     };
+    let Some(disk) = disk else { return };
     if disk.contention != Contention::Overlap || disk.mount.read_only {
-        return None;
+        return;
     }
 
     let object = deployment.object;
     let message = format!("{object} can run its old and new pod at once during a rollout, but {}", disk.limit());
     let finding =
         cx.finding(object, "spec.strategy.type", message).label("the new pod starts before the old one has gone");
-    Some(disk.cite_in(finding).advice(strategy_repair::advice(change)))
+    cx.report(disk.cite_in(finding).advice(strategy_repair::advice(change)));
 }

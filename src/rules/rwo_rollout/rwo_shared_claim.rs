@@ -24,34 +24,38 @@ pub(crate) static RULE: Rule = Rule {
     ],
     reads: &[Kind::Claim, Kind::Volume, Kind::StorageClass, Kind::CsiDriver],
     lists: &[Kind::StorageClass],
-    check,
     ..Rule::DEFAULTS
 };
 
-fn check(change: &Change, cx: Context) -> Vec<Finding> {
-    let Some(workload) = change.workload().filter(|workload| runs_pods(*workload)) else { return Vec::new() };
-    workload.mounts().filter_map(|mount| check_mount(workload, mount, cx)).collect()
+pub(crate) fn check(change: &Change, cx: Context) {
+    let Some(workload) = change.workload() else { return };
+    if runs_pods(workload) {
+        workload.mounts().for_each(|mount| check_mount(workload, mount, cx));
+    }
 }
 
 /// Only the later of two users is reported, so that a pair makes one finding.
-fn check_mount(workload: Workload, mount: Mount, cx: Context) -> Option<Finding> {
+fn check_mount(workload: Workload, mount: Mount, cx: Context) {
     let object = workload.object;
     let users = cx.release().users_of(object.namespace(), mount.claim).iter();
     let earlier = users.take_while(|user| (user.kind(), user.name()) != (object.kind(), object.name()));
     let mut rivals =
         earlier.filter_map(Workload::of).filter(|other| runs_pods(*other) && !take_turns(object, other.object));
-    let first = rivals.next()?;
+    let Some(first) = rivals.next() else { return };
     let is_tied = |other: &Workload| workload.placement().is_tied_to(other.placement());
     let pinned = is_tied(&first) || rivals.any(|other| is_tied(&other));
 
-    let disk = Disk::of(workload, mount, pinned, cx).filter(Disk::blocks)?;
+    let Some(disk) = Disk::of(workload, mount, pinned, cx) else { return };
+    if !disk.blocks() {
+        return;
+    }
     let message =
         format!("{object} may never start while {} runs: both mount one claim, but {}", first.object, disk.limit());
     let finding =
         cx.finding(object, workload.mount_field(mount), message).label(format!("{} mounts this too", first.object));
     let advice =
         "Give one a required podAffinity to the other on kubernetes.io/hostname, or use a ReadWriteMany claim.";
-    Some(disk.cite_in(finding).key(mount.claim).advice(advice))
+    cx.report(disk.cite_in(finding).key(mount.claim).advice(advice));
 }
 
 /// A CronJob answers for its Jobs.

@@ -45,9 +45,10 @@ pub(super) fn repair(deployment: &Object, disk: &Disk, cx: Context) -> Repair {
     Repair { edits, announcement }
 }
 
-pub(super) fn undo(change: &Change, cx: Context) -> Option<Finding> {
-    let repair = reversal(change, cx.as_precaution())?;
-    Some(cx.finding(change.object(), record_field(), repair.announcement.clone()).repair(Some(repair)))
+pub(crate) fn undo(change: &Change, cx: Context) {
+    if let Some(repair) = reversal(change, cx.as_precaution()) {
+        cx.report(cx.finding(change.object(), record_field(), repair.announcement.clone()).repair(Some(repair)));
+    }
 }
 
 fn reversal(change: &Change, cx: Context) -> Option<Repair> {

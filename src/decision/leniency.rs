@@ -7,12 +7,12 @@ const CLEANERS: [&str; 2] = [
     "system:serviceaccount:kube-system:namespace-controller",
 ];
 
-pub(super) fn is_exempt(change: &Change, settings: &Settings) -> bool {
+pub(crate) fn is_exempt(change: &Change, settings: &Settings) -> bool {
     settings.exempts_namespace(change.object().namespace())
         || change.requester().is_some_and(|requester| settings.exempt.users.contains(&requester.user))
 }
 
-pub(super) fn is_clean_up(change: &Change) -> bool {
+pub(crate) fn is_clean_up(change: &Change) -> bool {
     let only_lets_go = |(old, new): (&Object, &Object)| {
         let kept = new.at("metadata.finalizers").items();
         kept.len() < old.at("metadata.finalizers").items().len()

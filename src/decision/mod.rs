@@ -1,0 +1,76 @@
+//! Runs the rules on a change, and turns their findings and the settings into severities and outcomes.
+
+mod findings;
+mod grade;
+mod leniency;
+
+pub(crate) use grade::{Outcome, outcome};
+pub(crate) use leniency::{is_clean_up, is_exempt};
+
+use crate::{
+    Action, Change, Finding, Operation, Rule,
+    context::World,
+    finding::Ground,
+    rules::{CHECKS, Check, UNDOS},
+};
+
+/// Says which rules take part.
+pub(crate) type Choice<'a> = &'a dyn Fn(&Rule) -> bool;
+
+/// What the chosen rules do to a request. Each sees the object as repaired so far.
+pub(crate) fn on_request(change: &mut Change, chosen: Choice, world: World) -> Vec<(Finding, Outcome)> {
+    let mut decided = Vec::new();
+    if change.requester().is_some() && !leniency::is_controlled(change) {
+        for finding in among(UNDOS, chosen).flat_map(|undo| findings::undo(undo, change, world)) {
+            let outcome = if finding.facts.ground == Ground::Unchecked { Outcome::Warn } else { Outcome::Repair };
+            decided.push((finding, outcome));
+        }
+    }
+    for check in among(CHECKS, chosen) {
+        for finding in findings::of(check, change, world, world) {
+            let outcome = outcome(&finding, change, world.settings);
+            if let (Outcome::Repair, Some(repair)) = (outcome, &finding.facts.repair) {
+                change.edit(&repair.edits);
+                // An undo that this repair overrides is not worth announcing.
+                decided.retain(|(earlier, _)| earlier.rule != check.rule);
+                decided.push((finding, outcome));
+            } else {
+                decided.push((without_unsafe_delete(finding, change, world), outcome));
+            }
+        }
+    }
+    decided
+}
+
+/// The findings for a change outside admission, each with its final severity.
+pub(crate) fn on_prediction(mut change: Change, before: World, after: World) -> Vec<Finding> {
+    let (object, settings) = (change.object().clone(), after.settings);
+    let chosen =
+        |rule: &Rule| rule.severity.is_some() && rule.judges(&object) && settings.chosen(rule) != Some(Action::Off);
+    // A live object that bears a mutation shows that the policy is there to undo it.
+    for undo in among(UNDOS, &chosen) {
+        findings::undo(undo, &mut change, after);
+    }
+    let found = among(CHECKS, &chosen).flat_map(|check| findings::of(check, &change, before, after));
+    let graded = found.map(|finding| Finding { severity: grade::severity(&finding, settings), ..finding });
+    graded.map(|finding| without_unsafe_delete(finding, &change, after)).collect()
+}
+
+fn among(checks: &'static [Check], chosen: Choice) -> impl Iterator<Item = Check> {
+    checks.iter().copied().filter(move |check| chosen(check.rule))
+}
+
+/// Takes the plan out of a fix that deletes the object, if creating it again would then be denied.
+fn without_unsafe_delete(finding: Finding, change: &Change, world: World) -> Finding {
+    let Some(new) = change.after().filter(|_| finding.facts.plan.deletes()) else { return finding };
+    // Every rule counts, as the other policies may be installed too.
+    let chosen =
+        |rule: &Rule| world.settings.action(rule) != Action::Off && rule.is_called_by(Operation::Create, new, None);
+    let decided = on_request(&mut Change::requested_creation(new.clone()), &chosen, world);
+    let Some((blocker, _)) = decided.iter().find(|(_, outcome)| *outcome == Outcome::Deny) else { return finding };
+    let advice = format!(
+        "Undo that edit. Recreating the {} is not safe until this is mended, as {} would deny the new one: {}.",
+        finding.object.kind, blocker.rule.id, blocker.message
+    );
+    finding.advice(advice).plan([])
+}

@@ -1,0 +1,77 @@
+//! Prints steps as `kubectl` commands.
+
+use super::step::{Deed, Step};
+use crate::{Kind, model::Json};
+
+pub(super) fn commands(step: &Step) -> Vec<String> {
+    let command = |verb: &str, arguments: &str| format!("{} {arguments}", subject(step, verb));
+    let merge =
+        |path: &str, value: Json| command("patch", &format!("--type=merge -p {}", json(&Json::Null.with(path, value))));
+    match &step.deed {
+        Deed::GrowClaim(size) => vec![merge("spec.resources.requests.storage", size.to_string().as_str().into())],
+        Deed::AllowExpansion => vec![command("patch", r#"-p '{"allowVolumeExpansion":true}'"#)],
+        Deed::RetainVolume => vec![merge("spec.persistentVolumeReclaimPolicy", "Retain".into())],
+        Deed::RetainClaims { when } => {
+            vec![merge("spec.persistentVolumeClaimRetentionPolicy", Json::map([(*when, "Retain".into())]))]
+        }
+        Deed::Keep => vec![command("annotate", "helm.sh/resource-policy=keep")],
+        Deed::Unhook { annotations } => vec![command("annotate", &format!("{}-", annotations.join("- ")))],
+        Deed::HandOver { release } => {
+            let release = release.as_deref().map_or_else(|| r#""${RELEASE:?}""#.to_owned(), quoted);
+            let namespace = quoted(&step.namespace);
+            let owner = format!("meta.helm.sh/release-name={release} meta.helm.sh/release-namespace={namespace}");
+            vec![
+                command("annotate", &format!("--overwrite {owner}")),
+                command("label", "--overwrite app.kubernetes.io/managed-by=Helm"),
+            ]
+        }
+        Deed::OrphanSet => vec![command("delete", "--cascade=orphan")],
+        Deed::RelabelPod { labels } => vec![command("label", &format!("--overwrite {}", assignments(labels)))],
+        Deed::Delete => vec![subject(step, "delete")],
+        Deed::ReplaceStrategy => {
+            vec![merge("spec.strategy", Json::map([("type", "Recreate".into()), ("rollingUpdate", Json::Null)]))]
+        }
+        Deed::RemoveVolume { patch } => vec![command("patch", &format!("-p {}", json(patch)))],
+    }
+}
+
+/// `kubectl -n NAMESPACE VERB RESOURCE NAME`
+fn subject(step: &Step, verb: &str) -> String {
+    let scope = if step.namespace.is_empty() { String::new() } else { format!(" -n {}", quoted(&step.namespace)) };
+    let resource = match step.kind {
+        Kind::Claim => "pvc".to_owned(),
+        Kind::Volume => "pv".to_owned(),
+        kind => kind.name().to_lowercase(),
+    };
+    format!("kubectl{scope} {verb} {resource} {}", quoted(&step.name))
+}
+
+fn assignments(labels: &Json) -> String {
+    let assignment =
+        |(key, value): (&str, &Json)| format!("{}={}", quoted(key), quoted(&value.scalar().unwrap_or_default()));
+    labels.entries().map(assignment).collect::<Vec<_>>().join(" ")
+}
+
+/// A word of a shell command. Only a NUL cannot be quoted, and no real name holds one.
+fn quoted(word: &str) -> String {
+    shlex::try_quote(word).map_or_else(|_| "''".to_owned(), Into::into)
+}
+
+/// Always in single quotes, where `quoted` would escape each double one.
+fn json(patch: &Json) -> String {
+    format!("'{}'", patch.to_value().to_string().replace('\'', r"'\''"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn text_from_a_manifest_stays_one_word_of_a_command() {
+        let name = "a'; rm -rf $HOME #";
+        let patch = Json::map([("name", name.into())]);
+        let step = Step::new(Kind::Job, "x y", name, Deed::RemoveVolume { patch: patch.clone() });
+        let words = shlex::split(&commands(&step)[0]).unwrap();
+        assert_eq!(words, ["kubectl", "-n", "x y", "patch", "job", name, "-p", &patch.to_value().to_string()]);
+    }
+}

@@ -1,0 +1,33 @@
+//! What to do to a cluster, as typed steps. No rule writes a command itself.
+
+mod kubectl;
+mod step;
+
+pub use step::StepKind;
+pub(crate) use step::{Deed, Step};
+
+/// Steps to take in order, before deploying again.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Plan(Vec<Step>);
+
+impl Plan {
+    /// The shell commands that carry it out.
+    pub fn commands(&self) -> Vec<String> {
+        self.0.iter().flat_map(kubectl::commands).collect()
+    }
+
+    pub fn kinds(&self) -> impl Iterator<Item = StepKind> {
+        self.0.iter().map(|step| step.deed.kind())
+    }
+
+    /// Whether it deletes an object, which only the next deploy brings back.
+    pub fn deletes(&self) -> bool {
+        self.kinds().any(|kind| matches!(kind, StepKind::OrphanSet | StepKind::Delete))
+    }
+}
+
+impl FromIterator<Step> for Plan {
+    fn from_iter<I: IntoIterator<Item = Step>>(steps: I) -> Self {
+        Self(steps.into_iter().collect())
+    }
+}

@@ -1,0 +1,9 @@
+//! What every rule file needs.
+
+pub(super) use crate::{
+    Action, Change, Edit, Field, Finding, Kind, Object, Operation, Policy, Rule, Severity, StepKind, Watch,
+    context::Context,
+    model::{Claim, Json, Workload},
+    plan::{Deed, Step},
+    prose,
+};
