@@ -1,7 +1,72 @@
+//! The table of kinds. A new workload or operator is one row.
+
 use std::fmt;
 
+use super::{
+    Json, operators,
+    series::{self, Series},
+};
+
+/// What rules know of a kind.
+pub(crate) struct Traits {
+    scope: Scope,
+    is_custom: bool,
+    pub pods: Option<Pods>,
+    pub frozen: Frozen,
+    /// The claims that its controller makes for it.
+    pub(super) claims: fn(&Json) -> Vec<Series>,
+}
+
+#[derive(PartialEq)]
+enum Scope {
+    Namespace,
+    Cluster,
+}
+
+/// The pods that an object runs.
+#[derive(Clone, Copy)]
+pub(crate) struct Pods {
+    /// The path to their spec.
+    pub spec: &'static str,
+    pub life: Life,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Life {
+    /// `spec.replicas` of them run for good.
+    Replicated,
+    /// One runs on every node.
+    OnEveryNode,
+    /// They do a job and end.
+    ToCompletion,
+    /// The object is the pod.
+    Single,
+}
+
+/// Which edits the API server refuses. Advice matches on this with no default, so a new case cannot get another's.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Frozen {
+    Nothing,
+    Selector,
+    StatefulSet,
+    Claim,
+    Job,
+    Service,
+}
+
+const PLAIN: Traits =
+    Traits { scope: Scope::Namespace, is_custom: false, pods: None, frozen: Frozen::Nothing, claims: |_| Vec::new() };
+
+const fn pods(spec: &'static str, life: Life) -> Option<Pods> {
+    Some(Pods { spec, life })
+}
+
+const fn template(life: Life) -> Option<Pods> {
+    pods("spec.template.spec", life)
+}
+
 macro_rules! kinds {
-    ($($variant:ident = $name:literal, $api_version:literal, $plural:literal;)*) => {
+    ($($variant:ident = $name:literal, $api_version:literal, $plural:literal $(, $key:ident: $value:expr)*;)*) => {
         /// A kind of object that some rule judges or reads.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
         #[non_exhaustive]
@@ -27,31 +92,50 @@ macro_rules! kinds {
             pub fn plural(self) -> &'static str {
                 match self { $(Self::$variant => $plural,)* }
             }
+
+            pub(crate) fn traits(self) -> &'static Traits {
+                match self { $(Self::$variant => &const { Traits { $($key: $value,)* ..PLAIN } },)* }
+            }
         }
     };
 }
 
 kinds! {
-    Deployment = "Deployment", "apps/v1", "deployments";
-    StatefulSet = "StatefulSet", "apps/v1", "statefulsets";
-    DaemonSet = "DaemonSet", "apps/v1", "daemonsets";
-    ReplicaSet = "ReplicaSet", "apps/v1", "replicasets";
-    Job = "Job", "batch/v1", "jobs";
-    CronJob = "CronJob", "batch/v1", "cronjobs";
-    Pod = "Pod", "v1", "pods";
-    Service = "Service", "v1", "services";
-    Claim = "PersistentVolumeClaim", "v1", "persistentvolumeclaims";
-    Volume = "PersistentVolume", "v1", "persistentvolumes";
-    StorageClass = "StorageClass", "storage.k8s.io/v1", "storageclasses";
-    CsiDriver = "CSIDriver", "storage.k8s.io/v1", "csidrivers";
+    Deployment = "Deployment", "apps/v1", "deployments", pods: template(Life::Replicated), frozen: Frozen::Selector;
+    StatefulSet = "StatefulSet", "apps/v1", "statefulsets",
+        pods: template(Life::Replicated), frozen: Frozen::StatefulSet, claims: series::of_stateful_set;
+    DaemonSet = "DaemonSet", "apps/v1", "daemonsets", pods: template(Life::OnEveryNode), frozen: Frozen::Selector;
+    ReplicaSet = "ReplicaSet", "apps/v1", "replicasets", pods: template(Life::Replicated), frozen: Frozen::Selector;
+    Job = "Job", "batch/v1", "jobs", pods: template(Life::ToCompletion), frozen: Frozen::Job;
+    CronJob = "CronJob", "batch/v1", "cronjobs", pods: pods("spec.jobTemplate.spec.template.spec", Life::ToCompletion);
+    Pod = "Pod", "v1", "pods", pods: pods("spec", Life::Single);
+    Service = "Service", "v1", "services", frozen: Frozen::Service;
+    Claim = "PersistentVolumeClaim", "v1", "persistentvolumeclaims", frozen: Frozen::Claim;
+    Volume = "PersistentVolume", "v1", "persistentvolumes", scope: Scope::Cluster;
+    StorageClass = "StorageClass", "storage.k8s.io/v1", "storageclasses", scope: Scope::Cluster;
+    CsiDriver = "CSIDriver", "storage.k8s.io/v1", "csidrivers", scope: Scope::Cluster;
     Autoscaler = "HorizontalPodAutoscaler", "autoscaling/v2", "horizontalpodautoscalers";
     Event = "Event", "v1", "events";
     Secret = "Secret", "v1", "secrets";
     ConfigMap = "ConfigMap", "v1", "configmaps";
-    Prometheus = "Prometheus", "monitoring.coreos.com/v1", "prometheuses";
-    PrometheusAgent = "PrometheusAgent", "monitoring.coreos.com/v1alpha1", "prometheusagents";
-    Alertmanager = "Alertmanager", "monitoring.coreos.com/v1", "alertmanagers";
-    ThanosRuler = "ThanosRuler", "monitoring.coreos.com/v1", "thanosrulers";
+    Prometheus = "Prometheus", "monitoring.coreos.com/v1", "prometheuses",
+        is_custom: true, claims: |json| operators::prometheus(json, "prometheus", "db");
+    PrometheusAgent = "PrometheusAgent", "monitoring.coreos.com/v1alpha1", "prometheusagents",
+        is_custom: true, claims: |json| operators::prometheus(json, "prom-agent", "db");
+    Alertmanager = "Alertmanager", "monitoring.coreos.com/v1", "alertmanagers",
+        is_custom: true, claims: |json| operators::prometheus(json, "alertmanager", "db");
+    ThanosRuler = "ThanosRuler", "monitoring.coreos.com/v1", "thanosrulers",
+        is_custom: true, claims: |json| operators::prometheus(json, "thanos-ruler", "data");
+    Kafka = "Kafka", "kafka.strimzi.io/v1beta2", "kafkas", is_custom: true, claims: operators::kafka;
+    KafkaNodePool = "KafkaNodePool", "kafka.strimzi.io/v1beta2", "kafkanodepools",
+        is_custom: true, claims: operators::kafka_node_pool;
+    PerconaXtraDb = "PerconaXtraDBCluster", "pxc.percona.com/v1", "perconaxtradbclusters",
+        is_custom: true, claims: operators::percona_xtradb;
+    PerconaMongoDb = "PerconaServerMongoDB", "psmdb.percona.com/v1", "perconaservermongodbs",
+        is_custom: true, claims: operators::percona_mongodb;
+    PerconaPostgres = "PerconaPGCluster", "pgv2.percona.com/v2", "perconapgclusters",
+        is_custom: true, claims: operators::percona_postgres;
+    MariaDb = "MariaDB", "k8s.mariadb.com/v1alpha1", "mariadbs", is_custom: true, claims: operators::mariadb;
 }
 
 impl Kind {
@@ -67,12 +151,12 @@ impl Kind {
 
     /// Whether objects of this kind live in a namespace.
     pub fn is_namespaced(self) -> bool {
-        !matches!(self, Self::Volume | Self::StorageClass | Self::CsiDriver)
+        self.traits().scope == Scope::Namespace
     }
 
     /// Whether this is a custom resource, which a cluster may not have.
     pub fn is_custom(self) -> bool {
-        self.group() == "monitoring.coreos.com"
+        self.traits().is_custom
     }
 
     /// The kind of this name in an API group, at any version.

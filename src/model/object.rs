@@ -3,7 +3,7 @@ use std::fmt;
 use serde::{Deserialize, Serialize, Serializer};
 use serde_json::Value;
 
-use super::{Edit, Json, Kind, kind::group_of};
+use super::{Edit, Frozen, Json, Kind, Series, kind::group_of};
 
 /// A Kubernetes object of any kind. Clones are cheap.
 #[derive(Clone, Debug, PartialEq)]
@@ -112,6 +112,15 @@ impl Object {
 
     pub(crate) fn is(&self, kind: Kind) -> bool {
         self.kind == Some(kind)
+    }
+
+    pub(crate) fn frozen(&self) -> Frozen {
+        self.kind.map_or(Frozen::Nothing, |kind| kind.traits().frozen)
+    }
+
+    /// The claims that its controller makes for it.
+    pub(crate) fn series(&self) -> Vec<Series> {
+        self.kind.map_or_else(Vec::new, |kind| (kind.traits().claims)(&self.json))
     }
 
     pub(crate) fn api_version(&self) -> &str {

@@ -1,12 +1,12 @@
 use std::collections::BTreeSet;
 
-use super::{Field, Json, Kind, Object, Placement, normal};
+use super::{Field, Json, Life, Object, Placement, kind::Pods, normal};
 
 /// An object that runs pods.
 #[derive(Clone, Copy)]
 pub(crate) struct Workload<'a> {
     pub object: &'a Object,
-    pod_spec_path: &'static str,
+    pods: Pods,
 }
 
 /// A pod's volume that names a claim.
@@ -19,27 +19,23 @@ pub(crate) struct Mount<'a> {
 
 impl<'a> Workload<'a> {
     pub fn of(object: &'a Object) -> Option<Self> {
-        let pod_spec_path = match object.kind()? {
-            Kind::Deployment | Kind::StatefulSet | Kind::DaemonSet | Kind::ReplicaSet | Kind::Job => {
-                "spec.template.spec"
-            }
-            Kind::CronJob => "spec.jobTemplate.spec.template.spec",
-            Kind::Pod => "spec",
-            _ => return None,
-        };
-        Some(Self { object, pod_spec_path })
+        Some(Self { object, pods: object.kind()?.traits().pods? })
+    }
+
+    pub fn life(self) -> Life {
+        self.pods.life
     }
 
     pub fn pod_spec(self) -> &'a Json {
-        self.object.at(self.pod_spec_path)
+        self.object.at(self.pods.spec)
     }
 
     pub fn pod_spec_field(self) -> Field {
-        Field::at(self.pod_spec_path)
+        Field::at(self.pods.spec)
     }
 
     fn template(self) -> &'a Json {
-        self.pod_spec_path.strip_suffix(".spec").map_or(self.object.json(), |path| self.object.at(path))
+        self.pods.spec.strip_suffix(".spec").map_or(self.object.json(), |path| self.object.at(path))
     }
 
     pub fn pod_labels(self) -> &'a Json {

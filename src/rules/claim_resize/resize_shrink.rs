@@ -1,5 +1,5 @@
 use super::{Resize, autoresize_limit};
-use crate::{KubeVersion, finding::Repair, rules::prelude::*};
+use crate::{finding::Repair, model::frozen, rules::prelude::*};
 
 pub(crate) static RULE: Rule = Rule {
     id: "resize-shrink",
@@ -19,12 +19,9 @@ pub(crate) static RULE: Rule = Rule {
     ..Rule::DEFAULTS
 };
 
-pub(super) const RECOVERY_ALLOWED: KubeVersion = KubeVersion::v1(32, 0);
-
 pub(crate) fn check(change: &Change, cx: Context) {
     let Some(Resize { old, new, from, to }) = Resize::of(change) else { return };
-    let is_above_capacity = old.is_bound() && old.capacity().is_some_and(|capacity| to > capacity);
-    if to >= from || (is_above_capacity && cx.settings().kube_version >= RECOVERY_ALLOWED) {
+    if !frozen::refuses_shrink(old, new, cx.settings().kube_version) {
         return;
     }
 

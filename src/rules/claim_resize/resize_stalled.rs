@@ -1,5 +1,10 @@
-use super::{Resize, autoresize_limit, resize_shrink::RECOVERY_ALLOWED};
-use crate::{Quantity, inspect::class_of, model::drivers::TRIDENT, rules::prelude::*};
+use super::{Resize, autoresize_limit};
+use crate::{
+    Quantity,
+    inspect::class_of,
+    model::{drivers::TRIDENT, frozen::RESIZE_RECOVERY},
+    rules::prelude::*,
+};
 
 pub(crate) static RULE: Rule = Rule {
     id: "resize-stalled",
@@ -51,7 +56,7 @@ fn advice_on_failure(claim: Claim, capacity: Quantity, failure: &str, cx: Contex
     } else {
         "Mend what the driver reports, or retry with another size.".to_owned()
     }];
-    if cx.settings().kube_version >= RECOVERY_ALLOWED {
+    if cx.settings().kube_version >= RESIZE_RECOVERY {
         advice.push(format!("The request may be lowered to anything above {capacity}."));
     }
     if autoresize_limit(claim).is_some() || is_trident {

@@ -1,9 +1,9 @@
-use super::{frozen, is_version_label, migration};
+use super::{is_version_label, migration};
 use crate::{
     Unknown,
     finding::Repair,
     gap::Gap,
-    model::{UNSEEN, diff::Difference},
+    model::{UNSEEN, diff::Difference, frozen},
     rules::prelude::*,
 };
 
@@ -44,7 +44,7 @@ pub(crate) fn check(change: &Change, cx: Context) {
     let Some((old, new)) = change.updated() else { return };
     let Some(kind) = new.kind() else { return };
     let mut edits = frozen::refused_edits(old, new, cx.settings().kube_version);
-    for edit in edits.extract_if(.., |edit| may_match_unseen_value(edit)) {
+    for edit in edits.extract_if(.., |edit| frozen::may_match_unseen_value(edit)) {
         let subject = format!("its live {}", edit.field);
         cx.note(Gap { kind, subject, cause: Some(Unknown::OutsideInput) });
     }
@@ -59,12 +59,6 @@ pub(crate) fn check(change: &Change, cx: Context) {
         finding = finding.related(new, second.field.clone(), label(second));
     }
     cx.report(migration::advise(finding, old, new, &edits, cx).repair(keep_version_labels(new, &edits)));
-}
-
-/// A manifest may spell out the very value that the cluster chose, or the cluster may have no default class.
-fn may_match_unseen_value(edit: &Difference) -> bool {
-    let is_class = edit.field.keys() == ["spec", "storageClassName"];
-    edit.old == UNSEEN && (is_class || edit.new.text().is_some_and(|value| value != "None"))
 }
 
 fn label(edit: &Difference) -> String {

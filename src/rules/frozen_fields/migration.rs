@@ -3,7 +3,7 @@
 use crate::{
     Quantity,
     inspect::can_expand,
-    model::{diff::Difference, normal, placement},
+    model::{Frozen, diff::Difference, normal, placement},
     rules::prelude::*,
 };
 
@@ -15,23 +15,25 @@ pub(super) fn advise(finding: Finding, old: &Object, new: &Object, edits: &[Diff
         return finding
             .advice(format!("Its {} decides what happens next.", owner["kind"].text().unwrap_or("controller")));
     }
-    match (new.kind(), Workload::of(old).zip(Workload::of(new))) {
-        (Some(Kind::StatefulSet), Some((old, new))) => match stateful_set_steps(old, new, edits, cx) {
+    let workloads = Workload::of(old).zip(Workload::of(new));
+    match (new.frozen(), workloads) {
+        (Frozen::StatefulSet, Some((old, new))) => match stateful_set_steps(old, new, edits, cx) {
             Ok(steps) => finding.advice(steps.advice).plan(steps.commands),
             Err(obstacle) => finding.advice(format!("Undo that edit. Recreating the StatefulSet is not enough: {obstacle}.")),
         },
-        (Some(Kind::Claim), _) => {
+        (Frozen::Claim, _) => {
             finding.advice("Put the live value back, or copy the data to a new claim under another name. Deleting this claim loses its data.")
         }
-        (Some(Kind::Job), _) => {
+        (Frozen::Job, _) => {
             finding.advice("Give the Job a new name for each release, or make it a hook, so that it is created anew.")
         }
-        (_, Some((_, new))) if !selects_own_pods(new) => {
+        (Frozen::Selector, Some((_, new))) if !selects_own_pods(new) => {
             finding.advice("Undo that edit. The new selector does not match the pod template's labels either.")
         }
-        _ => finding
+        (Frozen::Selector | Frozen::Service, _) => finding
             .advice("Undo that edit. Or, at the cost of an outage, delete the object and then apply again:")
             .plan(Step::on(new, Deed::Delete)),
+        (Frozen::Nothing | Frozen::StatefulSet, _) => finding.advice("Undo that edit."),
     }
 }
 

@@ -1,6 +1,5 @@
 //! Fields that cannot change once an object exists, and updates that do not take.
 
-mod frozen;
 pub(super) mod frozen_field_changed;
 pub(super) mod frozen_field_versioned;
 mod migration;

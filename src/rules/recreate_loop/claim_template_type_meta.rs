@@ -1,7 +1,6 @@
 use std::ops::Range;
 
-use super::OPERATOR_TEMPLATE;
-use crate::{KubeVersion, rules::prelude::*};
+use crate::{KubeVersion, model::PROMETHEUS_TEMPLATE, rules::prelude::*};
 
 pub(crate) static RULE: Rule = Rule {
     id: "claim-template-type-meta",
@@ -34,7 +33,7 @@ pub(crate) fn check(change: &Change, cx: Context) {
     }
     let templates = Claim::templates_in(object).map(|template| (template.json(), template.root()));
     let fields: Vec<_> = templates
-        .chain([(object.at(OPERATOR_TEMPLATE), Field::at(OPERATOR_TEMPLATE))])
+        .chain([(object.at(PROMETHEUS_TEMPLATE), Field::at(PROMETHEUS_TEMPLATE))])
         .flat_map(|(template, root)| ["apiVersion", "kind"].map(|key| template[key].text().map(|_| root.key(key))))
         .flatten()
         .collect();

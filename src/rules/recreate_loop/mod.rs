@@ -5,6 +5,3 @@ pub(super) mod competing_operators;
 pub(super) mod operator_recreates;
 #[expect(clippy::module_inception, reason = "the rule and its policy share a name")]
 pub(super) mod recreate_loop;
-
-/// Where prometheus-operator's resources hold their claim template.
-const OPERATOR_TEMPLATE: &str = "spec.storage.volumeClaimTemplate";

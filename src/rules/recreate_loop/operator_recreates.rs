@@ -1,7 +1,6 @@
-use super::OPERATOR_TEMPLATE;
 use crate::{
     Quantity,
-    model::{diff, normal},
+    model::{PROMETHEUS_TEMPLATE, Series, diff, normal},
     rules::prelude::*,
 };
 
@@ -34,7 +33,7 @@ pub(crate) fn check(change: &Change, cx: Context) {
     if new.at("spec.paused").is_true() {
         return;
     }
-    let edits = diff::between(&template(old), &template(new), &Field::at(OPERATOR_TEMPLATE));
+    let edits = diff::between(&template(old), &template(new), &Field::at(PROMETHEUS_TEMPLATE));
     let Some(first) = edits.first() else { return };
     let message = format!(
         "{new} changes its claim template, so the operator will delete all its pods at once, and existing claims will keep their size and class"
@@ -43,11 +42,11 @@ pub(crate) fn check(change: &Change, cx: Context) {
         cx.finding(new, first.field.clone(), message).label("the operator recreates its StatefulSet for this");
 
     let pause = "To keep the pods, set `paused: true` with this change, delete the StatefulSet with --cascade=orphan, and unpause.";
-    let size = |resource: &Object| Quantity::of(resource.at(OPERATOR_TEMPLATE).at("spec.resources.requests.storage"));
+    let size = |resource: &Object| Quantity::of(resource.at(PROMETHEUS_TEMPLATE).at("spec.resources.requests.storage"));
     let Some((_, grown)) = size(old).zip(size(new)).filter(|(was, size)| size > was) else {
         return cx.report(finding.advice(pause));
     };
-    let claims: Vec<_> = claim_names(old).take(MOST_COMMANDS + 1).collect();
+    let claims: Vec<_> = old.series().iter().flat_map(Series::names).take(MOST_COMMANDS + 1).collect();
     let more = if claims.len() > MOST_COMMANDS { ", beginning with these" } else { "" };
     let grow = |claim: &String| Step::new(Kind::Claim, new.namespace(), claim, Deed::GrowClaim(grown));
     let steps = claims.iter().take(MOST_COMMANDS).map(grow);
@@ -56,26 +55,9 @@ pub(crate) fn check(change: &Change, cx: Context) {
 
 /// The operator fills in ReadWriteOnce, and ignores the status.
 fn template(resource: &Object) -> Json {
-    let template = normal::claim_template(resource.at(OPERATOR_TEMPLATE)).without("status");
+    let template = normal::claim_template(resource.at(PROMETHEUS_TEMPLATE)).without("status");
     template.with(
         "spec",
         normal::or_default(template["spec"].clone(), "accessModes", Json::from_iter(["ReadWriteOnce".into()])),
     )
-}
-
-fn claim_names(resource: &Object) -> impl Iterator<Item = String> {
-    let (prefix, suffix) = match resource.kind() {
-        Some(Kind::PrometheusAgent) => ("prom-agent", "db"),
-        Some(Kind::Alertmanager) => ("alertmanager", "db"),
-        Some(Kind::ThanosRuler) => ("thanos-ruler", "data"),
-        _ => ("prometheus", "db"),
-    };
-    let set = format!("{prefix}-{}", resource.name());
-    let named = resource.at(OPERATOR_TEMPLATE).at("metadata.name").text();
-    let template = named.map_or_else(|| format!("{set}-{suffix}"), str::to_owned);
-    let [shards, replicas] = ["spec.shards", "spec.replicas"].map(|path| resource.at(path).int().unwrap_or(1).max(1));
-    (0..shards).flat_map(move |shard| {
-        let stem = if shard == 0 { format!("{template}-{set}") } else { format!("{template}-{set}-shard-{shard}") };
-        (0..replicas).map(move |ordinal| format!("{stem}-{ordinal}"))
-    })
 }

@@ -1,15 +1,13 @@
 //! The API server's update validation: which edits it refuses, kind by kind.
 
-use crate::{
-    KubeVersion,
-    model::{
-        BETA_CLASS_ANNOTATION,
-        diff::{self, Difference},
-        normal,
-    },
-    rules::prelude::*,
+use super::{
+    BETA_CLASS_ANNOTATION, Claim, Field, Frozen, Json, KubeVersion, Object, UNSEEN,
+    diff::{self, Difference},
+    normal,
 };
 
+/// From this version a request may fall, as long as it stays above the claim's capacity.
+pub(crate) const RESIZE_RECOVERY: KubeVersion = KubeVersion::v1(32, 0);
 const HISTORY_LIMIT_EDITABLE: KubeVersion = KubeVersion::v1(33, 0);
 
 /// A suspended Job that has never started may still be steered to other nodes.
@@ -22,17 +20,41 @@ const SCHEDULING: [&str; 6] = [
     "spec.schedulingGates",
 ];
 
-pub(super) fn refused_edits(old: &Object, new: &Object, version: KubeVersion) -> Vec<Difference> {
+pub(crate) fn refused_edits(old: &Object, new: &Object, version: KubeVersion) -> Vec<Difference> {
     let pair = Pair { old: old.at("spec"), new: new.at("spec") };
-    match new.kind() {
-        Some(Kind::StatefulSet) => stateful_set(pair, version),
-        Some(Kind::Claim) => claim(old, new),
-        Some(Kind::Job) => job(pair, old),
-        Some(Kind::Service) => service(pair),
+    match new.frozen() {
+        Frozen::Nothing => Vec::new(),
         // The beta APIs let a selector change.
-        _ if new.api_version().ends_with("/v1beta1") => Vec::new(),
-        _ => pair.compare("selector", normal::selector),
+        Frozen::Selector if new.api_version().ends_with("/v1beta1") => Vec::new(),
+        Frozen::Selector => pair.compare("selector", normal::selector),
+        Frozen::StatefulSet => stateful_set(pair, version),
+        Frozen::Claim => claim(old, new),
+        Frozen::Job => job(pair, old),
+        Frozen::Service => service(pair),
     }
+}
+
+/// A manifest may spell out the very value that the cluster chose, or the cluster may have no default class.
+pub(crate) fn may_match_unseen_value(edit: &Difference) -> bool {
+    let is_class = edit.field.keys() == ["spec", "storageClassName"];
+    edit.old == UNSEEN && (is_class || edit.new.text().is_some_and(|value| value != "None"))
+}
+
+pub(crate) fn refuses_shrink(old: Claim, new: Claim, version: KubeVersion) -> bool {
+    let Some((from, to)) = old.size().zip(new.size()) else { return false };
+    let is_above_capacity = old.is_bound() && old.capacity().is_some_and(|capacity| to > capacity);
+    to < from && !(is_above_capacity && version >= RESIZE_RECOVERY)
+}
+
+/// Whether the server is sure to answer an update with 422, on which a forcing deployer deletes the object.
+///
+/// Growth in a class that cannot expand is a 403, and does not count.
+pub(crate) fn is_invalid(old: &Object, new: &Object, version: KubeVersion) -> bool {
+    let is_bad_resize = Claim::of(old)
+        .zip(Claim::of(new))
+        .is_some_and(|(old, new)| refuses_shrink(old, new, version) || (!old.is_bound() && new.size() > old.size()));
+    let is_bad_strategy = new.at("spec.strategy.type") == "Recreate" && new.at("spec.strategy.rollingUpdate").is_map();
+    is_bad_resize || is_bad_strategy || !refused_edits(old, new, version).iter().all(may_match_unseen_value)
 }
 
 /// Two versions of a spec.

@@ -1,0 +1,114 @@
+//! How operators name the claims of their resources, and when they delete them. Each cites the operator's source.
+
+use super::{
+    Field, Json,
+    series::{Series, is_deleted_by, is_seeded, name_of},
+};
+
+/// Where prometheus-operator's resources hold their claim template.
+pub(crate) const PROMETHEUS_TEMPLATE: &str = "spec.storage.volumeClaimTemplate";
+
+/// Far more than anyone runs, so that a wild number costs nothing.
+const MOST_SHARDS: i64 = 64;
+
+/// prometheus-operator/prometheus-operator: `pkg/prometheus/common.go`, `pkg/{alertmanager,thanos}/statefulset.go`.
+pub(super) fn prometheus(resource: &Json, prefix: &str, suffix: &str) -> Vec<Series> {
+    let (spec, template) = (&resource["spec"], resource.at(PROMETHEUS_TEMPLATE));
+    if template.is_null() || spec.at("storage.emptyDir").is_map() || spec.at("storage.ephemeral").is_map() {
+        return Vec::new();
+    }
+    let set = format!("{prefix}-{}", name_of(resource));
+    let name = template.at("metadata.name").text().map_or_else(|| format!("{set}-{suffix}"), str::to_owned);
+    let series = |shard| {
+        let shard = if shard == 0 { String::new() } else { format!("-shard-{shard}") };
+        let field = Field::at(PROMETHEUS_TEMPLATE).then("metadata.name");
+        Series::new(format!("{suffix}{shard}"), format!("{name}-{set}{shard}"), field)
+            .numbered(0, &spec["replicas"])
+            .going_with_owner(is_deleted_by(&spec["persistentVolumeClaimRetentionPolicy"]))
+            .seeded(is_seeded(&template["spec"]))
+    };
+    (0..spec["shards"].int().unwrap_or(1).clamp(1, MOST_SHARDS)).map(series).collect()
+}
+
+/// strimzi/strimzi-kafka-operator: `VolumeUtils.java` and `PersistentVolumeClaimUtils.java` in `cluster-operator`.
+pub(super) fn kafka(resource: &Json) -> Vec<Series> {
+    let component = |name: &'static str| {
+        let (spec, field) = (&resource["spec"][name], Field::at("spec").key(name).key("storage"));
+        let volumes = strimzi_volumes(&spec["storage"], name, &format!("{}-{name}", name_of(resource)), &field);
+        volumes.into_iter().map(|series| series.numbered(0, &spec["replicas"]))
+    };
+    ["kafka", "zookeeper"].into_iter().flat_map(component).collect()
+}
+
+/// Node ids are drawn across all the pools of a cluster.
+pub(super) fn kafka_node_pool(pool: &Json) -> Vec<Series> {
+    let cluster = pool.at("metadata.labels")["strimzi.io/cluster"].text().unwrap_or_default();
+    strimzi_volumes(pool.at("spec.storage"), "node", &format!("{cluster}-{}", name_of(pool)), &"spec.storage".into())
+}
+
+fn strimzi_volumes(storage: &Json, role: &str, pods: &str, field: &Field) -> Vec<Series> {
+    let is_jbod = storage["type"] == "jbod";
+    let volumes = if is_jbod { storage["volumes"].items() } else { std::slice::from_ref(storage) };
+    let series = |volume: &Json| {
+        let name = volume["id"].int().filter(|_| is_jbod).map_or_else(|| "data".to_owned(), |id| format!("data-{id}"));
+        Series::new(format!("{name}-{role}"), format!("{name}-{pods}"), field.clone())
+            .going_with_owner(volume["deleteClaim"].is_true())
+            .seeded(is_seeded(volume))
+    };
+    volumes.iter().filter(|volume| volume["type"] == "persistent-claim").map(series).collect()
+}
+
+/// percona/percona-xtradb-cluster-operator: `pkg/pxc/app/statefulset/node.go`, `pkg/naming/naming.go`.
+pub(super) fn percona_xtradb(resource: &Json) -> Vec<Series> {
+    let nodes = resource.at("spec.pxc");
+    let claim = nodes.at("volumeSpec.persistentVolumeClaim");
+    if claim.is_null() {
+        return Vec::new();
+    }
+    let series = Series::new("pxc", format!("datadir-{}-pxc", name_of(resource)), "spec.pxc.volumeSpec".into());
+    let goes = has_percona_finalizer(resource, "delete-pxc-pvc");
+    vec![series.numbered(0, &nodes["size"]).going_with_owner(goes).seeded(is_seeded(claim))]
+}
+
+/// percona/percona-server-mongodb-operator: `pkg/psmdb/statefulset.go`, `pkg/naming/naming.go`.
+pub(super) fn percona_mongodb(resource: &Json) -> Vec<Series> {
+    let series = |(position, set): (usize, &Json)| {
+        let claim = Some(set.at("volumeSpec.persistentVolumeClaim")).filter(|claim| claim.is_map())?;
+        let (name, field) = (set["name"].text()?, Field::at("spec.replsets").index(position).key("name"));
+        let series = Series::new(name, format!("mongod-data-{}-{name}", name_of(resource)), field);
+        let goes = has_percona_finalizer(resource, "delete-psmdb-pvc");
+        Some(series.numbered(0, &set["size"]).going_with_owner(goes).seeded(is_seeded(claim)))
+    };
+    resource.at("spec.replsets").items().iter().enumerate().filter_map(series).collect()
+}
+
+/// percona/percona-postgresql-operator: `internal/naming/names.go`, `percona/controller/pgcluster/finalizer.go`.
+pub(super) fn percona_postgres(resource: &Json) -> Vec<Series> {
+    let series = |(position, instance): (usize, &Json)| {
+        let name = instance["name"].text().map_or_else(|| format!("{position:02}"), str::to_owned);
+        let field = Field::at("spec.instances").index(position).key("name");
+        Series::new(&name, format!("{}-{name}", name_of(resource)), field)
+            .going_with_owner(has_percona_finalizer(resource, "delete-pvc"))
+            .seeded(resource.at("spec.dataSource").is_map() || is_seeded(&instance["dataVolumeClaimSpec"]))
+    };
+    resource.at("spec.instances").items().iter().enumerate().map(series).collect()
+}
+
+/// Older releases took the names without a domain.
+fn has_percona_finalizer(resource: &Json, name: &str) -> bool {
+    let finalizers = resource.at("metadata.finalizers");
+    finalizers.contains(name) || finalizers.contains(&format!("percona.com/{name}"))
+}
+
+/// mariadb-operator/mariadb-operator: `pkg/builder/statefulset_builder.go`.
+pub(super) fn mariadb(resource: &Json) -> Vec<Series> {
+    let (spec, storage) = (&resource["spec"], resource.at("spec.storage"));
+    if storage.is_null() || storage["ephemeral"].is_true() {
+        return Vec::new();
+    }
+    let series = Series::new("storage", format!("storage-{}", name_of(resource)), "spec.storage".into())
+        .numbered(0, &spec["replicas"])
+        .going_with_owner(is_deleted_by(&storage["pvcRetentionPolicy"]))
+        .seeded(spec["bootstrapFrom"].is_map() || is_seeded(&storage["volumeClaimTemplate"]));
+    vec![series]
+}
