@@ -1,8 +1,9 @@
 use std::fmt;
 
 use crate::{
-    Applier, Edit, Kind, Object,
-    model::{Claim, Json, Workload, ownership},
+    Applier, Deployer, Edit, Kind, KubeVersion, Object,
+    deployer::{Deployers, Force, Forced, Hook, Pruning},
+    model::{Claim, Json, Workload, frozen, ownership},
 };
 
 /// What a request does to its object.
@@ -32,6 +33,7 @@ impl fmt::Display for Operation {
 pub struct Change {
     pub(crate) states: States,
     pub(crate) origin: Origin,
+    pub(crate) deployers: Deployers,
 }
 
 #[derive(Clone, Debug)]
@@ -41,12 +43,15 @@ pub(crate) enum States {
         old: Object,
         new: Object,
     },
-    /// A hook's run: the old object is deleted and a new one created, so no field is frozen.
+    /// A hook's run, or force: the old object is deleted and a new one created, so no field is frozen.
     Replace {
         old: Object,
         new: Object,
+        force: Option<Force>,
     },
     Delete(Object),
+    /// The deployer leaves the object as it is.
+    Skip(Object),
 }
 
 #[derive(Clone, Debug)]
@@ -55,6 +60,7 @@ pub(crate) enum Origin {
     /// Predicted from a manifest, which is null for a removal.
     Manifest {
         manifest: Json,
+        deployed: Option<Object>,
         applier: Applier,
     },
     /// Nothing changes: the object is judged as it stands.
@@ -69,28 +75,49 @@ pub(crate) struct Requester {
 }
 
 impl Change {
+    pub(crate) fn new(states: States, origin: Origin) -> Self {
+        let unmarked = Self { states, origin, deployers: Deployers::default() };
+        let written = unmarked.after().filter(|_| !unmarked.has_manifest());
+        let deployers = Deployers::marking([unmarked.before(), unmarked.deployed(), written].into_iter().flatten());
+        Self { deployers, ..unmarked }
+    }
+
     /// An object that is judged as it stands in a cluster.
     pub fn stored(object: Object) -> Self {
-        Self { states: States::Create(object), origin: Origin::Stored }
+        Self::new(States::Create(object), Origin::Stored)
     }
 
-    /// An object that an upgrade no longer renders.
+    /// An object that an upgrade no longer renders. [`Deploy`](crate::Deploy) also takes its deployer and live form.
     pub fn dropped(deployed: Object) -> Self {
-        Self {
-            states: States::Delete(deployed),
-            origin: Origin::Manifest { manifest: Json::Null, applier: Applier::default() },
-        }
+        let origin = Origin::Manifest { manifest: Json::Null, deployed: None, applier: Applier::default() };
+        Self::new(States::Delete(deployed), origin)
     }
 
-    /// A request, by nobody in particular, to create an object.
-    pub(crate) fn requested_creation(object: Object) -> Self {
-        Self { states: States::Create(object), origin: Origin::Request(Requester::default()) }
+    /// Names the deployer, unless one has been named already.
+    pub(crate) fn or_by(self, deployer: Option<Deployer>) -> Self {
+        Self { deployers: self.deployers.or_named(deployer), ..self }
+    }
+
+    /// An object as it stands, under the same deployer.
+    pub(crate) fn standing(&self, object: Object) -> Self {
+        Self { states: States::Create(object), origin: Origin::Stored, deployers: self.deployers }
+    }
+
+    /// A request to create an object, by nobody in particular but under the same deployer.
+    pub(crate) fn creating(&self, object: Object) -> Self {
+        Self { origin: Origin::Request(Requester::default()), ..self.standing(object) }
+    }
+
+    /// Whether the object is sure to go. A deployer keeps some objects that it no longer renders.
+    pub fn is_deletion(&self) -> bool {
+        self.deleted().is_some()
     }
 
     /// The object as it will be, unless it is deleted.
     pub fn after(&self) -> Option<&Object> {
         match &self.states {
             States::Create(new) | States::Update { new, .. } | States::Replace { new, .. } => Some(new),
+            States::Skip(object) => Some(object),
             States::Delete(_) => None,
         }
     }
@@ -99,6 +126,7 @@ impl Change {
     pub fn before(&self) -> Option<&Object> {
         match &self.states {
             States::Delete(old) | States::Update { old, .. } | States::Replace { old, .. } => Some(old),
+            States::Skip(object) => Some(object),
             States::Create(_) => None,
         }
     }
@@ -106,7 +134,7 @@ impl Change {
     /// The object as it will be or, if it is deleted, as it was.
     pub(crate) fn object(&self) -> &Object {
         match &self.states {
-            States::Create(object) | States::Delete(object) => object,
+            States::Create(object) | States::Delete(object) | States::Skip(object) => object,
             States::Update { new, .. } | States::Replace { new, .. } => new,
         }
     }
@@ -140,7 +168,55 @@ impl Change {
     /// The object, if it really goes: a tool keeps some that it no longer renders.
     pub(crate) fn deleted(&self) -> Option<&Object> {
         let States::Delete(old) = &self.states else { return None };
-        (self.requester().is_some() || old.is_pruned_when_dropped()).then_some(old)
+        (self.requester().is_some() || self.pruning() == Pruning::Certain).then_some(old)
+    }
+
+    /// What becomes of an object that leaves the release: it is no longer rendered, or is now rendered as a hook.
+    pub(crate) fn pruning(&self) -> Pruning {
+        let leaves = match &self.states {
+            States::Delete(_) => true,
+            States::Replace { .. } => self.hook().is_some(),
+            States::Create(_) | States::Update { .. } | States::Skip(_) => false,
+        };
+        match self.before().filter(|_| leaves && self.has_manifest()) {
+            Some(live) => self.deployers.pruning(self.deployed().unwrap_or(live), live),
+            None => Pruning::Kept,
+        }
+    }
+
+    /// The force that deletes the object in this change. Unless the deployer is known, that may not happen.
+    pub(crate) fn force(&self, version: KubeVersion) -> Option<Force> {
+        match &self.states {
+            States::Replace { force, .. } => force.clone(),
+            States::Update { old, new } => {
+                let force = self.deployers.force(&self.as_written(), Some(old))?;
+                (force.when == Forced::Always || frozen::is_invalid(old, new, version)).then_some(force)
+            }
+            States::Create(_) | States::Delete(_) | States::Skip(_) => None,
+        }
+    }
+
+    /// The object as the manifest has it, where there is one.
+    pub(crate) fn as_written(&self) -> Object {
+        match &self.origin {
+            Origin::Manifest { manifest, .. } if !manifest.is_null() => self.object().with_json(manifest.clone()),
+            _ => self.object().clone(),
+        }
+    }
+
+    fn deployed(&self) -> Option<&Object> {
+        match &self.origin {
+            Origin::Manifest { deployed, .. } => deployed.as_ref(),
+            Origin::Request(_) | Origin::Stored => None,
+        }
+    }
+
+    pub(crate) fn hook(&self) -> Option<Hook> {
+        self.deployers.hook(self.object())
+    }
+
+    pub(crate) fn is_skipped(&self) -> bool {
+        matches!(self.states, States::Skip(_))
     }
 
     pub(crate) fn edit(&mut self, edits: &[Edit]) {

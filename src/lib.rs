@@ -52,9 +52,10 @@ mod settings;
 mod severity;
 
 pub use admission::{Request, Verdict, admit};
+pub use apply::Deploy;
 pub use change::{Change, Operation};
 pub use cluster::{Answer, Cluster, NoCluster, Unknown};
-pub use deployer::Applier;
+pub use deployer::{Applier, Deployer, UnknownDeployer};
 pub use finding::{Finding, Fix, Related};
 pub use judge::judge;
 pub use model::{

@@ -5,7 +5,10 @@ use std::{
     collections::{BTreeMap, BTreeSet},
 };
 
-use crate::{Change, Cluster, Kind, Object, model::Workload};
+use crate::{
+    Change, Cluster, Kind, Object,
+    model::{Store, Workload, series},
+};
 
 const WORKLOADS: [Kind; 5] = [Kind::Deployment, Kind::StatefulSet, Kind::DaemonSet, Kind::CronJob, Kind::Job];
 
@@ -14,34 +17,44 @@ pub(crate) struct Release<'a> {
     cluster: &'a dyn Cluster,
     is_upgrade: bool,
     namespaces: BTreeMap<&'a str, Namespace<'a>>,
+    reserved: OnceCell<BTreeSet<(String, String)>>,
 }
 
+/// Each index is built when a rule first asks for it.
 #[derive(Default)]
 struct Namespace<'a> {
     changes: BTreeMap<&'a str, Vec<&'a Change>>,
-    workloads: Vec<&'a Object>,
-    added_sets: Vec<&'a Object>,
-    removed_sets: Vec<&'a Object>,
-    users_by_claim: OnceCell<BTreeMap<String, Vec<Object>>>,
+    workloads: Vec<&'a Change>,
+    added: BTreeMap<Kind, Vec<&'a Object>>,
+    removed: BTreeMap<Kind, Vec<&'a Object>>,
+    users: OnceCell<Index<String, Object>>,
+    former_users: OnceCell<Index<String, Position>>,
+    added_by_place: OnceCell<Index<String, Position>>,
+    claims_by_stem: OnceCell<Index<String, Object>>,
 }
+
+type Index<K, V> = BTreeMap<K, Vec<V>>;
+
+/// Among a namespace's workloads. A reference in a cell would tie each rule to one lifetime.
+type Position = usize;
 
 impl<'a> Release<'a> {
     pub fn new(changes: &'a [Change], cluster: &'a dyn Cluster) -> Self {
-        let is_upgrade = changes.iter().any(|change| change.before().is_some());
-        let mut release = Self { cluster, is_upgrade, namespaces: BTreeMap::new() };
+        let is_upgrade = changes.iter().any(|change| change.before().is_some() && !change.is_skipped());
+        let mut release = Self { cluster, is_upgrade, namespaces: BTreeMap::new(), reserved: OnceCell::new() };
         for change in changes {
             let object = change.object();
             let Some(kind) = object.kind() else { continue };
             let namespace = release.namespaces.entry(object.namespace()).or_default();
             namespace.changes.entry(object.name()).or_default().push(change);
             if WORKLOADS.contains(&kind) {
-                namespace.workloads.extend(change.after());
+                namespace.workloads.push(change);
             }
-            if kind == Kind::StatefulSet && change.before().is_none() {
-                namespace.added_sets.push(object);
+            if change.before().is_none() {
+                namespace.added.entry(kind).or_default().push(object);
             }
-            if kind == Kind::StatefulSet && change.after().is_none() {
-                namespace.removed_sets.push(object);
+            if change.after().is_none() {
+                namespace.removed.entry(kind).or_default().push(object);
             }
         }
         release
@@ -56,38 +69,111 @@ impl<'a> Release<'a> {
         self.is_upgrade
     }
 
-    pub fn added_stateful_sets(&self, namespace: &str) -> &[&'a Object] {
-        self.namespaces.get(namespace).map_or(&[], |namespace| &namespace.added_sets)
+    pub fn added(&self, kind: Kind, namespace: &str) -> &[&'a Object] {
+        or_empty(self.namespaces.get(namespace).and_then(|index| index.added.get(&kind)))
     }
 
-    pub fn removed_stateful_sets(&self, namespace: &str) -> &[&'a Object] {
-        self.namespaces.get(namespace).map_or(&[], |namespace| &namespace.removed_sets)
+    pub fn removed(&self, kind: Kind, namespace: &str) -> &[&'a Object] {
+        or_empty(self.namespaces.get(namespace).and_then(|index| index.removed.get(&kind)))
     }
 
     /// The workloads that will mount a claim: first those outside the release, then its own, with Jobs last.
     pub fn users_of(&self, namespace: &str, claim: &str) -> &[Object] {
         let Some(index) = self.namespaces.get(namespace) else { return &[] };
-        let users = index.users_by_claim.get_or_init(|| self.index_users(namespace, &index.workloads));
-        users.get(claim).map_or(&[], Vec::as_slice)
+        or_empty(index.users.get_or_init(|| self.index_users(namespace, &index.workloads)).get(claim))
     }
 
-    fn index_users(&self, namespace: &str, own: &[&Object]) -> BTreeMap<String, Vec<Object>> {
+    /// The release's workloads, as they will be.
+    pub fn workloads(&self, namespace: &str) -> impl Iterator<Item = Workload<'a>> {
+        or_empty(self.namespaces.get(namespace).map(|index| &index.workloads))
+            .iter()
+            .filter_map(|change| change.workload())
+    }
+
+    /// The changes to the release's workloads that have mounted a claim so far.
+    pub fn former_users_of(&self, namespace: &str, claim: &str) -> Vec<&'a Change> {
+        let Some(index) = self.namespaces.get(namespace) else { return Vec::new() };
+        index.workloads_by(&index.former_users, claim, |change| {
+            let mounts = change.before().and_then(Workload::of).into_iter().flat_map(Workload::mounts);
+            mounts.map(|mount| mount.claim.to_owned()).collect()
+        })
+    }
+
+    /// The stores of new, long-running workloads that serve the same program at the same path.
+    pub fn added_stores_like(&self, store: &Store) -> Vec<Store<'a>> {
+        let Some(index) = self.namespaces.get(store.workload.object.namespace()) else { return Vec::new() };
+        let place = |store: &Store| format!("{}:{}", store.program, store.path);
+        let stores = |change: &'a Change| {
+            let added = change.workload().filter(|_| change.before().is_none() && change.hook().is_none());
+            added.filter(|added| added.is_long_running()).map(Workload::stores).unwrap_or_default()
+        };
+        let added = index
+            .workloads_by(&index.added_by_place, &place(store), |change| stores(change).iter().map(place).collect());
+        added.into_iter().flat_map(stores).filter(|added| place(added) == place(store)).collect()
+    }
+
+    /// The claims named `<stem>-<ordinal>` that are known to exist. None at admission, which may not list claims.
+    pub fn claims_with_stem(&self, namespace: &str, stem: &str) -> &[Object] {
+        let Some(index) = self.namespaces.get(namespace) else { return &[] };
+        let claims = index.claims_by_stem.get_or_init(|| {
+            let claims = self.cluster.list(Kind::Claim, Some(namespace)).found().unwrap_or_default();
+            grouped(claims.iter().filter_map(|claim| Some((series::split(claim.name())?.0.to_owned(), claim.clone()))))
+        });
+        or_empty(claims.get(stem))
+    }
+
+    /// Whether a volume's `claimRef` holds it for this claim. Never at admission, which may not list volumes.
+    pub fn has_volume_for(&self, namespace: &str, claim: &str) -> bool {
+        let reserved = || {
+            let volumes = self.cluster.list(Kind::Volume, None).found().unwrap_or_default();
+            // A reference with a uid is to one claim that has been, and to no later one of that name.
+            let references = volumes.iter().map(|volume| volume.at("spec.claimRef")).filter(|to| to["uid"].is_empty());
+            references
+                .filter_map(|to| Some((to["namespace"].text()?.to_owned(), to["name"].text()?.to_owned())))
+                .collect()
+        };
+        self.namespaces.contains_key(namespace)
+            && self.reserved.get_or_init(reserved).contains(&(namespace.to_owned(), claim.to_owned()))
+    }
+
+    fn index_users(&self, namespace: &str, changes: &[&Change]) -> Index<String, Object> {
         let lists: Vec<_> =
             WORKLOADS.iter().filter_map(|kind| self.cluster.list(*kind, Some(namespace)).found()).collect();
+        let mut own: Vec<_> = changes.iter().filter_map(|change| change.after()).collect();
+        own.sort_by_key(|object| object.is(Kind::Job) || object.is(Kind::CronJob));
         let own_names: BTreeSet<_> = own.iter().map(|object| (object.kind(), object.name())).collect();
         let outside = lists
             .iter()
             .flat_map(|list| list.iter())
             .filter(|object| !own_names.contains(&(object.kind(), object.name())));
-        let mut own = own.to_vec();
-        own.sort_by_key(|object| object.is(Kind::Job) || object.is(Kind::CronJob));
 
-        let mut users = BTreeMap::<_, Vec<_>>::new();
-        for workload in outside.chain(own).filter_map(Workload::of) {
-            for mount in workload.mounts() {
-                users.entry(mount.claim.to_owned()).or_default().push(workload.object.clone());
-            }
-        }
-        users
+        let workloads = outside.chain(own).filter_map(Workload::of);
+        grouped(
+            workloads.flat_map(|user| user.mounts().map(move |mount| (mount.claim.to_owned(), user.object.clone()))),
+        )
     }
+}
+
+impl<'a> Namespace<'a> {
+    fn workloads_by(
+        &self,
+        index: &OnceCell<Index<String, Position>>,
+        key: &str,
+        keys_of: impl Fn(&'a Change) -> Vec<String>,
+    ) -> Vec<&'a Change> {
+        let entries =
+            |(position, change): (Position, &&'a Change)| keys_of(change).into_iter().map(move |key| (key, position));
+        let index = index.get_or_init(|| grouped(self.workloads.iter().enumerate().flat_map(entries)));
+        or_empty(index.get(key)).iter().map(|position| self.workloads[*position]).collect()
+    }
+}
+
+fn grouped<K: Ord, V>(pairs: impl Iterator<Item = (K, V)>) -> Index<K, V> {
+    let mut groups = Index::new();
+    pairs.for_each(|(key, value)| groups.entry(key).or_default().push(value));
+    groups
+}
+
+fn or_empty<T>(items: Option<&Vec<T>>) -> &[T] {
+    items.map_or(&[], Vec::as_slice)
 }

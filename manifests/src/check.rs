@@ -5,7 +5,9 @@ mod overlay;
 
 use std::{cmp::Reverse, sync::Arc};
 
-use statewarden::{Answer, Applier, Change, Cluster, Finding, Kind, Object, Settings, Severity, Unknown, judge};
+use statewarden::{
+    Answer, Applier, Change, Cluster, Deploy, Deployer, Finding, Kind, Object, Settings, Severity, Unknown, judge,
+};
 
 use self::{generated::Generated, overlay::Overlay};
 use crate::Index;
@@ -24,24 +26,27 @@ pub struct Upgrade<'a> {
     pub live: Option<&'a dyn Cluster>,
     /// How the render is applied.
     pub applier: Applier,
+    /// The tool that deploys it. Without one the settings decide, and then each object's tracking marks.
+    pub deployer: Option<Deployer>,
 }
 
 impl<'a> Upgrade<'a> {
-    /// A first install of `new`, server-side, into a cluster of which nothing is known.
+    /// A first install of `new` into a cluster of which nothing is known.
     pub fn new(new: &'a [Object]) -> Self {
-        Self { new, deployed: &[], existing: &[], live: None, applier: Applier::default() }
+        Self { new, deployed: &[], existing: &[], live: None, applier: Applier::Auto, deployer: None }
     }
 }
 
 /// What will go wrong in an upgrade: data loss first, then by severity, then in the order of the input.
 pub fn check(upgrade: &Upgrade, settings: &Settings) -> Vec<Finding> {
     let cluster = Overlay::new(upgrade.live.unwrap_or(&OutsideInput), upgrade.existing.iter().cloned(), []);
-    let changes = changes(upgrade, &cluster);
+    let changes = changes(upgrade, &cluster, settings);
 
     let before = Overlay::new(&cluster, changes.iter().filter_map(Change::before).cloned(), []);
-    let dropped = changes.iter().filter(|change| change.after().is_none()).filter_map(Change::before);
-    let (deleted, kept): (Vec<_>, Vec<_>) = dropped.cloned().partition(Object::is_pruned_when_dropped);
-    let after = Overlay::new(&cluster, changes.iter().filter_map(Change::after).cloned().chain(kept), deleted.clone());
+    let (deleted, remaining): (Vec<_>, Vec<_>) = changes.iter().partition(|change| change.is_deletion());
+    let deleted: Vec<_> = deleted.into_iter().filter_map(Change::before).cloned().collect();
+    let remaining = remaining.into_iter().filter_map(|change| change.after().or(change.before())).cloned();
+    let after = Overlay::new(&cluster, remaining, deleted.clone());
     ranked(judge(&changes, &before, &Generated::new(&after, upgrade.new, deleted), settings))
 }
 
@@ -51,10 +56,11 @@ pub fn scan(stored: &[Object], cluster: &dyn Cluster, settings: &Settings) -> Ve
     ranked(judge(&changes, cluster, cluster, settings))
 }
 
-fn changes(upgrade: &Upgrade, cluster: &dyn Cluster) -> Vec<Change> {
+fn changes(upgrade: &Upgrade, cluster: &dyn Cluster, settings: &Settings) -> Vec<Change> {
     let [new, deployed]: [Index; 2] = [upgrade.new, upgrade.deployed].map(|objects| objects.iter().cloned().collect());
     let classes = upgrade.deployed.iter().filter(|object| object.kind() == Some(Kind::StorageClass));
     let with_deployed_classes = Overlay::new(cluster, classes.cloned(), []);
+    let deploy = Deploy::new(&with_deployed_classes, settings).by(upgrade.deployer).applying(upgrade.applier);
 
     let applied = upgrade.new.iter().filter_map(|manifest| {
         let kind = manifest.kind()?;
@@ -66,7 +72,7 @@ fn changes(upgrade: &Upgrade, cluster: &dyn Cluster) -> Vec<Change> {
                 Answer::Absent => (None, None),
                 live => (deployed, live.found()),
             };
-        Some(Change::applied(manifest, deployed.as_ref(), live.as_ref(), upgrade.applier, &with_deployed_classes))
+        Some(deploy.apply(manifest, deployed.as_ref(), live.as_ref()))
     });
 
     let claim_prefixes = generated::claim_prefixes(upgrade.deployed);
@@ -75,7 +81,7 @@ fn changes(upgrade: &Upgrade, cluster: &dyn Cluster) -> Vec<Change> {
         gone.filter(|old| !generated::is_controllers_work(old, &claim_prefixes)).filter_map(|old| {
             match live(old, cluster) {
                 Answer::Absent => None,
-                live => Some(Change::dropped(live.found().unwrap_or_else(|| old.clone()))),
+                live => Some(deploy.remove(old, live.found().as_ref())),
             }
         });
     applied.chain(dropped).collect()

@@ -113,5 +113,5 @@ fn change(request: &Json, kind: Kind, operation: Operation) -> Result<Change, Ma
     };
     // The audit scanner replays each stored object as a CREATE by nobody.
     let is_audit = requester.user.is_empty() && matches!(&states, States::Create(object) if object.is_stored());
-    Ok(Change { states, origin: if is_audit { Origin::Stored } else { Origin::Request(requester) } })
+    Ok(Change::new(states, if is_audit { Origin::Stored } else { Origin::Request(requester) }))
 }

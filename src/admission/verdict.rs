@@ -72,7 +72,7 @@ pub fn admit(request: &Request, policy: Policy, cluster: &dyn Cluster, settings:
     let (mut decided, mutated) = match &request.target {
         Target::Scale(scale) => (decide_scale(scale, &rules, world), None),
         _ => {
-            let mut change = sent.clone();
+            let mut change = sent.clone().or_by(settings.deployer);
             let decided = decision::on_request(&mut change, &|rule| rules.contains(&rule), world);
             (decided, change.after().filter(|new| Some(*new) != sent.after()).map(Object::to_value))
         }
@@ -94,7 +94,7 @@ fn decide_scale(scale: &Change, rules: &[&'static Rule], world: World) -> Vec<(F
         Answer::Found(parent) => {
             let scaled = |scale| parent.with_json(parent.json().with("spec.replicas", scale_replicas(scale)));
             let states = States::Update { old: scaled(old), new: scaled(new) };
-            let mut change = Change { states, origin: scale.origin.clone() };
+            let mut change = Change::new(states, scale.origin.clone()).or_by(world.settings.deployer);
             decision::on_request(&mut change, &|rule| rules.contains(&rule), world)
         }
         answer => {

@@ -34,7 +34,8 @@ fn merge_maps(live: &Json, owned: &Json, wanted: &Json, applier: Applier) -> Jso
 
 fn merge_value(key: &str, live: &Json, owned: &Json, wanted: &Json, applier: Applier) -> Json {
     match wanted {
-        _ if key == "selector" => wanted.clone(),
+        // A client that adopts an object knows of no key to remove from its selector.
+        _ if key == "selector" && (applier == Applier::Server || !owned.is_null()) => wanted.clone(),
         // Client-side patches retain only the strategy's listed keys.
         _ if key == "strategy" && applier == Applier::Client && wanted["type"] == "Recreate" => wanted.clone(),
         Json::Map(_) => merge_maps(live, owned, wanted, applier),

@@ -1,18 +1,96 @@
 //! Predicts the request that applying a manifest will send to the API server.
 
 mod merge;
+mod owned;
 mod server;
 
 use crate::{
-    Applier, Change, Cluster, Kind, Object,
+    Applier, Change, Cluster, Deployer, KubeVersion, Object, Settings,
     change::{Origin, States},
-    model::{Hook, Json, ownership},
+    deployer::Deployers,
+    model::Json,
 };
 
-impl Change {
+/// One run of a deployer, which turns manifests into [`Change`]s.
+#[derive(Clone, Copy)]
+pub struct Deploy<'a> {
+    cluster: &'a dyn Cluster,
+    deployer: Option<Deployer>,
+    applier: Applier,
+    version: KubeVersion,
+}
+
+impl<'a> Deploy<'a> {
+    /// By the deployer in the settings or else by each object's marks. `cluster` supplies the default StorageClass.
+    pub fn new(cluster: &'a dyn Cluster, settings: &Settings) -> Self {
+        Self { cluster, deployer: settings.deployer, applier: Applier::Auto, version: settings.kube_version }
+    }
+
+    /// Names the deployer, above the settings. None changes nothing.
+    #[must_use]
+    pub fn by(self, deployer: Option<Deployer>) -> Self {
+        Self { deployer: deployer.or(self.deployer), ..self }
+    }
+
+    /// Says how manifests are applied, where that is not the deployer's usual way.
+    #[must_use]
+    pub fn applying(self, applier: Applier) -> Self {
+        Self { applier, ..self }
+    }
+
     /// What applying `manifest` will do, given the manifest that is `deployed` and the `live` object, where known.
     ///
-    /// Without a live object, one is predicted from the deployed manifest and the default class in `cluster`.
+    /// Without a live object, one is predicted from the deployed manifest.
+    pub fn apply(self, manifest: &Object, deployed: Option<&Object>, live: Option<&Object>) -> Change {
+        let existing = live.or(deployed);
+        // The output of `kubectl get`.
+        if existing.is_none() && manifest.is_stored() {
+            return Change::stored(manifest.clone()).or_by(self.deployer);
+        }
+        let deployers = Deployers::marking(live.into_iter().chain(deployed)).or_named(self.deployer);
+        let tool = deployers.known().map(Deployer::tool);
+        let applier = match self.applier {
+            Applier::Auto => tool.map_or(Applier::Server, |tool| tool.applier(manifest, existing)),
+            chosen => chosen,
+        };
+        // A hook that is only known from a render may never have run.
+        let is_made_anew = |old| {
+            deployers.hook(manifest).is_some()
+                || (live.is_none() && deployers.hook(old).is_some())
+                || manifest.at("metadata.name").is_empty()
+        };
+        let states = match existing {
+            _ if tool.is_some_and(|tool| tool.skips(manifest, existing)) => {
+                States::Skip(existing.unwrap_or(manifest).clone())
+            }
+            None => States::Create(manifest.clone()),
+            Some(old) if is_made_anew(old) => States::Replace { old: old.clone(), new: manifest.clone(), force: None },
+            Some(old) => {
+                let owned = owned::fields(old, deployed, applier, deployers);
+                let old = server::as_stored(old, self.cluster);
+                States::Update { new: merge::apply(&old, &owned, manifest, applier), old }
+            }
+        };
+        let origin = Origin::Manifest { manifest: manifest.json().clone(), deployed: deployed.cloned(), applier };
+        self.with_force(Change { states, origin, deployers }, manifest)
+    }
+
+    /// What becomes of an object that was `deployed` and is no longer rendered.
+    pub fn remove(self, deployed: &Object, live: Option<&Object>) -> Change {
+        let origin =
+            Origin::Manifest { manifest: Json::Null, deployed: Some(deployed.clone()), applier: Applier::default() };
+        Change::new(States::Delete(live.unwrap_or(deployed).clone()), origin).or_by(self.deployer)
+    }
+
+    fn with_force(self, change: Change, manifest: &Object) -> Change {
+        let force = change.deployers.known().and_then(|_| change.force(self.version));
+        let Some(((old, _), force)) = change.updated().zip(force) else { return change };
+        Change { states: States::Replace { old: old.clone(), new: manifest.clone(), force: Some(force) }, ..change }
+    }
+}
+
+impl Change {
+    /// Short for [`Deploy::apply`] with the default settings.
     pub fn applied(
         manifest: &Object,
         deployed: Option<&Object>,
@@ -20,42 +98,6 @@ impl Change {
         applier: Applier,
         cluster: &dyn Cluster,
     ) -> Self {
-        let states = match live.or(deployed) {
-            // The output of `kubectl get`.
-            None if manifest.is_stored() => return Self::stored(manifest.clone()),
-            None => States::Create(manifest.clone()),
-            Some(old) if is_made_anew(old, live.is_some(), manifest) => {
-                States::Replace { old: old.clone(), new: manifest.clone() }
-            }
-            Some(old) => {
-                let owned = owned_fields(old, deployed, applier);
-                let old = server::as_stored(old, cluster);
-                States::Update { new: merge::apply(&old, &owned, manifest, applier), old }
-            }
-        };
-        Self { states, origin: Origin::Manifest { manifest: manifest.json().clone(), applier } }
-    }
-}
-
-/// A hook is deleted before it runs again, and one that is only known from a render may never have run.
-fn is_made_anew(old: &Object, is_live: bool, manifest: &Object) -> bool {
-    Hook::of(manifest).is_some() || (Hook::of(old).is_some() && !is_live) || manifest.at("metadata.name").is_empty()
-}
-
-/// The fields that go away if the new manifest leaves them out, by the best record that there is.
-fn owned_fields(old: &Object, deployed: Option<&Object>, applier: Applier) -> Json {
-    let by_server =
-        || ownership::managed_by(old, ownership::is_server_side_apply).filter(|_| applier == Applier::Server);
-    let rendered = || deployed.filter(|deployed| !deployed.is_stored()).map(|deployed| deployed.json().clone());
-    let owned = by_server()
-        .or_else(rendered)
-        .or_else(|| ownership::last_applied(old))
-        .or_else(|| ownership::managed_by(old, |entry| entry["manager"] == "helm"))
-        .unwrap_or_else(|| server::without_filled_values(old));
-    // Binding takes the volume name from an applier that left it blank.
-    if old.is(Kind::Claim) && owned.at("spec.volumeName").text().is_none() {
-        owned.without("spec.volumeName")
-    } else {
-        owned
+        Deploy::new(cluster, &Settings::default()).applying(applier).apply(manifest, deployed, live)
     }
 }

@@ -1,7 +1,8 @@
 //! Runs one rule on one change.
 
+use super::leniency;
 use crate::{
-    Change, Finding,
+    Change, Finding, Object,
     context::{Reported, World},
     finding::{Age, Ground},
     gap,
@@ -16,16 +17,32 @@ pub(super) fn of(check: Check, change: &Change, before: World, after: World) -> 
     }
     let mut findings = run(check, change, after);
     if let (false, Some(old), Some(_)) = (findings.is_empty(), change.before(), change.after()) {
-        let earlier = run(check, &Change::stored(old.clone()), before);
-        let resumes = Workload::of(old).is_some_and(|old| old.replicas() == 0)
-            && change.workload().is_some_and(|new| new.replicas() > 0);
+        let earlier = run(check, &change.standing(resumed(old, change)), before);
         for finding in findings.iter_mut().filter(|finding| finding.facts.ground != Ground::Refused) {
-            if resumes || earlier.iter().any(|earlier| is_as_bad(earlier, finding)) {
+            if earlier.iter().any(|earlier| is_as_bad(earlier, finding)) {
                 finding.facts.age = Age::Old;
             }
         }
     }
-    findings
+    let is_refusal = |finding: &Finding| finding.facts.ground == Ground::Refused;
+    let detour = findings.iter().any(is_refusal).then(|| leniency::detour(change, after.settings)).flatten();
+    let excuse = |finding: Finding| match &detour {
+        Some(detour) if is_refusal(&finding) => {
+            Finding { message: format!("{}; but {detour}", finding.message), ..finding }.advisory()
+        }
+        _ => finding,
+    };
+    findings.into_iter().map(excuse).collect()
+}
+
+/// A workload that was stopped may go back to any count. What else changes with it is judged as usual.
+fn resumed(old: &Object, change: &Change) -> Object {
+    match Workload::of(old).zip(change.workload()) {
+        Some((stopped, new)) if stopped.replicas() == 0 => {
+            old.with_json(old.json().with("spec.replicas", new.replicas()))
+        }
+        _ => old.clone(),
+    }
 }
 
 /// Takes back a rule's earlier mutation if its cause has gone. Returns what was undone, or what could not be read.

@@ -1,6 +1,6 @@
 //! How much one finding counts. The promise never to make things worse is kept here, for every rule.
 
-use super::leniency::{is_controlled, is_restore};
+use super::leniency::{is_controlled, is_restore, keeps_dependents};
 use crate::{
     Action, Change, Finding, Settings, Severity,
     finding::{Age, Ground},
@@ -37,7 +37,7 @@ pub(crate) fn outcome(finding: &Finding, change: &Change, settings: &Settings) -
         return if severity(finding, settings) == Severity::Error { Outcome::Deny } else { Outcome::Warn };
     }
     let left_to_controller = is_controlled(change) && !finding.rule.binds_controllers;
-    if left_to_controller || change.orphans_dependents() || (is_restore(change) && facts.ground != Ground::Refused) {
+    if left_to_controller || keeps_dependents(change) || (is_restore(change) && facts.ground != Ground::Refused) {
         return Outcome::Warn;
     }
     if action == Action::Mutate && facts.repair.is_some() && !facts.is_dormant() {

@@ -66,7 +66,7 @@ fn without_unsafe_delete(finding: Finding, change: &Change, world: World) -> Fin
     // Every rule counts, as the other policies may be installed too.
     let chosen =
         |rule: &Rule| world.settings.action(rule) != Action::Off && rule.is_called_by(Operation::Create, new, None);
-    let decided = on_request(&mut Change::requested_creation(new.clone()), &chosen, world);
+    let decided = on_request(&mut change.creating(new.clone()), &chosen, world);
     let Some((blocker, _)) = decided.iter().find(|(_, outcome)| *outcome == Outcome::Deny) else { return finding };
     let advice = format!(
         "Undo that edit. Recreating the {} is not safe until this is mended, as {} would deny the new one: {}.",

@@ -1,12 +1,115 @@
-//! The tools that deploy manifests.
+//! What the tools that deploy manifests do with an object. No rule reads a tool's annotation itself.
 
-/// How manifests reach the cluster.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Applier {
-    /// Server-side apply, as in Helm 4 and Flux.
-    #[default]
-    Server,
-    /// A three-way merge in the client, as in Helm 3 and plain `kubectl apply`.
-    Client,
+mod argo_cd;
+mod flux;
+mod force;
+pub(crate) mod helm;
+mod hook;
+mod kubectl;
+mod name;
+mod tool;
+
+pub(crate) use force::{Force, Forced};
+pub(crate) use hook::{Hook, Occasion, Slot, Stage};
+pub use name::{Applier, Deployer, UnknownDeployer};
+pub(crate) use tool::Marker;
+use tool::Tool;
+
+use crate::model::{Object, ownership};
+
+/// The tools that may deploy an object: the one that is known, or else each of those that delete things.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Deployers {
+    named: Option<Deployer>,
+    marked: Option<Deployer>,
+}
+
+/// Whether an object that has left the manifests is deleted.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Pruning {
+    Kept,
+    /// The deployer is unknown, and a marker stops all but these.
+    Possible(Vec<Deployer>),
+    Certain,
+}
+
+impl Deployer {
+    pub(crate) fn tool(self) -> &'static dyn Tool {
+        match self {
+            Self::Helm => &helm::Helm,
+            Self::ArgoCd => &argo_cd::ArgoCd,
+            Self::Flux => &flux::Flux,
+            Self::Kubectl => &kubectl::Kubectl,
+        }
+    }
+}
+
+impl Deployers {
+    /// By the marks of the first of these forms of an object that has any. Those of two tools show nothing.
+    pub fn marking<'a>(forms: impl IntoIterator<Item = &'a Object>) -> Self {
+        let by_marks = |object| {
+            let mut trackers = Deployer::ALL.iter().copied().filter(|deployer| deployer.tool().tracks(object));
+            trackers.next().map(|first| trackers.next().is_none().then_some(first))
+        };
+        Self { named: None, marked: forms.into_iter().find_map(by_marks).flatten() }
+    }
+
+    /// A name outranks the marks, and an earlier name a later one.
+    pub fn or_named(self, deployer: Option<Deployer>) -> Self {
+        Self { named: self.named.or(deployer), ..self }
+    }
+
+    pub fn known(self) -> Option<Deployer> {
+        self.named.or(self.marked)
+    }
+
+    pub fn possible(self) -> impl Iterator<Item = Deployer> + Clone {
+        let is_possible = move |deployer: &Deployer| match self.known() {
+            Some(known) => known == *deployer,
+            None => deployer.tool().keep_marker().is_some(),
+        };
+        Deployer::ALL.iter().copied().filter(is_possible)
+    }
+
+    /// With no deployer known, a hook is taken to be run by the tool whose annotation it has.
+    pub fn hook(self, object: &Object) -> Option<Hook> {
+        let by_annotation =
+            || if object.annotation(argo_cd::HOOK).is_null() { Deployer::Helm } else { Deployer::ArgoCd };
+        self.known().unwrap_or_else(by_annotation).tool().hook(object)
+    }
+
+    pub fn force(self, manifest: &Object, live: Option<&Object>) -> Option<Force> {
+        self.possible().find_map(|deployer| deployer.tool().force(manifest, live))
+    }
+
+    pub fn pruning(self, deployed: &Object, live: &Object) -> Pruning {
+        let pruners: Vec<_> = self.possible().filter(|deployer| deployer.tool().prunes(deployed, live)).collect();
+        if pruners.is_empty() || (self.known().is_none() && self.hook(deployed).is_some()) {
+            Pruning::Kept
+        } else if pruners.len() == self.possible().count() {
+            Pruning::Certain
+        } else {
+            Pruning::Possible(pruners)
+        }
+    }
+
+    /// Whether a live object is somebody else's work so far.
+    pub fn adopts(self, live: &Object) -> bool {
+        let Some(tool) = self.known().map(Deployer::tool) else { return false };
+        match ownership::managers(live).as_slice() {
+            [] => !tool.tracks(live),
+            managers => !managers.iter().any(|manager| tool.is_own_manager(manager)),
+        }
+    }
+
+    pub fn may_manage(self, manager: &str) -> bool {
+        self.known().is_none_or(|deployer| deployer.tool().is_own_manager(manager))
+    }
+}
+
+impl Object {
+    /// Whether its deployer, as its own marks show it, is sure to delete this object once an upgrade no longer renders it.
+    pub fn is_pruned_when_dropped(&self) -> bool {
+        Deployers::marking([self]).pruning(self, self) == Pruning::Certain
+    }
 }

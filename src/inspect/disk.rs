@@ -1,6 +1,8 @@
 //! What happens when a second pod wants a claim that only one node can use.
 
-use super::class_of;
+use std::cell::LazyCell;
+
+use super::{affinity::follows_one_node, class_of};
 use crate::{
     Answer, Finding, Kind, Object,
     context::Context,
@@ -37,19 +39,30 @@ pub(crate) struct Disk<'a> {
 }
 
 impl<'a> Disk<'a> {
-    /// `pinned` says whether the pods that want the claim stay on one node.
-    pub fn of(workload: Workload, mount: Mount<'a>, pinned: bool, cx: Context) -> Option<Self> {
-        let object = cx.claim(workload.object.namespace(), mount.claim)?;
-        let claim = Claim::of(&object).filter(|claim| claim.is_single_node())?;
-        let admits_one_pod = claim.asks_for("ReadWriteOncePod");
-        let contention = if admits_one_pod {
-            Contention::Blocked
-        } else if pinned || cx.settings().single_node {
-            Contention::Overlap
-        } else {
-            by_attachment(claim, cx)?
-        };
-        Some(Self { mount, contention, claim: object, admits_one_pod })
+    /// `pinned` says whether the pods that want a claim stay on one node, or gives none to pass over the claim.
+    pub fn all_of(
+        workload: Workload<'a>,
+        pinned: impl Fn(Mount) -> Option<bool>,
+        cx: Context,
+    ) -> impl Iterator<Item = Self> {
+        let used = LazyCell::new(move || workload.used_claims());
+        workload.mounts().filter_map(move |mount| {
+            let pinned = pinned(mount)?;
+            let object = cx.claim(workload.object.namespace(), mount.claim)?;
+            let claim = Claim::of(&object).filter(|claim| claim.is_single_node())?;
+            // The scheduler enforces that mode, whether or not a container mounts the claim.
+            let admits_one_pod = claim.asks_for("ReadWriteOncePod");
+            let contention = if admits_one_pod {
+                Contention::Blocked
+            } else if !used.contains(mount.claim) {
+                return None;
+            } else if pinned || cx.settings().single_node {
+                Contention::Overlap
+            } else {
+                by_attachment(claim, cx)?
+            };
+            Some(Self { mount, contention, claim: object, admits_one_pod })
+        })
     }
 
     pub fn blocks(&self) -> bool {
@@ -79,7 +92,8 @@ impl<'a> Disk<'a> {
 /// The claim on which a second pod of the workload fares worst.
 pub(crate) fn worst_disk<'a>(workload: Workload<'a>, pinned: bool, cx: Context) -> Option<Disk<'a>> {
     let mut worst: Option<Disk> = None;
-    for disk in workload.mounts().filter_map(|mount| Disk::of(workload, mount, pinned, cx)) {
+    let pinned = LazyCell::new(|| pinned || follows_one_node(workload, cx));
+    for disk in Disk::all_of(workload, |_| Some(*pinned), cx) {
         if disk.contention == Contention::Blocked {
             return Some(disk);
         }

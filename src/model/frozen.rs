@@ -159,8 +159,14 @@ fn job(pair: Pair, old: &Object) -> Vec<Difference> {
     let mut edits = pair.compare("template", template);
     edits.extend(pair.compare("selector", normal::selector));
     edits.extend(pair.compare_text("completionMode", "NonIndexed"));
+    edits.extend(pair.compare("podFailurePolicy", normal::pod_failure_policy));
+    for key in ["backoffLimitPerIndex", "managedBy", "successPolicy"] {
+        edits.extend(pair.compare(key, Json::clone));
+    }
     // The server sets completions only where parallelism is unset too, and keeps what it has set.
-    if pair.new["completionMode"] != "Indexed" {
+    let is_elastic = pair.new["completionMode"] == "Indexed"
+        && pair.new["completions"].int() == pair.new["parallelism"].int().or(Some(1));
+    if !is_elastic {
         let default = if pair.old["parallelism"].is_null() { Json::from(1) } else { Json::Null };
         edits
             .extend(pair.compare("completions", |count| if count.is_null() { default.clone() } else { count.clone() }));

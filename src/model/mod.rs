@@ -1,13 +1,13 @@
-//! Kubernetes objects, and what Kubernetes and Helm make of them. Nothing here knows about rules.
+//! Kubernetes objects, and what Kubernetes makes of them. Nothing here knows about rules.
 
 mod claim;
 pub(crate) mod class;
+mod container;
 pub(crate) mod diff;
 pub(crate) mod drivers;
 mod edit;
 mod field;
 pub(crate) mod frozen;
-mod hook;
 mod json;
 mod kind;
 pub(crate) mod normal;
@@ -20,14 +20,15 @@ mod quantity;
 pub(crate) mod references;
 pub(crate) mod series;
 pub(crate) mod shape;
+mod store;
 mod strategy;
 mod version;
 mod workload;
 
 pub(crate) use claim::{BETA_CLASS_ANNOTATION, Claim, ClassName, allows_many_nodes};
+pub(crate) use container::Container;
 pub use edit::Edit;
 pub use field::{Field, Segment};
-pub(crate) use hook::Hook;
 pub(crate) use json::Json;
 pub use kind::Kind;
 pub(crate) use kind::{Frozen, Life, group_of};
@@ -37,6 +38,7 @@ pub(crate) use placement::Placement;
 pub use quantity::{InvalidQuantity, Quantity};
 pub(crate) use series::Series;
 pub use shape::Malformed;
+pub(crate) use store::Store;
 pub(crate) use strategy::Rolling;
 pub use version::{InvalidVersion, KubeVersion};
 pub(crate) use workload::{Mount, Workload};

@@ -118,3 +118,17 @@ fn label_value(value: &Json) -> Json {
 fn quantity(value: &Json) -> Json {
     Quantity::of(value).map_or_else(|| value.clone(), |quantity| quantity.to_string().as_str().into())
 }
+
+/// A Job's. A pattern for a pod condition matches one that is true, unless it says otherwise.
+pub(crate) fn pod_failure_policy(policy: &Json) -> Json {
+    let rule = |rule: &Json| {
+        let patterns =
+            rule["onPodConditions"].items().iter().map(|pattern| or_default(pattern.clone(), "status", "True"));
+        pruned(&rule.with("onPodConditions", patterns.collect::<Json>()))
+    };
+    if policy.is_null() {
+        Json::Null
+    } else {
+        policy.with("rules", policy["rules"].items().iter().map(rule).collect::<Json>())
+    }
+}

@@ -2,7 +2,7 @@
 //!
 //! Each answer is shaped like a manifest. Only its keys, and those that identify its list items, mean anything.
 
-use super::{Json, Object};
+use super::{Field, Json, Object};
 
 /// The manifest that `kubectl apply` recorded.
 pub(crate) fn last_applied(object: &Object) -> Option<Json> {
@@ -18,6 +18,38 @@ pub(crate) fn managed_by(object: &Object, accepts: impl Fn(&Json) -> bool) -> Op
 
 pub(crate) fn is_server_side_apply(entry: &Json) -> bool {
     entry["operation"] == "Apply"
+}
+
+/// Whether a field manager that `accepts` takes has applied the object server-side.
+pub(crate) fn is_applied_by(object: &Object, accepts: impl Fn(&str) -> bool) -> bool {
+    !managers_where(object, |entry| is_server_side_apply(entry) && accepts(manager(entry))).is_empty()
+}
+
+pub(crate) fn managers(object: &Object) -> Vec<String> {
+    managers_where(object, |_| true)
+}
+
+/// The field managers that own a field outside any list.
+pub(crate) fn managers_of(object: &Object, field: &Field) -> Vec<String> {
+    managers_where(object, |entry| owns(entry, field))
+}
+
+/// Whether someone's server-side apply sets a field outside any list.
+pub(crate) fn is_applied_field(object: &Object, field: &Field) -> bool {
+    !managers_where(object, |entry| is_server_side_apply(entry) && owns(entry, field)).is_empty()
+}
+
+fn owns(entry: &Json, field: &Field) -> bool {
+    field.keys().iter().try_fold(&entry["fieldsV1"], |map, key| map.get(&format!("f:{key}"))).is_some()
+}
+
+pub(crate) fn manager(entry: &Json) -> &str {
+    entry["manager"].text().unwrap_or_default()
+}
+
+fn managers_where(object: &Object, accepts: impl Fn(&Json) -> bool) -> Vec<String> {
+    let entries = object.at("metadata.managedFields").parsed();
+    entries.items().iter().filter(|entry| accepts(entry)).map(|entry| manager(entry).to_owned()).collect()
 }
 
 fn count(fields: &Json) -> usize {

@@ -27,9 +27,14 @@ impl<'a> Placement<'a> {
         (self.host().is_some() && self.host() == other.host()) || self.follows(other) || other.follows(self)
     }
 
+    /// The selectors of the pods whose node these must share.
+    pub fn followed_pods(self) -> impl Iterator<Item = &'a Json> {
+        let terms = self.pod_spec["affinity"]["podAffinity"][REQUIRED].items().iter();
+        terms.filter(|term| term["topologyKey"] == HOSTNAME).map(|term| &term["labelSelector"])
+    }
+
     fn follows(self, other: Placement) -> bool {
-        let terms = self.pod_spec["affinity"]["podAffinity"][REQUIRED].items();
-        terms.iter().any(|term| term["topologyKey"] == HOSTNAME && selects(&term["labelSelector"], other.labels))
+        self.followed_pods().any(|selector| selects(selector, other.labels))
     }
 }
 
@@ -43,12 +48,17 @@ pub(crate) fn only_host(selector: &Json) -> Option<&str> {
 fn host_of_term(term: &Json) -> Option<&str> {
     let mut requirements = term["matchExpressions"].items().iter().chain(term["matchFields"].items());
     requirements.find_map(|requirement| {
-        let names_node = requirement["key"] == HOSTNAME || requirement["key"] == "metadata.name";
+        let names_node = requirement["key"].text().is_some_and(is_node_key);
         match requirement["values"].items() {
             [host] if names_node && requirement["operator"] == "In" => host.text(),
             _ => None,
         }
     })
+}
+
+/// Drivers of local volumes have keys of their own, such as `topology.hostpath.csi/node` and `openebs.io/nodename`.
+fn is_node_key(key: &str) -> bool {
+    key == HOSTNAME || key == "metadata.name" || key.ends_with("/node") || key.ends_with("/nodename")
 }
 
 /// Whether a label selector matches these labels. A missing selector matches nothing.

@@ -1,6 +1,6 @@
-use std::collections::BTreeSet;
+use std::{collections::BTreeSet, ops::Range};
 
-use super::{Field, Json, Life, Object, Placement, kind::Pods, normal};
+use super::{Container, Field, Json, Life, Object, Placement, kind::Pods, normal, placement};
 
 /// An object that runs pods.
 #[derive(Clone, Copy)]
@@ -12,6 +12,7 @@ pub(crate) struct Workload<'a> {
 /// A pod's volume that names a claim.
 #[derive(Clone, Copy)]
 pub(crate) struct Mount<'a> {
+    pub volume: &'a str,
     pub claim: &'a str,
     pub read_only: bool,
     position: usize,
@@ -56,38 +57,58 @@ impl<'a> Workload<'a> {
         old != new && normal::pod_template(old) != normal::pod_template(new)
     }
 
+    /// Whether its pods are meant to run for good.
+    pub fn is_long_running(self) -> bool {
+        matches!(self.life(), Life::Replicated | Life::OnEveryNode)
+    }
+
+    pub fn containers(self) -> impl Iterator<Item = Container<'a>> {
+        ["containers", "initContainers"].into_iter().flat_map(move |key| self.pod_spec()[key].items()).map(Container)
+    }
+
     /// The claims that all its pods share, each once.
     pub fn mounts(self) -> impl Iterator<Item = Mount<'a>> {
+        let mut seen = BTreeSet::new();
+        self.claim_volumes().filter(move |mount| seen.insert(mount.claim))
+    }
+
+    pub(super) fn claim_volumes(self) -> impl Iterator<Item = Mount<'a>> {
         // A StatefulSet's claim template replaces the volume of the same name.
         let templates = self.object.at("spec.volumeClaimTemplates").items();
         let replaced: BTreeSet<_> = templates.iter().filter_map(|claim| claim.at("metadata.name").text()).collect();
-        let mut seen = BTreeSet::new();
-        self.pod_spec()["volumes"].items().iter().enumerate().filter_map(move |(position, volume)| {
-            let source = &volume["persistentVolumeClaim"];
-            let claim = source["claimName"].text()?;
-            let is_replaced = volume["name"].text().is_some_and(|name| replaced.contains(name));
-            (!is_replaced && seen.insert(claim)).then(|| Mount {
-                claim,
-                read_only: source["readOnly"].is_true(),
-                position,
-            })
+        self.pod_spec()["volumes"].items().iter().enumerate().filter_map(move |(position, entry)| {
+            let (volume, source) = (entry["name"].text().unwrap_or_default(), &entry["persistentVolumeClaim"]);
+            let claim = source["claimName"].text().filter(|_| !replaced.contains(volume))?;
+            Some(Mount { volume, claim, read_only: source["readOnly"].is_true(), position })
         })
     }
 
-    /// Whether any container mounts a volume.
-    pub fn uses_volume(self, name: &str) -> bool {
-        let containers = ["initContainers", "containers"].into_iter().flat_map(|key| self.pod_spec()[key].items());
-        containers.flat_map(|container| container["volumeMounts"].items()).any(|mount| mount["name"] == name)
+    /// The volumes that some container mounts. The kubelet waits for no other.
+    pub fn used_volumes(self) -> BTreeSet<&'a str> {
+        self.containers().flat_map(Container::mount_points).map(|point| point.volume).collect()
+    }
+
+    /// The claims of those volumes. A fragment of a manifest, without containers, is taken to use them all.
+    pub fn used_claims(self) -> BTreeSet<&'a str> {
+        let (used, is_fragment) = (self.used_volumes(), self.containers().next().is_none());
+        self.claim_volumes()
+            .filter(|mount| is_fragment || used.contains(mount.volume))
+            .map(|mount| mount.claim)
+            .collect()
     }
 
     pub fn mount_field(self, mount: Mount) -> Field {
         self.pod_spec_field().key("volumes").index(mount.position).then("persistentVolumeClaim.claimName")
     }
 
-    /// The names of a StatefulSet's pods. One that is scaled to 0 may still have the first pod's claims.
-    pub fn pod_names(self) -> impl Iterator<Item = String> + use<'a> {
+    /// The ordinals of a StatefulSet's pods.
+    pub fn ordinals(self) -> Range<i64> {
         let first = self.object.at("spec.ordinals.start").int().unwrap_or(0);
-        let ordinals = first..first.saturating_add(self.replicas().max(1));
-        ordinals.map(move |ordinal| format!("{}-{ordinal}", self.object.name()))
+        first..first.saturating_add(self.replicas())
+    }
+
+    pub fn selects_own_pods(self) -> bool {
+        let selector = self.object.at("spec.selector");
+        selector.is_null() || placement::selects(selector, self.pod_labels())
     }
 }

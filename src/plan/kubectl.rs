@@ -1,7 +1,11 @@
 //! Prints steps as `kubectl` commands.
 
 use super::step::{Deed, Step};
-use crate::{Kind, model::Json};
+use crate::{
+    Kind,
+    deployer::helm::{OWNERSHIP, Ownership},
+    model::Json,
+};
 
 pub(super) fn commands(step: &Step) -> Vec<String> {
     let command = |verb: &str, arguments: &str| format!("{} {arguments}", subject(step, verb));
@@ -14,15 +18,19 @@ pub(super) fn commands(step: &Step) -> Vec<String> {
         Deed::RetainClaims { when } => {
             vec![merge("spec.persistentVolumeClaimRetentionPolicy", Json::map([(*when, "Retain".into())]))]
         }
-        Deed::Keep => vec![command("annotate", "helm.sh/resource-policy=keep")],
+        Deed::Keep { marker, overwrites } => {
+            let manager = marker.manager.map(|manager| format!(" --field-manager={manager}")).unwrap_or_default();
+            let overwrite = if *overwrites { " --overwrite" } else { "" };
+            vec![command("annotate", &format!("{}={}{manager}{overwrite}", marker.key, marker.value))]
+        }
         Deed::Unhook { annotations } => vec![command("annotate", &format!("{}-", annotations.join("- ")))],
         Deed::HandOver { release } => {
             let release = release.as_deref().map_or_else(|| r#""${RELEASE:?}""#.to_owned(), quoted);
             let namespace = quoted(&step.namespace);
-            let owner = format!("meta.helm.sh/release-name={release} meta.helm.sh/release-namespace={namespace}");
+            let Ownership { release_key, namespace_key, label: (key, value) } = OWNERSHIP;
             vec![
-                command("annotate", &format!("--overwrite {owner}")),
-                command("label", "--overwrite app.kubernetes.io/managed-by=Helm"),
+                command("annotate", &format!("--overwrite {release_key}={release} {namespace_key}={namespace}")),
+                command("label", &format!("--overwrite {key}={value}")),
             ]
         }
         Deed::OrphanSet => vec![command("delete", "--cascade=orphan")],

@@ -1,4 +1,4 @@
-use crate::{Kind, Object, Quantity, model::Json};
+use crate::{Kind, Object, Quantity, deployer::Marker, model::Json};
 
 /// What a step of a [`Fix`](crate::Fix) does.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -50,7 +50,10 @@ pub(crate) enum Deed {
     RetainClaims {
         when: &'static str,
     },
-    Keep,
+    Keep {
+        marker: Marker,
+        overwrites: bool,
+    },
     Unhook {
         annotations: Vec<&'static str>,
     },
@@ -93,7 +96,7 @@ impl Deed {
             Self::AllowExpansion => StepKind::AllowExpansion,
             Self::RetainVolume => StepKind::RetainVolume,
             Self::RetainClaims { .. } => StepKind::RetainClaims,
-            Self::Keep => StepKind::Keep,
+            Self::Keep { .. } => StepKind::Keep,
             Self::Unhook { .. } => StepKind::Unhook,
             Self::HandOver { .. } => StepKind::HandOver,
             Self::OrphanSet => StepKind::OrphanSet,

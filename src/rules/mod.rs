@@ -51,6 +51,7 @@ pub(crate) static CHECKS: &[Check] = checks![
     recreate_loop::operator_recreates,
     recreate_loop::competing_operators,
     claim_protection::claim_removed,
+    claim_protection::claim_replaced,
     claim_protection::claims_stranded,
     claim_protection::claim_delete_loses_data,
     claim_protection::retention_deletes_claims,

@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 pub use read::SettingsError;
 use serde::{Deserialize, Serialize};
 
-use crate::{Action, KubeVersion, Quantity, Rule};
+use crate::{Action, Deployer, KubeVersion, Quantity, Rule};
 
 /// Settings for statewarden's policies and command line.
 #[derive(Clone, Debug, Default, Deserialize)]
@@ -19,6 +19,8 @@ pub struct Settings {
     #[serde(deserialize_with = "read::rule_actions")]
     #[cfg_attr(feature = "schema", schemars(with = "BTreeMap<String, Action>"))]
     rules: BTreeMap<&'static str, Action>,
+    /// The tool that deploys everything. Without it, each object's tracking marks decide.
+    pub deployer: Option<Deployer>,
     /// How a rollout that would hang is repaired.
     pub(crate) rollout_fix: RolloutFix,
     /// What to do when a lookup that a rule needs fails.

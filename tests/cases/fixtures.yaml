@@ -37,7 +37,8 @@ pods:
     template:
       metadata: {labels: {app: web}}
       spec: {containers: [{name: app, image: "app:1", env: [{name: TOKEN, value: hunter2}]}]}
-mounting: {spec.template.spec.volumes: [{name: data, persistentVolumeClaim: {claimName: data}}]}
+using-data: {spec.template.spec.containers.0.volumeMounts: [{name: data, mountPath: /data}]}
+mounting: [using-data, {spec.template.spec.volumes: [{name: data, persistentVolumeClaim: {claimName: data}}]}]
 stateless: [pods, {kind: Deployment, metadata.name: web, spec.replicas: 1}]
 deployment: [stateless, mounting]
 rolling: [deployment, default-numbers]
@@ -55,6 +56,7 @@ cron-job:
   spec.jobTemplate.spec.template.spec.volumes: [{name: data, persistentVolumeClaim: {claimName: data}}]
 set:
   - pods
+  - using-data
   - {kind: StatefulSet, metadata.name: db, spec.replicas: 2, spec.serviceName: db}
   - spec.volumeClaimTemplates:
       - metadata: {name: data}
@@ -102,6 +104,16 @@ terminating: {metadata: {deletionTimestamp: "2026-03-01T12:05:00Z", finalizers: 
 owned: {metadata.ownerReferences: [{apiVersion: example.com/v1, kind: Database, name: db, uid: owner, controller: true}]}
 protected: {metadata.labels: {statewarden/protect: "true"}}
 kept: {metadata.annotations: {helm.sh/resource-policy: keep}}
+kept-by-argo: {metadata.annotations: {argocd.argoproj.io/sync-options: Prune=false}}
+kept-by-flux: {metadata.annotations: {kustomize.toolkit.fluxcd.io/prune: disabled}}
+forced-by-argo: {metadata.annotations: {argocd.argoproj.io/sync-options: "Force=true,Replace=true"}}
+forced-by-flux: {metadata.annotations: {kustomize.toolkit.fluxcd.io/force: enabled}}
+in-helm-release: {metadata.annotations: {meta.helm.sh/release-name: shop, meta.helm.sh/release-namespace: shop}}
+in-kustomization: {metadata.labels: {kustomize.toolkit.fluxcd.io/name: apps, kustomize.toolkit.fluxcd.io/namespace: flux}}
+retained: {spec.persistentVolumeReclaimPolicy: Retain}
+goes-when-deleted: {spec.persistentVolumeClaimRetentionPolicy.whenDeleted: Delete}
+goes-when-scaled: {spec.persistentVolumeClaimRetentionPolicy.whenScaled: Delete}
+mounts-logs: {spec.template.spec.volumes.0.persistentVolumeClaim.claimName: logs}
 restored: {metadata.labels: {velero.io/restore-name: nightly}}
 upgrade-hook: {metadata.annotations: {helm.sh/hook: "pre-install, pre-upgrade"}}
 install-hook: {metadata.annotations: {helm.sh/hook: pre-install}}
@@ -125,6 +137,7 @@ follows-web:
   spec.template.spec.affinity.podAffinity.requiredDuringSchedulingIgnoredDuringExecution:
     - {topologyKey: kubernetes.io/hostname, labelSelector: {matchLabels: {app: web}}}
 two-claims:
+  spec.template.spec.containers.0.volumeMounts: [{name: data, mountPath: /data}, {name: logs, mountPath: /logs}]
   spec.template.spec.volumes:
     - {name: data, persistentVolumeClaim: {claimName: data}}
     - {name: logs, persistentVolumeClaim: {claimName: logs}}

@@ -53,7 +53,7 @@ fn findings(case: &UpgradeCase, render: &[Value]) -> Vec<Finding> {
     let (new, deployed, cluster) = (objects(render), objects(&case.deployed), objects(&case.cluster));
     let mut upgrade = Upgrade::new(&new);
     upgrade.deployed = &deployed;
-    upgrade.applier = if case.client { Applier::Client } else { Applier::Server };
+    upgrade.applier = if case.client { Applier::Client } else { Applier::Auto };
     if case.live {
         upgrade.live = Some(&cluster);
     } else {

@@ -1,4 +1,4 @@
-use crate::{model::Hook, rules::prelude::*};
+use crate::rules::prelude::*;
 
 pub(crate) static RULE: Rule = Rule {
     id: "claim-delete-loses-data",
@@ -21,7 +21,7 @@ pub(crate) static RULE: Rule = Rule {
 pub(crate) fn check(change: &Change, cx: Context) {
     let Some(claim) = change.deleted() else { return };
     let is_ephemeral = claim.controller().is_some_and(|owner| owner["kind"] == "Pod");
-    if claim.is_terminating() || is_ephemeral || Hook::of(claim).is_some_and(Hook::is_scratch) {
+    if claim.is_terminating() || is_ephemeral || change.hook().is_some_and(|hook| hook.is_scratch) {
         return;
     }
     let Some(name) = Claim::of(claim).and_then(Claim::volume_name) else { return };

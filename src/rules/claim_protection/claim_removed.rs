@@ -1,46 +1,131 @@
-use crate::{model::Hook, rules::prelude::*};
+use super::{keeping, moves};
+use crate::{
+    deployer::{Force, Forced, Pruning},
+    rules::prelude::*,
+};
 
 pub(crate) static RULE: Rule = Rule {
     id: "claim-removed",
     policy: Policy::ClaimProtection,
-    summary: "An upgrade drops a claim from the release, which deletes it",
-    explanation: "Helm and Argo CD delete what a release no longer renders, or renders as a hook, and with the usual \
+    summary: "The deployer will delete a claim: it prunes it, or replaces it by force",
+    explanation: "Helm, Argo CD and Flux delete what a release no longer renders, or renders as a hook, and with the usual \
         reclaim policy the volume goes too. The classic way in is to set `existingClaim` to the chart's own claim: the \
-        claim is still mounted, so it lingers in Terminating and vanishes at the next restart.",
-    remedy: "Annotate the live claim with `helm.sh/resource-policy: keep` before the upgrade, or with \
-        `argocd.argoproj.io/sync-options: Prune=false`. If the data may go, waive the rule on the deployed claim.",
-    leaves_alone: "Claims that have either annotation, or Flux's `kustomize.toolkit.fluxcd.io/prune: disabled`, in their \
-        deployed or live form.",
+        claim is still mounted, so it lingers in Terminating and vanishes at the next restart. Argo CD also deletes a \
+        claim that has the sync options `Force=true,Replace=true`, and Flux a forced one whose update is refused.\n\n\
+        It is a warning if the volume is known to be retained and no workload needs the claim, or if the \
+        [deployer](../deployers.md) is unknown and only some tools would delete the claim.",
+    remedy: "Put your deployer's own marker on the live claim before the upgrade, with the printed command: no tool reads \
+        another's. No marker stops force, so remove the force. If the data may go, waive the rule on the deployed claim.",
+    leaves_alone: "A claim with its deployer's marker, written exactly as that tool reads it, and plain `kubectl apply`, \
+        which deletes nothing.",
     severity: Some(Severity::Error),
     watches: &[Watch::manifests(Kind::Claim)],
+    reads: &[Kind::Claim, Kind::Volume],
     loses_data: true,
-    steps: &[StepKind::Keep],
+    steps: &[StepKind::Keep, StepKind::RetainVolume],
     ..Rule::DEFAULTS
 };
 
 pub(crate) fn check(change: &Change, cx: Context) {
-    let Some(old) = change.before().filter(|old| old.is_pruned_when_dropped()) else { return };
-    let (cause, field) = match change.after().map(Hook::of) {
-        Some(Some(hook)) => ("it becomes a hook, which takes it out of the release", hook.field()),
-        Some(None) => return,
+    let standing_force = || change.deployers.force(change.object(), None).filter(|force| force.when == Forced::Always);
+    match (change.before(), change.pruning()) {
+        (Some(old), Pruning::Certain | Pruning::Possible(_)) => report_prune(old, change, cx),
+        // A hook is deleted anyway, which `hook-claim-recreated` reports.
+        _ if change.hook().is_some() => {}
+        (Some(old), Pruning::Kept) => {
+            if let Some(force) = change.force(cx.settings().kube_version) {
+                report_force(old, &force, change, cx);
+            }
+        }
+        (None, _) => {
+            if let Some(force) = standing_force() {
+                report_force(change.object(), &force, change, cx);
+            }
+        }
+    }
+}
+
+/// Whether this rule fails the check for a claim that a workload leaves, and so has said it all.
+pub(super) fn is_error_for(change: &Change, cx: Context) -> bool {
+    let is_enforced = !matches!(cx.settings().chosen(&RULE), Some(Action::Off | Action::Warn));
+    is_enforced && change.pruning() == Pruning::Certain && !RULE.is_waived_on(change.object())
+}
+
+fn report_prune(claim: &Object, change: &Change, cx: Context) {
+    let (pruning, hook) = (change.pruning(), change.after().and(change.hook()));
+    let (cause, field) = match &hook {
+        Some(hook) => ("it becomes a hook, which takes it out of the release", hook.field.clone()),
         None => ("the new release no longer has it", Field::at("metadata.name")),
     };
-    let mut message = format!("{old} will be deleted, and its data with it: {cause}");
-    let user = cx.release().users_of(old.namespace(), old.name()).last().and_then(Workload::of);
-    if let Some(user) = user {
-        message += &format!(", even though it is still mounted by {}", user.object);
-    }
+    let retained = retained_volume(claim, cx);
+    let need = need_for(claim, cx);
+    let mut message = format!("{claim} will be deleted{}{}: {cause}", keeping::condition(&pruning), fate(&retained));
+    message.extend(need.as_ref().map(|need| need.clause.as_str()));
 
-    let mut finding = cx.finding(old, field, message).label("this claim is deleted");
-    if let Some((user, mount)) =
-        user.and_then(|user| Some((user, user.mounts().find(|mount| mount.claim == old.name())?)))
-    {
-        finding = finding.related(user.object, user.mount_field(mount), "but it is still mounted here");
+    let mut finding = cx.finding(claim, field, message).label("this claim is deleted");
+    if pruning != Pruning::Certain || (retained.is_some() && need.is_none()) {
+        finding = finding.advisory();
     }
-    cx.report(match change.after() {
+    if let Some(Need { user, field, label, .. }) = need {
+        finding = finding.related(&user, field, label);
+    }
+    cx.report(match hook {
         Some(_) => finding.advice("Keep it an ordinary claim: remove the hook annotations."),
-        None => finding
-            .advice("Keep it in the release, or have Helm and Argo CD leave it behind before you upgrade:")
-            .plan(Step::on(old, Deed::Keep)),
+        None => keeping::against_pruning(finding, change),
     });
+}
+
+fn report_force(claim: &Object, force: &Force, change: &Change, cx: Context) {
+    let (known, retained) = (change.deployers.known(), retained_volume(claim, cx));
+    let when = if change.before().is_some() { "" } else { " at the next sync" };
+    let message = format!("{claim} will be deleted{when}{}: {}", fate(&retained), force.clause(known));
+    let finding = cx.finding(claim, force.field.clone(), message).label("this deletes the claim").key("force");
+    let is_harmless = retained.is_some() && cx.release().users_of(claim.namespace(), claim.name()).is_empty();
+    let finding = if known.is_none() || is_harmless { finding.advisory() } else { finding.set_off_if(true) };
+
+    let force = Force { is_live: force.is_live || change.is_stored(), ..force.clone() };
+    let volume = Claim::of(claim).and_then(Claim::volume_name).filter(|_| force.is_live && retained.is_none());
+    let safeguard = if volume.is_some() { " Before any of that, retain the volume:" } else { "" };
+    cx.report(finding.advice(force.remedy() + safeguard).plan(volume.map(Step::retain_volume)));
+}
+
+fn retained_volume(claim: &Object, cx: Context) -> Option<Object> {
+    let volume = cx.quietly().get(Kind::Volume, "", Claim::of(claim)?.volume_name()?).found();
+    volume.filter(|volume| volume.at("spec.persistentVolumeReclaimPolicy") == "Retain")
+}
+
+fn fate(retained: &Option<Object>) -> String {
+    match retained {
+        Some(volume) => format!(", though volume {:?} is retained", volume.name()),
+        None => ", and its data with it".to_owned(),
+    }
+}
+
+/// A workload that will miss the claim.
+struct Need {
+    clause: String,
+    user: Object,
+    field: Field,
+    label: &'static str,
+}
+
+fn need_for(claim: &Object, cx: Context) -> Option<Need> {
+    let (namespace, name) = (claim.namespace(), claim.name());
+    if let Some(user) = cx.release().users_of(namespace, name).last().and_then(Workload::of) {
+        return Some(Need {
+            clause: format!(", even though it is still mounted by {}", user.object),
+            user: user.object.clone(),
+            field: user.mount_field(user.mounts().find(|mount| mount.claim == name)?),
+            label: "but it is still mounted here",
+        });
+    }
+    let former = cx.release().former_users_of(namespace, name).into_iter();
+    let mut moves = former.flat_map(|user| moves::to_empty_claims(user, cx.quietly()));
+    let to = moves.find(|moved| moved.from.claim == name)?.to;
+    Some(Need {
+        clause: format!(", and {} will start on the empty claim {:?}", to.workload.object, to.claim),
+        user: to.workload.object.clone(),
+        field: to.field,
+        label: "this one is empty",
+    })
 }

@@ -1,106 +1,165 @@
-use std::{cmp::Reverse, collections::BTreeSet};
+use std::{
+    cmp::{
+        Ordering::{Greater, Less},
+        Reverse,
+    },
+    collections::BTreeSet,
+};
 
-use crate::rules::prelude::*;
+use super::moves::{self, shared_affix};
+use crate::{deployer::Pruning, model::Series, rules::prelude::*};
 
 pub(crate) static RULE: Rule = Rule {
     id: "claims-stranded",
     policy: Policy::ClaimProtection,
-    summary: "A StatefulSet or its claim template is renamed, so its pods start on empty claims",
-    explanation: "A StatefulSet finds its claims by name: `<template>-<set>-<ordinal>`. A renamed set is a deletion and a \
-        creation, both of which succeed, so nothing reports that the application now runs without its data. A set that is \
-        only removed is a warning: its claims stay behind, and go on costing money.",
+    summary: "A StatefulSet or an operator's resource will look for its claims under new names, and start empty",
+    explanation: "A StatefulSet finds its claims by name: `<template>-<set>-<ordinal>`. So do the resources of \
+        prometheus-operator, Strimzi, Percona and mariadb-operator. Rename the object or its template, or move \
+        `ordinals.start`, and every request succeeds, so nothing reports that the application now runs without its data. \
+        Under `whenDeleted: Delete` a rename deletes the old claims too. An object that is only removed is a warning: its \
+        claims stay behind, and go on costing money.",
     remedy: "Keep the old name, often through the chart's `fullnameOverride`. Or move the data first, by a restore or by \
         binding each old volume to a claim with the new name.",
-    leaves_alone: "Sets without claim templates, and a removed set whose first claim another workload now mounts or whose \
-        successor's claims already exist.",
+    leaves_alone: "Objects without claims of their own, a removed set whose first claim another workload now mounts, and a \
+        successor whose first claim is bound, or has a source or a volume.",
     severity: Some(Severity::Error),
-    watches: &[Watch::manifests(Kind::StatefulSet)],
+    watches: &[
+        Watch::manifests(Kind::StatefulSet),
+        Watch::manifests(Kind::Prometheus),
+        Watch::manifests(Kind::PrometheusAgent),
+        Watch::manifests(Kind::Alertmanager),
+        Watch::manifests(Kind::ThanosRuler),
+        Watch::manifests(Kind::Kafka),
+        Watch::manifests(Kind::KafkaNodePool),
+        Watch::manifests(Kind::PerconaXtraDb),
+        Watch::manifests(Kind::PerconaMongoDb),
+        Watch::manifests(Kind::PerconaPostgres),
+        Watch::manifests(Kind::MariaDb),
+    ],
     reads: &[Kind::Claim],
     loses_data: true,
     ..Rule::DEFAULTS
 };
 
 pub(crate) fn check(change: &Change, cx: Context) {
-    let Some(old) = change.before().filter(|old| Claim::templates_in(old).next().is_some()) else { return };
-    let finding = match change.after() {
-        Some(new) => check_templates(old, new, cx),
-        None => check_removal(old, cx),
-    };
-    if let Some(finding) = finding {
-        cx.report(finding);
+    let Some(old) = change.before() else { return };
+    match Loss::of(change, cx) {
+        Some(loss) => cx.report(loss.finding(old, change, cx)),
+        None if change.after().is_none() && change.pruning() != Pruning::Kept && successor_of(old, cx).is_none() => {
+            warn_of_leftovers(old, cx)
+        }
+        None => {}
     }
 }
 
-fn check_templates(old: &Object, new: &Object, cx: Context) -> Option<Finding> {
-    let only_in =
-        |set, other| Claim::templates_in(set).find(|template| !template_names(other).contains(template.name()));
-    let (gone, added) = only_in(old, new).zip(only_in(new, old))?;
-    let message = format!(
-        "{new} renames claim template {:?} to {:?}: once recreated, it will start on empty claims and leave its data in {}",
-        gone.name(),
-        added.name(),
-        first_claim(gone)?
-    );
-    let finding = cx.finding(new, added.root().then("metadata.name"), message).label(format!("was {:?}", gone.name()));
-    Some(finding.advice("Keep the template's name, or move the data to claims with the new name first."))
+/// A pod that will look for `wanted`, while its data is in `left`.
+pub(super) struct Loss<'a> {
+    cause: Cause,
+    heir: &'a Object,
+    old: Series,
+    new: Series,
+    left: String,
+    wanted: String,
 }
 
-fn check_removal(old: &Object, cx: Context) -> Option<Finding> {
-    let template = Claim::templates_in(old).next()?;
-    let claim = first_claim(template)?;
-    if !cx.release().users_of(old.namespace(), &claim).is_empty() {
-        return None;
-    }
-
-    let Some(successor) = successor_of(old, cx) else {
-        let stays =
-            old.is_pruned_when_dropped() && old.at("spec.persistentVolumeClaimRetentionPolicy.whenDeleted") != "Delete";
-        let message = format!("{old} is removed, and its claims, from {claim} on, will stay behind unused");
-        let advice = "Move their data to whatever replaces it, and delete them when you no longer need them.";
-        return stays.then(|| cx.finding(old, "metadata.name", message).advisory().advice(advice));
-    };
-
-    let new_claim =
-        Claim::templates_in(successor).find(|added| added.name() == template.name()).and_then(first_claim)?;
-    if cx.quietly().get(Kind::Claim, old.namespace(), &new_claim).found().is_some() {
-        return None;
-    }
-    let message = format!(
-        "{old} is renamed to {}, which will start on empty claims and leave the data in {claim}",
-        successor.name()
-    );
-    let finding = cx.finding(old, "metadata.name", message).label("the claims are named after this set");
-    let finding = finding.related(successor, "metadata.name", format!("this one looks for {new_claim}"));
-    Some(
-        finding.advice(
-            "Keep the old name (charts often have fullnameOverride), or move the data to the new claims first.",
-        ),
-    )
+enum Cause {
+    OwnerRenamed,
+    ClaimsRenamed,
+    OrdinalsMoved,
 }
 
-/// The new set with the same templates and the nearest name. Where more sets go than come, only the nearest are renamed.
+impl<'a> Loss<'a> {
+    pub(super) fn of(change: &'a Change, cx: Context<'a>) -> Option<Self> {
+        let old = change.before()?;
+        let loss = match change.after() {
+            Some(new) => Self::by_names(old, new, Cause::ClaimsRenamed).or_else(|| Self::by_ordinals(old, new)),
+            None => Self::by_names(old, successor_of(old, cx)?, Cause::OwnerRenamed),
+        }?;
+        let is_mounted_elsewhere = !cx.release().users_of(old.namespace(), &loss.left).is_empty();
+        let starts_empty = moves::is_made_empty(&loss.new, &loss.wanted, old.namespace(), cx);
+        (starts_empty && !is_mounted_elsewhere).then_some(loss)
+    }
+
+    fn by_names(old: &Object, heir: &'a Object, cause: Cause) -> Option<Self> {
+        let only_in = |object: &Object, other: &Object| {
+            let stems: BTreeSet<_> = other.series().into_iter().map(|series| series.stem).collect();
+            object.series().into_iter().filter(move |series| !stems.contains(&series.stem))
+        };
+        let gone = only_in(old, heir).next()?;
+        let added = only_in(heir, old).min_by_key(|added| added.role != gone.role)?;
+        Some(Self { cause, heir, left: gone.first(), wanted: added.first(), old: gone, new: added })
+    }
+
+    /// A range that only shrinks or only grows is scaled, which is how ordinals are handed from set to set.
+    fn by_ordinals(old: &Object, heir: &'a Object) -> Option<Self> {
+        let old = old.series().into_iter().next()?;
+        let new = heir.series().into_iter().find(|new| new.stem == old.stem)?;
+        let (was, now) = (old.ordinals.clone()?, new.ordinals.clone()?);
+        let (left, wanted) = match (now.start.cmp(&was.start), now.end.cmp(&was.end)) {
+            (Greater, Greater) => (was.start, now.start.max(was.end)),
+            (Less, Less) => (was.start.max(now.end), now.start),
+            _ => return None,
+        };
+        Some(Self { cause: Cause::OrdinalsMoved, heir, left: old.name(left), wanted: new.name(wanted), old, new })
+    }
+
+    fn finding(self, old: &Object, change: &Change, cx: Context) -> Finding {
+        let Self { heir, left, wanted, .. } = &self;
+        let is_deleted = match self.cause {
+            Cause::OwnerRenamed => self.old.goes_with_owner && change.pruning() != Pruning::Kept,
+            Cause::ClaimsRenamed => false,
+            Cause::OrdinalsMoved => heir.at("spec.persistentVolumeClaimRetentionPolicy.whenScaled") == "Delete",
+        };
+        let fate = if is_deleted {
+            format!("start on empty claims, while the old ones, from {left} on, are deleted with their data")
+        } else {
+            format!("start on empty claims and leave the data in {left}")
+        };
+        let or_move = "or move the data to the new claims first.";
+        match self.cause {
+            Cause::OwnerRenamed => cx
+                .finding(old, "metadata.name", format!("{old} is renamed to {}, which will {fate}", heir.name()))
+                .label("the claims are named after this")
+                .related(heir, "metadata.name", format!("this one looks for {wanted}"))
+                .advice(format!("Keep the old name (charts often have fullnameOverride), {or_move}")),
+            Cause::ClaimsRenamed if heir.is(Kind::StatefulSet) => {
+                let (from, to) = (&self.old.role, &self.new.role);
+                let message =
+                    format!("{heir} renames claim template {from:?} to {to:?}: once recreated, it will {fate}");
+                let finding = cx.finding(heir, self.new.field.clone(), message).label(format!("was {from:?}"));
+                finding.advice(format!("Keep the template's name, {or_move}"))
+            }
+            Cause::ClaimsRenamed => cx
+                .finding(heir, self.new.field.clone(), format!("{heir} will look for {wanted}, and so {fate}"))
+                .label("the claims are named after this")
+                .advice(format!("Undo that edit, {or_move}")),
+            Cause::OrdinalsMoved => cx
+                .finding(heir, "spec.ordinals.start", format!("{heir} moves its ordinals, so it will {fate}"))
+                .label(format!("it looks for {wanted}"))
+                .advice(format!("Keep the first ordinal, {or_move}")),
+        }
+    }
+}
+
+/// The new object of the same kind and parts with the nearest name. Where more go than come, only the nearest are renamed.
 fn successor_of<'a>(old: &Object, cx: Context<'a>) -> Option<&'a Object> {
-    let names = template_names(old);
+    let roles = |object: &Object| object.series().into_iter().map(|series| series.role).collect::<BTreeSet<_>>();
+    let own = Some(roles(old)).filter(|own| !own.is_empty())?;
     let alike =
-        |sets: &[&'a Object]| sets.iter().copied().filter(|set| template_names(set) == names).collect::<Vec<_>>();
-    let added = alike(cx.release().added_stateful_sets(old.namespace()));
+        |objects: &[&'a Object]| objects.iter().copied().filter(|other| roles(other) == own).collect::<Vec<_>>();
+    let added = alike(cx.release().added(old.kind()?, old.namespace()));
     let successor = *added.iter().max_by_key(|added| shared_affix(old.name(), added.name()))?;
 
-    let mut removed = alike(cx.release().removed_stateful_sets(old.namespace()));
+    let mut removed = alike(cx.release().removed(old.kind()?, old.namespace()));
     removed.sort_by_cached_key(|removed| Reverse(shared_affix(removed.name(), successor.name())));
     removed.iter().take(added.len()).any(|removed| removed.name() == old.name()).then_some(successor)
 }
 
-fn template_names(set: &Object) -> BTreeSet<&str> {
-    Claim::templates_in(set).map(Claim::name).collect()
-}
-
-fn first_claim(template: Claim) -> Option<String> {
-    Some(format!("{}-{}", template.name(), Workload::of(template.object)?.pod_names().next()?))
-}
-
-/// A rename mostly keeps one end of the name.
-fn shared_affix(a: &str, b: &str) -> usize {
-    let prefix = a.bytes().zip(b.bytes()).take_while(|(a, b)| a == b).count();
-    prefix + a.bytes().rev().zip(b.bytes().rev()).take_while(|(a, b)| a == b).count()
+fn warn_of_leftovers(old: &Object, cx: Context) {
+    let Some(claim) = old.series().iter().find(|series| !series.goes_with_owner).map(Series::first) else { return };
+    if cx.release().users_of(old.namespace(), &claim).is_empty() {
+        let message = format!("{old} is removed, and its claims, from {claim} on, will stay behind unused");
+        let advice = "Move their data to whatever replaces it, and delete them when you no longer need them.";
+        cx.report(cx.finding(old, "metadata.name", message).advisory().advice(advice));
+    }
 }

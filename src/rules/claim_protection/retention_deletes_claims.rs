@@ -1,4 +1,5 @@
-use crate::rules::prelude::*;
+use super::keeping;
+use crate::{deployer::Pruning, rules::prelude::*};
 
 pub(crate) static RULE: Rule = Rule {
     id: "retention-deletes-claims",
@@ -6,8 +7,10 @@ pub(crate) static RULE: Rule = Rule {
     summary: "A StatefulSet is deleted or scaled to 0 under a retention policy that deletes its claims",
     explanation: "With `persistentVolumeClaimRetentionPolicy` set to Delete, which some charts do by default, stopping a \
         StatefulSet for maintenance or recreating it deletes every claim. The change is denied if the set or one of its \
-        claim templates has the label `statewarden/protect: \"true\"`, and otherwise gets a warning.",
-    remedy: "Set the policy to Retain first, with the printed command, or delete the set with `--cascade=orphan`.",
+        claim templates has the label `statewarden/protect: \"true\"`, and otherwise gets a warning. A deployer that \
+        recreates such a set by force is an error.",
+    remedy: "Delete the set with `--cascade=orphan`, mark it so that the deployer leaves it, or deploy the policy Retain \
+        first, in a change of its own.",
     leaves_alone: "Orphan deletes, scaling down to one replica or more, and sets without claim templates.",
     action: Some(Action::Warn),
     severity: Some(Severity::Warning),
@@ -17,29 +20,63 @@ pub(crate) static RULE: Rule = Rule {
     ],
     reads: &[Kind::StatefulSet],
     loses_data: true,
-    steps: &[StepKind::RetainClaims],
+    steps: &[StepKind::RetainClaims, StepKind::OrphanSet, StepKind::Keep],
     ..Rule::DEFAULTS
 };
 
-pub(crate) fn check(change: &Change, cx: Context) {
-    let (set, action, when) = match (change.deleted(), change.updated_workload()) {
-        (Some(set), _) if !change.orphans_dependents() && !set.is_terminating() => (set, "Deleting", "whenDeleted"),
-        (_, Some((old, new))) if old.replicas() > 0 && new.replicas() == 0 => {
-            (new.object, "Scaling to 0", "whenScaled")
-        }
-        _ => return,
-    };
-    let deletes_claims = set.at("spec.persistentVolumeClaimRetentionPolicy")[when] == "Delete";
-    if !deletes_claims || Claim::templates_in(set).next().is_none() {
-        return;
-    }
+const POLICY: &str = "spec.persistentVolumeClaimRetentionPolicy";
 
-    let message =
-        format!("{action} {set} deletes all its claims and their data, as its retention policy has {when}: Delete");
-    let finding = cx
-        .finding(set, Field::at("spec.persistentVolumeClaimRetentionPolicy").key(when), message)
-        .label("the claims go with the pods")
+pub(crate) fn check(change: &Change, cx: Context) {
+    let Some(set) = change.before().filter(|set| Claim::templates_in(set).next().is_some()) else { return };
+    let goes_with_set = set.at(POLICY)["whenDeleted"] == "Delete" && !set.is_terminating();
+    if let Some(finding) = goes_with_set.then(|| check_deletion(set, change, cx)).flatten() {
+        cx.report(finding);
+    } else if let Some((old, new)) = change.updated_workload()
+        && (old.replicas() > 0 && new.replicas() == 0)
+        && new.object.at(POLICY)["whenScaled"] == "Delete"
+    {
+        cx.report(scaled_to_zero(new.object, change, cx));
+    }
+}
+
+fn check_deletion(set: &Object, change: &Change, cx: Context) -> Option<Finding> {
+    if let Some(force) = change.force(cx.settings().kube_version).filter(|_| change.has_manifest()) {
+        let known = change.deployers.known();
+        let message = format!(
+            "{set} will lose all its claims and their data: its retention policy has whenDeleted: Delete, and {}",
+            force.clause(known)
+        );
+        let finding = cx.finding(set, force.field.clone(), message).label("this deletes the set");
+        let finding = Finding { severity: Severity::Error, ..finding }.advice(force.remedy());
+        return Some(if known.is_some() { finding.protected_if(set.is_protected()) } else { finding.advisory() });
+    }
+    let pruning = change.pruning();
+    let finding = loss(set, &format!("Deleting {set}"), "whenDeleted", &keeping::condition(&pruning), cx);
+    match pruning {
+        Pruning::Certain => Some(keeping::against_pruning(finding, change)),
+        Pruning::Possible(_) => Some(keeping::against_pruning(finding, change).advisory()),
+        // Retain would do too, but only once the controller has taken its references off the claims.
+        Pruning::Kept if change.is_deletion() && !change.orphans_dependents() => {
+            Some(finding.advice("To keep them, and its pods, orphan them:").plan(Step::on(set, Deed::OrphanSet)))
+        }
+        Pruning::Kept => None,
+    }
+}
+
+fn scaled_to_zero(set: &Object, change: &Change, cx: Context) -> Finding {
+    let finding = loss(set, &format!("Scaling {set} to 0"), "whenScaled", "", cx);
+    // A manifest that says Delete would undo a patch in the same request that scales the set.
+    if change.has_manifest() || change.before().is_some_and(|old| old.at(POLICY)["whenScaled"] != "Delete") {
+        return finding.advice("To keep them, set whenScaled to Retain in the manifest.");
+    }
+    finding
         .advice("To keep them, set the policy to Retain first, in its manifest too:")
-        .plan(Step::on(set, Deed::RetainClaims { when }));
-    cx.report(finding.protected_if(set.is_protected()));
+        .plan(Step::on(set, Deed::RetainClaims { when: "whenScaled" }))
+}
+
+fn loss(set: &Object, deed: &str, when: &str, condition: &str, cx: Context) -> Finding {
+    let message =
+        format!("{deed} deletes all its claims and their data{condition}, as its retention policy has {when}: Delete");
+    let finding = cx.finding(set, Field::at(POLICY).key(when), message).label("the claims go with the pods");
+    finding.protected_if(set.is_protected())
 }

@@ -1,4 +1,4 @@
-use crate::{Quantity, rules::prelude::*};
+use crate::{Quantity, finding::Ground, inspect::class_of, rules::prelude::*};
 
 pub(crate) static RULE: Rule = Rule {
     id: "claim-size-typo",
@@ -7,11 +7,13 @@ pub(crate) static RULE: Rule = Rule {
     explanation: "`100m` is a tenth of a byte, and `10` is ten bytes. The API server accepts both, and the driver then \
         fails or makes its smallest volume. In a StatefulSet's claim template the slip cannot be corrected afterwards.",
     remedy: "Write the unit: `100Mi`, `10Gi`.",
-    leaves_alone: "Decimal sizes such as `1.5Gi` and `0.1Gi`, and claims that bind to an existing volume, for which the \
+    leaves_alone: "Decimal sizes such as `1.5Gi` and `0.1Gi`, and claims that bind to an existing volume, as on a class without a provisioner, for which the \
         size is only a minimum.",
     action: Some(Action::Deny),
     severity: Some(Severity::Error),
     watches: &[Watch::writes(Kind::Claim), Watch::on(Kind::StatefulSet, &[Operation::Create])],
+    reads: &[Kind::StorageClass],
+    lists: &[Kind::StorageClass],
     ..Rule::DEFAULTS
 };
 
@@ -26,6 +28,12 @@ fn check_claim(claim: Claim, cx: Context) {
     if size >= SMALLEST_PLAUSIBLE || !claim.awaits_provisioning() {
         return;
     }
+    let class = class_of(claim, cx.quietly());
+    if class.as_ref().is_some_and(|class| class.at("provisioner") == "kubernetes.io/no-provisioner") {
+        return;
+    }
+    // Nobody means a fraction of a byte, whatever the class.
+    let ground = if class.is_some() || size < Quantity::bytes(1) { Ground::Shown } else { Ground::Likely };
     let written = claim.json().at("spec.resources.requests.storage").scalar().unwrap_or_default();
     let amount = if size < Quantity::bytes(1) { "less than a byte" } else { "less than a megabyte" };
     let advice = match written.strip_suffix('m') {
@@ -35,5 +43,5 @@ fn check_claim(claim: Claim, cx: Context) {
     };
     let finding =
         cx.finding(claim.object, claim.size_field(), format!("{claim} asks for {written}, which is {amount}"));
-    cx.report(finding.label(amount).advice(advice).key(claim.name()));
+    cx.report(finding.label(amount).advice(advice).key(claim.name()).resting_on(ground));
 }

@@ -13,7 +13,8 @@ pub(crate) static RULE: Rule = Rule {
         ReadWriteMany. The claim is accepted all the same and stays Pending, and its access modes cannot be changed \
         afterwards. A class that does not exist is only a warning, since it may be created later.",
     remedy: "Ask for ReadWriteOnce, or use a class backed by a file service such as NFS, EFS or CephFS.",
-    leaves_alone: "Drivers that the rule does not know, `volumeMode: Block`, and claims that bind to an existing volume.",
+    leaves_alone: "Drivers that the rule does not know, `volumeMode: Block`, and claims that bind to an existing volume. Only the CLI \
+        sees that a volume's `claimRef` reserves it, so at admission the claim needs `volumeName`.",
     action: Some(Action::Deny),
     severity: Some(Severity::Error),
     watches: &[Watch::on(Kind::Claim, &[Operation::Create]), Watch::on(Kind::StatefulSet, &[Operation::Create])],
@@ -30,8 +31,10 @@ fn check_claim(claim: Claim, cx: Context) {
     if !claim.awaits_provisioning() {
         return;
     }
+    let is_reserved = || cx.release().has_volume_for(claim.object.namespace(), claim.name());
     if let ClassName::Named(name) = claim.class_name()
         && cx.as_precaution().get(Kind::StorageClass, "", name) == Answer::Absent
+        && !is_reserved()
     {
         let message =
             format!("{claim} will stay Pending unless a volume is made for it: StorageClass {name:?} does not exist");
@@ -44,7 +47,7 @@ fn check_claim(claim: Claim, cx: Context) {
         return;
     }
     let Some(class) = class_of(claim, cx) else { return };
-    if !drivers::makes_block_devices(class.json()) {
+    if !drivers::makes_block_devices(class.json()) || is_reserved() {
         return;
     }
     let driver = class.at("provisioner").text().unwrap_or_default();
@@ -56,6 +59,6 @@ fn check_claim(claim: Claim, cx: Context) {
         .finding(claim.object, claim.root().then("spec.accessModes"), message)
         .label("ReadWriteMany needs a shared filesystem")
         .related(&class, "provisioner", "but this driver makes block devices")
-        .advice("Ask for ReadWriteOnce, or use a class backed by a file service.");
+        .advice("Ask for ReadWriteOnce, or use a class backed by a file service. If a volume is made for it, set volumeName.");
     cx.report(finding.key(claim.name()));
 }

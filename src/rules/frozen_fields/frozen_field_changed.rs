@@ -14,14 +14,16 @@ pub(crate) static RULE: Rule = Rule {
     explanation: "The server refuses the update halfway through the release, and for a StatefulSet does not say which field \
         is at fault. Frozen in a StatefulSet are the selector, `serviceName`, `podManagementPolicy`, the claim templates and, \
         before Kubernetes 1.33, `revisionHistoryLimit`; in a claim, all of the spec but its size. Outside admission the rule \
-        also covers every workload's selector, a Job's template and completions, and a Service's `clusterIP`.\n\n\
+        also covers every workload's selector, a Job's template, completions and policies, and a Service's `clusterIP`.\n\n\
         When only version labels in claim templates differ, admission keeps the live ones and the upgrade goes through. A \
         size is never put back in silence.",
     remedy: "Undo the edit, or run the printed commands in order: they grow each claim if the size changed, and delete the \
         StatefulSet with `--cascade=orphan`, which keeps its pods and claims. Then apply again. The finding says when that \
-        is not enough, and prints no delete if the new object would be denied.",
+        is not enough, and prints no delete if the new object would be denied, or would come back with fewer replicas \
+        under `whenScaled: Delete`.",
     leaves_alone: "Whatever is equal after defaulting, such as `1Gi` and `1024Mi`; binding a claim, setting its unset class, \
-        or a bound claim's `volumeAttributesClassName`; and hooks, which are created anew.",
+        or a bound claim's `volumeAttributesClassName`; hooks, which are created anew; and what the \
+        [deployer](../deployers.md) skips or recreates by force. Force that restarts a workload with claims is a warning.",
     action: Some(Action::Mutate),
     severity: Some(Severity::Error),
     watches: &[
@@ -41,7 +43,7 @@ pub(crate) static RULE: Rule = Rule {
 };
 
 pub(crate) fn check(change: &Change, cx: Context) {
-    let Some((old, new)) = change.updated() else { return };
+    let Some((old, new)) = change.updated() else { return warn_of_forced_restart(change, cx) };
     let Some(kind) = new.kind() else { return };
     let mut edits = frozen::refused_edits(old, new, cx.settings().kube_version);
     for edit in edits.extract_if(.., |edit| frozen::may_match_unseen_value(edit)) {
@@ -58,7 +60,23 @@ pub(crate) fn check(change: &Change, cx: Context) {
     if let Some(second) = edits.get(1).filter(|edit| !edit.new.is_null()) {
         finding = finding.related(new, second.field.clone(), label(second));
     }
-    cx.report(migration::advise(finding, old, new, &edits, cx).repair(keep_version_labels(new, &edits)));
+    cx.report(migration::advise(finding, change, &edits, cx).repair(keep_version_labels(new, &edits)));
+}
+
+fn warn_of_forced_restart(change: &Change, cx: Context) {
+    let Some((workload, force)) = change.workload().zip(change.force(cx.settings().kube_version)) else { return };
+    let series = change.before().map(Object::series).unwrap_or_default();
+    let has_claims = workload.mounts().next().is_some() || !series.is_empty();
+    // Claims that go with their set are left to `retention-deletes-claims`.
+    if workload.is_long_running() && has_claims && !series.iter().any(|series| series.goes_with_owner) {
+        let object = workload.object;
+        let message = format!("{object} will stop all its pods at once: {}", force.clause(change.deployers.known()));
+        let advice = format!(
+            "Its claims stay as they are, whatever its templates now say. To avoid the outage: {}",
+            force.remedy()
+        );
+        cx.report(cx.finding(object, force.field, message).label("this recreates it").advisory().advice(advice));
+    }
 }
 
 fn label(edit: &Difference) -> String {

@@ -34,9 +34,12 @@ pub(crate) fn check(change: &Change, cx: Context) {
     let message =
         format!("{object} will fail to upgrade when its version changes, as {} can never change", prose::list(&fields));
     let finding = cx.finding(object, first, message).label("changes with each release, but is fixed at creation");
+    let keep_out = "Keep version labels out of selectors and claim templates; the pod template may have them.";
     cx.report(if change.is_stored() || change.updated().is_some() {
         finding.advisory().advice("Pin the label to its deployed value. Removing it takes a recreation of the object.")
+    } else if change.deployers.force(object, None).is_some() {
+        finding.advisory().advice(format!("Force gets past that, with an outage at each release. {keep_out}"))
     } else {
-        finding.advice("Keep version labels out of selectors and claim templates; the pod template may have them.")
+        finding.advice(keep_out)
     });
 }

@@ -3,6 +3,7 @@
 pub(super) mod frozen_field_changed;
 pub(super) mod frozen_field_versioned;
 mod migration;
+mod recreation;
 pub(super) mod reference_missing;
 pub(super) mod update_not_rolled;
 

@@ -43,7 +43,8 @@ pub(crate) fn check(change: &Change, cx: Context) {
     let is_absent = |reference: &Reference| {
         matches!(cx.as_precaution().get(reference.kind, workload.object.namespace(), reference.name), Answer::Absent)
     };
-    let is_idle = |reference: &Reference| reference.volume.is_some_and(|volume| !workload.uses_volume(volume));
+    let used = workload.used_volumes();
+    let is_idle = |reference: &Reference| reference.volume.is_some_and(|volume| !used.contains(volume));
     let mut references = references::required_by(workload);
     references.sort_by_key(is_idle);
     let distinct = references.into_iter().filter(|reference| seen.insert((reference.kind, reference.name)));

@@ -1,4 +1,4 @@
-use crate::{inspect::holders_of, model::Hook, rules::prelude::*};
+use crate::{change::Requester, inspect::holders_of, rules::prelude::*};
 
 pub(crate) static RULE: Rule = Rule {
     id: "claim-terminating",
@@ -9,7 +9,7 @@ pub(crate) static RULE: Rule = Rule {
         Creating a claim whose namesake is terminating is only warned about, as the API server refuses that itself.",
     remedy: "To let the claim go, delete the pods that hold it and retry. To save its data, first set its volume's reclaim \
         policy to Retain with the printed command, and later bind a new claim to that volume. A deletion cannot be cancelled.",
-    leaves_alone: "Edits to finalizers, and workloads that already mounted the claim.",
+    leaves_alone: "Edits to finalizers, labels and annotations that someone other than the deployer sets, and workloads that already mounted the claim.",
     action: Some(Action::Deny),
     severity: Some(Severity::Error),
     watches: &[
@@ -56,13 +56,18 @@ fn check_namesake(new: &Object, cx: Context) {
 }
 
 fn check_hook_run(old: &Object, new: &Object, change: &Change, cx: Context) {
-    let Some(hook) = Hook::of(new) else { return };
+    let Some(hook) = change.hook() else { return };
     let edits_finalizers = change.updated().is_some() && old.at("metadata.finalizers") != new.at("metadata.finalizers");
-    if !old.is_terminating() || edits_finalizers {
+    // The hook's own run may well change no more than a label.
+    let is_bystander = |requester: &Requester| !hook.runner.tool().is_own_manager(&requester.field_manager);
+    let only_tags = old.at("spec") == new.at("spec")
+        && ["labels", "annotations"].iter().any(|key| old.at("metadata")[key] != new.at("metadata")[key])
+        && change.requester().is_some_and(is_bystander);
+    if !old.is_terminating() || edits_finalizers || only_tags {
         return;
     }
     let message = format!("{new} is applied onto a claim that is being deleted, and will vanish with it");
-    cx.report(advise(cx.finding(new, hook.field(), message), old, cx));
+    cx.report(advise(cx.finding(new, hook.field, message), old, cx));
 }
 
 /// The host's cache may still hold a claim that has just been replaced.

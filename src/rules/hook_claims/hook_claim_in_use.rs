@@ -1,7 +1,6 @@
 use super::advise_ordinary_claim;
 use crate::{
     inspect::{holders_of, holds},
-    model::Hook,
     rules::prelude::*,
 };
 
@@ -19,15 +18,15 @@ pub(crate) static RULE: Rule = Rule {
     watches: &[Watch::on(Kind::Claim, &[Operation::Delete])],
     reads: &[Kind::Pod],
     lists: &[Kind::Pod],
-    steps: &[StepKind::Unhook, StepKind::HandOver],
+    steps: &[StepKind::RetainVolume, StepKind::Unhook, StepKind::HandOver],
     ..Rule::DEFAULTS
 };
 
 pub(crate) fn check(change: &Change, cx: Context) {
     let Some(claim) = change.deleted() else { return };
-    let Some(hook) = Hook::of(claim) else { return };
+    let Some(hook) = change.hook() else { return };
     let has_finished = |pod: &Object| matches!(pod.at("status.phase").text(), Some("Succeeded" | "Failed"));
-    let blocks = |pod: &Object| holds(pod, claim) && !(hook.is_scratch() && has_finished(pod));
+    let blocks = |pod: &Object| holds(pod, claim) && !(hook.is_scratch && has_finished(pod));
 
     let mut holders = holders_of(claim, cx);
     holders.retain(blocks);
@@ -41,7 +40,7 @@ pub(crate) fn check(change: &Change, cx: Context) {
         "{claim} is a hook claim held by {}: deleted now, it would hang in Terminating and take the upgrade with it",
         prose::named("pod", &names)
     );
-    let mut finding = advise_ordinary_claim(cx.finding(claim, hook.field(), message), claim, hook);
+    let mut finding = advise_ordinary_claim(cx.finding(claim, hook.field.clone(), message), change, &hook);
     finding.fix.advice.insert_str(0, "Its data goes with it; if that is meant, delete what holds it first. ");
     cx.report(finding);
 }

@@ -1,5 +1,8 @@
 use super::advise_ordinary_claim;
-use crate::{model::Hook, rules::prelude::*};
+use crate::{
+    deployer::{Hook, Occasion},
+    rules::prelude::*,
+};
 
 pub(crate) static RULE: Rule = Rule {
     id: "hook-claim-recreated",
@@ -12,38 +15,39 @@ pub(crate) static RULE: Rule = Rule {
         deletion is denied if it has the label `statewarden/protect: \"true\"`.",
     remedy: "Remove the hook annotations, so that it is an ordinary claim. To keep the claim that exists, run the printed \
         commands first: they mark it as part of the release. For scratch space, use an ephemeral volume.",
-    leaves_alone: "Scratch claims that also have `hook-succeeded`, and test and delete hooks. An install-only hook is a \
-        warning, as only Argo CD runs it again.",
+    leaves_alone: "Scratch claims that also have `hook-succeeded`, test and delete hooks, and whatever Flux or \
+        kubectl deploys, as they have no hooks. Only Argo CD runs an install hook again, so that is an error under Argo CD, \
+        nothing under Helm, and a warning if the deployer is unknown.",
     action: Some(Action::Warn),
     severity: Some(Severity::Error),
     watches: &[Watch::on(Kind::Claim, &[Operation::Create, Operation::Delete])],
     loses_data: true,
-    steps: &[StepKind::Unhook, StepKind::HandOver],
+    steps: &[StepKind::RetainVolume, StepKind::Unhook, StepKind::HandOver],
     ..Rule::DEFAULTS
 };
 
 pub(crate) fn check(change: &Change, cx: Context) {
     let Some(claim) = change.after().or(change.deleted()) else { return };
-    let Some(hook) = Hook::of(claim) else { return };
-    if !hook.is_deleted_before_each_run() || hook.is_scratch() {
+    let Some(hook) = change.hook() else { return };
+    if !hook.is_deleted_before_each_run || hook.is_scratch {
         return;
     }
-    let (upgrades, tool) = (hook.runs_on_upgrade(), hook.tool());
-    if !upgrades && !hook.runs_on("pre-install") && !hook.runs_on("post-install") {
-        return;
-    }
-
-    let is_deleted = change.deleted().is_some();
-    let message = match (is_deleted, upgrades) {
-        (true, _) => format!("{claim} is a {tool} hook, and deleting it before the hook runs again loses its data"),
-        (false, true) => format!("{claim} is a hook, so {tool} will delete it and its data on every upgrade"),
-        (false, false) => format!("{claim} is an install hook: Argo CD would delete it and its data on every sync"),
+    let finding = |message| {
+        let finding = cx.finding(claim, hook.field.clone(), message).label("a hook is deleted before each run");
+        advise_ordinary_claim(finding.set_off_if(true), change, &hook)
     };
-    let finding = cx.finding(claim, hook.field(), message).label("a hook is deleted before each run").set_off_if(true);
-    let finding = advise_ordinary_claim(finding, claim, hook);
-    cx.report(if is_deleted || upgrades {
-        finding.protected_if(is_deleted && claim.is_protected())
-    } else {
-        finding.advisory()
-    });
+    let (upgrades, tool) = (hook.runs_on_upgrade(), hook.runner);
+    let mut readings = change.deployers.possible().filter_map(|deployer| deployer.tool().hook(claim));
+
+    if change.is_deletion() {
+        if upgrades || hook.event(Occasion::Install).is_some() {
+            let message = format!("{claim} is a hook, and when {tool} deletes it to run it again, its data is lost");
+            cx.report(finding(message).protected_if(claim.is_protected()));
+        }
+    } else if upgrades {
+        cx.report(finding(format!("{claim} is a hook, so {tool} will delete it and its data on every upgrade")));
+    } else if let Some(Hook { runner, .. }) = readings.find(Hook::runs_on_upgrade) {
+        let message = format!("{claim} is an install hook: {runner} would delete it and its data on every sync");
+        cx.report(finding(message).advisory());
+    }
 }

@@ -1,5 +1,6 @@
 use crate::{
-    model::{Hook, Mount},
+    deployer::{Hook, Occasion, Slot, Stage},
+    model::Mount,
     rules::prelude::*,
 };
 
@@ -8,10 +9,11 @@ pub(crate) static RULE: Rule = Rule {
     policy: Policy::HookClaims,
     summary: "A hook mounts a claim that the release creates only after the hook has run",
     explanation: "Helm runs `pre-install` and `pre-upgrade` hooks, and waits for them, before it creates any ordinary \
-        object. A hook whose pod mounts a new claim of the same release stays Pending until the release times out.",
-    remedy: "Run the hook at `post-install` or `post-upgrade`, or do its work in an init container.",
-    leaves_alone: "Claims that are hooks themselves or are not part of the release. Where the claim already exists, a \
-        `pre-install` hook is a warning: only a fresh install would hang.",
+        object. Argo CD does so for `PreSync` hooks, and for any hook in an earlier sync wave. A hook whose pod mounts a new claim of the same release stays Pending until the release times out.",
+    remedy: "Run the hook at `post-install`, `post-upgrade` or `PostSync`, or do its work in an init container. \
+        Where only waves or weights order the two, give the claim the lower one.",
+    leaves_alone: "Claims that are created no later than the hook, or are not part of the release. Where the claim already \
+        exists it is a warning: only a fresh install would hang.",
     severity: Some(Severity::Error),
     watches: &[Watch::manifests(Kind::Job), Watch::manifests(Kind::Pod)],
     ..Rule::DEFAULTS
@@ -19,30 +21,50 @@ pub(crate) static RULE: Rule = Rule {
 
 pub(crate) fn check(change: &Change, cx: Context) {
     let Some(workload) = change.workload() else { return };
-    let Some(hook) = Hook::of(workload.object) else { return };
+    let Some(hook) = change.hook() else { return };
     if change.has_manifest() {
-        workload.mounts().for_each(|mount| check_mount(workload, hook, mount, cx));
+        workload.mounts().for_each(|mount| check_mount(workload, &hook, mount, cx));
     }
 }
 
-fn check_mount(workload: Workload, hook: Hook, mount: Mount, cx: Context) {
+fn check_mount(workload: Workload, hook: &Hook, mount: Mount, cx: Context) {
     let object = workload.object;
     let Some(claim_change) = cx.release().change(Kind::Claim, object.namespace(), mount.claim) else { return };
-    let Some(claim) = claim_change.after().filter(|claim| Hook::of(claim).is_none()) else { return };
-    let exists = claim_change.before().is_some();
-    let upcoming = if cx.release().is_upgrade() { "pre-upgrade" } else { "pre-install" };
-    let hangs_now = !exists && hook.runs_on(upcoming);
-    if !hangs_now && !hook.runs_on("pre-install") {
+    let Some(claim) = claim_change.after() else { return };
+    let comes_late =
+        |occasion| slot_of(claim, hook, occasion).zip(hook.slot(occasion)).is_some_and(|(its, own)| its > own);
+
+    let upcoming = if cx.release().is_upgrade() { Occasion::Upgrade } else { Occasion::Install };
+    let hangs_now = claim_change.before().is_none() && comes_late(upcoming);
+    if !hangs_now && !comes_late(Occasion::Install) {
         return;
     }
+    let (occasion, when) =
+        if hangs_now { (upcoming, "will hang") } else { (Occasion::Install, "would hang a fresh install") };
+    let Some((event, claims_slot)) = hook.event(occasion).zip(slot_of(claim, hook, occasion)) else { return };
 
-    let (event, when) = if hangs_now { (upcoming, "will hang") } else { ("pre-install", "would hang a fresh install") };
-    let message =
-        format!("{object} {when}: it is a {event} hook, and claim {:?} is created only after it has run", mount.claim);
+    let advice = if claims_slot.stage == event.stage {
+        format!("Give the claim a lower {} than the hook's.", hook.order_key)
+    } else {
+        format!("Run the hook at {}, or do its work in an init container.", event.later)
+    };
+    let message = format!(
+        "{object} {when}: it is a {} hook, and claim {:?} is created only after it has run",
+        event.name, mount.claim
+    );
     let finding = cx
         .finding(object, workload.mount_field(mount), message)
-        .label(format!("mounted at {event}"))
-        .related(claim, "metadata.name", "but this is created after the hooks")
-        .advice(format!("Run the hook at {}, or do its work in an init container.", event.replace("pre-", "post-")));
+        .label(format!("mounted at {}", event.name))
+        .related(claim, "metadata.name", "but this is created after the hook")
+        .advice(advice);
     cx.report(if hangs_now { finding } else { finding.advisory() });
+}
+
+/// When the tool that runs `hook` creates the claim, if it does on this occasion.
+fn slot_of(claim: &Object, hook: &Hook, occasion: Occasion) -> Option<Slot> {
+    let tool = hook.runner.tool();
+    match tool.hook(claim) {
+        Some(own) => own.slot(occasion),
+        None => Some(Slot { stage: Stage::During, order: tool.wave(claim) }),
+    }
 }

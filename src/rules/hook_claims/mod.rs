@@ -6,24 +6,27 @@ pub(super) mod hook_claim_recreated;
 pub(super) mod hook_needs_release_claim;
 
 use super::prelude::*;
-use crate::model::Hook;
+use crate::{
+    Deployer,
+    deployer::{Hook, helm},
+};
 
 /// Advises to make a hook claim an ordinary one. Helm takes over an existing object only if it is marked as the release's.
-fn advise_ordinary_claim(finding: Finding, claim: &Object, hook: Hook) -> Finding {
+fn advise_ordinary_claim(finding: Finding, change: &Change, hook: &Hook) -> Finding {
+    let claim = change.object();
     let step = |deed| Step::new(Kind::Claim, claim.namespace(), claim.name(), deed);
-    let unhook = step(Deed::Unhook { annotations: hook.annotation_keys().into() });
-    let advice = "Make it an ordinary claim by removing its hook annotations from the manifest.";
-    if !hook.is_helm() {
-        return finding.advice(format!("{advice} To keep the existing claim, remove them there too:")).plan([unhook]);
-    }
+    // Until every revision that may be deployed has lost the hook, one of them can still delete the claim.
+    let volume = Claim::of(change.before().unwrap_or(claim)).and_then(Claim::volume_name);
+    let mut steps: Vec<_> = volume.map(Step::retain_volume).into_iter().collect();
+    steps.push(step(Deed::Unhook { annotations: hook.annotations.clone() }));
 
-    let names = [
-        claim.annotation("meta.helm.sh/release-name"),
-        claim.label("app.kubernetes.io/instance"),
-        claim.label("release"),
-    ];
-    let release = names.into_iter().find_map(Json::text).map(str::to_owned);
+    let advice = "Make it an ordinary claim by removing its hook annotations from the manifest.";
+    if hook.runner != Deployer::Helm {
+        return finding.advice(format!("{advice} To keep the existing claim, remove them there too:")).plan(steps);
+    }
+    let release = helm::release_of(claim).map(str::to_owned);
     let hint = if release.is_some() { "" } else { ", with its name in RELEASE," };
+    steps.push(step(Deed::HandOver { release }));
     let advice = format!("{advice} To keep the existing claim, hand it to the release{hint} before you upgrade:");
-    finding.advice(advice).plan([unhook, step(Deed::HandOver { release })])
+    finding.advice(advice).plan(steps)
 }

@@ -13,7 +13,8 @@ pub(crate) static RULE: Rule = Rule {
         `kubectl scale`, and autoscalers whose `maxReplicas` is above 1. It denies only on evidence that the volume attaches.",
     remedy: "Run one replica, give each pod a claim of its own through a StatefulSet's `volumeClaimTemplates`, or move to \
         a ReadWriteMany claim.",
-    leaves_alone: "Claim templates and shared claims. Pods that are pinned to one node, and volumes that do not attach, \
+    leaves_alone: "Claim templates, shared claims, and a claim that no container mounts. Pods that are pinned to one node \
+        or follow a single pod by affinity, and volumes that do not attach, \
         only get a warning, since the pods start but all write to the same files.",
     action: Some(Action::Deny),
     severity: Some(Severity::Error),
@@ -25,8 +26,16 @@ pub(crate) static RULE: Rule = Rule {
         Watch::scale(Kind::Deployment, |replicas| replicas > 1),
         Watch::scale(Kind::StatefulSet, |replicas| replicas > 1),
     ],
-    reads: &[Kind::Deployment, Kind::StatefulSet, Kind::Claim, Kind::Volume, Kind::StorageClass, Kind::CsiDriver],
-    lists: &[Kind::StorageClass],
+    reads: &[
+        Kind::Deployment,
+        Kind::StatefulSet,
+        Kind::Claim,
+        Kind::Volume,
+        Kind::StorageClass,
+        Kind::CsiDriver,
+        Kind::Pod,
+    ],
+    lists: &[Kind::StorageClass, Kind::Pod],
     ..Rule::DEFAULTS
 };
 

@@ -9,18 +9,20 @@ pub(crate) static RULE: Rule = Rule {
         rounds down to 0 for one replica. If the new pod lands on another node, it cannot attach a ReadWriteOnce volume \
         until the old pod goes, so each waits for the other. The hang looks random because it depends on the node.\n\n\
         At admission the default numbers are repaired, as `rolloutFix` says, and the repair is recorded in the annotation \
-        `statewarden/mutated`. It is undone when the claim goes or becomes shared, or when a request sets `rollingUpdate`. \
+        `statewarden/mutated`. It is undone when the claim goes or becomes shared, or when a request sets `rollingUpdate`, but \
+        never over a strategy that a manifest may have set since. \
         Other numbers are denied, since someone chose them, but only on evidence that the volume attaches.",
     remedy: "Set `strategy: {type: Recreate}`. Server-side apply refuses that switch on an existing Deployment whose \
         manifest never set the rolling numbers; `rollingUpdate: {maxSurge: 0, maxUnavailable: 1}` always applies, and is \
         what `--fix` writes unless you pass `--apply client`.",
     leaves_alone: "ReadWriteMany and ReadOnlyMany claims, ephemeral volumes, volumes that do not attach, numbers that let \
-        the old pod go first, and pods that stay pinned to one node, unless the claim is ReadWriteOncePod.",
+        the old pod go first, and, unless the claim is ReadWriteOncePod, a claim that no container mounts and pods that stay \
+        pinned to one node.",
     action: Some(Action::Mutate),
     severity: Some(Severity::Error),
     watches: &[Watch::writes(Kind::Deployment)],
-    reads: &[Kind::Claim, Kind::Volume, Kind::StorageClass, Kind::CsiDriver],
-    lists: &[Kind::StorageClass],
+    reads: &[Kind::Claim, Kind::Volume, Kind::StorageClass, Kind::CsiDriver, Kind::Pod],
+    lists: &[Kind::StorageClass, Kind::Pod],
     steps: &[StepKind::EditManifest],
     ..Rule::DEFAULTS
 };

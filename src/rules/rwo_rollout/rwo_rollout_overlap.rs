@@ -17,8 +17,8 @@ pub(crate) static RULE: Rule = Rule {
     action: Some(Action::Warn),
     severity: Some(Severity::Warning),
     watches: &[Watch::writes(Kind::Deployment)],
-    reads: &[Kind::Claim, Kind::Volume, Kind::StorageClass, Kind::CsiDriver],
-    lists: &[Kind::StorageClass],
+    reads: &[Kind::Claim, Kind::Volume, Kind::StorageClass, Kind::CsiDriver, Kind::Pod],
+    lists: &[Kind::StorageClass, Kind::Pod],
     ..Rule::DEFAULTS
 };
 
@@ -32,8 +32,7 @@ pub(crate) fn check(change: &Change, cx: Context) {
         worst_disk(deployment, stays_on_one_node(change, deployment), cx.quietly())
     } else {
         // The new pod may land on the old one's node by chance.
-        let mut writable = deployment.mounts().filter(|mount| !mount.read_only);
-        writable.find_map(|mount| Disk::of(deployment, mount, true, cx).filter(|disk| !disk.blocks()))
+        Disk::all_of(deployment, |mount| (!mount.read_only).then_some(true), cx).find(|disk| !disk.blocks())
     };
     let Some(disk) = disk else { return };
     if disk.contention != Contention::Overlap || disk.mount.read_only {

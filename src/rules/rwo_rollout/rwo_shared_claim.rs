@@ -1,6 +1,7 @@
 use crate::{
+    deployer::{Deployers, Hook, Occasion, Stage},
     inspect::Disk,
-    model::{Hook, Mount},
+    model::Mount,
     rules::prelude::*,
 };
 
@@ -29,33 +30,41 @@ pub(crate) static RULE: Rule = Rule {
 
 pub(crate) fn check(change: &Change, cx: Context) {
     let Some(workload) = change.workload() else { return };
-    if runs_pods(workload) {
-        workload.mounts().for_each(|mount| check_mount(workload, mount, cx));
+    if !runs_pods(workload) {
+        return;
+    }
+    let rivals = |mount: Mount| rivals(workload, mount, change.deployers, cx);
+    let is_pinned = |mount: Mount| {
+        let mut rivals = rivals(mount).peekable();
+        rivals.peek()?;
+        Some(rivals.any(|rival| workload.placement().is_tied_to(rival.placement())))
+    };
+    for disk in Disk::all_of(workload, is_pinned, cx).filter(Disk::blocks) {
+        let Some(rival) = rivals(disk.mount).next().map(|rival| rival.object) else { continue };
+        let object = workload.object;
+        let message =
+            format!("{object} may never start while {rival} runs: both mount one claim, but {}", disk.limit());
+        let finding =
+            cx.finding(object, workload.mount_field(disk.mount), message).label(format!("{rival} mounts this too"));
+        let advice =
+            "Give one a required podAffinity to the other on kubernetes.io/hostname, or use a ReadWriteMany claim.";
+        cx.report(disk.cite_in(finding).key(disk.mount.claim).advice(advice));
     }
 }
 
-/// Only the later of two users is reported, so that a pair makes one finding.
-fn check_mount(workload: Workload, mount: Mount, cx: Context) {
+/// Only the users that come earlier count, so that a pair makes one finding.
+fn rivals<'a>(
+    workload: Workload<'a>,
+    mount: Mount,
+    deployers: Deployers,
+    cx: Context<'a>,
+) -> impl Iterator<Item = Workload<'a>> + use<'a> {
     let object = workload.object;
     let users = cx.release().users_of(object.namespace(), mount.claim).iter();
     let earlier = users.take_while(|user| (user.kind(), user.name()) != (object.kind(), object.name()));
-    let mut rivals =
-        earlier.filter_map(Workload::of).filter(|other| runs_pods(*other) && !take_turns(object, other.object));
-    let Some(first) = rivals.next() else { return };
-    let is_tied = |other: &Workload| workload.placement().is_tied_to(other.placement());
-    let pinned = is_tied(&first) || rivals.any(|other| is_tied(&other));
-
-    let Some(disk) = Disk::of(workload, mount, pinned, cx) else { return };
-    if !disk.blocks() {
-        return;
-    }
-    let message =
-        format!("{object} may never start while {} runs: both mount one claim, but {}", first.object, disk.limit());
-    let finding =
-        cx.finding(object, workload.mount_field(mount), message).label(format!("{} mounts this too", first.object));
-    let advice =
-        "Give one a required podAffinity to the other on kubernetes.io/hostname, or use a ReadWriteMany claim.";
-    cx.report(disk.cite_in(finding).key(mount.claim).advice(advice));
+    earlier
+        .filter_map(Workload::of)
+        .filter(move |other| runs_pods(*other) && !take_turns(object, other.object, deployers))
 }
 
 /// A CronJob answers for its Jobs.
@@ -70,10 +79,12 @@ fn runs_pods(workload: Workload) -> bool {
 }
 
 /// Hooks wait for each other, and one that never meets an upgrade runs before the release is there or after it has gone.
-fn take_turns(a: &Object, b: &Object) -> bool {
-    let runs_alone =
-        |hook: Hook| !hook.runs_on_upgrade() && (hook.runs_on("pre-install") || hook.runs_on("post-delete"));
-    match (Hook::of(a), Hook::of(b)) {
+fn take_turns(a: &Object, b: &Object, deployers: Deployers) -> bool {
+    let runs_alone = |hook: Hook| {
+        let runs = |occasion, stage| hook.event(occasion).is_some_and(|event| event.stage == stage);
+        !hook.runs_on_upgrade() && (runs(Occasion::Install, Stage::Before) || runs(Occasion::Removal, Stage::After))
+    };
+    match (deployers.hook(a), deployers.hook(b)) {
         (Some(_), Some(_)) => true,
         (a, b) => a.or(b).is_some_and(runs_alone),
     }

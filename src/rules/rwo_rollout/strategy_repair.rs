@@ -1,7 +1,13 @@
 //! Changes a Deployment's strategy so that its old pod goes first, and changes it back when that is no longer needed.
 
 use crate::{
-    Applier, change::Origin, finding::Repair, inspect::Disk, model::Rolling, rules::prelude::*, settings::RolloutFix,
+    Applier, Deployer,
+    change::Origin,
+    finding::Repair,
+    inspect::Disk,
+    model::{Rolling, ownership},
+    rules::prelude::*,
+    settings::RolloutFix,
 };
 
 const RECORD: &str = "statewarden/mutated";
@@ -9,17 +15,30 @@ const RECREATE: &str = "rwo-rollout-deadlock=recreate";
 const NO_SURGE: &str = "rwo-rollout-deadlock=noSurge";
 
 pub(super) fn advice(change: &Change) -> &'static str {
-    match change.origin {
-        Origin::Manifest { applier: Applier::Client, .. } => "Set `strategy: {type: Recreate}`.",
-        Origin::Manifest { .. } if change.updated().is_some() => {
-            "Set `strategy.rollingUpdate: {maxSurge: 0, maxUnavailable: 1}`. Once that is deployed, server-side apply \
-             also accepts `strategy: {type: Recreate}`, under which the pods never overlap."
-        }
-        _ => {
-            "Set `strategy: {type: Recreate}`; or `rollingUpdate: {maxSurge: 0, maxUnavailable: 1}`, which server-side \
-             apply also accepts on an existing Deployment."
-        }
+    let is_client_side = match &change.origin {
+        Origin::Manifest { applier, .. } => *applier == Applier::Client,
+        Origin::Request(_) | Origin::Stored => is_applied_client_side(change.object()),
+    };
+    if is_client_side {
+        "Set `strategy: {type: Recreate}`."
+    } else if change.is_stored() || change.updated().is_some() {
+        "Set `strategy.rollingUpdate: {maxSurge: 0, maxUnavailable: 1}`. Once that is deployed, server-side apply also \
+         accepts `strategy: {type: Recreate}`, under which the pods never overlap."
+    } else {
+        "Set `strategy: {type: Recreate}`; or `rollingUpdate: {maxSurge: 0, maxUnavailable: 1}`, which server-side apply \
+         also accepts on an existing Deployment."
     }
+}
+
+/// Helm 4 goes on with a release as Helm 3 began it.
+fn is_applied_client_side(object: &Object) -> bool {
+    !ownership::is_applied_by(object, |_| true)
+        && (ownership::last_applied(object).is_some() || is_patched_by_helm(object))
+}
+
+fn is_patched_by_helm(object: &Object) -> bool {
+    let is_helm = |manager: &str| Deployer::Helm.tool().is_own_manager(manager);
+    ownership::managers(object).iter().any(|manager| is_helm(manager)) && !ownership::is_applied_by(object, is_helm)
 }
 
 /// Under server-side apply a switch to Recreate collides with the live object's default numbers, so it is not safe.
@@ -68,8 +87,16 @@ fn reversal(change: &Change, cx: Context) -> Option<Repair> {
     }
 
     let mut edits = vec![forget(object)];
-    if !is_in_place || !change.authored().at(repaired_field).is_null() {
+    if !is_in_place || is_written(repaired_field, change) {
         let announcement = format!("{object} now sets its own strategy, so the annotation {RECORD} was removed.");
+        return Some(Repair { edits, announcement });
+    }
+    // Helm's patch has only what differs from the live object, so a chart that has since agreed leaves no trace.
+    if !sets_numbers && !change.has_manifest() && is_patched_by_helm(object) {
+        let announcement = format!(
+            "{object} no longer mounts a single-node claim, so the annotation {RECORD} was removed. Its strategy stays, \
+             as its chart may set it: write `type: RollingUpdate` and its numbers there to go back."
+        );
         return Some(Repair { edits, announcement });
     }
     edits.push(Edit::Set(Field::at("spec.strategy.type"), "RollingUpdate".into()));
@@ -84,6 +111,16 @@ fn reversal(change: &Change, cx: Context) -> Option<Repair> {
         edits,
         announcement: format!("{object} {reason}, so the earlier change to its strategy was undone."),
     })
+}
+
+/// Whether this change's author, or anyone whose manifest is on record, sets a field.
+fn is_written(path: &str, change: &Change) -> bool {
+    let object = change.object();
+    let is_on_record = || {
+        ownership::is_applied_field(object, &Field::at(path))
+            || ownership::last_applied(object).is_some_and(|manifest| manifest.at(path) == object.at(path))
+    };
+    !change.authored().at(path).is_null() || (!change.has_manifest() && is_on_record())
 }
 
 fn may_mount_single_node_claim(deployment: Workload, cx: Context) -> bool {

@@ -1,0 +1,37 @@
+//! The fields of an existing object that go away if the new manifest leaves them out.
+
+use super::server;
+use crate::{
+    Applier, Deployer, Kind, Object,
+    deployer::Deployers,
+    model::{Json, ownership},
+};
+
+pub(super) fn fields(old: &Object, deployed: Option<&Object>, applier: Applier, deployers: Deployers) -> Json {
+    let owned = match deployers.known().filter(|_| deployed.is_none() && deployers.adopts(old)) {
+        Some(deployer) => on_adoption(old, deployer),
+        None => by_best_record(old, deployed, applier, deployers),
+    };
+    // Binding takes the volume name from an applier that left it blank.
+    if old.is(Kind::Claim) && owned.at("spec.volumeName").text().is_none() {
+        owned.without("spec.volumeName")
+    } else {
+        owned
+    }
+}
+
+fn on_adoption(old: &Object, deployer: Deployer) -> Json {
+    ownership::last_applied(old).filter(|_| deployer.tool().inherits_from_kubectl()).unwrap_or_default()
+}
+
+fn by_best_record(old: &Object, deployed: Option<&Object>, applier: Applier, deployers: Deployers) -> Json {
+    let is_own_apply =
+        |entry: &Json| ownership::is_server_side_apply(entry) && deployers.may_manage(ownership::manager(entry));
+    let by_server = ownership::managed_by(old, is_own_apply).filter(|_| applier == Applier::Server);
+    let is_helms = |entry: &Json| Deployer::Helm.tool().is_own_manager(ownership::manager(entry));
+    by_server
+        .or_else(|| deployed.filter(|deployed| !deployed.is_stored()).map(|deployed| deployed.json().clone()))
+        .or_else(|| ownership::last_applied(old))
+        .or_else(|| ownership::managed_by(old, is_helms))
+        .unwrap_or_else(|| server::without_filled_values(old))
+}

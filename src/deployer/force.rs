@@ -1,0 +1,43 @@
+use super::name::Deployer;
+use crate::model::Field;
+
+/// A request to delete an object and create it again.
+#[derive(Clone, Debug)]
+pub(crate) struct Force {
+    pub by: Deployer,
+    pub when: Forced,
+    pub field: Field,
+    /// The words to remove.
+    pub marker: &'static str,
+    /// Whether the live object asks for it, which an edit to the manifest does not undo in time.
+    pub is_live: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Forced {
+    Always,
+    /// When the API server finds the update invalid.
+    OnRefusal,
+}
+
+impl Force {
+    /// Who forces and why, as a clause.
+    pub fn clause(&self, known: Option<Deployer>) -> String {
+        let Self { by, marker, .. } = self;
+        let cause = if self.when == Forced::OnRefusal { " when its update is refused" } else { "" };
+        let condition = if known.is_some() { "" } else { ", if that tool deploys it" };
+        format!("{marker} has {by} delete and create it{cause}{condition}")
+    }
+
+    /// Taking the marker out of Git is a change too, which the live copy's force would meet.
+    pub fn remedy(&self) -> String {
+        let marker = self.marker;
+        match self.by.tool().pause().filter(|_| self.is_live) {
+            Some(pause) => format!(
+                "The live object asks for force too, so first {pause}. Then remove {marker} from the live object and \
+                 from the manifest, and resume."
+            ),
+            None => format!("Remove {marker} from the manifest: no marker stops force."),
+        }
+    }
+}

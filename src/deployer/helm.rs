@@ -1,0 +1,100 @@
+//! Helm 3 and 4. Paths are in helm/helm.
+
+use super::{
+    hook::{
+        Event, Hook,
+        Occasion::{Failure, Install, Removal, Test, Upgrade},
+        Stage::{After, Before},
+    },
+    name::Deployer,
+    tool::{Marker, Tool, annotation_field, items, number},
+};
+use crate::model::{Json, Object};
+
+pub(super) const HOOK: &str = "helm.sh/hook";
+pub(super) const DELETE_POLICY: &str = "helm.sh/hook-delete-policy";
+pub(super) const WEIGHT: &str = "helm.sh/hook-weight";
+
+const RELEASE_NAME: &str = "meta.helm.sh/release-name";
+const RELEASE_NAMESPACE: &str = "meta.helm.sh/release-namespace";
+const KEEP: Marker = Marker { key: "helm.sh/resource-policy", value: "keep", manager: None };
+
+/// `pkg/release/v1/util/manifest_sorter.go`
+static EVENTS: [Event; 10] = [
+    Event::new("pre-install", &[Install], Before, "post-install"),
+    Event::new("post-install", &[Install], After, "post-install"),
+    Event::new("pre-upgrade", &[Upgrade], Before, "post-upgrade"),
+    Event::new("post-upgrade", &[Upgrade], After, "post-upgrade"),
+    Event::new("pre-rollback", &[Failure], Before, "post-rollback"),
+    Event::new("post-rollback", &[Failure], After, "post-rollback"),
+    Event::new("pre-delete", &[Removal], Before, "post-delete"),
+    Event::new("post-delete", &[Removal], After, "post-delete"),
+    Event::new("test", &[Test], After, "test"),
+    Event::new("test-success", &[Test], After, "test"),
+];
+
+pub(super) struct Helm;
+
+impl Tool for Helm {
+    /// `pkg/action/validate.go`. Charts print the label `managed-by: Helm` under every tool.
+    fn tracks(&self, object: &Object) -> bool {
+        [RELEASE_NAME, RELEASE_NAMESPACE].iter().all(|key| object.annotation(key).text().is_some())
+    }
+
+    /// `pkg/kube/client.go` takes the program's name, which is `helm-controller` under Flux.
+    fn is_own_manager(&self, manager: &str) -> bool {
+        manager.contains("helm")
+    }
+
+    /// `pkg/action/upgrade.go` compares an adopted object with the new manifest alone.
+    fn inherits_from_kubectl(&self) -> bool {
+        false
+    }
+
+    /// `pkg/release/v1/util/manifest_sorter.go`: one unknown event drops the whole object.
+    fn hook(&self, object: &Object) -> Option<Hook> {
+        object.annotation(HOOK).text()?;
+        let event = |name: &str| EVENTS.iter().find(|event| event.name.eq_ignore_ascii_case(name));
+        let policies = items(object.annotation(DELETE_POLICY));
+        let has_policy = |policy: &str| policies.clone().any(|named| named.eq_ignore_ascii_case(policy));
+        Some(Hook {
+            runner: Deployer::Helm,
+            field: annotation_field(HOOK),
+            annotations: vec![HOOK, DELETE_POLICY],
+            events: items(object.annotation(HOOK)).map(event).collect::<Option<_>>().unwrap_or_default(),
+            order: number(object.annotation(WEIGHT)).unwrap_or(0),
+            order_key: WEIGHT,
+            // `pkg/action/hooks.go`
+            is_deleted_before_each_run: policies.clone().next().is_none() || has_policy("before-hook-creation"),
+            is_scratch: has_policy("hook-succeeded"),
+        })
+    }
+
+    /// `pkg/kube/client.go` reads the live annotation, letter for letter. A hook was never in the stored manifest.
+    fn prunes(&self, deployed: &Object, live: &Object) -> bool {
+        self.hook(deployed).is_none() && live.annotation(KEEP.key) != KEEP.value
+    }
+
+    fn keep_marker(&self) -> Option<Marker> {
+        Some(KEEP)
+    }
+}
+
+/// What `pkg/action/validate.go` wants on an existing object before a release may take it over.
+pub(crate) struct Ownership {
+    pub release_key: &'static str,
+    pub namespace_key: &'static str,
+    pub label: (&'static str, &'static str),
+}
+
+pub(crate) const OWNERSHIP: Ownership = Ownership {
+    release_key: RELEASE_NAME,
+    namespace_key: RELEASE_NAMESPACE,
+    label: ("app.kubernetes.io/managed-by", "Helm"),
+};
+
+/// The release that an object is in or, by the labels that charts print, most likely belongs to.
+pub(crate) fn release_of(object: &Object) -> Option<&str> {
+    let names = [object.annotation(RELEASE_NAME), object.label("app.kubernetes.io/instance"), object.label("release")];
+    names.into_iter().find_map(Json::text)
+}

@@ -1,0 +1,81 @@
+use super::name::Deployer;
+use crate::model::Field;
+
+/// An object that a tool creates at a point in a release, and keeps out of the release itself.
+#[derive(Clone, Debug)]
+pub(crate) struct Hook {
+    pub runner: Deployer,
+    /// The annotation that names its events.
+    pub field: Field,
+    /// All the annotations that make it a hook.
+    pub annotations: Vec<&'static str>,
+    /// Empty for a hook that never runs.
+    pub(super) events: Vec<&'static Event>,
+    /// Its place among the hooks of one event, and the annotation that sets that.
+    pub(super) order: i64,
+    pub order_key: &'static str,
+    pub is_deleted_before_each_run: bool,
+    /// Whether it is deleted after each good run, so that nothing in it is meant to last.
+    pub is_scratch: bool,
+}
+
+/// A point at which hooks run.
+#[derive(Debug)]
+pub(crate) struct Event {
+    pub name: &'static str,
+    pub(super) occasions: &'static [Occasion],
+    pub stage: Stage,
+    /// The event that follows the ordinary objects on the same occasion.
+    pub later: &'static str,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Occasion {
+    Install,
+    Upgrade,
+    /// A rollback, or a sync that has failed.
+    Failure,
+    Removal,
+    Test,
+}
+
+/// When, compared with the ordinary objects.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Stage {
+    Before,
+    During,
+    After,
+}
+
+/// When a tool creates an object. It waits for a hook before it goes on to a later slot.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Slot {
+    pub stage: Stage,
+    pub order: i64,
+}
+
+impl Event {
+    pub(super) const fn new(
+        name: &'static str,
+        occasions: &'static [Occasion],
+        stage: Stage,
+        later: &'static str,
+    ) -> Self {
+        Self { name, occasions, stage, later }
+    }
+}
+
+impl Hook {
+    /// The first event at which it runs on an occasion.
+    pub fn event(&self, occasion: Occasion) -> Option<&'static Event> {
+        self.events.iter().copied().filter(|event| event.occasions.contains(&occasion)).min_by_key(|event| event.stage)
+    }
+
+    pub fn slot(&self, occasion: Occasion) -> Option<Slot> {
+        self.event(occasion).map(|event| Slot { stage: event.stage, order: self.order })
+    }
+
+    pub fn runs_on_upgrade(&self) -> bool {
+        self.event(Occasion::Upgrade).or(self.event(Occasion::Failure)).is_some()
+    }
+}

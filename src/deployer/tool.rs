@@ -1,0 +1,73 @@
+//! What each tool's file must say.
+
+use super::{force::Force, hook::Hook, name::Applier};
+use crate::model::{Field, Json, Object};
+
+/// What one tool does with an object. `live` is its form in the cluster, or the deployed manifest in place of that.
+pub(crate) trait Tool {
+    /// Whether an object bears marks that this tool alone writes.
+    fn tracks(&self, object: &Object) -> bool;
+
+    /// Whether the fields of a field manager are the tool's to remove.
+    fn is_own_manager(&self, manager: &str) -> bool;
+
+    /// Whether it takes the fields of kubectl's last-applied annotation for its own.
+    fn inherits_from_kubectl(&self) -> bool {
+        true
+    }
+
+    fn applier(&self, _manifest: &Object, _live: Option<&Object>) -> Applier {
+        Applier::Server
+    }
+
+    fn hook(&self, _object: &Object) -> Option<Hook> {
+        None
+    }
+
+    /// The place of an ordinary object among the others.
+    fn wave(&self, _object: &Object) -> i64 {
+        0
+    }
+
+    /// Whether it leaves the cluster as it is, whatever the manifest says.
+    fn skips(&self, _manifest: &Object, _live: Option<&Object>) -> bool {
+        false
+    }
+
+    fn force(&self, _manifest: &Object, _live: Option<&Object>) -> Option<Force> {
+        None
+    }
+
+    /// Whether it deletes an object that has left the manifests.
+    fn prunes(&self, deployed: &Object, live: &Object) -> bool;
+
+    /// What stops it from pruning an object. None if it never does.
+    fn keep_marker(&self) -> Option<Marker>;
+
+    /// How a person stops it from undoing their work. None if it acts only when it is run.
+    fn pause(&self) -> Option<&'static str> {
+        None
+    }
+}
+
+/// An annotation on the live object.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Marker {
+    pub key: &'static str,
+    pub value: &'static str,
+    /// The field manager to write it as, where the tool removes what kubectl's own has written.
+    pub manager: Option<&'static str>,
+}
+
+/// The trimmed items of a comma-separated annotation.
+pub(super) fn items(annotation: &Json) -> impl Iterator<Item = &str> + Clone {
+    annotation.text().unwrap_or_default().split(',').map(str::trim).filter(|item| !item.is_empty())
+}
+
+pub(super) fn number(annotation: &Json) -> Option<i64> {
+    annotation.scalar()?.parse().ok()
+}
+
+pub(super) fn annotation_field(key: &str) -> Field {
+    Field::at("metadata.annotations").key(key)
+}

@@ -1,0 +1,39 @@
+use std::collections::BTreeMap;
+
+use super::{Field, Series, Workload};
+
+/// A directory in which a container keeps data, and the claim behind it.
+#[derive(Clone)]
+pub(crate) struct Store<'a> {
+    pub workload: Workload<'a>,
+    pub program: &'a str,
+    pub path: &'a str,
+    pub volume: &'a str,
+    /// The claim's name or, where each pod has its own, that of the first.
+    pub claim: String,
+    /// Where the workload names the claim.
+    pub field: Field,
+    /// Set where each pod has its own claim.
+    pub series: Option<Series>,
+}
+
+impl<'a> Workload<'a> {
+    pub fn stores(self) -> Vec<Store<'a>> {
+        let shared = self
+            .claim_volumes()
+            .map(|mount| (mount.volume.to_owned(), (mount.claim.to_owned(), self.mount_field(mount), None)));
+        let own = self
+            .object
+            .series()
+            .into_iter()
+            .map(|series| (series.role.clone(), (series.first(), series.field.clone(), Some(series))));
+        let claims: BTreeMap<_, _> = shared.chain(own).collect();
+        let points = self.containers().flat_map(|container| container.mount_points().map(move |at| (container, at)));
+        let stores = points.filter_map(|(container, at)| {
+            let (claim, field, series) = claims.get(at.volume)?.clone();
+            let program = container.program();
+            Some(Store { workload: self, program, path: at.path, volume: at.volume, claim, field, series })
+        });
+        stores.collect()
+    }
+}

@@ -1,0 +1,49 @@
+//! How to stop a deployer from pruning an object.
+
+use crate::{deployer::Pruning, rules::prelude::*};
+
+/// The words that end a message on a prune: nothing if it is certain, and otherwise who would make it.
+pub(super) fn condition(pruning: &Pruning) -> String {
+    match pruning {
+        Pruning::Possible(pruners) => {
+            let titles: Vec<_> = pruners.iter().map(ToString::to_string).collect();
+            format!(" if {} deploys it", titles.join(" or "))
+        }
+        Pruning::Kept | Pruning::Certain => String::new(),
+    }
+}
+
+/// Advises the marker of each tool that would prune the change's object.
+pub(super) fn against_pruning(finding: Finding, change: &Change) -> Finding {
+    let object = change.before().unwrap_or(change.object());
+    let pruners = match change.pruning() {
+        Pruning::Possible(pruners) => pruners,
+        Pruning::Kept | Pruning::Certain => change.deployers.possible().collect(),
+    };
+    let (mut steps, mut sentences) = (Vec::new(), String::new());
+    for pruner in &pruners {
+        let Some(marker) = pruner.tool().keep_marker() else { continue };
+        let overwrites = !object.annotation(marker.key).is_null();
+        // Git may hold the key, and then the next reconciliation would put the old value back.
+        if overwrites && pruner.tool().pause().is_some() {
+            sentences += &format!(
+                "Under {pruner}, deploy a revision that has {} in its annotation {} before the one that drops it. ",
+                marker.value, marker.key
+            );
+        } else {
+            steps.extend(Step::on(object, Deed::Keep { marker, overwrites }));
+        }
+    }
+    let lead = match (steps.is_empty(), change.deployers.known()) {
+        (true, _) => "Or keep it in the release.".to_owned(),
+        (false, Some(known)) => {
+            format!("Keep it in the release, or have {known} leave it behind before you upgrade:")
+        }
+        (false, None) => {
+            "Keep it in the release, or mark it before you upgrade. Each tool reads only its own marker, and --deployer \
+             says which one is yours:"
+                .to_owned()
+        }
+    };
+    finding.advice(sentences + &lead).plan(steps)
+}

@@ -1,0 +1,94 @@
+//! Follows data from one render to the next, where its workload's name or its claim's name changes.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use crate::{
+    Answer,
+    model::{Series, Store, series::is_seeded},
+    rules::prelude::*,
+};
+
+/// A directory that had a claim with data behind it, and gets an empty one.
+pub(super) struct Move<'a> {
+    pub from: Store<'a>,
+    pub to: Store<'a>,
+}
+
+/// The moves of a long-running workload, or to the one that replaces it. One for each claim that is left.
+pub(super) fn to_empty_claims<'a>(change: &'a Change, cx: Context<'a>) -> Vec<Move<'a>> {
+    let Some(old) = change.before().and_then(Workload::of).filter(|old| old.is_long_running()) else {
+        return Vec::new();
+    };
+    if change.hook().is_some() {
+        return Vec::new();
+    }
+    let mut moves = match change.workload() {
+        Some(new) => within(old, new),
+        None => old.stores().into_iter().filter_map(|from| to_successor(from, cx)).collect(),
+    };
+    let mut seen = BTreeSet::new();
+    moves.retain(|Move { from, to }| seen.insert(from.claim.clone()) && holds_data(from, cx) && starts_empty(to, cx));
+    moves
+}
+
+fn within<'a>(old: Workload<'a>, new: Workload<'a>) -> Vec<Move<'a>> {
+    let stores = new.stores();
+    let still_mounted: BTreeSet<_> = stores.iter().map(|store| store.claim.as_str()).collect();
+    let by = |key: fn(&Store<'a>) -> &'a str| stores.iter().rev().map(|to| (key(to), to)).collect::<BTreeMap<_, _>>();
+    let (by_path, by_volume) = (by(|store| store.path), by(|store| store.volume));
+    let left = old.stores().into_iter().filter(|from| !still_mounted.contains(from.claim.as_str()));
+    left.filter_map(|from| Some(Move { to: (*by_path.get(from.path).or(by_volume.get(from.volume))?).clone(), from }))
+        .collect()
+}
+
+fn to_successor<'a>(from: Store<'a>, cx: Context<'a>) -> Option<Move<'a>> {
+    let (release, old) = (cx.release(), from.workload.object);
+    let mut users = release.users_of(old.namespace(), &from.claim).iter().filter_map(Workload::of);
+    if users.any(|user| user.is_long_running() && user.object.id() != old.id()) {
+        return None;
+    }
+    let alike = release.added_stores_like(&from);
+    let nearness = |to: &&Store| (to.claim == from.claim, shared_affix(old.name(), to.workload.object.name()));
+    let to = alike.iter().max_by_key(nearness).filter(|to| to.claim != from.claim)?;
+    Some(Move { to: to.clone(), from })
+}
+
+/// A claim that cannot be seen is taken to.
+fn holds_data(store: &Store, cx: Context) -> bool {
+    let namespace = store.workload.object.namespace();
+    let in_release = cx.release().change(Kind::Claim, namespace, &store.claim).and_then(Change::before).cloned();
+    match in_release.map_or_else(|| cx.quietly().get(Kind::Claim, namespace, &store.claim), Answer::Found) {
+        Answer::Found(claim) => claim.at("status.phase") != "Pending",
+        Answer::Absent => false,
+        Answer::Unknown(_) => true,
+    }
+}
+
+/// A shared claim that does not exist stops the pod instead, which `reference-missing` reports.
+fn starts_empty(store: &Store, cx: Context) -> bool {
+    let namespace = store.workload.object.namespace();
+    match &store.series {
+        Some(series) => is_made_empty(series, &store.claim, namespace, cx),
+        None => cx.get(Kind::Claim, namespace, &store.claim).found().is_some_and(|claim| is_empty(&claim, cx)),
+    }
+}
+
+/// Whether a controller's pod will find this claim of a series empty.
+pub(super) fn is_made_empty(series: &Series, claim: &str, namespace: &str, cx: Context) -> bool {
+    match cx.quietly().get(Kind::Claim, namespace, claim) {
+        Answer::Found(existing) => is_empty(&existing, cx),
+        Answer::Absent | Answer::Unknown(_) => !series.is_seeded && !cx.release().has_volume_for(namespace, claim),
+    }
+}
+
+fn is_empty(claim: &Object, cx: Context) -> bool {
+    claim.at("status.phase") != "Bound"
+        && !is_seeded(claim.at("spec"))
+        && !cx.release().has_volume_for(claim.namespace(), claim.name())
+}
+
+/// A rename mostly keeps one end of the name.
+pub(super) fn shared_affix(a: &str, b: &str) -> usize {
+    let prefix = a.bytes().zip(b.bytes()).take_while(|(a, b)| a == b).count();
+    prefix + a.bytes().rev().zip(b.bytes().rev()).take_while(|(a, b)| a == b).count()
+}
