@@ -12,6 +12,9 @@ claim:
 bound-claim: [claim, bound]
 other-claim: [claim, {metadata.name: logs}]
 shared-claim: [claim, {spec.accessModes: [ReadWriteMany]}]
+db-0: [bound-claim, {metadata.name: data-db-0}]
+db-1: [bound-claim, {metadata.name: data-db-1}]
+db-2: [bound-claim, {metadata.name: data-db-2}]
 hook-claim: [claim, upgrade-hook]
 volume:
   apiVersion: v1
@@ -68,6 +71,8 @@ pod:
   metadata: {namespace: shop, name: web-1}
   spec: {nodeName: node-1, volumes: [{name: data, persistentVolumeClaim: {claimName: data}}]}
   status: {phase: Running}
+web-pod: [pod, {metadata.labels.app: web}]
+second-web-pod: [web-pod, {metadata.name: web-2, spec.nodeName: node-2}]
 autoscaler:
   apiVersion: autoscaling/v2
   kind: HorizontalPodAutoscaler
@@ -141,6 +146,8 @@ two-claims:
   spec.template.spec.volumes:
     - {name: data, persistentVolumeClaim: {claimName: data}}
     - {name: logs, persistentVolumeClaim: {claimName: logs}}
+unmounted: {spec.template.spec.containers.0.volumeMounts: null}
+following: [follows-web, {metadata.name: api, spec.selector.matchLabels.app: api, spec.template.metadata.labels.app: api}]
 secret-volume:
   spec.template.spec.volumes: [{name: keys, secret: {secretName: keys}}]
   spec.template.spec.containers.0.volumeMounts: [{name: keys, mountPath: /keys}]

@@ -157,7 +157,6 @@ fn clean_up_is_never_blocked() {
     let clean_ups = [
         json!({"userInfo": {"username": "system:serviceaccount:kube-system:generic-garbage-collector"}}),
         json!({"userInfo": {"username": "system:serviceaccount:kube-system:namespace-controller"}}),
-        json!({"options": {"propagationPolicy": "Orphan"}}),
         json!({"subResource": "status"}),
     ];
     for (case, clean_up) in denied().iter().flat_map(|case| clean_ups.iter().map(move |clean_up| (case, clean_up))) {

@@ -135,7 +135,7 @@ impl Growth {
         let namespace = template.object.namespace();
         let members = claims_in(series, namespace, cx);
         self.may_miss_claims |= !members.is_complete;
-        self.is_too_long |= members.claims.len() > MOST_CLAIMS;
+        self.is_too_long |= members.claims.len().max(series.names().take(MOST_CLAIMS + 1).count()) > MOST_CLAIMS;
         for (name, stored) in members.claims.values() {
             let claim = stored.as_ref().and_then(Claim::of).unwrap_or(template);
             // The server refuses to grow a claim that is not bound.

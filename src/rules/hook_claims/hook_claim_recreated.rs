@@ -41,7 +41,7 @@ pub(crate) fn check(change: &Change, cx: Context) {
 
     if change.is_deletion() {
         if upgrades || hook.event(Occasion::Install).is_some() {
-            let message = format!("{claim} is a hook, and when {tool} deletes it to run it again, its data is lost");
+            let message = format!("{claim} is a hook: it loses its data when {tool} deletes it to run it again");
             cx.report(finding(message).protected_if(claim.is_protected()));
         }
     } else if upgrades {

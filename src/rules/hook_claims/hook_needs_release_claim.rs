@@ -9,7 +9,8 @@ pub(crate) static RULE: Rule = Rule {
     policy: Policy::HookClaims,
     summary: "A hook mounts a claim that the release creates only after the hook has run",
     explanation: "Helm runs `pre-install` and `pre-upgrade` hooks, and waits for them, before it creates any ordinary \
-        object. Argo CD does so for `PreSync` hooks, and for any hook in an earlier sync wave. A hook whose pod mounts a new claim of the same release stays Pending until the release times out.",
+        object. Argo CD does so for `PreSync` hooks, and for any hook in an earlier sync wave. A hook whose pod \
+        mounts a new claim of the same release stays Pending until the release times out.",
     remedy: "Run the hook at `post-install`, `post-upgrade` or `PostSync`, or do its work in an init container. \
         Where only waves or weights order the two, give the claim the lower one.",
     leaves_alone: "Claims that are created no later than the hook, or are not part of the release. Where the claim already \

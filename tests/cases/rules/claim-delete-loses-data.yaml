@@ -64,10 +64,10 @@ requests:
     old: [bound-claim, owned, protected]
     expect: warn
 
-  - name: an orphan delete
+  - name: an orphan delete deletes a claim all the same
     old: [bound-claim, protected]
     request: orphaning
-    expect: warn
+    expect: deny
 
   - name: the namespace is deleted
     old: [bound-claim, protected]

@@ -31,6 +31,7 @@ upgrades:
   - name: kept by Helm
     old: [claim, kept]
     render: [service]
+    settings: {deployer: helm}
     expect: nothing
 
   - name: kept by Argo CD
@@ -39,6 +40,7 @@ upgrades:
       - metadata.annotations:
           argocd.argoproj.io/sync-options: "Replace=true,Prune=false"
     render: [service]
+    settings: {deployer: argocd}
     expect: nothing
 
   - name: kept by Flux
@@ -47,12 +49,14 @@ upgrades:
       - metadata.labels:
           kustomize.toolkit.fluxcd.io/prune: disabled
     render: [service]
+    settings: {deployer: flux}
     expect: nothing
 
   - name: kept on the live claim
     old: claim
     render: [service]
     cluster: [[bound-claim, stored, kept]]
+    settings: {deployer: helm}
     expect: nothing
 
   - name: gone already
@@ -73,4 +77,155 @@ upgrades:
         - stored
         - metadata.name: data-db-0
     render: [set]
+    expect: nothing
+
+  - name: Helm does not read Argo CD's marker
+    old: [claim, kept-by-argo]
+    render: [service]
+    settings: {deployer: helm}
+    expect: error
+    says: [helm.sh/resource-policy=keep]
+    never: [Prune=false]
+
+  - name: nor Argo CD Helm's
+    old: [claim, kept]
+    render: [service]
+    settings: {deployer: argocd}
+    expect: error
+    says: [sync-options=Prune=false]
+    never: [resource-policy]
+
+  - name: Flux takes a marker from any manager but kubectl's own
+    old: [claim, kept]
+    render: [service]
+    settings: {deployer: flux}
+    expect: error
+    says: [prune=disabled --field-manager=flux-client-side-apply]
+
+  - name: so a plain kubectl annotate does not last
+    old: claim
+    render: [service]
+    cluster:
+      - &annotated
+        - bound-claim
+        - stored
+        - in-kustomization
+        - kept-by-flux
+        - metadata.managedFields:
+            - manager: kubectl-annotate
+              operation: Update
+              fieldsV1: {"f:metadata": {"f:annotations": {"f:kustomize.toolkit.fluxcd.io/prune": {}}}}
+    expect: error
+    says: [deploy a revision that has disabled]
+
+  - name: and the advised one does
+    old: claim
+    render: [service]
+    cluster: [[*annotated, {metadata.managedFields.0.manager: flux-client-side-apply}]]
+    expect: nothing
+
+  - name: Helm reads its marker letter for letter
+    old: [claim, {metadata.annotations: {helm.sh/resource-policy: Keep}}]
+    render: [service]
+    settings: {deployer: helm}
+    expect: error
+    says: [--overwrite]
+
+  - name: Argo CD's other options are not overwritten
+    old: [claim, {metadata.annotations: {argocd.argoproj.io/sync-options: Delete=false}}]
+    render: [service]
+    settings: {deployer: argocd}
+    expect: error
+    never: [kubectl]
+
+  - name: kubectl deletes nothing
+    old: claim
+    render: [service]
+    settings: {deployer: kubectl}
+    expect: nothing
+
+  - name: the live claim's marks name the deployer
+    old: [claim, kept-by-argo]
+    render: [service]
+    cluster: [[bound-claim, stored, kept-by-argo, in-helm-release]]
+    expect: error
+
+  - name: one marker and an unknown deployer
+    old: [claim, kept]
+    render: [service]
+    expect: warning
+    says: [if Argo CD or Flux deploys it, Prune=false, prune=disabled]
+    never: [resource-policy]
+
+  - name: every marker
+    old: [claim, kept, kept-by-argo, kept-by-flux]
+    render: [service]
+    expect: nothing
+
+  - name: a retained volume
+    old: claim
+    render: [service]
+    cluster: &retained [[bound-claim, stored], [volume, retained]]
+    expect: warning
+    says: ['volume "pv-1" is retained']
+    never: [its data with it]
+
+  - name: whose claim is still mounted
+    deployed: [claim, recreating]
+    render: [recreating]
+    cluster: *retained
+    expect: error
+
+  - name: or whose workload moves to an empty claim
+    deployed: [claim, recreating]
+    render: [other-claim, [recreating, mounts-logs]]
+    cluster: *retained
+    expect: error
+    says: ['will start on the empty claim "logs"']
+
+  - name: Argo CD's force is added
+    old: claim
+    new: forced-by-argo
+    settings: {deployer: argocd}
+    expect: error
+    says: ["Remove Force=true,Replace=true from the manifest"]
+    never: [kubectl]
+
+  - name: no marker stops it
+    old: claim
+    new: {metadata.annotations: {argocd.argoproj.io/sync-options: "Prune=false,Force=true,Replace=true"}}
+    settings: {deployer: argocd}
+    expect: error
+
+  - name: taking it out of the manifest alone meets the live claim's
+    old: [claim, forced-by-argo]
+    new: unrecorded
+    cluster: [[bound-claim, stored, forced-by-argo]]
+    settings: {deployer: argocd}
+    expect: error
+    says: [turn off the Application's automated sync, patch pv pv-1]
+
+  - name: a new claim with force
+    new: [claim, forced-by-argo]
+    settings: {deployer: argocd}
+    expect: error
+    says: [at the next sync]
+
+  - name: force and an unknown deployer
+    old: claim
+    new: forced-by-argo
+    expect: warning
+    says: [if that tool deploys it]
+
+  - name: Flux forces after a refusal
+    old: [claim, forced-by-flux]
+    new: shrunk
+    settings: {deployer: flux}
+    expect: error
+    says: [when its update is refused]
+
+  - name: and not otherwise
+    old: [claim, forced-by-flux]
+    new: grown
+    settings: {deployer: flux}
     expect: nothing

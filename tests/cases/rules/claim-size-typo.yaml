@@ -79,6 +79,16 @@ requests:
     request: by-controller
     expect: warn
 
+  - name: a class without a provisioner
+    new: &one-byte [claim, {spec.resources.requests.storage: "1"}]
+    cluster: [[class, {provisioner: kubernetes.io/no-provisioner}]]
+    expect: allow
+
+  - name: a class that may be one
+    new: *one-byte
+    cluster: []
+    expect: warn
+
 upgrades:
   - name: a number
     new:

@@ -76,6 +76,17 @@ requests:
     cluster: []
     expect: allow
 
+  - name: someone labels a terminating hook claim
+    old: [hook-claim, bound, terminating]
+    new: relabelled
+    expect: allow
+
+  - name: the hook's own run does
+    old: [hook-claim, bound, terminating]
+    new: relabelled
+    request: by-helm
+    expect: deny
+
 upgrades:
   - name: a hook is applied onto it
     new: hook-claim

@@ -79,3 +79,12 @@ upgrades:
     cluster: []
     live: true
     expect: warning
+
+  - name: a volume is reserved for it
+    render: [shared-claim, &reserved [volume, {spec.claimRef: {namespace: shop, name: data}}]]
+    expect: nothing
+
+  - name: or was, for an earlier claim of its name
+    render: [shared-claim, [*reserved, {spec.claimRef.uid: gone}]]
+    expect: error
+    says: [set volumeName]

@@ -86,6 +86,7 @@ upgrades:
   - name: a removed set that Helm keeps
     old: [set, kept]
     render: [service]
+    settings: {deployer: helm}
     expect: nothing
 
   - name: one whose claims are deleted
@@ -119,3 +120,123 @@ upgrades:
     old: set
     new: new-image
     expect: nothing
+
+  - name: a successor's claim that is not bound is empty too
+    old: set
+    new: *renamed
+    cluster: [[claim, pending, {metadata.name: data-db-primary-0}]]
+    expect: error
+
+  - name: a successor that restores from a snapshot
+    old: set
+    new:
+      - *renamed
+      - spec.volumeClaimTemplates.0.spec.dataSource: {kind: VolumeSnapshot, name: nightly}
+    expect: nothing
+
+  - name: a rename under whenDeleted deletes the claims
+    old: [set, goes-when-deleted]
+    new: *renamed
+    expect: error
+    says: [are deleted with their data]
+    never: [leave the data in]
+
+  - name: the first ordinal moves up
+    old: set
+    new:
+      spec.ordinals.start: 1
+    expect: error
+    says: [leave the data in data-db-0, looks for data-db-2]
+
+  - name: or down
+    old: [set, {spec.ordinals.start: 5}]
+    new:
+      spec.ordinals: null
+    expect: error
+    says: [leave the data in data-db-5, looks for data-db-0]
+
+  - name: under whenScaled that deletes them
+    old: [set, goes-when-scaled]
+    new:
+      spec.ordinals.start: 2
+    expect: error
+    says: [are deleted]
+
+  - name: a set hands its first ordinal to another
+    old: set
+    new:
+      spec.ordinals.start: 1
+      spec.replicas: 1
+    expect: nothing
+
+  - name: a renamed Prometheus
+    old: prometheus
+    new:
+      metadata.name: main
+    expect: error
+    says: [prometheus-k8s-db-prometheus-k8s-0, prometheus-main-db-prometheus-main-0]
+
+  - name: its template gets a name
+    old: prometheus
+    new:
+      spec.storage.volumeClaimTemplate.metadata.name: data
+    expect: error
+    says: [will look for data-prometheus-k8s-0]
+
+  - name: one without storage
+    old: [prometheus, {spec.storage: null}]
+    new:
+      metadata.name: main
+    expect: nothing
+
+  - name: a renamed Kafka
+    old:
+      apiVersion: kafka.strimzi.io/v1beta2
+      kind: Kafka
+      metadata: {namespace: shop, name: events}
+      spec.kafka: {replicas: 3, storage: {type: jbod, volumes: [{id: 0, type: persistent-claim}]}}
+    new:
+      metadata.name: bus
+    expect: error
+    says: [data-0-events-kafka-0, data-0-bus-kafka-0]
+
+  - name: a renamed node pool that deletes its claims
+    old:
+      apiVersion: kafka.strimzi.io/v1
+      kind: KafkaNodePool
+      metadata: {namespace: shop, name: brokers, labels: {strimzi.io/cluster: events}}
+      spec.storage: {type: persistent-claim, deleteClaim: true}
+    new:
+      metadata.name: nodes
+    expect: error
+    says: [data-events-brokers-*, are deleted]
+
+  - name: a renamed Percona XtraDB cluster
+    old:
+      apiVersion: pxc.percona.com/v1
+      kind: PerconaXtraDBCluster
+      metadata: {namespace: shop, name: db}
+      spec.pxc: {size: 3, volumeSpec: {persistentVolumeClaim: {resources: {requests: {storage: 6Gi}}}}}
+    new: *renamed
+    expect: error
+    says: [datadir-db-pxc-0]
+
+  - name: a renamed Percona MongoDB
+    old:
+      apiVersion: psmdb.percona.com/v1
+      kind: PerconaServerMongoDB
+      metadata: {namespace: shop, name: db}
+      spec.replsets: [{name: rs0, size: 3, volumeSpec: {persistentVolumeClaim: {resources: {requests: {storage: 3Gi}}}}}]
+    new: *renamed
+    expect: error
+    says: [mongod-data-db-rs0-0]
+
+  - name: a renamed MariaDB
+    old:
+      apiVersion: k8s.mariadb.com/v1alpha1
+      kind: MariaDB
+      metadata: {namespace: shop, name: db}
+      spec.storage.size: 1Gi
+    new: *renamed
+    expect: error
+    says: [storage-db-0]

@@ -1,5 +1,5 @@
 policy: frozen-fields
-cluster: [class]
+cluster: [class, db-0, db-1]
 
 requests:
   - name: a larger template
@@ -13,13 +13,17 @@ requests:
         kubectl -n shop patch pvc data-db-0 --type=merge -p '{"spec":{"resources":{"requests":{"storage":"20Gi"}}}}'
           kubectl -n shop patch pvc data-db-1 --type=merge -p '{"spec":{"resources":{"requests":{"storage":"20Gi"}}}}'
           kubectl -n shop delete statefulset db --cascade=orphan
-    never: [data-db-2, not enough]
+    never: [data-db-2, not enough, scaled-down, replicas]
 
   - name: ordinals start elsewhere
     old:
       - set
       - spec.ordinals.start: 5
     new: template-grown
+    cluster:
+      - class
+      - [bound-claim, {metadata.name: data-db-5}]
+      - [bound-claim, {metadata.name: data-db-6}]
     expect: deny
     says: [data-db-5, data-db-6]
     never: [data-db-0]
@@ -29,6 +33,7 @@ requests:
     new: template-grown
     cluster:
       - class
+      - db-1
       - - bound-claim
         - grown
         - metadata.name: data-db-0
@@ -65,7 +70,7 @@ requests:
   - name: a class that cannot expand
     old: set
     new: template-grown
-    cluster: [fixed-class]
+    cluster: [fixed-class, db-0]
     expect: deny
     says: [cannot expand]
     never: [kubectl]
@@ -78,6 +83,7 @@ requests:
     cluster:
       - - default-class
         - allowVolumeExpansion: false
+      - [db-0, {spec.storageClassName: null, spec.volumeName: null}]
     expect: deny
     says: [cannot expand]
 
@@ -130,9 +136,10 @@ requests:
   - name: a selector that misses the old pods
     old: set
     new: new-selector
+    cluster: [class, [pod, {metadata.name: db-1}]]
     expect: deny
     says: [does not match the old pods, "label pod db-1 --overwrite tier=data"]
-    never: [app=web]
+    never: [app=web, db-0]
 
   - name: a selector that the old pods match
     old:
@@ -169,6 +176,7 @@ requests:
           - name: logs
             persistentVolumeClaim:
               claimName: logs
+        spec.template.spec.containers.0.volumeMounts.0.name: logs
     new:
       spec.serviceName: other
     cluster: [class, other-claim]
@@ -183,6 +191,7 @@ requests:
           - name: logs
             persistentVolumeClaim:
               claimName: logs
+        spec.template.spec.containers.0.volumeMounts.0.name: logs
     new:
       spec.serviceName: other
     cluster: [class, other-claim]
@@ -495,6 +504,57 @@ requests:
     new: new-selector
     expect: allow
 
+  - name: the claim of a scaled-down replica grows too
+    old: set
+    new: template-grown
+    cluster: [class, db-0, db-1, db-2]
+    expect: deny
+    says: [patch pvc data-db-2]
+
+  - name: claims that are missing, unbound or going do not
+    old: [set, {spec.replicas: 4}]
+    new: template-grown
+    cluster: [class, db-0, [db-1, pending], [db-2, terminating]]
+    expect: deny
+    says: [data-db-0]
+    never: [data-db-1, data-db-2, data-db-3]
+
+  - name: no plan where someone else scaled a set that deletes claims
+    old: &scaled-by-hand
+      - set
+      - goes-when-scaled
+      - metadata.managedFields:
+          - {manager: kubectl, operation: Update, subresource: scale, fieldsV1: {"f:spec": {"f:replicas": {}}}}
+    new: template-grown
+    request: by-helm
+    expect: deny
+    says: ["whenScaled: Retain or replicas: 2"]
+    never: [kubectl]
+
+  - name: a plan where the requester wrote the replicas
+    old: [*scaled-by-hand, {metadata.managedFields.0.manager: helm}]
+    new: template-grown
+    request: by-helm
+    expect: deny
+    says: [--cascade=orphan]
+
+  - name: force needs the server's own refusal
+    old: [set, in-kustomization, forced-by-flux]
+    new: template-grown
+    expect: warn
+    says: [has Flux delete and create it]
+
+  - name: but not where that would delete claims
+    old: [set, in-kustomization, forced-by-flux, goes-when-deleted]
+    new: template-grown
+    expect: deny
+
+  - name: nor for a claim itself
+    old: [bound-claim, in-kustomization, forced-by-flux]
+    new:
+      spec.storageClassName: fast
+    expect: deny
+
 upgrades:
   - name: a chart version
     old: [set, chart-1]
@@ -797,3 +857,160 @@ upgrades:
     new: *classless
     cluster: [[bound-claim, stored]]
     expect: nothing
+
+  - name: claims outside the input are taken to exist
+    old: set
+    new: template-grown
+    cluster: [class]
+    expect: error
+    says: [data-db-0, data-db-1, scaled-down replicas]
+
+  - name: a claim beyond a gap in the ordinals
+    old: set
+    new: template-grown
+    cluster: [class, [set, stored], db-0, [bound-claim, {metadata.name: data-db-7}]]
+    live: true
+    expect: error
+    says: [data-db-0, data-db-7]
+    never: [data-db-1, scaled-down]
+
+  - name: a manifest without replicas comes back with one
+    old: &unscaled [set, {spec.replicas: null}]
+    new: template-grown
+    cluster: [class, [set, stored]]
+    expect: error
+    says: ["write replicas: 2", --cascade=orphan]
+
+  - name: which whenScaled would pay for with claims
+    old: [*unscaled, goes-when-scaled]
+    new: template-grown
+    cluster: [class, [set, stored, goes-when-scaled]]
+    expect: error
+    says: ["whenScaled: Delete would delete"]
+    never: [kubectl]
+
+  - name: as would a rollback to the old policy
+    old: [*unscaled, goes-when-scaled]
+    new: [template-grown, {spec.persistentVolumeClaimRetentionPolicy.whenScaled: Retain}]
+    cluster: [class, [set, stored, goes-when-scaled]]
+    expect: error
+    never: [kubectl]
+
+  - name: a manifest that has the replicas is safe
+    old: [set, goes-when-scaled]
+    new: template-grown
+    expect: error
+    says: [--cascade=orphan]
+
+  - name: a controller would create the old set again
+    old: set
+    new: template-grown
+    settings: {deployer: argocd}
+    expect: error
+    says: [once the change is in Git]
+
+  - name: a Job that Flux forces
+    old: [job, forced-by-flux]
+    new: new-image
+    settings: {deployer: flux}
+    expect: nothing
+
+  - name: Helm does not read that
+    old: [job, forced-by-flux]
+    new: new-image
+    settings: {deployer: helm}
+    expect: error
+
+  - name: an unknown deployer may
+    old: [job, forced-by-flux]
+    new: new-image
+    expect: warning
+    says: [if that tool deploys it]
+
+  - name: a Job that Argo CD replaces by force
+    old: [job, forced-by-argo]
+    new: new-image
+    settings: {deployer: argocd}
+    expect: nothing
+
+  - name: Replace alone is an update
+    old: [job, {metadata.annotations: {argocd.argoproj.io/sync-options: Replace=true}}]
+    new: new-image
+    settings: {deployer: argocd}
+    expect: error
+
+  - name: force stops a set's pods
+    old: [set, forced-by-flux]
+    new: template-grown
+    settings: {deployer: flux}
+    expect: warning
+    says: [stop all its pods]
+
+  - name: but only after a refusal
+    old: [set, forced-by-flux]
+    new: new-image
+    settings: {deployer: flux}
+    expect: nothing
+
+  - name: what Flux creates only once
+    old: &once [job, {metadata.annotations: {kustomize.toolkit.fluxcd.io/ssa: IfNotPresent}}]
+    new: new-image
+    settings: {deployer: flux}
+    expect: nothing
+
+  - name: if it is Flux
+    old: *once
+    new: new-image
+    expect: warning
+    says: [Flux leaves it alone]
+
+  - name: what Argo CD skips
+    old: [job, {metadata.annotations: {argocd.argoproj.io/hook: Skip}}]
+    new: new-image
+    settings: {deployer: argocd}
+    expect: nothing
+
+  - name: Flux runs no hooks
+    old: [job, upgrade-hook]
+    new: new-image
+    settings: {deployer: flux}
+    expect: error
+
+  - name: a claim that Helm adopts keeps the fields that kubectl set
+    new: [claim, {spec.storageClassName: null}]
+    cluster:
+      - - bound-claim
+        - stored
+        - metadata.annotations:
+            kubectl.kubernetes.io/last-applied-configuration: '{"spec":{"storageClassName":"disk"}}'
+    settings: {deployer: helm}
+    expect: nothing
+
+  - name: a Job's failure policy
+    old: &failing
+      - job
+      - spec.podFailurePolicy.rules: [{action: Ignore, onPodConditions: [{type: DisruptionTarget}]}]
+    new:
+      spec.podFailurePolicy.rules.0.action: FailJob
+    expect: error
+
+  - name: with its default written out
+    old: *failing
+    new:
+      spec.podFailurePolicy.rules.0.onPodConditions.0.status: "True"
+    expect: nothing
+
+  - name: a Job's other frozen fields
+    old: &indexed [job, {spec.completionMode: Indexed, spec.completions: 2}]
+    new:
+      spec.backoffLimitPerIndex: 1
+      spec.managedBy: example.com/queue
+      spec.successPolicy.rules: [{succeededCount: 1}]
+    expect: error
+    says: [backoffLimitPerIndex, managedBy, successPolicy]
+
+  - name: an indexed Job's completions without its parallelism
+    old: *indexed
+    new:
+      spec.completions: 3
+    expect: error

@@ -74,3 +74,9 @@ upgrades:
     old: [set, chart-1]
     new: new-image
     expect: warning
+
+  - name: force gets past it
+    new: [set, chart-1, forced-by-flux]
+    settings: {deployer: flux}
+    expect: warning
+    says: [outage at each release]

@@ -53,3 +53,24 @@ upgrades:
   - name: a pre-upgrade Job in an install
     render: [*upgrading, claim]
     expect: nothing
+
+  - name: a PreSync hook
+    render: [[job, {metadata.annotations: {argocd.argoproj.io/hook: PreSync}}], claim]
+    expect: error
+    says: [PostSync]
+
+  - name: a Sync hook in an earlier wave
+    render:
+      - &sync [job, {metadata.annotations: {argocd.argoproj.io/hook: Sync}}]
+      - [claim, {metadata.annotations: {argocd.argoproj.io/sync-wave: "1"}}]
+    expect: error
+    says: [lower argocd.argoproj.io/sync-wave]
+
+  - name: in the same wave
+    render: [*sync, claim]
+    expect: nothing
+
+  - name: Flux runs no hooks
+    render: [[job, install-hook], claim]
+    settings: {deployer: flux}
+    expect: nothing

@@ -6,7 +6,7 @@ requests:
       - set
       - spec.persistentVolumeClaimRetentionPolicy.whenDeleted: Delete
     expect: warn
-    says: ["whenDeleted: Delete", '"whenDeleted":"Retain"']
+    says: ["whenDeleted: Delete", --cascade=orphan]
 
   - name: protected deletion
     old: [*deleting, protected]
@@ -56,6 +56,7 @@ requests:
     old: [*scaling, protected]
     scale: 0
     expect: deny
+    says: ['"whenScaled":"Retain"']
 
   - name: scaled to 1
     old: [*scaling, protected]
@@ -98,6 +99,7 @@ upgrades:
   - name: one that Helm keeps
     old: [*deleting, kept]
     render: [service]
+    settings: {deployer: helm}
     expect: nothing
 
   - name: scaled to 0
@@ -105,3 +107,29 @@ upgrades:
     new:
       spec.replicas: 0
     expect: warning
+    never: [kubectl]
+
+  - name: a prune is stopped by the deployer's marker
+    old: *deleting
+    render: [service]
+    settings: {deployer: argocd}
+    expect: warning
+    says: [annotate statefulset db argocd.argoproj.io/sync-options=Prune=false]
+
+  - name: a forced recreation
+    old: [*deleting, forced-by-flux]
+    new: template-grown
+    settings: {deployer: flux}
+    expect: error
+    says: [will lose all its claims]
+
+  - name: by a deployer that is unknown
+    old: [*deleting, forced-by-flux]
+    new: template-grown
+    expect: warning
+
+  - name: force that nothing sets off
+    old: [*deleting, forced-by-flux]
+    new: new-image
+    settings: {deployer: flux}
+    expect: nothing

@@ -293,6 +293,31 @@ requests:
     cluster: *target
     expect: warn
 
+  - name: pods that follow the claim's one holder
+    new: [rolling, two-replicas, following]
+    cluster: [claim, class, web-pod]
+    expect: warn
+    says: [same files]
+
+  - name: whose old pod is on its way out
+    new: [rolling, two-replicas, following]
+    cluster: [claim, class, web-pod, [second-web-pod, terminating]]
+    expect: warn
+
+  - name: pods that follow others on two nodes
+    new: [rolling, two-replicas, following]
+    cluster: [claim, class, web-pod, second-web-pod]
+    expect: deny
+
+  - name: a claim that no container mounts
+    new: [rolling, two-replicas, unmounted]
+    expect: allow
+
+  - name: a scale-up from 0 does not excuse a new claim
+    old: [stateless, {spec.replicas: 0}]
+    new: [mounting, two-replicas]
+    expect: deny
+
 upgrades:
   - name: an install
     new: [deployment, two-replicas]
@@ -312,3 +337,11 @@ upgrades:
     deployed: [autoscaler, stateless]
     render: [autoscaler, recreating]
     expect: error
+
+  - name: pods that follow a workload with several replicas
+    render: [[rolling, two-replicas, following], [stateless, two-replicas]]
+    expect: error
+
+  - name: or with one
+    render: [[rolling, two-replicas, following], stateless]
+    expect: warning

@@ -155,11 +155,9 @@ requests:
     expect: mutate
     patch: repaired
 
-  - name: affinity to other pods is no pin
-    new:
-      - rolling
-      - follows-web
-      - spec.template.metadata.labels.app: api
+  - name: affinity to pods on two nodes is no pin
+    new: [rolling, following]
+    cluster: [claim, class, web-pod, second-web-pod]
     expect: mutate
     patch: repaired
 
@@ -521,6 +519,53 @@ requests:
           statewarden/mutated: other
     new: new-image
     expect: allow
+
+  - name: a claim that no container mounts
+    new: [rolling, unmounted]
+    expect: allow
+
+  - name: unless it admits one pod
+    new: [rolling, unmounted]
+    cluster: [class, [claim, {spec.accessModes: [ReadWriteOncePod]}]]
+    expect: mutate
+    patch: repaired
+
+  - name: a block device is mounted too
+    new: [rolling, unmounted, {spec.template.spec.containers.0.volumeDevices: [{name: data, devicePath: /dev/xvda}]}]
+    expect: mutate
+    patch: repaired
+
+  - name: a volume that a driver's own key pins to one node
+    new: [rolling, zero-downtime]
+    cluster:
+      - class
+      - bound-claim
+      - - volume
+        - spec.nodeAffinity.required.nodeSelectorTerms:
+            - matchExpressions: [{key: topology.hostpath.csi/node, operator: In, values: [node-1]}]
+    expect: allow
+
+  - name: the undo leaves a Recreate that another manifest has
+    old: [deployment, repaired, owns-strategy]
+    new: &stateless
+      spec.template.spec.volumes: null
+    expect: mutate
+    patch: unrecorded
+    says: [sets its own strategy]
+
+  - name: and one that a chart may have, under client-side Helm
+    old: [deployment, repaired, owns-strategy, {metadata.managedFields.0.operation: Update}]
+    new: *stateless
+    request: by-helm
+    expect: mutate
+    patch: unrecorded
+    says: [Its strategy stays]
+
+  - name: the advice for an object that exists leads with what always applies
+    old: [rolling, no-surge]
+    new: zero-downtime
+    expect: deny
+    says: ["Set `strategy.rollingUpdate: {maxSurge: 0"]
 
 upgrades:
   - name: an install
