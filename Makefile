@@ -55,8 +55,9 @@ bench: build control-plane
 	bench/check
 	bench/scan
 
-# The slow checks before a release: a second build has the same bytes, and the CLI installs outside the checkout.
+# The slow checks before a release: the public API holds, a second build has the same bytes, and the CLI installs.
 check-release: modules
+	scripts/check-semver
 	scripts/check-reproducible
 	scripts/check-install
 

@@ -9,6 +9,7 @@ const CHECK_OPTIONS = {
   with: encodeManifests,
   namespace: encodeString,
   kubeVersion: encodeString,
+  deployer: encodeString,
   apply: encodeString,
   settings: encodeSettings,
 } satisfies Record<keyof CheckOptions, unknown>;

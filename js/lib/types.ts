@@ -15,6 +15,9 @@ export type Manifest = string | ManifestFile | object;
 /** Of two objects with one identity, the later counts. */
 export type Manifests = Manifest | readonly Manifest[];
 
+/** A tool that deploys manifests. A Flux HelmRelease is `helm`, and a chart that Argo CD renders is `argocd`. */
+export type Deployer = "helm" | "argocd" | "flux" | "kubectl";
+
 /** The options of `check`. */
 export interface CheckOptions {
   /** The render that is deployed now. Leave it out for a first install. */
@@ -25,7 +28,9 @@ export interface CheckOptions {
   namespace?: string | undefined;
   /** The API server's version, such as `"1.34"`. It replaces the one in `settings`. */
   kubeVersion?: string | undefined;
-  /** `server`, the default, as in Helm 4 and Flux; or `client`, as in Helm 3 and plain `kubectl apply`. */
+  /** The tool that deploys the manifests. It replaces the one in `settings`. Without either, tracking marks decide. */
+  deployer?: Deployer | undefined;
+  /** `server`, as in Helm 4; or `client`, as in Helm 3. The default is the deployer's way, or else `server`. */
   apply?: "server" | "client" | undefined;
   /** The settings, or the text of a `statewarden.yaml`. */
   settings?: Settings | string | undefined;

@@ -1,6 +1,7 @@
 // Connects the page's controls to the check.
 
 import { init } from "statewarden";
+import type { CheckOptions } from "statewarden";
 import wasm from "statewarden/statewarden.wasm";
 
 import { button, byId } from "./dom";
@@ -16,6 +17,7 @@ await init(wasm);
 const panes = new Panes(byId("tabs", HTMLElement), byId("panels", HTMLElement));
 const namespace = byId("namespace", HTMLInputElement);
 const kubeVersion = byId("kube-version", HTMLInputElement);
+const deployer = byId("deployer", HTMLSelectElement);
 const apply = byId("apply", HTMLSelectElement);
 const clear = byId("clear", HTMLButtonElement);
 const restore = byId("restore", HTMLButtonElement);
@@ -31,7 +33,8 @@ function runCheck(): Outcome {
   const outcome = judge(panes.texts, {
     namespace: namespace.value.trim() || undefined,
     kubeVersion: kubeVersion.value.trim() || undefined,
-    apply: apply.value === "client" ? "client" : "server",
+    deployer: (deployer.value || undefined) as CheckOptions["deployer"],
+    apply: (apply.value || undefined) as CheckOptions["apply"],
   });
   show(outcome, panes);
   return outcome;

@@ -20,6 +20,7 @@ pub struct Arguments {
     with: Vec<Text>,
     namespace: Option<String>,
     kube_version: Option<String>,
+    deployer: Option<String>,
     apply: Option<String>,
     settings: Option<Value>,
 }
@@ -35,6 +36,9 @@ pub fn run(arguments: Arguments) -> Outcome<Report> {
     let mut settings = input::settings(arguments.settings)?;
     if let Some(version) = arguments.kube_version {
         settings.kube_version = version.parse().map_err(blame("kubeVersion"))?;
+    }
+    if let Some(deployer) = arguments.deployer {
+        settings.deployer = Some(deployer.parse().map_err(blame("deployer"))?);
     }
     let applier = applier(arguments.apply.as_deref())?;
 
@@ -54,7 +58,8 @@ pub fn run(arguments: Arguments) -> Outcome<Report> {
 
 fn applier(name: Option<&str>) -> Outcome<Applier> {
     match name {
-        None | Some("server") => Ok(Applier::Server),
+        None => Ok(Applier::Auto),
+        Some("server") => Ok(Applier::Server),
         Some("client") => Ok(Applier::Client),
         Some(other) => Err(format!("{other:?} is neither \"server\" nor \"client\"")).map_err(blame("apply")),
     }

@@ -1,15 +1,11 @@
-//! Chooses the source line to show for a field, unless showing it could leak a secret into a log.
+//! Chooses the source line to show for a field, if all on it is known to hold no secret.
 
 use std::ops::Range;
 
-use statewarden::Kind;
+use statewarden::{Field, Kind};
 
 use crate::lines::line_around;
 use crate::yaml::Node;
-
-/// The keys under which people keep credentials. `value` is that of an environment variable.
-const PRIVATE_KEYS: [&str; 6] =
-    ["value", "args", "command", "data", "stringData", "kubectl.kubernetes.io/last-applied-configuration"];
 
 /// A longer line is minified, and helps nobody.
 const LONGEST_LINE: usize = 400;
@@ -18,7 +14,7 @@ const LONGEST_LINE: usize = 400;
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Excerpt {
-    /// The line, without its line end.
+    /// The line, without any comment or its line end.
     pub text: String,
     /// The bytes of `text` at fault.
     pub highlight: Range<usize>,
@@ -27,29 +23,36 @@ pub struct Excerpt {
 /// The line on which `span`, a part of `object`, starts.
 pub(crate) fn excerpt(text: &str, object: Node, kind: Option<Kind>, span: Range<usize>) -> Option<Excerpt> {
     let line = line_around(text, span.start);
-    let is_private = matches!(kind, Some(Kind::Secret | Kind::ConfigMap))
-        || line.len() > LONGEST_LINE
-        || shares_line(text, object, &line)
-        || has_private_value(object, &line);
-    if is_private {
+    let opens_line = |before: &str| before.chars().all(|c| " \t-[\u{feff}".contains(c));
+    let is_shown = !matches!(kind, Some(Kind::Secret | Kind::ConfigMap))
+        && line.len() <= LONGEST_LINE
+        && text.get(line.start..object.span().start).is_none_or(opens_line)
+        && is_printable(object, &Field::default(), &line);
+    if !is_shown {
         return None;
     }
-    let shown = text[line.clone()].trim_start_matches('\u{feff}');
-    let start = line.end - shown.len();
-    let highlight = span.start.saturating_sub(start)..span.end.min(line.end).saturating_sub(start);
-    Some(Excerpt { text: shown.to_owned(), highlight })
+    // What follows the last value may be a comment, or the next object.
+    let on_line = object.scalars().map(|scalar| scalar.span()).skip_while(|scalar| scalar.end <= line.start);
+    let last = on_line.take_while(|scalar| scalar.start < line.end).last().map_or(line.start, |scalar| scalar.end);
+    let bound = if object.is_flow() { line.end.min(object.span().end) } else { line.end };
+    let end = text.get(last..bound).and_then(|rest| rest.find('#')).map_or(bound, |comment| last + comment);
+
+    let unmarked = text[line.start..end].trim_start_matches('\u{feff}');
+    let (start, shown) = (end - unmarked.len(), unmarked.trim_end());
+    let within = |offset: usize| offset.saturating_sub(start).min(shown.len());
+    Some(Excerpt { text: shown.to_owned(), highlight: within(span.start)..within(span.end) })
 }
 
-/// Whether a neighbour of `object` is on `line` too.
-fn shares_line(text: &str, object: Node, line: &Range<usize>) -> bool {
-    let before = text.get(line.start..object.span().start).unwrap_or_default();
-    let after = text.get(object.span().end..line.end).unwrap_or_default();
-    before.contains('}') || after.contains('{')
-}
-
-fn has_private_value(node: Node, line: &Range<usize>) -> bool {
+/// Whether each value that `node` has on `line` is printable.
+fn is_printable(node: Node, field: &Field, line: &Range<usize>) -> bool {
     let is_on_line = |node: &Node| node.span().start < line.end && line.start < node.span().end;
-    let is_private = |key: Node| key.text().is_some_and(|key| PRIVATE_KEYS.contains(&key));
-    node.entries().any(|(key, value)| is_private(key) && is_on_line(&value))
-        || node.children().filter(is_on_line).any(|child| has_private_value(child, line))
+    if node.is_mapping() {
+        let mut entries = node.entries().filter(|(_, value)| is_on_line(value));
+        entries.all(|(key, value)| key.text().is_some_and(|key| is_printable(value, &field.key(key), line)))
+    } else if node.is_sequence() {
+        node.children().filter(is_on_line).all(|item| is_printable(item, field, line))
+    } else {
+        // An alias shows only its name.
+        node.is_alias() || node.is_null() || field.is_printable()
+    }
 }

@@ -23,7 +23,7 @@ pub struct Location {
     pub column: usize,
     /// The Helm template that rendered the object, from its `# Source:` comment.
     pub template: Option<String>,
-    /// The line itself, unless it might hold a secret.
+    /// The line itself, if it is known to hold no secret.
     pub excerpt: Option<Excerpt>,
 }
 

@@ -37,7 +37,7 @@ impl Force {
                 "The live object asks for force too, so first {pause}. Then remove {marker} from the live object and \
                  from the manifest, and resume."
             ),
-            None => format!("Remove {marker} from the manifest: no marker stops force."),
+            None => format!("Remove {marker} from the manifest, as no marker stops force."),
         }
     }
 }

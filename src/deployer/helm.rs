@@ -6,10 +6,10 @@ use super::{
         Occasion::{Failure, Install, Removal, Test, Upgrade},
         Stage::{After, Before},
     },
-    name::Deployer,
+    name::{Applier, Deployer},
     tool::{Marker, Tool, annotation_field, items, number},
 };
-use crate::model::{Json, Object};
+use crate::model::{Json, Object, ownership};
 
 pub(super) const HOOK: &str = "helm.sh/hook";
 pub(super) const DELETE_POLICY: &str = "helm.sh/hook-delete-policy";
@@ -49,6 +49,15 @@ impl Tool for Helm {
     /// `pkg/action/upgrade.go` compares an adopted object with the new manifest alone.
     fn inherits_from_kubectl(&self) -> bool {
         false
+    }
+
+    /// Helm 3 patches, and `pkg/action/upgrade.go` in Helm 4 goes on with a release as it was begun.
+    fn applier(&self, _: &Object, live: Option<&Object>) -> Applier {
+        let is_own = |manager: &str| self.is_own_manager(manager);
+        let was_patched = |live: &Object| {
+            ownership::managers(live).iter().any(|manager| is_own(manager)) && !ownership::is_applied_by(live, is_own)
+        };
+        if live.is_some_and(was_patched) { Applier::Client } else { Applier::Server }
     }
 
     /// `pkg/release/v1/util/manifest_sorter.go`: one unknown event drops the whole object.

@@ -12,7 +12,7 @@ pub(crate) const MOST_CLAIMS: usize = 50;
 /// The claims of a series that exist, those of scaled-down replicas too.
 pub(crate) struct Members {
     /// By ordinal. One that is in use but cannot be read is taken to exist.
-    pub claims: BTreeMap<i64, (String, Option<Object>)>,
+    pub claims: BTreeMap<i64, Answer<Object>>,
     /// Whether it is known that there are no more.
     pub is_complete: bool,
 }
@@ -20,19 +20,16 @@ pub(crate) struct Members {
 /// Stops looking soon after [`MOST_CLAIMS`]. Admission may not list claims, so it asks for each until one is missing.
 pub(crate) fn claims_in(series: &Series, namespace: &str, cx: Context) -> Members {
     let listed = cx.release().claims_with_stem(namespace, &series.stem).iter();
-    let entry = |claim: &Object| Some((series::split(claim.name())?.1, (claim.name().to_owned(), Some(claim.clone()))));
+    let entry = |claim: &Object| Some((series::split(claim.name())?.1, Answer::Found(claim.clone())));
     let mut members = Members { claims: listed.filter_map(entry).collect(), is_complete: false };
     let Some(in_use) = &series.ordinals else { return members };
     for ordinal in (in_use.start..i64::MAX).take(MOST_CLAIMS + 1) {
         if members.claims.contains_key(&ordinal) {
             continue;
         }
-        let name = series.name(ordinal);
-        match (cx.get(Kind::Claim, namespace, &name), in_use.contains(&ordinal)) {
+        match (cx.get(Kind::Claim, namespace, &series.name(ordinal)), in_use.contains(&ordinal)) {
             (Answer::Absent, true) => {}
-            (answer @ Answer::Found(_), _) | (answer, true) => {
-                drop(members.claims.insert(ordinal, (name, answer.found())))
-            }
+            (answer @ Answer::Found(_), _) | (answer, true) => drop(members.claims.insert(ordinal, answer)),
             (answer, false) => return Members { is_complete: answer == Answer::Absent, ..members },
         }
     }

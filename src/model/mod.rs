@@ -4,6 +4,7 @@ mod claim;
 pub(crate) mod class;
 mod container;
 pub(crate) mod diff;
+mod disclosure;
 pub(crate) mod drivers;
 mod edit;
 mod field;

@@ -83,6 +83,10 @@ impl<'a> Workload<'a> {
         })
     }
 
+    pub fn has_volume(self, name: &str) -> bool {
+        self.pod_spec()["volumes"].items().iter().any(|volume| volume["name"] == name)
+    }
+
     /// The volumes that some container mounts. The kubelet waits for no other.
     pub fn used_volumes(self) -> BTreeSet<&'a str> {
         self.containers().flat_map(Container::mount_points).map(|point| point.volume).collect()

@@ -9,14 +9,14 @@ use crate::{
 
 pub(super) fn commands(step: &Step) -> Vec<String> {
     let command = |verb: &str, arguments: &str| format!("{} {arguments}", subject(step, verb));
-    let merge =
-        |path: &str, value: Json| command("patch", &format!("--type=merge -p {}", json(&Json::Null.with(path, value))));
     match &step.deed {
-        Deed::GrowClaim(size) => vec![merge("spec.resources.requests.storage", size.to_string().as_str().into())],
-        Deed::AllowExpansion => vec![command("patch", r#"-p '{"allowVolumeExpansion":true}'"#)],
-        Deed::RetainVolume => vec![merge("spec.persistentVolumeReclaimPolicy", "Retain".into())],
-        Deed::RetainClaims { when } => {
-            vec![merge("spec.persistentVolumeClaimRetentionPolicy", Json::map([(*when, "Retain".into())]))]
+        Deed::GrowClaim(_)
+        | Deed::AllowExpansion
+        | Deed::RetainVolume
+        | Deed::RetainClaims { .. }
+        | Deed::ReplaceStrategy => {
+            let patch = step.deed.merge_patch().unwrap_or_default();
+            vec![command("patch", &format!("--type=merge -p {}", json(&patch)))]
         }
         Deed::Keep { marker, overwrites } => {
             let manager = marker.manager.map(|manager| format!(" --field-manager={manager}")).unwrap_or_default();
@@ -36,10 +36,7 @@ pub(super) fn commands(step: &Step) -> Vec<String> {
         Deed::OrphanSet => vec![command("delete", "--cascade=orphan")],
         Deed::RelabelPod { labels } => vec![command("label", &format!("--overwrite {}", assignments(labels)))],
         Deed::Delete => vec![subject(step, "delete")],
-        Deed::ReplaceStrategy => {
-            vec![merge("spec.strategy", Json::map([("type", "Recreate".into()), ("rollingUpdate", Json::Null)]))]
-        }
-        Deed::RemoveVolume { patch } => vec![command("patch", &format!("-p {}", json(patch)))],
+        Deed::RemoveVolume { patch, .. } => vec![command("patch", &format!("-p {}", json(patch)))],
     }
 }
 
@@ -78,7 +75,7 @@ mod tests {
     fn text_from_a_manifest_stays_one_word_of_a_command() {
         let name = "a'; rm -rf $HOME #";
         let patch = Json::map([("name", name.into())]);
-        let step = Step::new(Kind::Job, "x y", name, Deed::RemoveVolume { patch: patch.clone() });
+        let step = Step::new(Kind::Job, "x y", name, Deed::RemoveVolume { volume: name.into(), patch: patch.clone() });
         let words = shlex::split(&commands(&step)[0]).unwrap();
         assert_eq!(words, ["kubectl", "-n", "x y", "patch", "job", name, "-p", &patch.to_value().to_string()]);
     }

@@ -1,5 +1,6 @@
 //! What to do to a cluster, as typed steps. No rule writes a command itself.
 
+mod conditions;
 mod kubectl;
 mod step;
 

@@ -69,6 +69,7 @@ pub(crate) enum Deed {
     ReplaceStrategy,
     /// A strategic merge patch, which finds list items by key rather than by a position that may have moved.
     RemoveVolume {
+        volume: String,
         patch: Json,
     },
 }

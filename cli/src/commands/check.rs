@@ -4,8 +4,8 @@ use std::path::PathBuf;
 
 use anyhow::{Result, bail, ensure};
 use clap::ValueEnum;
-use clap::builder::NonEmptyStringValueParser;
-use statewarden::{Applier, Cluster, Finding, KubeVersion, Object, Settings};
+use clap::builder::{NonEmptyStringValueParser, PossibleValuesParser, TypedValueParser};
+use statewarden::{Applier, Cluster, Deployer, Finding, KubeVersion, Object, Settings};
 use statewarden_manifests::{InputError, Upgrade, check, locate};
 
 use crate::config::Config;
@@ -40,9 +40,12 @@ pub struct Args {
     /// The API server's version [default: the newest supported, or with --live the server's]
     #[arg(long, value_name = "X.Y[.Z]")]
     kube_version: Option<KubeVersion>,
-    /// How the manifests will be applied
-    #[arg(long, value_enum, default_value_t = Apply::Server)]
-    apply: Apply,
+    /// The tool that deploys the manifests [default: the settings', or as each object's tracking marks show]
+    #[arg(long, value_parser = deployers())]
+    deployer: Option<Deployer>,
+    /// How the manifests will be applied [default: as the deployer does, or else server]
+    #[arg(long, value_enum)]
+    apply: Option<Apply>,
     /// Make the safe fixes in the files, then report what is left
     #[arg(long)]
     fix: bool,
@@ -60,12 +63,17 @@ enum Apply {
     Client,
 }
 
+fn deployers() -> impl TypedValueParser<Value = Deployer> {
+    PossibleValuesParser::new(Deployer::ALL.iter().map(|deployer| deployer.name())).try_map(|name| name.parse())
+}
+
 pub fn run(args: &Args) -> Result<Status> {
     let paths = if args.paths.is_empty() { vec![input::piped_stdin()?] } else { args.paths.clone() };
     input::ensure_stdin_once(paths.iter().chain(&args.from).chain(&args.with))?;
     ensure!(!args.fix || !paths.iter().any(|path| input::is_stdin(path)), "--fix edits files, not standard input");
 
     let mut settings = args.config.load()?;
+    settings.deployer = args.deployer.or(settings.deployer);
     let live = args.live.then(|| Live::connect(&(&args.cluster).into())).transpose()?;
     settings.kube_version = args.kube_version.or(live.as_ref().map(Live::version)).unwrap_or(settings.kube_version);
     let namespace = args.namespace.as_deref().or(live.as_ref().map(Live::namespace)).unwrap_or("default");
@@ -75,8 +83,9 @@ pub fn run(args: &Args) -> Result<Status> {
         existing: Input::read(&args.with, namespace),
         live: live.as_ref().map(|live| live as &dyn Cluster),
         applier: match args.apply {
-            Apply::Server => Applier::Server,
-            Apply::Client => Applier::Client,
+            Some(Apply::Server) => Applier::Server,
+            Some(Apply::Client) => Applier::Client,
+            None => Applier::Auto,
         },
         settings,
     };

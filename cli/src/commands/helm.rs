@@ -2,6 +2,7 @@
 
 use anyhow::Result;
 use clap::Parser;
+use statewarden::Deployer;
 use statewarden_manifests::Source;
 
 use super::check::Job;
@@ -46,8 +47,10 @@ pub fn run(args: &Args) -> Result<Status> {
     // Connecting first gives up on a silent server sooner than Helm would.
     let live = Live::connect(&helm.target())?;
     settings.kube_version = live.version();
+    settings.deployer = Some(Deployer::Helm);
     let plan = helm.plan(live.version())?;
     let namespace = plan.namespace.as_deref().unwrap_or(live.namespace());
+    let absence = plan.first_install_of.as_deref().map(|names| helm.explain_absence(names, namespace)).transpose()?;
     let input = |name, text| Input::from(Source::parse(name, text, namespace));
     let job = Job {
         new: input("<new>", plan.new),
@@ -59,7 +62,9 @@ pub fn run(args: &Args) -> Result<Status> {
     };
     let mut report = job.report();
     report.notes.extend(plan.notes);
-    options.output.print(&live.conclude(report)?)
+    let mut report = live.conclude(report)?;
+    report.notes.extend(absence);
+    options.output.print(&report)
 }
 
 fn take_options(words: &mut Words) -> Result<Options> {

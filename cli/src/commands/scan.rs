@@ -10,8 +10,18 @@ use crate::config::Config;
 use crate::live::{Flags, Live};
 use crate::output::{Output, Report};
 
-/// Rules judge only changes to these, and a cluster has a great many.
-const NOTHING_TO_FIND: [Kind; 3] = [Kind::Pod, Kind::ReplicaSet, Kind::Service];
+/// Rules judge only changes to these.
+const NOTHING_TO_FIND: &[Kind] = &[
+    Kind::Pod,
+    Kind::ReplicaSet,
+    Kind::Service,
+    Kind::Kafka,
+    Kind::KafkaNodePool,
+    Kind::PerconaXtraDb,
+    Kind::PerconaMongoDb,
+    Kind::PerconaPostgres,
+    Kind::MariaDb,
+];
 
 #[derive(clap::Args)]
 pub struct Args {

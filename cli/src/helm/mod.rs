@@ -16,7 +16,7 @@ use statewarden::{Applier, KubeVersion};
 pub use words::Words;
 
 use self::connection::Connection;
-use self::release::{Release, baseline};
+use self::release::{Listed, Release, baseline};
 use crate::live::Target;
 
 /// These come before the user's words, where a flag that lacks its value cannot swallow them.
@@ -46,6 +46,8 @@ pub struct Plan {
     pub namespace: Option<String>,
     pub applier: Applier,
     pub notes: Vec<String>,
+    /// If the namespace has no such release: its name or, where Helm has not told it, the words that may be.
+    pub first_install_of: Option<Vec<String>>,
 }
 
 impl Helm {
@@ -77,7 +79,41 @@ impl Helm {
         let (new, deployed) = (release.render(self.with_hooks), self.deployed_before(&release)?);
         let replaces = ["--force", "--force-replace"].iter().any(|switch| self.words.clone().take_switch(switch));
         let notes = Vec::from_iter(replaces.then(|| REPLACEMENT_NOTE.to_owned()));
-        Ok(Plan { new, deployed, applier: release.applier(), namespace: Some(release.namespace), notes })
+        let first_install_of = (release.revision == 1).then(|| vec![release.name.clone()]);
+        Ok(Plan {
+            new,
+            deployed,
+            applier: release.applier(),
+            namespace: Some(release.namespace),
+            notes,
+            first_install_of,
+        })
+    }
+
+    /// A note on a release that the namespace lacks, or an error if `-n` was most likely forgotten.
+    pub fn explain_absence(&self, names: &[String], namespace: &str) -> Result<String> {
+        let release = if let [name] = names { format!("release {name:?}") } else { "such release".to_owned() };
+        let absence = format!("namespace {namespace:?} has no {release}");
+        let note = format!("{absence}, so this was checked as a first install");
+        let Ok(others) = self.namespaces_with(names) else {
+            return Ok(format!("{note}; other namespaces could not be searched for it"));
+        };
+        let Some(first) = others.first() else { return Ok(note) };
+        let elsewhere = format!("there is one in {}: to check its upgrade, pass -n {first}", others.join(", "));
+        let installs = ["--install", "-i"].iter().any(|switch| self.words.clone().take_switch(switch));
+        ensure!(
+            installs || self.connection.namespace().is_some(),
+            "{absence}, but {elsewhere}. For a first install here, pass --install"
+        );
+        Ok(format!("{note}; {elsewhere}"))
+    }
+
+    fn namespaces_with(&self, names: &[String]) -> Result<Vec<String>> {
+        // The filter keeps the answer within Helm's page. Its dots match too much, so the names are compared again.
+        let filter = format!("--filter=^({})$", names.join("|"));
+        let listed: Vec<Listed> =
+            serde_json::from_str(&self.run(&["list", "--all-namespaces", "--output=json", &filter], &[])?)?;
+        Ok(listed.into_iter().filter(|found| names.contains(&found.name)).map(|found| found.namespace).collect())
     }
 
     fn deployed_before(&self, release: &Release) -> Result<String> {
@@ -105,7 +141,13 @@ impl Helm {
         let (version, hooks) = (format!("--kube-version={version}"), format!("--no-hooks={}", !self.with_hooks));
         let output = self.run(&["template", &version, &hooks], words.as_slice())?;
         let new = output.split_inclusive('\n').skip_while(|line| line.trim_end() != "---").collect();
-        Ok(Plan { new, namespace: self.connection.namespace(), notes: vec![TEMPLATE_NOTE.into()], ..Plan::default() })
+        Ok(Plan {
+            new,
+            namespace: self.connection.namespace(),
+            notes: vec![TEMPLATE_NOTE.into()],
+            first_install_of: Some(words.possible_release_names()),
+            ..Plan::default()
+        })
     }
 
     fn run(&self, command: &[&str], arguments: &[String]) -> Result<String> {

@@ -33,6 +33,13 @@ pub struct Revision {
     status: String,
 }
 
+/// A line of `helm list`.
+#[derive(Deserialize)]
+pub struct Listed {
+    pub name: String,
+    pub namespace: String,
+}
+
 impl Release {
     /// Helm reports pulled charts and updated dependencies on standard output too, before its one line of JSON.
     pub fn parse(output: &str) -> Result<Self> {

@@ -37,6 +37,15 @@ impl Words {
         Ok(values)
     }
 
+    /// The words that Helm would accept as a release's name.
+    pub fn possible_release_names(&self) -> Vec<String> {
+        let is_name = |word: &&String| {
+            word.starts_with(|c: char| c.is_ascii_alphanumeric())
+                && word.chars().all(|c| c.is_ascii_lowercase() || c.is_ascii_digit() || "-.".contains(c))
+        };
+        self.0.iter().filter(is_name).cloned().collect()
+    }
+
     /// Whether Helm is given standard input or a pipe, which a second run would find empty.
     pub fn names_a_stream(&self) -> bool {
         let mut values = self.0.iter().flat_map(|word| word.split(['=', ',']));

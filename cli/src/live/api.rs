@@ -67,7 +67,16 @@ impl Api {
     pub fn get(&self, kind: Kind, namespace: &str, name: &str) -> Result<Result<Option<Object>, Refusal>> {
         let Some(resource) = Resource::object(kind, namespace, name) else { return Ok(Ok(None)) };
         let read = || {
-            let reply = self.send(&resource, LATER_ANSWERS)?;
+            let mut reply = self.send(&resource, LATER_ANSWERS)?;
+            // An operator may have dropped the version that the rules know, as Strimzi 1.0 did.
+            if kind.is_custom()
+                && reply.refusal() == Some(Refusal::NotInstalled)
+                && !reply.says_object_is_absent()
+                && let Some(served) =
+                    self.preferred_version(kind)?.and_then(|version| resource.at_version(kind, &version))
+            {
+                reply = self.send(&served, LATER_ANSWERS)?;
+            }
             if reply.says_object_is_absent() {
                 return Ok(Ok(None));
             }
@@ -104,6 +113,15 @@ impl Api {
             }
         }
         Ok(Ok(objects))
+    }
+
+    fn preferred_version(&self, kind: Kind) -> Result<Option<String>> {
+        let reply = self.send(&Resource::group(kind), LATER_ANSWERS)?;
+        if reply.refusal().is_some() {
+            return Ok(None);
+        }
+        let group: serde_json::Value = serde_json::from_slice(&reply.success()?)?;
+        Ok(group["preferredVersion"]["version"].as_str().map(str::to_owned))
     }
 
     fn read_version(&self) -> Result<KubeVersion> {

@@ -32,6 +32,17 @@ impl Resource {
         Some(Self { path, media_type: if holds_payload(kind) { METADATA } else { JSON } })
     }
 
+    /// The versions at which a kind's group is served.
+    pub fn group(kind: Kind) -> Self {
+        Self { path: format!("/apis/{}", kind.group()), media_type: JSON }
+    }
+
+    /// The same object at another version of its kind's group.
+    pub fn at_version(&self, kind: Kind, version: &str) -> Option<Self> {
+        let path = self.path.replacen(kind.api_version(), &format!("{}/{}", kind.group(), segment(version)?), 1);
+        Some(Self { path, media_type: self.media_type })
+    }
+
     /// The first page of a list, or the one at `cursor`.
     pub fn page(kind: Kind, namespace: Option<&str>, cursor: Option<&str>) -> Option<Self> {
         let mut path = format!("{}?limit={PAGE_SIZE}", collection(kind, namespace)?);

@@ -35,7 +35,7 @@ fn the_fix_for_a_deployed_rollout_is_itself_a_clean_upgrade() {
 fn what_is_left_is_reported_at_its_new_line() {
     let folder = Folder::with(&[]);
     folder.write("app.yaml", format!("{DEPLOYMENT}---\n{}", CLAIM.replace("1Gi", "10")));
-    assert_eq!(folder.run("check app.yaml --fix --format json").findings(), ["error claim-size-typo app.yaml:37"]);
+    assert_eq!(folder.run("check app.yaml --fix --format json").findings(), ["error claim-size-typo app.yaml:38"]);
 }
 
 #[cfg(unix)]

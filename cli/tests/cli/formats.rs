@@ -36,13 +36,14 @@ fn text_shows_both_lines_at_fault_the_template_and_the_fix() {
 #[test]
 fn no_format_shows_an_environment_value() {
     let one_line = "{apiVersion: apps/v1, kind: Deployment, metadata: {name: api}, spec: {template: {spec: {containers: \
-                    [{env: [{name: P, value: hunter2}]}], volumes: [{persistentVolumeClaim: {claimName: uploads}}]}}}}";
+                    [{env: [{name: P, value: hunter2}], volumeMounts: [{name: v}]}], \
+                    volumes: [{name: v, persistentVolumeClaim: {claimName: uploads}}]}}}}";
     let folder = Folder::with(&[("app.yaml", &format!("{}---\n{one_line}\n", faulty()))]);
     for format in FORMATS {
         let run = folder.run(&format!("check app.yaml --format {format}"));
         assert!(run.stdout.contains("default/api") && !run.stdout.contains("hunter2"), "{run:?}");
     }
-    assert!(folder.run("check app.yaml").stdout.contains("--> app.yaml:35:"));
+    assert!(folder.run("check app.yaml").stdout.contains("--> app.yaml:36:"));
 }
 
 #[test]

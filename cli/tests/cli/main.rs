@@ -48,6 +48,7 @@ spec:
           env:
             - name: PASSWORD
               value: hunter2
+          volumeMounts: [{name: uploads, mountPath: /uploads}]
       volumes:
         - name: uploads
           persistentVolumeClaim:

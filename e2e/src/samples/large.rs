@@ -35,10 +35,11 @@ impl Sample {
 /// The multi-attach Deployment, mounting one claim for each of these access modes.
 pub fn deployment_with_claims(access_modes: &[&str]) -> Result<Sample> {
     let mut sample = Sample::of(&MULTI_ATTACH)?;
-    let mut volumes = Vec::new();
+    let (mut volumes, mut mounts) = (Vec::new(), Vec::new());
     for (index, mode) in access_modes.iter().enumerate() {
         let name = format!("data-{index:03}");
         volumes.push(json!({ "name": name, "persistentVolumeClaim": { "claimName": name } }));
+        mounts.push(json!({ "name": name, "mountPath": format!("/{name}") }));
         sample.cluster.push(json!({
             "apiVersion": "v1", "kind": "PersistentVolumeClaim",
             "metadata": { "name": name, "namespace": sample.request["namespace"] },
@@ -49,7 +50,9 @@ pub fn deployment_with_claims(access_modes: &[&str]) -> Result<Sample> {
         }));
     }
     for side in ["object", "oldObject"] {
-        sample.request[side]["spec"]["template"]["spec"]["volumes"] = json!(volumes);
+        let pod = &mut sample.request[side]["spec"]["template"]["spec"];
+        pod["volumes"] = json!(volumes);
+        pod["containers"][0]["volumeMounts"] = json!(mounts);
     }
     Ok(sample)
 }

@@ -1,5 +1,6 @@
 //! The rules against a real Kubernetes control plane. `docs/testing.md` says what is real and what is simulated.
 
+mod advice;
 mod cli;
 mod differential;
 mod harness;

@@ -78,6 +78,11 @@ fn a_line_that_could_hold_a_secret_is_withheld() {
         (format!("{HEAD}env:\n- {{name: PASSWORD, value: hunter2}}\n"), "env.0.name"),
         (format!("{HEAD}spec: {{replicas: 2, env: [{{name: PASSWORD, value: hunter2}}]}}\n"), "spec.replicas"),
         (format!("{HEAD}spec: {{env: [{{value:\n  hunter2}}], replicas: 2}}\n"), "spec.replicas"),
+        (
+            format!("{HEAD}spec:\n  metadata:\n    annotations:\n      token: hunter2\n"),
+            "spec.metadata.annotations.token",
+        ),
+        (format!("{HEAD}spec: {{replicas: 2, neverHeardOf: hunter2}}\n"), "spec.replicas"),
         (format!("{HEAD}args:\n- --password=hunter2\n"), "args.0"),
         (format!(r#"{secret} {{"apiVersion": "v1", "kind": "Pod", "metadata": {{"name": "p"}}}}"#), "kind"),
     ];
@@ -85,6 +90,18 @@ fn a_line_that_could_hold_a_secret_is_withheld() {
         assert_eq!(location(&text, path).excerpt, None, "{text}");
     }
     assert_eq!(place(&format!("{HEAD}env:\n- name: PASSWORD\n  value: hunter2\n"), "env.0.name").2, "name: PASSWORD");
+}
+
+#[test]
+fn a_comment_and_a_neighbour_are_left_off_the_line() {
+    let shown = |text: &str, path| location(text, path).excerpt.unwrap().text;
+    assert_eq!(
+        shown(&format!("{HEAD}spec:\n  image: 'a#b'  # the password is hunter2\n"), "spec.image"),
+        "  image: 'a#b'"
+    );
+    assert_eq!(shown(&format!("{HEAD}spec: # hunter2\n  replicas: 1\n"), "spec"), "spec:");
+    let pod = r#"{"apiVersion": "v1", "kind": "Pod", "metadata": {"name": "p"}}"#;
+    assert_eq!(shown(&format!(r#"{pod} {{"password": "hunter2"}}"#), "kind"), pod);
 }
 
 #[test]

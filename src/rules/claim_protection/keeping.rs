@@ -27,8 +27,8 @@ pub(super) fn against_pruning(finding: Finding, change: &Change) -> Finding {
         // Git may hold the key, and then the next reconciliation would put the old value back.
         if overwrites && pruner.tool().pause().is_some() {
             sentences += &format!(
-                "Under {pruner}, deploy a revision that has {} in its annotation {} before the one that drops it. ",
-                marker.value, marker.key
+                "Under {pruner}, commit the annotation {}: {}, with any options that it has, and deploy that first. ",
+                marker.key, marker.value
             );
         } else {
             steps.extend(Step::on(object, Deed::Keep { marker, overwrites }));

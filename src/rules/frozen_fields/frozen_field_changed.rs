@@ -71,10 +71,7 @@ fn warn_of_forced_restart(change: &Change, cx: Context) {
     if workload.is_long_running() && has_claims && !series.iter().any(|series| series.goes_with_owner) {
         let object = workload.object;
         let message = format!("{object} will stop all its pods at once: {}", force.clause(change.deployers.known()));
-        let advice = format!(
-            "Its claims stay as they are, whatever its templates now say. To avoid the outage: {}",
-            force.remedy()
-        );
+        let advice = format!("Its claims stay as they are, whatever its templates now say. {}", force.remedy());
         cx.report(cx.finding(object, force.field, message).label("this recreates it").advisory().advice(advice));
     }
 }
@@ -85,10 +82,7 @@ fn label(edit: &Difference) -> String {
 }
 
 fn describe(edit: &Difference) -> String {
-    let keys = edit.field.keys();
-    // A pod template holds commands and environment values, which may be secret.
-    let is_private = keys.get(1) == Some(&"template") && keys.last() != Some(&"image") && !keys.contains(&"labels");
-    if is_private {
+    if !edit.field.may_print(&edit.old) || !edit.field.may_print(&edit.new) {
         "differs".to_owned()
     } else if edit.old == UNSEEN {
         format!("from the value that the cluster set to {}", prose::value(&edit.new))

@@ -3,7 +3,7 @@
 use std::{fmt, ops::Range};
 
 use crate::{
-    Answer, Quantity,
+    Quantity,
     inspect::{MOST_CLAIMS, can_expand, claims_in},
     model::{Series, diff::Difference, normal, ownership, placement},
     rules::prelude::*,
@@ -136,21 +136,20 @@ impl Growth {
         let members = claims_in(series, namespace, cx);
         self.may_miss_claims |= !members.is_complete;
         self.is_too_long |= members.claims.len().max(series.names().take(MOST_CLAIMS + 1).count()) > MOST_CLAIMS;
-        for (name, stored) in members.claims.values() {
-            let claim = stored.as_ref().and_then(Claim::of).unwrap_or(template);
-            // The server refuses to grow a claim that is not bound.
-            let is_idle =
-                claim.json().at("status.phase") == "Pending" || stored.as_ref().is_some_and(Object::is_terminating);
-            let was = claim.size().unwrap_or(Quantity::ZERO);
-            if is_idle || was >= size {
+        for (ordinal, state) in members.claims {
+            let name = series.name(ordinal);
+            let step = Step::new(Kind::Claim, namespace, &name, Deed::GrowClaim(size));
+            if !step.is_due(&state) {
                 continue;
             }
+            let stored = state.found();
+            let claim = stored.as_ref().and_then(Claim::of).unwrap_or(template);
             if can_expand(claim, cx) == Some(false) {
                 return Err(format!(
-                    "the class of claim {name:?} cannot expand, so it would stay at {was}; set allowVolumeExpansion first"
+                    "the class of claim {name:?} cannot expand, so it would stay as it is; set allowVolumeExpansion first"
                 ));
             }
-            self.steps.push(Step::new(Kind::Claim, namespace, name, Deed::GrowClaim(size)));
+            self.steps.push(step);
         }
         Ok(())
     }
@@ -174,8 +173,11 @@ fn relabel_pods(old: Workload, new: Workload, cx: Context) -> Result<Vec<Step>, 
     let labels = Json::map(missing.iter().map(|(key, value)| (*key, (*value).clone())));
     let (namespace, set) = (old.object.namespace(), old.object.name());
     let pods = old.ordinals().take(MOST_CLAIMS + 1).map(|ordinal| format!("{set}-{ordinal}"));
-    let existing = pods.filter(|pod| cx.get(Kind::Pod, namespace, pod) != Answer::Absent);
-    Ok(existing.map(|pod| Step::new(Kind::Pod, namespace, &pod, Deed::RelabelPod { labels: labels.clone() })).collect())
+    let relabel = |pod: String| {
+        let step = Step::new(Kind::Pod, namespace, &pod, Deed::RelabelPod { labels: labels.clone() });
+        step.is_due(&cx.get(Kind::Pod, namespace, &pod)).then_some(step)
+    };
+    Ok(pods.filter_map(relabel).collect())
 }
 
 fn outlives_recreation(edit: &Difference) -> bool {

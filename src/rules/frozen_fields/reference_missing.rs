@@ -71,7 +71,10 @@ fn finding(change: &Change, workload: Workload, is_idle: bool, reference: Refere
             );
             cx.finding(object, field, message)
                 .advice("Remove the volume and its mounts from the live object, as no apply will:")
-                .plan(Step::on(object, Deed::RemoveVolume { patch: removal_patch(workload, volume) }))
+                .plan(Step::on(
+                    object,
+                    Deed::RemoveVolume { volume: volume.to_owned(), patch: removal_patch(workload, volume) },
+                ))
         }
         None => cx
             .finding(object, field, format!("{object} needs {missing}: {outcome}"))
@@ -84,8 +87,7 @@ fn finding(change: &Change, workload: Workload, is_idle: bool, reference: Refere
 
 fn is_left_behind(change: &Change, volume: &str) -> bool {
     let manifest = change.object().with_json(change.authored());
-    let volumes = Workload::of(&manifest).map_or(&[][..], |workload| workload.pod_spec()["volumes"].items());
-    change.has_manifest() && !volumes.iter().any(|written| written["name"] == volume)
+    change.has_manifest() && !Workload::of(&manifest).is_some_and(|written| written.has_volume(volume))
 }
 
 fn removal_patch(workload: Workload, volume: &str) -> Json {

@@ -30,15 +30,13 @@ pub(super) fn advice(change: &Change) -> &'static str {
     }
 }
 
-/// Helm 4 goes on with a release as Helm 3 began it.
 fn is_applied_client_side(object: &Object) -> bool {
     !ownership::is_applied_by(object, |_| true)
         && (ownership::last_applied(object).is_some() || is_patched_by_helm(object))
 }
 
 fn is_patched_by_helm(object: &Object) -> bool {
-    let is_helm = |manager: &str| Deployer::Helm.tool().is_own_manager(manager);
-    ownership::managers(object).iter().any(|manager| is_helm(manager)) && !ownership::is_applied_by(object, is_helm)
+    Deployer::Helm.tool().applier(object, Some(object)) == Applier::Client
 }
 
 /// Under server-side apply a switch to Recreate collides with the live object's default numbers, so it is not safe.

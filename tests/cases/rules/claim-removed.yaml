@@ -116,7 +116,7 @@ upgrades:
               operation: Update
               fieldsV1: {"f:metadata": {"f:annotations": {"f:kustomize.toolkit.fluxcd.io/prune": {}}}}
     expect: error
-    says: [deploy a revision that has disabled]
+    says: [commit the annotation]
 
   - name: and the advised one does
     old: claim

@@ -41,14 +41,6 @@ requests:
     says: [data-db-1]
     never: [data-db-0]
 
-  - name: fifty replicas
-    old:
-      - set
-      - spec.replicas: 50
-    new: template-grown
-    expect: deny
-    says: [data-db-49]
-
   - name: too many replicas to print
     old:
       - set
@@ -1014,3 +1006,11 @@ upgrades:
     new:
       spec.completions: 3
     expect: error
+
+  - name: fifty replicas
+    old:
+      - set
+      - spec.replicas: 50
+    new: template-grown
+    expect: error
+    says: [data-db-49]

@@ -11,7 +11,8 @@ pub(crate) fn build(layers: &Value) -> Value {
     layered(&Value::Null, layers)
 }
 
-pub(crate) fn build_all(objects: &[Value]) -> Vec<Value> {
+/// The objects that a case writes as layers.
+pub fn build_all(objects: &[Value]) -> Vec<Value> {
     objects.iter().map(build).collect()
 }
 

@@ -12,6 +12,7 @@ use std::{fs, path::Path, sync::LazyLock};
 use serde::Deserialize;
 use serde_json::Value;
 
+pub use fixtures::build_all;
 pub use request::Case;
 pub use upgrade::UpgradeCase;
 

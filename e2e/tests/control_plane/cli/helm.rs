@@ -212,6 +212,24 @@ fn helms_own_connection_flags_need_no_kubeconfig() -> Result<()> {
     exits(COULD_NOT_RUN, command.args(["--kube-as-user", "nobody"]))?.saying("User \"nobody\" cannot").map(drop)
 }
 
+#[rstest]
+fn a_forgotten_namespace_is_no_clean_first_install(#[values(V3, V4)] helm: Helm) -> Result<()> {
+    let (home, other) = (App::new(helm)?, App::new(helm)?);
+    let release = home.namespace.name();
+    let notes =
+        |app: &App| Ok::<_, anyhow::Error>(Report::of(CLEAN, &mut app.command(&[release, STORE])?)?.notes().join("\n"));
+    assert!(notes(&home)?.ends_with("so this was checked as a first install"));
+
+    home.namespace.helm(helm, &["install", release, STORE])?.success()?;
+    let hint = format!("pass -n {release}");
+    assert_eq!(notes(&home)?, "");
+    assert!(notes(&other)?.ends_with(&hint));
+
+    let mut unnamed = statewarden(home.namespace.plane(), &["helm", release, STORE])?;
+    exits(COULD_NOT_RUN, unnamed.env("HELM_BIN", helm.program()?))?.saying(&hint)?;
+    exits(CLEAN, unnamed.arg("--install"))?.saying(&hint).map(drop)
+}
+
 #[test]
 fn a_failure_of_helm_is_passed_on() -> Result<()> {
     let app = App::new(V4)?;

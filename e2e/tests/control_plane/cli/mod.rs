@@ -31,7 +31,7 @@ fn binary() -> Result<PathBuf> {
     Ok(path)
 }
 
-fn statewarden(plane: &ControlPlane, arguments: &[&str]) -> Result<Command> {
+pub fn statewarden(plane: &ControlPlane, arguments: &[&str]) -> Result<Command> {
     let mut command = plane.command(binary()?)?;
     command.args(arguments);
     Ok(command)
@@ -47,7 +47,7 @@ fn namespace(prefix: &str) -> Result<Namespace<'static>> {
     ControlPlane::shared()?.namespace(prefix)
 }
 
-fn file(contents: impl ToString) -> Result<NamedTempFile> {
+pub fn file(contents: impl ToString) -> Result<NamedTempFile> {
     let file = NamedTempFile::new()?;
     fs::write(&file, contents.to_string())?;
     Ok(file)

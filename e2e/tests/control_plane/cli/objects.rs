@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use serde_json::{Value, json};
-use statewarden_e2e::control_plane::{Namespace, Resource, name_of};
+use statewarden_e2e::control_plane::{Namespace, Resource, items, name_of};
 
 pub fn claim(name: &str, size: &str) -> Value {
     json!({
@@ -13,7 +13,10 @@ pub fn claim(name: &str, size: &str) -> Value {
 
 /// One replica with the default strategy.
 pub fn workload(kind: &str, name: &str, volumes: Value) -> Value {
-    let pod = json!({"containers": [{"name": "app", "image": "registry.example.com/app:1"}], "volumes": volumes});
+    let claims = items(&volumes).iter().filter(|volume| volume["persistentVolumeClaim"].is_object());
+    let mounts: Value = claims.map(|volume| json!({"name": volume["name"], "mountPath": "/data"})).collect();
+    let container = json!({"name": "app", "image": "registry.example.com/app:1", "volumeMounts": mounts});
+    let pod = json!({"containers": [container], "volumes": volumes});
     json!({
         "apiVersion": "apps/v1", "kind": kind, "metadata": {"name": name},
         "spec": {

@@ -4,9 +4,9 @@ mod frozen_statefulset;
 mod hook_claim;
 mod multi_attach;
 mod no_harm;
-mod observe;
+pub mod observe;
 mod recreate_loop;
-mod release;
+pub mod release;
 mod resize;
 
 use std::sync::OnceLock;
@@ -16,7 +16,7 @@ use statewarden_e2e::control_plane::{ControlPlane, Kubewarden, Namespace};
 
 /// How the project's chart is installed for a namespace.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Policies {
+pub enum Policies {
     Off,
     /// The default: every rule in one module.
     Bundled,
@@ -34,7 +34,7 @@ impl Policies {
         Ok(namespace)
     }
 
-    fn guard(self, namespace: &Namespace) -> Result<()> {
+    pub fn guard(self, namespace: &Namespace) -> Result<()> {
         static INSTALLED: [OnceLock<Result<Kubewarden>>; 3] = [const { OnceLock::new() }; 3];
         let (slot, release, account, values): (_, _, _, &[&str]) = match self {
             Self::Off => return Ok(()),

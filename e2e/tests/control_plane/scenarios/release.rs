@@ -4,7 +4,8 @@ use anyhow::{Result, ensure};
 use statewarden_e2e::control_plane::{Helm, Namespace, Outcome};
 
 /// What applies a chart. They differ in how they merge, and so in what the API server and the policies see.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Deserialize)]
+#[serde(rename_all = "lowercase")]
 pub enum Client {
     Helm3,
     Helm4,

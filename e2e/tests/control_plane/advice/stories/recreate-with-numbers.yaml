@@ -1,0 +1,10 @@
+# The manifest has both.
+rule: recreate-keeps-rolling-update
+clients: [helm4]
+acts:
+  - deploy: [claim, rolling]
+  - follow:
+      render: [claim, [rolling, new-image, {spec.strategy.type: Recreate}]]
+      steps: [EditManifest]
+      clears: true
+  - finish
