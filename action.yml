@@ -18,6 +18,8 @@ inputs:
     description: A settings file.
   kube-version:
     description: The cluster's Kubernetes version, such as "1.30". Quote it, or YAML drops the last zero.
+  deployer:
+    description: The tool that deploys the manifests, helm, argocd, flux or kubectl.
   apply:
     description: How the manifests are applied, server or client.
   fail-on:
@@ -57,6 +59,7 @@ runs:
         INPUT_NAMESPACE: ${{ inputs.namespace }}
         INPUT_CONFIG: ${{ inputs.config }}
         INPUT_KUBE_VERSION: ${{ inputs.kube-version }}
+        INPUT_DEPLOYER: ${{ inputs.deployer }}
         INPUT_APPLY: ${{ inputs.apply }}
         INPUT_FAIL_ON: ${{ inputs.fail-on }}
         INPUT_FORMAT: ${{ inputs.format }}

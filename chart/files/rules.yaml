@@ -44,6 +44,7 @@ rules:
       CSIDriver: [get]
       PersistentVolume: [get]
       PersistentVolumeClaim: [get]
+      Pod: [get, list, watch]
       StorageClass: [get, list, watch]
   rwo-rollout-overlap:
     policy: rwo-rollout
@@ -54,6 +55,7 @@ rules:
       CSIDriver: [get]
       PersistentVolume: [get]
       PersistentVolumeClaim: [get]
+      Pod: [get, list, watch]
       StorageClass: [get, list, watch]
   rwo-replicas:
     policy: rwo-rollout
@@ -70,6 +72,7 @@ rules:
       Deployment: [get]
       PersistentVolume: [get]
       PersistentVolumeClaim: [get]
+      Pod: [get, list, watch]
       StatefulSet: [get]
       StorageClass: [get, list, watch]
   hook-claim-recreated:
@@ -174,6 +177,8 @@ rules:
     watches:
       persistentvolumeclaims: [CREATE, UPDATE]
       statefulsets: [CREATE]
+    reads:
+      StorageClass: [get, list, watch]
   claim-unprovisionable:
     policy: claim-resize
     action: "deny"

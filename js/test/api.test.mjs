@@ -71,6 +71,17 @@ test("apply reaches the rules, and is server-side by default", () => {
   assert.deepEqual(check(recreate, { from, apply: "client" }).findings, []);
 });
 
+test("the deployer decides which marker keeps a claim, and the option outranks the settings", () => {
+  const metadata = { name: "data", annotations: { "helm.sh/resource-policy": "keep" } };
+  const from = { apiVersion: "v1", kind: "PersistentVolumeClaim", metadata };
+  const service = { apiVersion: "v1", kind: "Service", metadata: { name: "web" } };
+  /** @param {import("statewarden").CheckOptions} options */
+  const severities = (options) => check(service, { from, ...options }).findings.map(({ severity }) => severity);
+  assert.deepEqual(severities({}), ["warning"]);
+  assert.deepEqual(severities({ settings: { deployer: "argocd" } }), ["error"]);
+  assert.deepEqual(severities({ settings: { deployer: "argocd" }, deployer: "helm" }), []);
+});
+
 test("settings are an object or YAML", () => {
   assert.deepEqual(check(TYPO, { settings: { rules: { "claim-size-typo": "off" } } }).findings, []);
   assert.deepEqual(check(TYPO, { settings: "rules: {claim-size-typo: off}" }).findings, []);
@@ -127,6 +138,7 @@ const UNREADABLE = [
   ["endless nesting", () => check(`${TYPO}status: ${"[".repeat(200)}${"]".repeat(200)}`), /^manifests:8:\d+: .*128/],
   ["an empty namespace", () => check(TYPO, { namespace: "" }), /^namespace: is empty$/],
   ["a bad version", () => check(TYPO, { kubeVersion: "new" }), /^kubeVersion: "new" is not a Kubernetes version/],
+  ["a bad deployer", () => check(TYPO, { deployer: untyped("argo") }), /^deployer: .* did you mean `argocd`/],
   ["a bad applier", () => check(TYPO, { apply: untyped("helm") }), /^apply: "helm" is neither/],
   ["a mistyped setting", () => check(TYPO, { settings: untyped({ singelNode: true }) }), /^settings: .*`singleNode`/],
   [

@@ -101,6 +101,16 @@ test("findings follow the text, the settings and the options", async (t) => {
   await page.getByRole("heading", { name: "is not a Kubernetes version" }).waitFor();
 });
 
+test("the deployer decides whether a dropped claim is deleted", async (t) => {
+  const page = await open(t);
+  await page.getByRole("button", { name: "Clear" }).click();
+  await paste(page, "New", "{apiVersion: v1, kind: Service, metadata: {name: web}}");
+  await paste(page, "Deployed", "{apiVersion: v1, kind: PersistentVolumeClaim, metadata: {name: data}}");
+  await waitForStatus(page, "1 error in 1 object");
+  await page.locator("#deployer").selectOption("kubectl");
+  await waitForStatus(page, "No findings in 1 object");
+});
+
 test("bad input is shown at its line, in its own pane", async (t) => {
   const page = await open(t);
   await paste(page, "New", TYPO);

@@ -54,6 +54,8 @@ annotations:
       kind: PersistentVolume
     - apiVersion: v1
       kind: PersistentVolumeClaim
+    - apiVersion: v1
+      kind: Pod
     - apiVersion: apps/v1
       kind: StatefulSet
     - apiVersion: storage.k8s.io/v1

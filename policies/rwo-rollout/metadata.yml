@@ -39,6 +39,8 @@ contextAwareResources:
     kind: PersistentVolume
   - apiVersion: v1
     kind: PersistentVolumeClaim
+  - apiVersion: v1
+    kind: Pod
   - apiVersion: apps/v1
     kind: StatefulSet
   - apiVersion: storage.k8s.io/v1
@@ -46,6 +48,7 @@ contextAwareResources:
 hostCapabilities:
   - kubernetes/get_resource
   - kubernetes/list_resources_all
+  - kubernetes/list_resources_by_namespace
 annotations:
   io.artifacthub.displayName: "statewarden: rwo-rollout"
   io.artifacthub.keywords: "storage, statefulset, persistentvolumeclaim, helm, upgrade"

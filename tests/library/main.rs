@@ -1,6 +1,7 @@
 //! The library through its public API.
 
 mod cases;
+mod compatibility;
 mod declarations;
 mod lookups;
 mod promises;

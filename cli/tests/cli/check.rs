@@ -172,3 +172,13 @@ fn a_closed_pipe_is_no_error_and_keeps_the_status() {
         assert_eq!((output.status.code(), &*output.stderr), (Some(status), &b""[..]), "{arguments}");
     }
 }
+
+#[test]
+fn the_deployer_is_the_flags_or_else_the_settings() {
+    let kept = CLAIM.replacen("metadata:\n", "metadata:\n  annotations: {helm.sh/resource-policy: keep}\n", 1);
+    let service = "{apiVersion: v1, kind: Service, metadata: {name: web}}";
+    let folder = Folder::with(&[("old.yaml", &kept), ("new.yaml", service), ("statewarden.yaml", "deployer: flux")]);
+    let run = |flags: &str| folder.run(&format!("check new.yaml --from old.yaml{flags}"));
+    assert_eq!((run("").status, run(" --deployer helm").status), (1, 0));
+    assert!(run(" --deployer argo").stderr.contains("argocd"));
+}

@@ -23,9 +23,9 @@ base: &base {size: 1}
 spec:
   type: Old
   type: New # the last wins
-  modes:
+  accessModes:
     - one
-    - é: [two, three]
+    - id: [é, three]
   empty:
   copy: *base
   merged:
@@ -37,10 +37,10 @@ spec:
 fn a_field_is_found_where_it_is_written_or_at_its_nearest_ancestor() {
     let cases = [
         ("spec.type", 7, 3, "type: New"),
-        ("spec.modes", 8, 3, "modes"),
-        ("spec.modes.0", 9, 7, "one"),
-        ("spec.modes.1.é.1", 10, 16, "three"),
-        ("spec.modes.7", 8, 3, "modes"),
+        ("spec.accessModes", 8, 3, "accessModes"),
+        ("spec.accessModes.0", 9, 7, "one"),
+        ("spec.accessModes.1.id.1", 10, 15, "three"),
+        ("spec.accessModes.7", 8, 3, "accessModes"),
         ("spec.empty.deeper", 11, 3, "empty:"),
         ("spec.copy.size", 12, 3, "copy: *base"),
         ("spec.merged.size", 15, 5, "<<: *base"),
