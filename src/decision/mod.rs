@@ -11,7 +11,7 @@ use crate::{
     Action, Change, Finding, Operation, Rule,
     context::World,
     finding::Ground,
-    rules::{CHECKS, Check, UNDOS},
+    rules::{ADMISSION_CHECKS, CHECKS, Check, UNDOS},
 };
 
 /// Says which rules take part.
@@ -26,7 +26,7 @@ pub(crate) fn on_request(change: &mut Change, chosen: Choice, world: World) -> V
             decided.push((finding, outcome));
         }
     }
-    for check in among(CHECKS, chosen) {
+    for check in among(ADMISSION_CHECKS, chosen) {
         for finding in findings::of(check, change, world, world) {
             let outcome = outcome(&finding, change, world.settings);
             if let (Outcome::Repair, Some(repair)) = (outcome, &finding.facts.repair) {

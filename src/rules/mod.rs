@@ -19,12 +19,20 @@ pub(crate) struct Check {
 
 macro_rules! checks {
     ($($policy:ident::$rule:ident,)*) => {
-        &[$(Check { rule: &$policy::$rule::RULE, run: $policy::$rule::check }),*]
+        static RULES: &[&Rule] = &[$(&$policy::$rule::RULE),*];
+
+        /// Every rule. Each sees the object as those before it have repaired it.
+        pub(crate) static CHECKS: &[Check] = &[$(Check { rule: &$policy::$rule::RULE, run: $policy::$rule::check }),*];
+
+        /// The same, without the code of the rules that cannot run at admission, so that no module links it.
+        pub(crate) static ADMISSION_CHECKS: &[Check] = &[$(Check {
+            rule: &$policy::$rule::RULE,
+            run: if $policy::$rule::RULE.action.is_some() { $policy::$rule::check } else { |_, _| {} },
+        }),*];
     };
 }
 
-/// Every rule. Each sees the object as those before it have repaired it.
-pub(crate) static CHECKS: &[Check] = checks![
+checks![
     rwo_rollout::recreate_keeps_rolling_update,
     rwo_rollout::rwo_rollout_deadlock,
     rwo_rollout::rwo_rollout_overlap,
@@ -72,7 +80,7 @@ pub struct UnknownRule {
 impl Rule {
     /// Every rule, in the order in which they run.
     pub fn all() -> impl Iterator<Item = &'static Rule> + Clone {
-        CHECKS.iter().map(|check| check.rule)
+        RULES.iter().copied()
     }
 
     /// The rule with this id.

@@ -78,7 +78,7 @@ impl Helm {
         };
         let (new, deployed) = (release.render(self.with_hooks), self.deployed_before(&release)?);
         let replaces = ["--force", "--force-replace"].iter().any(|switch| self.words.clone().take_switch(switch));
-        let notes = Vec::from_iter(replaces.then(|| REPLACEMENT_NOTE.to_owned()));
+        let notes = replaces.then(|| REPLACEMENT_NOTE.to_owned()).into_iter().collect();
         let first_install_of = (release.revision == 1).then(|| vec![release.name.clone()]);
         Ok(Plan {
             new,

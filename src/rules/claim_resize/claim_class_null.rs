@@ -1,4 +1,4 @@
-use crate::rules::prelude::*;
+use crate::{model::ClassName, rules::prelude::*};
 
 pub(crate) static RULE: Rule = Rule {
     id: "claim-class-null",
@@ -6,8 +6,8 @@ pub(crate) static RULE: Rule = Rule {
     summary: "A claim has `storageClassName: null`, which later applies try to clear",
     explanation: "A template that prints the key with no value renders a null. The claim is created and gets the default \
         class, and then every later apply tries to clear that class and is refused.",
-    remedy: "Leave the key out to get the default class. A claim that was already applied server-side with the null needs \
-        its live class written out instead, as the applier now owns the field.",
+    remedy: "Leave the key out to get the default class. A claim that was already applied with the null needs its live \
+        class written out instead, which `--fix` does under `--live`: dropping the key would clear the class too.",
     leaves_alone: "Claim templates, where a null does no harm, and `\"\"`, which asks for no class.",
     severity: Some(Severity::Warning),
     watches: &[Watch::manifests(Kind::Claim)],
@@ -24,5 +24,17 @@ pub(crate) fn check(change: &Change, cx: Context) {
         format!("{claim} will get the default class, and later applies will be refused for trying to clear it");
     let finding = cx.finding(claim, "spec.storageClassName", message).label("null clears the field on every apply");
     let advice = "Leave the key out or, if the claim was already applied like this, write out the class that it got.";
-    cx.report(finding.advice(advice).edits([Edit::Remove("spec.storageClassName".into())]));
+    cx.report(finding.advice(advice).edits(edit(change)));
+}
+
+/// Taking the key out of a manifest that has been applied asks the server to clear the class too.
+fn edit(change: &Change) -> Option<Edit> {
+    let field = Field::at("spec.storageClassName");
+    match change.before().and_then(Claim::of) {
+        None => Some(Edit::Remove(field)),
+        Some(live) => match live.class_name() {
+            ClassName::Named(class) if live.object.is_stored() => Some(Edit::Set(field, class.into())),
+            _ => None,
+        },
+    }
 }

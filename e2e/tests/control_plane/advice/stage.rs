@@ -69,9 +69,10 @@ impl<'a> Stage<'a> {
                     Request::Run(line) => self.shell(line)?,
                     Request::Deploy(objects) => self.deploy(&self.render(objects))?,
                 };
-                let said = answer.saying(&format!("[{}]", self.rule))?.stderr;
-                let lines = said.lines().map(|line| line.trim_start_matches(&format!("Warning: [{}]", self.rule)));
-                self.take(&lines.collect::<Vec<_>>().join("\n"), false, steps)
+                let Outcome { status, stderr, .. } = answer.saying(&format!("[{}]", self.rule))?;
+                // A denial is repeated in the warnings.
+                let warning = format!("Warning: [{}]", self.rule);
+                self.take(&if status.success() { stderr.replace(&warning, "") } else { stderr }, false, steps)
             }
         }
     }

@@ -3,9 +3,10 @@
 use std::collections::BTreeSet;
 
 use anyhow::{Result, ensure};
+use serde_json::Value;
 use statewarden_e2e::control_plane::{Namespace, Resource, items, name_of, text, wait_until};
 
-use crate::scenarios::observe::{is_terminating, rolled_out};
+use crate::scenarios::observe::{is_terminating, rolled_out, uid};
 
 /// Waits until every workload has all its pods, and returns the volumes that those mount.
 pub fn mounted(namespace: &Namespace) -> Result<BTreeSet<String>> {
@@ -24,14 +25,17 @@ pub fn mounted(namespace: &Namespace) -> Result<BTreeSet<String>> {
 /// Replaces every pod first, as a deleted claim lives on for as long as its old pod does.
 pub fn ensure_still_mounted(namespace: &Namespace, volumes: &BTreeSet<String>) -> Result<()> {
     ensure!(!volumes.is_empty(), "the story never mounted a volume");
-    let pods = namespace.list(Resource::PODS)?.iter().filter(|pod| !is_terminating(pod)).count();
-    namespace.kubectl(&["delete", "pods", "--all"])?.success()?;
+    let old = namespace.list(Resource::PODS)?;
+    namespace.kubectl(&["delete", "pods", "--all", "--wait=false"])?.success()?;
+    let is_old = |pod: &Value| old.iter().any(|old| uid(old) == uid(pod));
+    wait_until("the old pods to go", || Ok(!namespace.list(Resource::PODS)?.iter().any(is_old)))?;
     for volume in volumes {
         let volume = namespace.api().get(&Resource::VOLUMES.object("", volume))?;
         let claim = namespace.get(Resource::CLAIMS, text(&volume["spec"]["claimRef"]["name"]))?;
         let is_sound = volume["status"]["phase"] == "Bound" && !is_terminating(&volume) && !is_terminating(&claim);
         ensure!(is_sound, "{} is on its way out: {volume:#}", name_of(&volume));
     }
+    let pods = old.iter().filter(|pod| !is_terminating(pod)).count();
     wait_until("the pods to come back", || {
         Ok(namespace.list(Resource::PODS)?.iter().filter(|pod| pod["status"]["phase"] == "Running").count() >= pods)
     })?;

@@ -5,7 +5,7 @@ acts:
   - deploy: [claim, recreating]
   - run: kubectl delete pvc data --wait=false
   - follow:
-      render: [recreating, job]
+      render: [claim, recreating, job]
       steps: [RetainVolume]
   - run: kubectl delete deployment web && kubectl wait pvc --all --for=delete --timeout=3m
   - run: >-
