@@ -29,7 +29,7 @@ struct Namespace<'a> {
     removed: BTreeMap<Kind, Vec<&'a Object>>,
     users: OnceCell<Index<String, Object>>,
     former_users: OnceCell<Index<String, Position>>,
-    added_by_place: OnceCell<Index<String, Position>>,
+    by_place: OnceCell<Index<String, Position>>,
     claims_by_stem: OnceCell<Index<String, Object>>,
 }
 
@@ -99,17 +99,14 @@ impl<'a> Release<'a> {
         })
     }
 
-    /// The stores of new, long-running workloads that serve the same program at the same path.
-    pub fn added_stores_like(&self, store: &Store) -> Vec<Store<'a>> {
+    /// The changes that add or remove a long-running workload with a store in the same place as this one.
+    pub fn comings_and_goings_at(&self, store: &Store) -> Vec<&'a Change> {
         let Some(index) = self.namespaces.get(store.workload.object.namespace()) else { return Vec::new() };
-        let place = |store: &Store| format!("{}:{}", store.program, store.path);
-        let stores = |change: &'a Change| {
-            let added = change.workload().filter(|_| change.before().is_none() && change.hook().is_none());
-            added.filter(|added| added.is_long_running()).map(Workload::stores).unwrap_or_default()
-        };
-        let added = index
-            .workloads_by(&index.added_by_place, &place(store), |change| stores(change).iter().map(place).collect());
-        added.into_iter().flat_map(stores).filter(|added| place(added) == place(store)).collect()
+        index.workloads_by(&index.by_place, &store.place(), |change| {
+            let comes_or_goes = (change.before().is_none() || change.after().is_none()) && change.hook().is_none();
+            let workload = Workload::of(change.object()).filter(|workload| comes_or_goes && workload.is_long_running());
+            workload.into_iter().flat_map(Workload::stores).map(|store| store.place()).collect()
+        })
     }
 
     /// The claims named `<stem>-<ordinal>` that are known to exist. None at admission, which may not list claims.
@@ -159,7 +156,7 @@ impl<'a> Namespace<'a> {
         &self,
         index: &OnceCell<Index<String, Position>>,
         key: &str,
-        keys_of: impl Fn(&'a Change) -> Vec<String>,
+        keys_of: impl Fn(&'a Change) -> BTreeSet<String>,
     ) -> Vec<&'a Change> {
         let entries =
             |(position, change): (Position, &&'a Change)| keys_of(change).into_iter().map(move |key| (key, position));

@@ -35,6 +35,12 @@ rules:
     action: "mutate"
     watches:
       deployments: [CREATE, UPDATE]
+    reads:
+      CSIDriver: [get]
+      PersistentVolume: [get]
+      PersistentVolumeClaim: [get]
+      Pod: [get, list, watch]
+      StorageClass: [get, list, watch]
   rwo-rollout-deadlock:
     policy: rwo-rollout
     action: "mutate"

@@ -1,6 +1,5 @@
 //! Runs one rule on one change.
 
-use super::leniency;
 use crate::{
     Change, Finding, Object,
     context::{Reported, World},
@@ -24,15 +23,7 @@ pub(super) fn of(check: Check, change: &Change, before: World, after: World) -> 
             }
         }
     }
-    let is_refusal = |finding: &Finding| finding.facts.ground == Ground::Refused;
-    let detour = findings.iter().any(is_refusal).then(|| leniency::detour(change, after.settings)).flatten();
-    let excuse = |finding: Finding| match &detour {
-        Some(detour) if is_refusal(&finding) => {
-            Finding { message: format!("{}; but {detour}", finding.message), ..finding }.advisory()
-        }
-        _ => finding,
-    };
-    findings.into_iter().map(excuse).collect()
+    findings
 }
 
 /// A workload that was stopped may go back to any count. What else changes with it is judged as usual.

@@ -1,6 +1,6 @@
 //! The requests that are let through, whatever the rules find.
 
-use crate::{Change, Deployer, Kind, Object, Settings, change::Requester, model::Workload};
+use crate::{Change, Object, Settings, change::Requester, model::Workload};
 
 const CLEANERS: [&str; 2] = [
     "system:serviceaccount:kube-system:generic-garbage-collector",
@@ -40,17 +40,4 @@ pub(super) fn is_restore(change: &Change) -> bool {
 /// Orphaning keeps a workload's pods and claims. A claim has no dependents, so it goes all the same.
 pub(super) fn keeps_dependents(change: &Change) -> bool {
     change.orphans_dependents() && Workload::of(change.object()).is_some()
-}
-
-/// How a deployer may get past the API server's refusal of an update, at no cost in data.
-///
-/// Force needs the server's own answer, which a denial would hide.
-pub(super) fn detour(change: &Change, settings: &Settings) -> Option<String> {
-    let (old, _) = change.updated()?;
-    let skips = |deployer: &Deployer| change.has_manifest() && deployer.tool().skips(&change.as_written(), Some(old));
-    if let Some(deployer) = change.deployers.possible().find(skips) {
-        return Some(format!("{deployer} leaves it alone, if that tool deploys it"));
-    }
-    let loses_data = old.is(Kind::Claim) || old.series().iter().any(|series| series.goes_with_owner);
-    change.force(settings.kube_version).filter(|_| !loses_data).map(|force| force.clause(change.deployers.known()))
 }

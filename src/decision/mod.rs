@@ -3,12 +3,14 @@
 mod findings;
 mod grade;
 mod leniency;
+mod recreation;
 
 pub(crate) use grade::{Outcome, outcome};
 pub(crate) use leniency::{is_clean_up, is_exempt};
 
+use self::recreation::{unless_sidestepped, without_unsafe_delete};
 use crate::{
-    Action, Change, Finding, Operation, Rule,
+    Action, Change, Finding, Rule,
     context::World,
     finding::Ground,
     rules::{ADMISSION_CHECKS, CHECKS, Check, UNDOS},
@@ -28,6 +30,7 @@ pub(crate) fn on_request(change: &mut Change, chosen: Choice, world: World) -> V
     }
     for check in among(ADMISSION_CHECKS, chosen) {
         for finding in findings::of(check, change, world, world) {
+            let finding = unless_sidestepped(finding, change, world);
             let outcome = outcome(&finding, change, world.settings);
             if let (Outcome::Repair, Some(repair)) = (outcome, &finding.facts.repair) {
                 change.edit(&repair.edits);
@@ -52,25 +55,11 @@ pub(crate) fn on_prediction(mut change: Change, before: World, after: World) -> 
         findings::undo(undo, &mut change, after);
     }
     let found = among(CHECKS, &chosen).flat_map(|check| findings::of(check, &change, before, after));
+    let found = found.map(|finding| unless_sidestepped(finding, &change, after));
     let graded = found.map(|finding| Finding { severity: grade::severity(&finding, settings), ..finding });
     graded.map(|finding| without_unsafe_delete(finding, &change, after)).collect()
 }
 
 fn among(checks: &'static [Check], chosen: Choice) -> impl Iterator<Item = Check> {
     checks.iter().copied().filter(move |check| chosen(check.rule))
-}
-
-/// Takes the plan out of a fix that deletes the object, if creating it again would then be denied.
-fn without_unsafe_delete(finding: Finding, change: &Change, world: World) -> Finding {
-    let Some(new) = change.after().filter(|_| finding.facts.plan.deletes()) else { return finding };
-    // Every rule counts, as the other policies may be installed too.
-    let chosen =
-        |rule: &Rule| world.settings.action(rule) != Action::Off && rule.is_called_by(Operation::Create, new, None);
-    let decided = on_request(&mut change.creating(new.clone()), &chosen, world);
-    let Some((blocker, _)) = decided.iter().find(|(_, outcome)| *outcome == Outcome::Deny) else { return finding };
-    let advice = format!(
-        "Undo that edit. Recreating the {} is not safe until this is mended, as {} would deny the new one: {}.",
-        finding.object.kind, blocker.rule.id, blocker.message
-    );
-    finding.advice(advice).plan([])
 }

@@ -4,7 +4,7 @@ use std::cell::LazyCell;
 
 use super::{affinity::follows_one_node, class_of};
 use crate::{
-    Answer, Finding, Kind, Object,
+    Answer, Finding, Kind, Object, Unknown,
     context::Context,
     finding::Ground,
     model::{
@@ -107,18 +107,21 @@ pub(crate) fn worst_disk<'a>(workload: Workload<'a>, pinned: bool, cx: Context) 
 
 /// Nothing if the volume turns out to be shared after all.
 fn by_attachment(claim: Claim, cx: Context) -> Option<Contention> {
-    let read_volume = |cx: Context| claim.volume_name().and_then(|name| cx.get(Kind::Volume, "", name).found());
-    let volume = read_volume(cx.quietly());
+    let read_volume = |cx: Context| claim.volume_name().map_or(Answer::Absent, |name| cx.get(Kind::Volume, "", name));
+    let answer = read_volume(cx.quietly());
+    // Whatever its driver, the volume itself may be tied to one node.
+    let is_withheld = matches!(answer, Answer::Unknown(cause) if cause != Unknown::OutsideInput);
+    let volume = answer.found();
     if volume.as_ref().is_some_and(|volume| allows_many_nodes(volume.at("spec.accessModes"))) {
         return None;
     }
     Some(match attaches(claim, volume.as_ref(), cx.quietly()) {
         Some(false) => Contention::Overlap,
-        Some(true) => Contention::Blocked,
-        None if cx.settings().assume.attaches => Contention::Blocked,
-        None => {
+        Some(true) if !is_withheld => Contention::Blocked,
+        _ if cx.settings().assume.attaches => Contention::Blocked,
+        _ => {
             // Ask again aloud, so that the user learns which lookup stood in the way.
-            attaches(claim, read_volume(cx.as_precaution()).as_ref(), cx.as_precaution());
+            attaches(claim, read_volume(cx.as_precaution()).found().as_ref(), cx.as_precaution());
             Contention::LikelyBlocked
         }
     })

@@ -6,7 +6,7 @@ use super::{Field, Series, Workload};
 #[derive(Clone)]
 pub(crate) struct Store<'a> {
     pub workload: Workload<'a>,
-    pub program: &'a str,
+    program: &'a str,
     pub path: &'a str,
     pub volume: &'a str,
     /// The claim's name or, where each pod has its own, that of the first.
@@ -15,6 +15,13 @@ pub(crate) struct Store<'a> {
     pub field: Field,
     /// Set where each pod has its own claim.
     pub series: Option<Series>,
+}
+
+impl Store<'_> {
+    /// What stays the same when its workload gets another name or kind.
+    pub fn place(&self) -> String {
+        format!("{}:{}", self.program, self.path)
+    }
 }
 
 impl<'a> Workload<'a> {

@@ -1,12 +1,9 @@
 use std::{
-    cmp::{
-        Ordering::{Greater, Less},
-        Reverse,
-    },
+    cmp::Ordering::{Greater, Less},
     collections::BTreeSet,
 };
 
-use super::moves::{self, shared_affix};
+use super::moves;
 use crate::{deployer::Pruning, model::Series, rules::prelude::*};
 
 pub(crate) static RULE: Rule = Rule {
@@ -141,18 +138,18 @@ impl<'a> Loss<'a> {
     }
 }
 
-/// The new object of the same kind and parts with the nearest name. Where more go than come, only the nearest are renamed.
+/// The new object of the same kind and parts that takes its place.
 fn successor_of<'a>(old: &Object, cx: Context<'a>) -> Option<&'a Object> {
     let roles = |object: &Object| object.series().into_iter().map(|series| series.role).collect::<BTreeSet<_>>();
     let own = Some(roles(old)).filter(|own| !own.is_empty())?;
     let alike =
         |objects: &[&'a Object]| objects.iter().copied().filter(|other| roles(other) == own).collect::<Vec<_>>();
-    let added = alike(cx.release().added(old.kind()?, old.namespace()));
-    let successor = *added.iter().max_by_key(|added| shared_affix(old.name(), added.name()))?;
-
-    let mut removed = alike(cx.release().removed(old.kind()?, old.namespace()));
-    removed.sort_by_cached_key(|removed| Reverse(shared_affix(removed.name(), successor.name())));
-    removed.iter().take(added.len()).any(|removed| removed.name() == old.name()).then_some(successor)
+    let (kind, release) = (old.kind()?, cx.release());
+    moves::successor_among(
+        old,
+        alike(release.added(kind, old.namespace())),
+        alike(release.removed(kind, old.namespace())),
+    )
 }
 
 fn warn_of_leftovers(old: &Object, cx: Context) {

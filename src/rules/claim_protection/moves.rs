@@ -1,6 +1,9 @@
 //! Follows data from one render to the next, where its workload's name or its claim's name changes.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::{
+    cmp::Reverse,
+    collections::{BTreeMap, BTreeSet},
+};
 
 use crate::{
     Answer,
@@ -47,10 +50,12 @@ fn to_successor<'a>(from: Store<'a>, cx: Context<'a>) -> Option<Move<'a>> {
     if users.any(|user| user.is_long_running() && user.object.id() != old.id()) {
         return None;
     }
-    let alike = release.added_stores_like(&from);
-    let nearness = |to: &&Store| (to.claim == from.claim, shared_affix(old.name(), to.workload.object.name()));
-    let to = alike.iter().max_by_key(nearness).filter(|to| to.claim != from.claim)?;
-    Some(Move { to: to.clone(), from })
+    let (added, removed): (Vec<_>, Vec<_>) =
+        release.comings_and_goings_at(&from).into_iter().partition(|change| change.before().is_none());
+    let objects = |changes: Vec<&'a Change>| changes.into_iter().map(Change::object).collect();
+    let successor = Workload::of(successor_among(old, objects(added), objects(removed))?)?;
+    let to = successor.stores().into_iter().find(|to| to.place() == from.place())?;
+    (to.claim != from.claim).then_some(Move { from, to })
 }
 
 /// A claim that cannot be seen is taken to.
@@ -87,8 +92,19 @@ fn is_empty(claim: &Object, cx: Context) -> bool {
         && !cx.release().has_volume_for(claim.namespace(), claim.name())
 }
 
+/// The added object with the nearest name. Where more go than come, only the nearest are renamed.
+pub(super) fn successor_among<'a>(
+    old: &Object,
+    added: Vec<&'a Object>,
+    mut removed: Vec<&Object>,
+) -> Option<&'a Object> {
+    let successor = *added.iter().max_by_key(|added| shared_affix(old.name(), added.name()))?;
+    removed.sort_by_cached_key(|removed| Reverse(shared_affix(removed.name(), successor.name())));
+    removed.iter().take(added.len()).any(|removed| removed.id() == old.id()).then_some(successor)
+}
+
 /// A rename mostly keeps one end of the name.
-pub(super) fn shared_affix(a: &str, b: &str) -> usize {
+fn shared_affix(a: &str, b: &str) -> usize {
     let prefix = a.bytes().zip(b.bytes()).take_while(|(a, b)| a == b).count();
     prefix + a.bytes().rev().zip(b.bytes().rev()).take_while(|(a, b)| a == b).count()
 }

@@ -16,6 +16,9 @@ pub(crate) static RULE: Rule = Rule {
     action: Some(Action::Mutate),
     severity: Some(Severity::Error),
     watches: &[Watch::writes(Kind::Deployment)],
+    // Only under force, to tell whether the recreated Deployment would be admitted.
+    reads: &[Kind::Claim, Kind::Volume, Kind::StorageClass, Kind::CsiDriver, Kind::Pod],
+    lists: &[Kind::StorageClass, Kind::Pod],
     steps: &[StepKind::EditManifest, StepKind::ReplaceStrategy],
     ..Rule::DEFAULTS
 };

@@ -127,3 +127,8 @@ upgrades:
     deployed: [claim, recreating]
     render: [claim, other-claim, [recreating, two-claims]]
     expect: nothing
+
+  - name: of two that go, only the nearer has a successor
+    deployed: [[set, {metadata.name: db-master}], [set, {metadata.name: replica}]]
+    render: [set]
+    expect: nothing

@@ -58,6 +58,12 @@ requests:
     new: to-recreate
     expect: allow
 
+  - name: force would delete a Deployment that it cannot create again
+    old: [recreating, in-kustomization, forced-by-flux]
+    new:
+      spec.strategy.rollingUpdate.maxSurge: 1
+    expect: deny
+
 upgrades:
   - name: both in one manifest
     new: [rolling, *switch]
