@@ -185,7 +185,7 @@ test("the keyboard alone picks an example, changes tabs and reaches the line at 
   await page.getByText("recreate-keeps-rolling-update").waitFor();
   await page.keyboard.press("Tab");
   await tabTo(/Client-side/);
-  await page.keyboard.press("ArrowDown");
+  await page.keyboard.press("End");
   await waitForStatus(page, "No findings");
 });
 

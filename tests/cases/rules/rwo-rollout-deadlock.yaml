@@ -657,3 +657,13 @@ upgrades:
       exempt:
         namespaces: [shop]
     expect: nothing
+
+  - name: a scan does not lead with what server-side apply would refuse
+    new: [rolling, stored]
+    expect: error
+    says: ["Set `strategy.rollingUpdate: {maxSurge: 0"]
+
+  - name: but does with Recreate where Helm patches
+    new: [rolling, stored, owns-strategy, {metadata.managedFields.0.operation: Update}]
+    expect: error
+    says: ["Set `strategy: {type: Recreate}`."]

@@ -5,7 +5,7 @@ use std::process::Command;
 
 use anyhow::Result;
 use serde_json::{Value, json};
-use statewarden_e2e::control_plane::{FIXED_CLASS, Namespace, Resource};
+use statewarden_e2e::control_plane::{FIXED_CLASS, Namespace, Resource, run, wait_until};
 use tempfile::NamedTempFile;
 
 use super::objects::{claim, claim_volume, create, create_bound, list, secret_volume, workload};
@@ -122,5 +122,65 @@ fn the_servers_version_outranks_the_settings_but_not_the_flag() -> Result<()> {
     assert_eq!(Report::of(CLEAN, check(&namespace, &manifest)?.arg("--config").arg(settings.path()))?.findings(), NONE);
     let older = Report::of(FINDINGS, check(&namespace, &manifest)?.arg("--kube-version=1.31"))?;
     assert_eq!(older.findings(), ["error frozen-field-changed db"]);
+    Ok(())
+}
+
+#[test]
+fn each_edit_to_a_job_is_judged_as_the_server_judges_it() -> Result<()> {
+    let namespace = namespace("job")?;
+    let pod = json!({"restartPolicy": "Never", "containers": [{"name": "app", "image": "app:1"}]});
+    let ignore = |condition| json!({"rules": [{"action": "Ignore", "onPodConditions": [condition]}]});
+    let job = json!({
+        "apiVersion": "batch/v1", "kind": "Job", "metadata": {"name": "batch"},
+        "spec": {
+            "suspend": true, "completionMode": "Indexed", "completions": 2, "parallelism": 2, "template": {"spec": pod},
+            "podFailurePolicy": ignore(json!({"type": "DisruptionTarget"})),
+        },
+    });
+    namespace.apply(&job.to_string(), &["--server-side"])?.success()?;
+
+    for (edit, is_refused) in [
+        (json!({"podFailurePolicy": ignore(json!({"type": "DisruptionTarget", "status": "True"}))}), false),
+        (json!({"podFailurePolicy": ignore(json!({"type": "DisruptionTarget", "status": "False"}))}), true),
+        (json!({"podFailurePolicy": null}), true),
+        (json!({"backoffLimitPerIndex": 1}), true),
+        (json!({"managedBy": "example.com/queue"}), true),
+        (json!({"successPolicy": {"rules": [{"succeededCount": 1}]}}), true),
+        (json!({"completions": 3}), true),
+        (json!({"completions": 3, "parallelism": 3}), false),
+        (json!({"parallelism": 1, "backoffLimit": 1, "activeDeadlineSeconds": 600}), false),
+    ] {
+        let mut edited = job.clone();
+        json_patch::merge(&mut edited["spec"], &edit);
+        let by_server = namespace.apply(&edited.to_string(), &["--server-side", "--dry-run=server"])?;
+        let by_check = run(&check(&namespace, &file(edited)?)?)?;
+        let verdicts = (!by_server.status.success(), by_check.stdout.contains("error[frozen-field-changed]"));
+        assert_eq!(verdicts, (is_refused, is_refused), "{edit}: {}", by_server.stderr);
+    }
+    Ok(())
+}
+
+#[test]
+fn an_operators_resource_is_read_at_the_version_that_is_served() -> Result<()> {
+    let namespace = namespace("kafka")?;
+    let schema = json!({"openAPIV3Schema": {"type": "object", "x-kubernetes-preserve-unknown-fields": true}});
+    let definition = json!({
+        "apiVersion": "apiextensions.k8s.io/v1", "kind": "CustomResourceDefinition",
+        "metadata": {"name": "kafkas.kafka.strimzi.io"},
+        "spec": {
+            "group": "kafka.strimzi.io", "scope": "Namespaced", "names": {"kind": "Kafka", "plural": "kafkas"},
+            "versions": [{"name": "v1", "served": true, "storage": true, "schema": schema}],
+        },
+    });
+    let kafka = |name| {
+        let spec = json!({"kafka": {"storage": {"type": "persistent-claim"}}});
+        json!({"apiVersion": "kafka.strimzi.io/v1", "kind": "Kafka", "metadata": {"name": name}, "spec": spec})
+    };
+    namespace.apply(&definition.to_string(), &[])?.success()?;
+    wait_until("the kind to be served", || Ok(namespace.apply(&kafka("events").to_string(), &[])?.status.success()))?;
+
+    let (old, new) = (file(kafka("events"))?, file(kafka("bus"))?);
+    let report = Report::of(FINDINGS, check(&namespace, &new)?.arg("--from").arg(old.path()))?;
+    assert_eq!(report.findings(), ["error claims-stranded events"]);
     Ok(())
 }
