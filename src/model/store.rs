@@ -18,6 +18,11 @@ pub(crate) struct Store<'a> {
 }
 
 impl Store<'_> {
+    /// The claim or the series, whichever of its ordinals are in use.
+    pub fn source(&self) -> &str {
+        self.series.as_ref().map_or(&self.claim, |series| &series.stem)
+    }
+
     /// What stays the same when its workload gets another name or kind.
     pub fn place(&self) -> String {
         format!("{}:{}", self.program, self.path)

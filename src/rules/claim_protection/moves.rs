@@ -36,10 +36,12 @@ pub(super) fn to_empty_claims<'a>(change: &'a Change, cx: Context<'a>) -> Vec<Mo
 
 fn within<'a>(old: Workload<'a>, new: Workload<'a>) -> Vec<Move<'a>> {
     let stores = new.stores();
-    let still_mounted: BTreeSet<_> = stores.iter().map(|store| store.claim.as_str()).collect();
+    let still_mounted: BTreeSet<_> = stores.iter().flat_map(|store| [store.source(), &store.claim]).collect();
     let by = |key: fn(&Store<'a>) -> &'a str| stores.iter().rev().map(|to| (key(to), to)).collect::<BTreeMap<_, _>>();
     let (by_path, by_volume) = (by(|store| store.path), by(|store| store.volume));
-    let left = old.stores().into_iter().filter(|from| !still_mounted.contains(from.claim.as_str()));
+    let is_mounted =
+        |from: &Store| still_mounted.contains(from.source()) || still_mounted.contains(from.claim.as_str());
+    let left = old.stores().into_iter().filter(|from| !is_mounted(from));
     left.filter_map(|from| Some(Move { to: (*by_path.get(from.path).or(by_volume.get(from.volume))?).clone(), from }))
         .collect()
 }
@@ -69,7 +71,7 @@ fn holds_data(store: &Store, cx: Context) -> bool {
     }
 }
 
-/// A shared claim that does not exist stops the pod instead, which `reference-missing` reports.
+/// A shared claim that does not exist stops the pod instead, so nothing starts empty.
 fn starts_empty(store: &Store, cx: Context) -> bool {
     let namespace = store.workload.object.namespace();
     match &store.series {

@@ -132,3 +132,10 @@ upgrades:
     deployed: [[set, {metadata.name: db-master}], [set, {metadata.name: replica}]]
     render: [set]
     expect: nothing
+
+  - name: a set hands its first ordinal to another
+    old: set
+    new:
+      spec.ordinals.start: 1
+      spec.replicas: 1
+    expect: nothing
