@@ -19,10 +19,9 @@ fn is_spread(selector: &Json, namespace: &str, cx: Context) -> bool {
     };
     cx.release().workloads(namespace).any(will_spread) || {
         let pods = cx.as_precaution().list(Kind::Pod, Some(namespace)).unwrap_or_default();
-        let has_ended = |phase: &Json| *phase == "Succeeded" || *phase == "Failed";
-        let followed = pods.iter().filter(|pod| {
-            selects(selector, pod.at("metadata.labels")) && !pod.is_terminating() && !has_ended(pod.at("status.phase"))
-        });
+        let followed = pods
+            .iter()
+            .filter(|pod| selects(selector, pod.at("metadata.labels")) && !pod.is_terminating() && !pod.has_finished());
         followed.filter_map(|pod| pod.at("spec.nodeName").text()).collect::<BTreeSet<_>>().len() > 1
     }
 }

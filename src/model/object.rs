@@ -150,6 +150,16 @@ impl Object {
         self.uid().is_some() || !self.at("metadata.resourceVersion").is_empty()
     }
 
+    /// Whether a pod has run to its end.
+    pub(crate) fn has_finished(&self) -> bool {
+        matches!(self.at("status.phase").text(), Some("Succeeded" | "Failed"))
+    }
+
+    /// Whether a StatefulSet deletes the claims of the replicas that it no longer runs.
+    pub(crate) fn deletes_claims_when_scaled(&self) -> bool {
+        self.at("spec.persistentVolumeClaimRetentionPolicy.whenScaled") == "Delete"
+    }
+
     pub(crate) fn is_terminating(&self) -> bool {
         self.at("metadata.deletionTimestamp").text().is_some()
     }

@@ -77,7 +77,7 @@ impl Helm {
             Err(error) => return Err(error),
         };
         let (new, deployed) = (release.render(self.with_hooks), self.deployed_before(&release)?);
-        let replaces = ["--force", "--force-replace"].iter().any(|switch| self.words.clone().take_switch(switch));
+        let replaces = self.words.has_any_switch(&["--force", "--force-replace"]);
         let notes = replaces.then(|| REPLACEMENT_NOTE.to_owned()).into_iter().collect();
         let first_install_of = (release.revision == 1).then(|| vec![release.name.clone()]);
         Ok(Plan {
@@ -100,7 +100,7 @@ impl Helm {
         };
         let Some(first) = others.first() else { return Ok(note) };
         let elsewhere = format!("there is one in {}: to check its upgrade, pass -n {first}", others.join(", "));
-        let installs = ["--install", "-i"].iter().any(|switch| self.words.clone().take_switch(switch));
+        let installs = self.words.has_any_switch(&["--install", "-i"]);
         ensure!(
             installs || self.connection.namespace().is_some(),
             "{absence}, but {elsewhere}. For a first install here, pass --install"

@@ -21,6 +21,10 @@ impl Words {
         taken.last().is_some_and(|word| attached_value(&word, name).is_none_or(is_true))
     }
 
+    pub fn has_any_switch(&self, names: &[&str]) -> bool {
+        names.iter().any(|name| self.clone().take_switch(name))
+    }
+
     /// Removes a flag under each of its names, and returns its values in order.
     pub fn take_values(&mut self, names: &[&str]) -> Result<Vec<String>> {
         let mut values = Vec::new();

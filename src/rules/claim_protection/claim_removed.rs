@@ -27,21 +27,20 @@ pub(crate) static RULE: Rule = Rule {
 };
 
 pub(crate) fn check(change: &Change, cx: Context) {
-    let standing_force = || change.deployers.force(change.object(), None).filter(|force| force.when == Forced::Always);
-    match (change.before(), change.pruning()) {
-        (Some(old), Pruning::Certain | Pruning::Possible(_)) => report_prune(old, change, cx),
-        // A hook is deleted anyway, which `hook-claim-recreated` reports.
-        _ if change.hook().is_some() => {}
-        (Some(old), Pruning::Kept) => {
-            if let Some(force) = change.force(cx.settings().kube_version) {
-                report_force(old, &force, change, cx);
-            }
-        }
-        (None, _) => {
-            if let Some(force) = standing_force() {
-                report_force(change.object(), &force, change, cx);
-            }
-        }
+    let claim = change.before().unwrap_or(change.object());
+    if change.pruning() != Pruning::Kept {
+        return report_prune(claim, change, cx);
+    }
+    // A hook is deleted anyway, which `hook-claim-recreated` reports.
+    if change.hook().is_some() {
+        return;
+    }
+    let force = match change.before() {
+        Some(_) => change.force(cx.settings().kube_version),
+        None => change.deployers.force(claim, None).filter(|force| force.when == Forced::Always),
+    };
+    if let Some(force) = force {
+        report_force(claim, &force, change, cx);
     }
 }
 

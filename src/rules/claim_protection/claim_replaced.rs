@@ -31,7 +31,7 @@ pub(crate) fn check(change: &Change, cx: Context) {
     for Move { from, to } in moves::to_empty_claims(change, cx) {
         let (old, new) = (from.workload.object, to.workload.object);
         let is_reported = match from.series {
-            Some(_) => to.series.is_some() && claims_stranded::Loss::of(change, cx).is_some(),
+            Some(_) => to.series.is_some() && claims_stranded::finds_loss(change, cx),
             None => (cx.release().change(Kind::Claim, old.namespace(), &from.claim))
                 .is_some_and(|claim| claim_removed::is_error_for(claim, cx)),
         };

@@ -40,17 +40,29 @@ pub(crate) static RULE: Rule = Rule {
 
 pub(crate) fn check(change: &Change, cx: Context) {
     let Some(old) = change.before() else { return };
-    match Loss::of(change, cx) {
-        Some(loss) => cx.report(loss.finding(old, change, cx)),
-        None if change.after().is_none() && change.pruning() != Pruning::Kept && successor_of(old, cx).is_none() => {
-            warn_of_leftovers(old, cx)
+    match heir_of(change, cx) {
+        Some(heir) => {
+            if let Some(loss) = Loss::between(old, heir, cx) {
+                cx.report(loss.finding(old, change, cx));
+            }
         }
+        None if change.pruning() != Pruning::Kept => warn_of_leftovers(old, cx),
         None => {}
     }
 }
 
+/// Whether this rule finds that the change's pods will start on empty claims.
+pub(super) fn finds_loss(change: &Change, cx: Context) -> bool {
+    change.before().zip(heir_of(change, cx)).is_some_and(|(old, heir)| Loss::between(old, heir, cx).is_some())
+}
+
+/// The object itself if it stays, and otherwise the one that takes its place.
+fn heir_of<'a>(change: &'a Change, cx: Context<'a>) -> Option<&'a Object> {
+    change.after().or_else(|| successor_of(change.before()?, cx))
+}
+
 /// A pod that will look for `wanted`, while its data is in `left`.
-pub(super) struct Loss<'a> {
+struct Loss<'a> {
     cause: Cause,
     heir: &'a Object,
     old: Series,
@@ -66,11 +78,11 @@ enum Cause {
 }
 
 impl<'a> Loss<'a> {
-    pub(super) fn of(change: &'a Change, cx: Context<'a>) -> Option<Self> {
-        let old = change.before()?;
-        let loss = match change.after() {
-            Some(new) => Self::by_names(old, new, Cause::ClaimsRenamed).or_else(|| Self::by_ordinals(old, new)),
-            None => Self::by_names(old, successor_of(old, cx)?, Cause::OwnerRenamed),
+    fn between(old: &Object, heir: &'a Object, cx: Context) -> Option<Self> {
+        let loss = if heir.name() == old.name() {
+            Self::by_names(old, heir, Cause::ClaimsRenamed).or_else(|| Self::by_ordinals(old, heir))
+        } else {
+            Self::by_names(old, heir, Cause::OwnerRenamed)
         }?;
         let is_mounted_elsewhere = !cx.release().users_of(old.namespace(), &loss.left).is_empty();
         let starts_empty = moves::is_made_empty(&loss.new, &loss.wanted, old.namespace(), cx);
@@ -105,7 +117,7 @@ impl<'a> Loss<'a> {
         let is_deleted = match self.cause {
             Cause::OwnerRenamed => self.old.goes_with_owner && change.pruning() != Pruning::Kept,
             Cause::ClaimsRenamed => false,
-            Cause::OrdinalsMoved => heir.at("spec.persistentVolumeClaimRetentionPolicy.whenScaled") == "Delete",
+            Cause::OrdinalsMoved => heir.deletes_claims_when_scaled(),
         };
         let fate = if is_deleted {
             format!("start on empty claims, while the old ones, from {left} on, are deleted with their data")

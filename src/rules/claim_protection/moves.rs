@@ -89,7 +89,7 @@ pub(super) fn is_made_empty(series: &Series, claim: &str, namespace: &str, cx: C
 }
 
 fn is_empty(claim: &Object, cx: Context) -> bool {
-    claim.at("status.phase") != "Bound"
+    !Claim::of(claim).is_some_and(Claim::is_bound)
         && !is_seeded(claim.at("spec"))
         && !cx.release().has_volume_for(claim.namespace(), claim.name())
 }

@@ -33,7 +33,7 @@ pub(crate) fn check(change: &Change, cx: Context) {
         cx.report(finding);
     } else if let Some((old, new)) = change.updated_workload()
         && (old.replicas() > 0 && new.replicas() == 0)
-        && new.object.at(POLICY)["whenScaled"] == "Delete"
+        && new.object.deletes_claims_when_scaled()
     {
         cx.report(scaled_to_zero(new.object, change, cx));
     }
@@ -66,7 +66,7 @@ fn check_deletion(set: &Object, change: &Change, cx: Context) -> Option<Finding>
 fn scaled_to_zero(set: &Object, change: &Change, cx: Context) -> Finding {
     let finding = loss(set, &format!("Scaling {set} to 0"), "whenScaled", "", cx);
     // A manifest that says Delete would undo a patch in the same request that scales the set.
-    if change.has_manifest() || change.before().is_some_and(|old| old.at(POLICY)["whenScaled"] != "Delete") {
+    if change.has_manifest() || change.before().is_some_and(|old| !old.deletes_claims_when_scaled()) {
         return finding.advice("To keep them, set whenScaled to Retain in the manifest.");
     }
     finding

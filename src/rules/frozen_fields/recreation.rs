@@ -51,7 +51,7 @@ pub(super) fn plan(
     let covers = |ordinals: &Range<i64>| ordinals.start <= running.start && running.end <= ordinals.end;
     let keeps_every_pod = running.is_empty() || recreated.as_ref().is_some_and(covers);
     // The old policy counts too, as a rollback would create the set from the old manifest.
-    let deletes = |set: Workload| set.object.at("spec.persistentVolumeClaimRetentionPolicy.whenScaled") == "Delete";
+    let deletes = |set: Workload| set.object.deletes_claims_when_scaled();
     if !keeps_every_pod && (deletes(old) || deletes(new)) && !old.object.series().is_empty() {
         return Err(Obstacle::DeletesClaims { replicas: old.replicas() });
     }

@@ -25,8 +25,7 @@ pub(crate) static RULE: Rule = Rule {
 pub(crate) fn check(change: &Change, cx: Context) {
     let Some(claim) = change.deleted() else { return };
     let Some(hook) = change.hook() else { return };
-    let has_finished = |pod: &Object| matches!(pod.at("status.phase").text(), Some("Succeeded" | "Failed"));
-    let blocks = |pod: &Object| holds(pod, claim) && !(hook.is_scratch && has_finished(pod));
+    let blocks = |pod: &Object| holds(pod, claim) && !(hook.is_scratch && pod.has_finished());
 
     let mut holders = holders_of(claim, cx);
     holders.retain(blocks);

@@ -12,7 +12,7 @@ use super::story::{Act, Check, Request};
 use super::volumes;
 use crate::cli::{file, statewarden};
 use crate::scenarios::Policies;
-use crate::scenarios::release::{Client, Release};
+use crate::scenarios::release::{Client, Release, printed_commands};
 
 /// How each kind of step shows in a command. The first that matches counts.
 const SIGNS: [(&str, &str); 13] = [
@@ -116,9 +116,8 @@ impl<'a> Stage<'a> {
     }
 
     fn take(&self, advice: &str, has_edits: bool, expected: &BTreeSet<String>) -> Result<()> {
-        let is_command = |line: &&str| line.starts_with(' ') && line.trim_start().starts_with("kubectl ");
         let mut taken: BTreeSet<_> = has_edits.then(|| "EditManifest".to_owned()).into_iter().collect();
-        for command in advice.lines().filter(is_command) {
+        for command in printed_commands(advice) {
             let (kind, _) = SIGNS.iter().find(|(_, sign)| command.contains(sign)).context(command.to_owned())?;
             self.namespace.shell(&format!("RELEASE={}\n{command}", Release::NAME))?.success()?;
             taken.insert((*kind).to_owned());

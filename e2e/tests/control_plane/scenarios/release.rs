@@ -47,8 +47,7 @@ impl<'a> Release<'a> {
 
     /// Pastes a denial's commands into a shell, line by line. Some ask for the release's name in `$RELEASE`.
     pub fn run_printed_commands(&self, denial: &Outcome) -> Result<()> {
-        let is_command = |line: &&str| line.starts_with(' ') && line.trim_start().starts_with("kubectl ");
-        let commands: Vec<_> = denial.stderr.lines().filter(is_command).collect();
+        let commands: Vec<_> = printed_commands(&denial.stderr).collect();
         ensure!(!commands.is_empty(), "no commands in:\n{}", denial.stderr);
         for command in commands {
             self.namespace.shell(&format!("RELEASE={}\n{command}", Self::NAME))?.success()?;
@@ -59,4 +58,9 @@ impl<'a> Release<'a> {
     pub fn helm(&self, arguments: &[&str]) -> Result<Outcome> {
         self.namespace.helm(self.client.helm(), arguments)
     }
+}
+
+/// The commands in a fix or a denial, each of which is on an indented line.
+pub fn printed_commands(advice: &str) -> impl Iterator<Item = &str> {
+    advice.lines().filter(|line| line.starts_with(' ') && line.trim_start().starts_with("kubectl "))
 }
