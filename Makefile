@@ -1,7 +1,7 @@
-POLICIES := rwo-rollout hook-claims frozen-fields claim-resize recreate-loop claim-protection statewarden
+POLICIES := rwo-rollout hook-claims frozen-fields claim-resize recreate-loop claim-protection data-continuity statewarden
 LINTERS := $(CURDIR)/.tools/lint/bin
 
-.PHONY: demo test lint build modules generate playground push bench check-release control-plane cargo
+.PHONY: demo test test-engines lint build modules generate playground push bench check-release control-plane cargo
 .NOTPARALLEL:
 
 # Shows the examples being caught by the built modules.
@@ -12,6 +12,10 @@ demo: modules
 test: lint modules control-plane
 	cargo test --locked --workspace
 	scripts/test-js
+
+# Starts real databases on each other's data, and holds the table of engines against what they do.
+test-engines: cargo
+	cargo test --locked --workspace --test engines -- --include-ignored --nocapture
 
 lint: cargo
 	for workspace in . bench/guests fuzz; do \

@@ -19,7 +19,7 @@ install: |
   ```
 annotations:
   kubewarden/mutation: "true"
-  kubewarden/resources: "Alertmanager, CronJob, DaemonSet, Deployment, HorizontalPodAutoscaler, Job, PersistentVolumeClaim, PrometheusAgent, Prometheus, StatefulSet, ThanosRuler"
+  kubewarden/resources: "Alertmanager, CronJob, DaemonSet, Deployment, HorizontalPodAutoscaler, Job, MariaDB, PerconaServerMongoDB, PerconaXtraDBCluster, PersistentVolumeClaim, PrometheusAgent, Prometheus, StatefulSet, ThanosRuler"
   kubewarden/rules: |
     - apiGroups: ["monitoring.coreos.com"]
       apiVersions: [v1]
@@ -49,6 +49,18 @@ annotations:
       apiVersions: [v1]
       resources: [jobs]
       operations: [CREATE, UPDATE]
+    - apiGroups: ["k8s.mariadb.com"]
+      apiVersions: [v1alpha1]
+      resources: [mariadbs]
+      operations: [UPDATE]
+    - apiGroups: ["psmdb.percona.com"]
+      apiVersions: [v1]
+      resources: [perconaservermongodbs]
+      operations: [UPDATE]
+    - apiGroups: ["pxc.percona.com"]
+      apiVersions: [v1]
+      resources: [perconaxtradbclusters]
+      operations: [UPDATE]
     - apiGroups: [""]
       apiVersions: [v1]
       resources: [persistentvolumeclaims]
@@ -247,6 +259,48 @@ annotations:
       - variable: rules.retention-deletes-claims
         label: retention-deletes-claims
         description: "A StatefulSet is deleted or scaled to 0 under a retention policy that deletes its claims. If unset: warn."
+        group: Rules
+        type: enum
+        options: ["deny", "warn", "off"]
+        required: false
+      - variable: rules.engine-step-fails
+        label: engine-step-fails
+        description: "A database's new version will refuse the data on its claim. If unset: deny."
+        group: Rules
+        type: enum
+        options: ["deny", "warn", "off"]
+        required: false
+      - variable: rules.engine-step-risky
+        label: engine-step-risky
+        description: "A database's new version cannot be rolled back, needs preparation, or may refuse the data. If unset: warn."
+        group: Rules
+        type: enum
+        options: ["deny", "warn", "off"]
+        required: false
+      - variable: rules.data-location-changed
+        label: data-location-changed
+        description: "A program will look for its data in another folder of its claim, and start empty. If unset: warn."
+        group: Rules
+        type: enum
+        options: ["deny", "warn", "off"]
+        required: false
+      - variable: rules.data-not-persisted
+        label: data-not-persisted
+        description: "Data will be written where it goes with the pod. If unset: warn."
+        group: Rules
+        type: enum
+        options: ["deny", "warn", "off"]
+        required: false
+      - variable: rules.init-value-changed
+        label: init-value-changed
+        description: "A password, user or database name changes that the database read on its first start alone. If unset: warn."
+        group: Rules
+        type: enum
+        options: ["deny", "warn", "off"]
+        required: false
+      - variable: rules.data-uid-changed
+        label: data-uid-changed
+        description: "A database will run as a user that does not own its data. If unset: warn."
         group: Rules
         type: enum
         options: ["deny", "warn", "off"]

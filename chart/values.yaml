@@ -7,7 +7,7 @@ tag: ""
 # -- monitor: warn only. protect: also repair and deny.
 mode: monitor
 
-# -- false: one policy with every rule, so one webhook call a request. true: the six policies apart.
+# -- false: one policy with every rule, so one webhook call a request. true: the seven policies apart.
 split: false
 
 # -- The policies' settings: see docs/settings.md.

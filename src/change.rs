@@ -62,6 +62,7 @@ pub(crate) enum Origin {
         manifest: Json,
         deployed: Option<Object>,
         applier: Applier,
+        second_render: Option<Object>,
     },
     /// Nothing changes: the object is judged as it stands.
     Stored,
@@ -72,6 +73,12 @@ pub(crate) struct Requester {
     pub user: String,
     pub field_manager: String,
     pub orphans_dependents: bool,
+}
+
+impl Origin {
+    pub fn removal(deployed: Option<Object>) -> Self {
+        Self::Manifest { manifest: Json::Null, deployed, applier: Applier::default(), second_render: None }
+    }
 }
 
 impl Change {
@@ -89,8 +96,16 @@ impl Change {
 
     /// An object that an upgrade no longer renders. [`Deploy`](crate::Deploy) also takes its deployer and live form.
     pub fn dropped(deployed: Object) -> Self {
-        let origin = Origin::Manifest { manifest: Json::Null, deployed: None, applier: Applier::default() };
-        Self::new(States::Delete(deployed), origin)
+        Self::new(States::Delete(deployed), Origin::removal(None))
+    }
+
+    /// Adds the manifest as a second render of the same input has it, which tells a random value from an edit.
+    #[must_use]
+    pub fn with_second_render(mut self, manifest: Object) -> Self {
+        if let Origin::Manifest { second_render, .. } = &mut self.origin {
+            *second_render = Some(manifest);
+        }
+        self
     }
 
     /// Names the deployer, unless one has been named already.
@@ -207,6 +222,13 @@ impl Change {
     fn deployed(&self) -> Option<&Object> {
         match &self.origin {
             Origin::Manifest { deployed, .. } => deployed.as_ref(),
+            Origin::Request(_) | Origin::Stored => None,
+        }
+    }
+
+    pub(crate) fn second_render(&self) -> Option<&Object> {
+        match &self.origin {
+            Origin::Manifest { second_render, .. } => second_render.as_ref(),
             Origin::Request(_) | Origin::Stored => None,
         }
     }

@@ -37,6 +37,7 @@ mod cluster;
 mod context;
 mod decision;
 mod deployer;
+mod engines;
 mod finding;
 mod gap;
 mod inspect;
@@ -56,6 +57,9 @@ pub use apply::Deploy;
 pub use change::{Change, Operation};
 pub use cluster::{Answer, Cluster, NoCluster, Unknown};
 pub use deployer::{Applier, Deployer, UnknownDeployer};
+#[cfg(feature = "schema")]
+#[doc(hidden)]
+pub use engines::engine_sheets;
 pub use finding::{Finding, Fix, Related};
 pub use judge::judge;
 pub use model::{

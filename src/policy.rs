@@ -20,6 +20,8 @@ pub enum Policy {
     ClaimProtection,
     /// Every rule: the bundle, named `statewarden`.
     All,
+    /// Databases that will not find or open their data.
+    DataContinuity,
 }
 
 /// A name that is no [`Policy`]'s.
@@ -31,7 +33,7 @@ pub struct UnknownPolicy {
 }
 
 impl Policy {
-    /// The six policies, then the bundle.
+    /// The policies, then the bundle.
     pub const ALL: &[Policy] = &[
         Self::RwoRollout,
         Self::HookClaims,
@@ -39,6 +41,7 @@ impl Policy {
         Self::ClaimResize,
         Self::RecreateLoop,
         Self::ClaimProtection,
+        Self::DataContinuity,
         Self::All,
     ];
 
@@ -51,6 +54,7 @@ impl Policy {
             Self::ClaimResize => "claim-resize",
             Self::RecreateLoop => "recreate-loop",
             Self::ClaimProtection => "claim-protection",
+            Self::DataContinuity => "data-continuity",
             Self::All => "statewarden",
         }
     }
@@ -66,6 +70,7 @@ impl Policy {
             Self::ClaimProtection => {
                 "Warns before a change deletes a volume's data, and denies it for protected objects"
             }
+            Self::DataContinuity => "Stops an upgrade after which a database would not find or open its data",
             Self::All => "Stops changes that would hang a stateful workload, fail its upgrade halfway or lose its data",
         }
     }

@@ -23,6 +23,11 @@ pub(crate) fn named<T: Display>(noun: &str, items: &[T]) -> String {
     format!("{noun}{} {}", if items.len() == 1 { "" } else { "s" }, list(items))
 }
 
+/// A place in a volume, from its clean path.
+pub(crate) fn folder(path: &str) -> String {
+    path.strip_prefix('/').map_or_else(|| "the root".to_owned(), |folder| format!("folder {folder:?}"))
+}
+
 /// A field's value, cut short.
 pub(crate) fn value(json: &Json) -> String {
     if json.is_null() { "unset".to_owned() } else { shortened(&json.to_value().to_string(), 80) }

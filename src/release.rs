@@ -33,6 +33,15 @@ struct Namespace<'a> {
     claims_by_stem: OnceCell<Index<String, Object>>,
 }
 
+/// Which state of an object is meant.
+#[derive(Clone, Copy)]
+pub(crate) enum Side {
+    Before,
+    After,
+    /// As another render of the same input has it.
+    SecondRender,
+}
+
 type Index<K, V> = BTreeMap<K, Vec<V>>;
 
 /// Among a namespace's workloads. A reference in a cell would tie each rule to one lifetime.
@@ -62,6 +71,20 @@ impl<'a> Release<'a> {
 
     pub fn change(&self, kind: Kind, namespace: &str, name: &str) -> Option<&'a Change> {
         self.namespaces.get(namespace)?.changes.get(name)?.iter().copied().find(|change| change.is_of(kind))
+    }
+
+    /// An object of the release, or one that exists beside it. None at admission, which may read no Secret.
+    pub fn object(&self, kind: Kind, namespace: &str, name: &str, side: Side) -> Option<Object> {
+        self.namespaces.get(namespace)?;
+        let Some(change) = self.change(kind, namespace, name) else {
+            return self.cluster.get(kind, namespace, name).found();
+        };
+        let object = match side {
+            Side::Before => change.before(),
+            Side::After => change.after().or(change.before().filter(|_| !change.is_deletion())),
+            Side::SecondRender => change.second_render(),
+        };
+        object.cloned()
     }
 
     /// Whether any of the release is deployed already.

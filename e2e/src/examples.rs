@@ -23,8 +23,8 @@ pub struct Example {
 }
 
 /// Every example, one per policy.
-pub const EXAMPLES: [Example; 6] =
-    [MULTI_ATTACH, HOOK_CLAIM, FROZEN_STATEFULSET, STALLED_RESIZE, RECREATE_LOOP, PROTECTED_CLAIM];
+pub const EXAMPLES: [Example; 7] =
+    [MULTI_ATTACH, HOOK_CLAIM, FROZEN_STATEFULSET, STALLED_RESIZE, RECREATE_LOOP, PROTECTED_CLAIM, POSTGRES_MAJOR];
 
 /// A rolling update onto a single-node claim.
 pub const MULTI_ATTACH: Example = Example {
@@ -77,6 +77,15 @@ pub const PROTECTED_CLAIM: Example = Example {
     failure: "Switching a chart to `existingClaim` deletes the database's disk",
     policy: Policy::ClaimProtection,
     rule: "claim-delete-loses-data",
+    decision: Decision::Denied,
+};
+
+/// A chart brings the next major version of PostgreSQL.
+pub const POSTGRES_MAJOR: Example = Example {
+    name: "postgres-major",
+    failure: "A chart's patch release brings PostgreSQL 17, which exits on the data of 16",
+    policy: Policy::DataContinuity,
+    rule: "engine-step-fails",
     decision: Decision::Denied,
 };
 

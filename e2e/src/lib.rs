@@ -3,7 +3,9 @@
 pub mod control_plane;
 pub mod examples;
 pub mod host;
+pub mod process;
 pub mod samples;
+mod wait;
 
 use std::path::Path;
 

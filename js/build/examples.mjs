@@ -7,6 +7,7 @@ import { EXAMPLES } from "./paths.mjs";
 
 const TITLES = {
   "multi-attach": "Rollout that hangs",
+  "postgres-major": "PostgreSQL 16 to 17",
   "hook-claim": "Hook claim in use",
   "frozen-statefulset": "Frozen StatefulSet",
   "stalled-resize": "Stalled resize",

@@ -44,6 +44,7 @@ export type Policy =
   | "claim-resize"
   | "recreate-loop"
   | "claim-protection"
+  | "data-continuity"
   | "statewarden";
 
 /** The options of `evaluate`. */

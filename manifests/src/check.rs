@@ -28,12 +28,22 @@ pub struct Upgrade<'a> {
     pub applier: Applier,
     /// The tool that deploys it. Without one the settings decide, and then each object's tracking marks.
     pub deployer: Option<Deployer>,
+    /// Another render of the input that gave `new`, if there is one. It tells a random password from an edited one.
+    pub second_render: &'a [Object],
 }
 
 impl<'a> Upgrade<'a> {
     /// A first install of `new` into a cluster of which nothing is known.
     pub fn new(new: &'a [Object]) -> Self {
-        Self { new, deployed: &[], existing: &[], live: None, applier: Applier::Auto, deployer: None }
+        Self {
+            new,
+            deployed: &[],
+            existing: &[],
+            live: None,
+            applier: Applier::Auto,
+            deployer: None,
+            second_render: &[],
+        }
     }
 }
 
@@ -57,7 +67,9 @@ pub fn scan(stored: &[Object], cluster: &dyn Cluster, settings: &Settings) -> Ve
 }
 
 fn changes(upgrade: &Upgrade, cluster: &dyn Cluster, settings: &Settings) -> Vec<Change> {
-    let [new, deployed]: [Index; 2] = [upgrade.new, upgrade.deployed].map(|objects| objects.iter().cloned().collect());
+    let [new, deployed, existing, second_render]: [Index; 4] =
+        [upgrade.new, upgrade.deployed, upgrade.existing, upgrade.second_render]
+            .map(|all| all.iter().cloned().collect());
     let classes = upgrade.deployed.iter().filter(|object| object.kind() == Some(Kind::StorageClass));
     let with_deployed_classes = Overlay::new(cluster, classes.cloned(), []);
     let deploy = Deploy::new(&with_deployed_classes, settings).by(upgrade.deployer).applying(upgrade.applier);
@@ -65,14 +77,19 @@ fn changes(upgrade: &Upgrade, cluster: &dyn Cluster, settings: &Settings) -> Vec
     let applied = upgrade.new.iter().filter_map(|manifest| {
         let kind = manifest.kind()?;
         let deployed = deployed.get(kind, manifest.namespace(), manifest.name()).found();
-        // No rule compares these with their live state, so they cost no lookup.
-        let is_only_referenced = matches!(kind, Kind::Secret | Kind::ConfigMap);
-        let (deployed, live) =
-            match if is_only_referenced { Answer::Unknown(Unknown::OutsideInput) } else { live(manifest, cluster) } {
-                Answer::Absent => (None, None),
-                live => (deployed, live.found()),
-            };
-        Some(deploy.apply(manifest, deployed.as_ref(), live.as_ref()))
+        // A cluster is never asked what these hold, so only the input can have their live state.
+        let live = match kind {
+            Kind::Secret | Kind::ConfigMap => {
+                live(manifest, &existing).found().map_or(Answer::Unknown(Unknown::OutsideInput), Answer::Found)
+            }
+            _ => live(manifest, cluster),
+        };
+        let deployed = deployed.filter(|_| live != Answer::Absent);
+        let change = deploy.apply(manifest, deployed.as_ref(), live.found().as_ref());
+        Some(match second_render.get(kind, manifest.namespace(), manifest.name()) {
+            Answer::Found(again) => change.with_second_render(again),
+            _ => change,
+        })
     });
 
     let claim_prefixes = generated::claim_prefixes(upgrade.deployed);

@@ -34,6 +34,18 @@ rules:
     apiVersions: [v1]
     resources: [jobs]
     operations: [CREATE, UPDATE]
+  - apiGroups: ["k8s.mariadb.com"]
+    apiVersions: [v1alpha1]
+    resources: [mariadbs]
+    operations: [UPDATE]
+  - apiGroups: ["psmdb.percona.com"]
+    apiVersions: [v1]
+    resources: [perconaservermongodbs]
+    operations: [UPDATE]
+  - apiGroups: ["pxc.percona.com"]
+    apiVersions: [v1]
+    resources: [perconaxtradbclusters]
+    operations: [UPDATE]
   - apiGroups: [""]
     apiVersions: [v1]
     resources: [persistentvolumeclaims]
@@ -86,7 +98,7 @@ hostCapabilities:
 annotations:
   io.artifacthub.displayName: "statewarden"
   io.artifacthub.keywords: "storage, statefulset, persistentvolumeclaim, helm, upgrade"
-  io.artifacthub.resources: "Alertmanager, CronJob, DaemonSet, Deployment, HorizontalPodAutoscaler, Job, PersistentVolumeClaim, PrometheusAgent, Prometheus, StatefulSet, ThanosRuler"
+  io.artifacthub.resources: "Alertmanager, CronJob, DaemonSet, Deployment, HorizontalPodAutoscaler, Job, MariaDB, PerconaServerMongoDB, PerconaXtraDBCluster, PersistentVolumeClaim, PrometheusAgent, Prometheus, StatefulSet, ThanosRuler"
   io.kubewarden.policy.title: "statewarden"
   io.kubewarden.policy.version: "0.1.0"
   io.kubewarden.policy.description: "Stops changes that would hang a stateful workload, fail its upgrade halfway or lose its data"

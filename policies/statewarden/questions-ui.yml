@@ -154,6 +154,48 @@ questions:
     type: enum
     options: ["deny", "warn", "off"]
     required: false
+  - variable: rules.engine-step-fails
+    label: engine-step-fails
+    description: "A database's new version will refuse the data on its claim. If unset: deny."
+    group: Rules
+    type: enum
+    options: ["deny", "warn", "off"]
+    required: false
+  - variable: rules.engine-step-risky
+    label: engine-step-risky
+    description: "A database's new version cannot be rolled back, needs preparation, or may refuse the data. If unset: warn."
+    group: Rules
+    type: enum
+    options: ["deny", "warn", "off"]
+    required: false
+  - variable: rules.data-location-changed
+    label: data-location-changed
+    description: "A program will look for its data in another folder of its claim, and start empty. If unset: warn."
+    group: Rules
+    type: enum
+    options: ["deny", "warn", "off"]
+    required: false
+  - variable: rules.data-not-persisted
+    label: data-not-persisted
+    description: "Data will be written where it goes with the pod. If unset: warn."
+    group: Rules
+    type: enum
+    options: ["deny", "warn", "off"]
+    required: false
+  - variable: rules.init-value-changed
+    label: init-value-changed
+    description: "A password, user or database name changes that the database read on its first start alone. If unset: warn."
+    group: Rules
+    type: enum
+    options: ["deny", "warn", "off"]
+    required: false
+  - variable: rules.data-uid-changed
+    label: data-uid-changed
+    description: "A database will run as a user that does not own its data. If unset: warn."
+    group: Rules
+    type: enum
+    options: ["deny", "warn", "off"]
+    required: false
   - variable: assume.accessMode
     label: assume.accessMode
     description: "The access mode of a claim that cannot be read."

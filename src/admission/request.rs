@@ -2,7 +2,7 @@ use serde::{Deserialize, Deserializer, de::Error};
 use serde_json::Value;
 
 use crate::{
-    Change, Kind, Malformed, Object, Operation, Rule,
+    Change, Field, Kind, Malformed, Object, Operation, Rule,
     change::{Origin, Requester, States},
     model::{Json, group_of, shape},
 };
@@ -13,6 +13,8 @@ pub struct Request {
     uid: String,
     pub(super) operation: Operation,
     pub(super) target: Target,
+    /// The object's own, which rules see filled in from the request.
+    namespace: Option<Json>,
 }
 
 #[derive(Clone, Debug)]
@@ -35,6 +37,11 @@ impl Request {
         &self.uid
     }
 
+    /// A mutated object, with nothing in it that was only filled in.
+    pub(super) fn as_sent(&self, object: &Object) -> Value {
+        object.json().replaced(Field::at("metadata.namespace").segments(), self.namespace.clone()).to_value()
+    }
+
     pub(super) fn calls(&self, rule: &Rule) -> bool {
         match &self.target {
             Target::Object(change) => rule.is_called_by(self.operation, change.object(), None),
@@ -52,7 +59,9 @@ impl Request {
             Some("CREATE") => Operation::Create,
             Some("UPDATE") => Operation::Update,
             Some("DELETE") => Operation::Delete,
-            Some("CONNECT") => return Ok(Self { uid, operation: Operation::Update, target: Target::Other }),
+            Some("CONNECT") => {
+                return Ok(Self { uid, operation: Operation::Update, target: Target::Other, namespace: None });
+            }
             _ => return Err(Malformed::new("operation", "must be CREATE, UPDATE, DELETE or CONNECT")),
         };
         let target = match request["subResource"].text() {
@@ -62,7 +71,8 @@ impl Request {
             }
             Some(_) => None,
         };
-        Ok(Self { uid, operation, target: target.unwrap_or(Target::Other) })
+        let namespace = request.at("object.metadata").get("namespace").cloned();
+        Ok(Self { uid, operation, target: target.unwrap_or(Target::Other), namespace })
     }
 }
 

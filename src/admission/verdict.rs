@@ -10,7 +10,7 @@ use super::{
     wording,
 };
 use crate::{
-    Action, Answer, Change, Cluster, Finding, Object, Policy, Rule, Settings,
+    Action, Answer, Change, Cluster, Finding, Policy, Rule, Settings,
     change::States,
     context::World,
     decision::{self, Outcome, is_clean_up, is_exempt},
@@ -74,7 +74,7 @@ pub fn admit(request: &Request, policy: Policy, cluster: &dyn Cluster, settings:
         _ => {
             let mut change = sent.clone().or_by(settings.deployer);
             let decided = decision::on_request(&mut change, &|rule| rules.contains(&rule), world);
-            (decided, change.after().filter(|new| Some(*new) != sent.after()).map(Object::to_value))
+            (decided, change.after().filter(|new| Some(*new) != sent.after()).map(|new| request.as_sent(new)))
         }
     };
 

@@ -8,7 +8,6 @@ use crate::{
     Applier, Change, Cluster, Deployer, KubeVersion, Object, Settings,
     change::{Origin, States},
     deployer::Deployers,
-    model::Json,
 };
 
 /// One run of a deployer, which turns manifests into [`Change`]s.
@@ -71,14 +70,18 @@ impl<'a> Deploy<'a> {
                 States::Update { new: merge::apply(&old, &owned, manifest, applier), old }
             }
         };
-        let origin = Origin::Manifest { manifest: manifest.json().clone(), deployed: deployed.cloned(), applier };
+        let origin = Origin::Manifest {
+            manifest: manifest.json().clone(),
+            deployed: deployed.cloned(),
+            applier,
+            second_render: None,
+        };
         self.with_force(Change { states, origin, deployers }, manifest)
     }
 
     /// What becomes of an object that was `deployed` and is no longer rendered.
     pub fn remove(self, deployed: &Object, live: Option<&Object>) -> Change {
-        let origin =
-            Origin::Manifest { manifest: Json::Null, deployed: Some(deployed.clone()), applier: Applier::default() };
+        let origin = Origin::removal(Some(deployed.clone()));
         Change::new(States::Delete(live.unwrap_or(deployed).clone()), origin).or_by(self.deployer)
     }
 

@@ -1,32 +1,77 @@
-use super::Json;
+use super::{Field, Image, Json, Workload};
 
 /// A container or an init container.
 #[derive(Clone, Copy)]
-pub(crate) struct Container<'a>(pub(super) &'a Json);
+pub(crate) struct Container<'a> {
+    pub workload: Workload<'a>,
+    pub(super) json: &'a Json,
+    pub(super) list: &'static str,
+    pub(super) position: usize,
+}
 
 /// Where a container sees one of its pod's volumes.
 #[derive(Clone, Copy)]
 pub(crate) struct MountPoint<'a> {
     pub volume: &'a str,
     pub path: &'a str,
+    pub(super) entry: &'a Json,
+    pub(super) position: usize,
 }
 
 impl<'a> Container<'a> {
-    /// The last part of the image's name, which a move to another registry or version leaves as it is.
-    pub fn program(self) -> &'a str {
-        let image = self.0["image"].text().unwrap_or_default();
-        let last = image.rsplit('/').next().unwrap_or_default();
-        last.split([':', '@']).next().unwrap_or_default()
+    pub fn name(self) -> &'a str {
+        self.json["name"].text().unwrap_or_default()
+    }
+
+    pub fn field(self) -> Field {
+        self.workload.pod_spec_field().key(self.list).index(self.position)
+    }
+
+    pub fn at(self, path: &str) -> &'a Json {
+        self.json.at(path)
+    }
+
+    pub fn image(self) -> Image<'a> {
+        Image::parse(self.json["image"].text().unwrap_or_default())
+    }
+
+    /// Its command and arguments as separate words, those of a shell script too.
+    pub fn words(self) -> impl Iterator<Item = &'a str> {
+        let texts = ["command", "args"].into_iter().flat_map(move |key| self.json[key].items()).filter_map(Json::text);
+        texts.flat_map(str::split_whitespace).filter(|word| *word != "\\")
+    }
+
+    /// Whether it runs what `other` runs, on the same volumes.
+    pub fn runs_as(self, other: Self) -> bool {
+        let is_same = |key: &str| self.json[key] == other.json[key];
+        ["image", "command", "args", "env", "envFrom", "volumeMounts"].into_iter().all(is_same)
+    }
+
+    /// The user that it or its pod asks for in place of the image's, and where.
+    pub fn user(self) -> Option<(i64, Field)> {
+        const USER: &str = "securityContext.runAsUser";
+        let own = self.at(USER).int().map(|user| (user, self.field().then(USER)));
+        own.or_else(|| Some((self.workload.pod_spec().at(USER).int()?, self.workload.pod_spec_field().then(USER))))
+    }
+
+    pub fn may_change_owners(self) -> bool {
+        let [added, dropped] = ["add", "drop"].map(|key| &self.at("securityContext.capabilities")[key]);
+        added.contains("CHOWN") || !(dropped.contains("ALL") || dropped.contains("CHOWN"))
     }
 
     /// Its file systems, then its block devices.
     pub fn mount_points(self) -> impl Iterator<Item = MountPoint<'a>> {
-        let listed = move |list: &str, key: &'static str| {
-            self.0[list].items().iter().filter_map(move |mount| {
-                let path = mount[key].text().unwrap_or_default().trim_end_matches('/');
-                Some(MountPoint { volume: mount["name"].text()?, path })
-            })
-        };
-        listed("volumeMounts", "mountPath").chain(listed("volumeDevices", "devicePath"))
+        self.file_systems().chain(self.listed("volumeDevices", "devicePath"))
+    }
+
+    pub(super) fn file_systems(self) -> impl Iterator<Item = MountPoint<'a>> {
+        self.listed("volumeMounts", "mountPath")
+    }
+
+    fn listed(self, list: &str, key: &'static str) -> impl Iterator<Item = MountPoint<'a>> + use<'a> {
+        self.json[list].items().iter().enumerate().filter_map(move |(position, entry)| {
+            let path = entry[key].text().unwrap_or_default().trim_end_matches('/');
+            Some(MountPoint { volume: entry["name"].text()?, path, entry, position })
+        })
     }
 }

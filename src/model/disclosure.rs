@@ -9,8 +9,8 @@ const STRUCTURE: &str = "apiVersion kind metadata name generateName namespace ui
     persistentVolumeClaimRetentionPolicy whenDeleted whenScaled selector matchExpressions key operator values \
     template jobTemplate schedule completions completionMode parallelism backoffLimit backoffLimitPerIndex managedBy \
     restartPolicy serviceAccountName containers initContainers image imagePullPolicy volumeMounts volumeDevices \
-    mountPath devicePath subPath readOnly volumes persistentVolumeClaim claimName configMap secret secretName optional \
-    projected sources envFrom configMapRef secretRef storage \
+    mountPath devicePath subPath subPathExpr readOnly volumes persistentVolumeClaim claimName configMap secret secretName optional \
+    projected sources envFrom configMapRef secretRef storage emptyDir securityContext runAsUser runAsGroup fsGroup \
     volumeClaimTemplate volumeClaimTemplates accessModes resources requests limits cpu memory storageClassName \
     volumeAttributesClassName volumeMode volumeName dataSource dataSourceRef apiGroup size class id deleteClaim \
     clusterIP clusterIPs ports port targetPort protocol provisioner allowVolumeExpansion reclaimPolicy \
@@ -25,7 +25,8 @@ const ANNOTATIONS: &str = "app.kubernetes.io/version chart helm.sh/chart helm.sh
     argocd.argoproj.io/sync-wave kustomize.toolkit.fluxcd.io/force kustomize.toolkit.fluxcd.io/prune \
     kustomize.toolkit.fluxcd.io/reconcile kustomize.toolkit.fluxcd.io/ssa resize.topolvm.io/enabled \
     resize.topolvm.io/increase resize.topolvm.io/inodes-threshold resize.topolvm.io/storage_limit \
-    resize.topolvm.io/threshold statewarden/ignore statewarden/mutated storageclass.kubernetes.io/is-default-class \
+    resize.topolvm.io/threshold statewarden/data-version statewarden/ignore statewarden/mutated \
+    storageclass.kubernetes.io/is-default-class \
     trident.netapp.io/autogrowPolicy volume.beta.kubernetes.io/storage-class";
 
 impl Field {

@@ -43,7 +43,7 @@ impl<'a> Workload<'a> {
         let points = self.containers().flat_map(|container| container.mount_points().map(move |at| (container, at)));
         let stores = points.filter_map(|(container, at)| {
             let (claim, field, series) = claims.get(at.volume)?.clone();
-            let program = container.program();
+            let program = container.image().name();
             Some(Store { workload: self, program, path: at.path, volume: at.volume, claim, field, series })
         });
         stores.collect()

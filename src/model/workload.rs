@@ -63,7 +63,40 @@ impl<'a> Workload<'a> {
     }
 
     pub fn containers(self) -> impl Iterator<Item = Container<'a>> {
-        ["containers", "initContainers"].into_iter().flat_map(move |key| self.pod_spec()[key].items()).map(Container)
+        self.main_containers().chain(self.init_containers())
+    }
+
+    pub fn main_containers(self) -> impl Iterator<Item = Container<'a>> {
+        self.listed("containers")
+    }
+
+    pub fn init_containers(self) -> impl Iterator<Item = Container<'a>> {
+        self.listed("initContainers")
+    }
+
+    fn listed(self, list: &'static str) -> impl Iterator<Item = Container<'a>> {
+        let containers = self.pod_spec()[list].items().iter().enumerate();
+        containers.map(move |(position, json)| Container { workload: self, json, list, position })
+    }
+
+    /// Whether its status shows pods, all of them ready and of the current template.
+    pub fn is_rolled_out(self) -> bool {
+        let count = |key| self.object.at("status")[key].int().unwrap_or(0);
+        let [all, updated, ready] = match self.life() {
+            Life::Replicated => ["replicas", "updatedReplicas", "readyReplicas"].map(count),
+            Life::OnEveryNode => ["desiredNumberScheduled", "updatedNumberScheduled", "numberReady"].map(count),
+            Life::ToCompletion | Life::Single => return false,
+        };
+        let is_current = count("observedGeneration") >= self.object.at("metadata.generation").int().unwrap_or(0);
+        is_current && all > 0 && (updated, ready) == (all, all)
+    }
+
+    pub fn pod_annotation(self, key: &str) -> &'a Json {
+        &self.template().at("metadata.annotations")[key]
+    }
+
+    pub fn has_claims(self) -> bool {
+        !self.object.at("spec.volumeClaimTemplates").is_empty() || self.claim_volumes().next().is_some()
     }
 
     /// The claims that all its pods share, each once.

@@ -2,6 +2,7 @@
 
 mod claim_protection;
 mod claim_resize;
+mod data_continuity;
 mod frozen_fields;
 mod hook_claims;
 mod prelude;
@@ -63,6 +64,12 @@ checks![
     claim_protection::claims_stranded,
     claim_protection::claim_delete_loses_data,
     claim_protection::retention_deletes_claims,
+    data_continuity::engine_step_fails,
+    data_continuity::engine_step_risky,
+    data_continuity::data_location_changed,
+    data_continuity::data_not_persisted,
+    data_continuity::init_value_changed,
+    data_continuity::data_uid_changed,
 ];
 
 /// These find an earlier mutation whose cause has gone, with the repair that takes it back.

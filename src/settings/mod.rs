@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 pub use read::SettingsError;
 use serde::{Deserialize, Serialize};
 
-use crate::{Action, Deployer, KubeVersion, Quantity, Rule};
+use crate::{Action, Deployer, KubeVersion, Quantity, Rule, engines::Named, model::Image};
 
 /// Settings for statewarden's policies and command line.
 #[derive(Clone, Debug, Default, Deserialize)]
@@ -39,6 +39,10 @@ pub struct Settings {
     pub(crate) resize: Resize,
     /// When recreations of a StatefulSet count as a loop.
     pub(crate) recreate_loop: RecreateLoop,
+    /// What your own images hold, by repository: an engine, a known image that they are built on, or none.
+    #[serde(deserialize_with = "read::engines")]
+    #[cfg_attr(feature = "schema", schemars(with = "BTreeMap<String, String>"))]
+    engines: Vec<(String, Option<Named>)>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize, Serialize)]
@@ -154,6 +158,12 @@ impl Settings {
     /// What a rule does at admission.
     pub(crate) fn action(&self, rule: &Rule) -> Action {
         rule.action.map_or(Action::Off, |default| self.chosen(rule).unwrap_or(default))
+    }
+
+    /// The engine that an image holds: as the longest repository in the settings says, or else by its name.
+    pub(crate) fn engine_in(&self, image: Image) -> Option<Named> {
+        let mapped = self.engines.iter().filter(|(repository, _)| image.ends_with(repository));
+        mapped.max_by_key(|(repository, _)| repository.len()).map_or_else(|| Named::of(image), |(_, named)| *named)
     }
 
     pub(crate) fn exempts_namespace(&self, namespace: &str) -> bool {

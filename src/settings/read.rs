@@ -6,7 +6,12 @@ use serde::{Deserialize, Deserializer, de::Error};
 use serde_json::Value;
 
 use super::Settings;
-use crate::{Action, Field, KubeVersion, Quantity, Rule, Segment, model::Json, prose};
+use crate::{
+    Action, Field, KubeVersion, Quantity, Rule, Segment,
+    engines::Named,
+    model::{Image, Json},
+    prose,
+};
 
 /// Settings that cannot be used. The message names the key and, for a misspelling, the nearest valid one.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -90,6 +95,28 @@ impl<'de> Deserialize<'de> for ActionOrFalse {
             _ => Err(D::Error::custom("must be mutate, deny, warn or off")),
         }
     }
+}
+
+pub(super) fn engines<'de, D: Deserializer<'de>>(map: D) -> Result<Vec<(String, Option<Named>)>, D::Error> {
+    const NONE: &str = "none";
+    let map = Json::deserialize(map)?;
+    if !map.is_map() {
+        return Err(D::Error::custom("must be a map from an image's repository to an engine"));
+    }
+    let entry = |(repository, name): (&str, &Json)| {
+        let name = name.scalar().unwrap_or_default();
+        if repository.is_empty() || Image::parse(repository).repository != repository {
+            return Err(format!("`{repository}` must be a repository, without a tag or digest"));
+        }
+        match Named::all().find(|named| named.name() == name) {
+            None if name != NONE => {
+                let nearest = prose::nearest(&name, Named::all().map(Named::name).chain([NONE]));
+                Err(format!("unknown engine or image `{name}`; did you mean `{nearest}`?"))
+            }
+            named => Ok((repository.to_owned(), named)),
+        }
+    };
+    map.entries().map(entry).collect::<Result<_, _>>().map_err(D::Error::custom)
 }
 
 pub(super) fn kube_version<'de, D: Deserializer<'de>>(version: D) -> Result<KubeVersion, D::Error> {

@@ -1,6 +1,7 @@
 # A case writes an object as a list of layers, applied in order. A layer is the name of an entry below, or a map from
 # dotted paths to JSON merge patches. A number in a path picks a list item, null removes a field, and "(null)" sets it
-# to null. The `old` object of a request also gets the layer `stored`.
+# to null. A path that starts with `app.` leads into the first container.
+# The `old` object of a request also gets the layer `stored`.
 
 # Objects
 
@@ -164,6 +165,31 @@ owns-strategy:
     - manager: helm
       operation: Apply
       fieldsV1: {"f:spec": {"f:strategy": {"f:type": {}, "f:rollingUpdate": {"f:maxSurge": {}, "f:maxUnavailable": {}}}}}
+
+# Engines, and layers over their container
+
+engine: [set, {spec.replicas: 1}, {app.readinessProbe: {tcpSocket: {port: 1}}}]
+postgres: [engine, {app.image: "postgres:16.4", app.volumeMounts.0.mountPath: /var/lib/postgresql/data}]
+bitnami-postgres: [engine, {app.image: "bitnami/postgresql:16.4.0", app.volumeMounts.0.mountPath: /bitnami/postgresql}]
+mysql: [engine, {app.image: "mysql:8.0.39", app.volumeMounts.0.mountPath: /var/lib/mysql}]
+mongo: [engine, {app.image: "mongo:5.0.26", app.volumeMounts.0.mountPath: /data/db}]
+redis: [engine, {app.image: "redis:7.2.5"}]
+rabbitmq: [engine, {app.image: "rabbitmq:3.12.14-management", app.volumeMounts.0.mountPath: /var/lib/rabbitmq}]
+elasticsearch:
+  - engine
+  - app.image: docker.elastic.co/elasticsearch/elasticsearch:7.10.2
+    app.volumeMounts.0.mountPath: /usr/share/elasticsearch/data
+minio: [engine, {app.image: "minio/minio:RELEASE.2021-04-22T15-44-28Z", app.args: [server, /data]}]
+ready: {status: {observedGeneration: 1, replicas: 1, updatedReplicas: 1, readyReplicas: 1}, metadata.generation: 1}
+to-17: {app.image: "postgres:17.2"}
+in-subfolder: {app.volumeMounts.0.subPath: db}
+converter:
+  spec.template.spec.initContainers: [{name: convert, image: "tools:1", volumeMounts: [{name: data, mountPath: /v}]}]
+unseen-variables: {app.envFrom: [{secretRef: {name: elsewhere}}]}
+password-from-keys: {app.env: [{name: POSTGRES_PASSWORD, valueFrom: {secretKeyRef: {name: keys, key: password}}}]}
+old-password: [secret, {stringData.password: hunter2}]
+new-password: [secret, {stringData.password: hunter2-again}]
+on-scratch: {spec.template.spec.volumes: [{name: data, emptyDir: {}}], spec.volumeClaimTemplates: null}
 
 # Layers over a request
 

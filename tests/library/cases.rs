@@ -51,8 +51,9 @@ fn run(case: &UpgradeCase) -> Result<(), String> {
 
 fn findings(case: &UpgradeCase, render: &[Value]) -> Vec<Finding> {
     let (new, deployed, cluster) = (objects(render), objects(&case.deployed), objects(&case.cluster));
+    let again = objects(&case.again);
     let mut upgrade = Upgrade::new(&new);
-    upgrade.deployed = &deployed;
+    (upgrade.deployed, upgrade.second_render) = (&deployed, &again);
     upgrade.applier = if case.client { Applier::Client } else { Applier::Auto };
     if case.live {
         upgrade.live = Some(&cluster);

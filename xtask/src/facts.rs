@@ -111,6 +111,7 @@ impl Example {
             Policy::ClaimResize => "stalled-resize",
             Policy::RecreateLoop => "recreate-loop",
             Policy::ClaimProtection => "protected-claim",
+            Policy::DataContinuity => "postgres-major",
             _ => "multi-attach",
         };
         let folder = format!("examples/{name}");

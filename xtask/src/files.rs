@@ -9,6 +9,7 @@ use anyhow::{Context, Result};
 use minijinja::{Environment, Value, context, value::Serde};
 
 use crate::{
+    engines,
     facts::{Module, Project},
     keys, schema, templates,
 };
@@ -21,7 +22,8 @@ pub const RULE_PAGES: &str = "docs/rules";
 
 pub fn all() -> Result<Files> {
     let project = Project::gather();
-    let settings = schema::settings(&project.bundle.rules);
+    let engines = engines::sheets()?;
+    let settings = schema::settings(&project.bundle.rules, &engines["names"]);
 
     let mut environment = templates::environment()?;
     environment.add_global("project", Serde(&project));
@@ -40,6 +42,7 @@ pub fn all() -> Result<Files> {
         output.module(policy, &Path::new("policies").join(policy.name))?;
     }
 
+    output.render("docs/engines.md", "engines.md", context! { engines => Serde(&engines["engines"]) })?;
     output.render(format!("{RULE_PAGES}/README.md"), "rule-index.md", context! {})?;
     for rule in &project.bundle.rules {
         output.render(format!("{RULE_PAGES}/{}.md", rule.id), "rule.md", context! { rule => Serde(rule) })?;

@@ -1,5 +1,6 @@
 //! `cargo xtask generate` writes every file that follows from the rule declarations and the settings type.
 
+mod engines;
 mod facts;
 mod files;
 mod keys;

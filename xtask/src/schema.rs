@@ -15,8 +15,11 @@ const VERSION: &str = r"^v?1\.[0-9]{1,9}(\.[0-9]{1,9})?([-+].*)?$";
 const SIZE: &str =
     r"^([1-9][0-9]{0,18}|([1-9][0-9]{0,8}(\.[0-9]{1,3})?|0\.[0-9]{0,2}[1-9]0{0,2})([KMGTPE]i|[kMGTPE]))$";
 
+/// Without a tag or a digest.
+const REPOSITORY: &str = "^([^@]*/)?[^/:@]+$";
+
 /// Draft 7, which every Helm reads, and without references, so that it can sit inside the chart's schema.
-pub fn settings(rules: &[RuleFacts]) -> Value {
+pub fn settings(rules: &[RuleFacts], engine_names: &Value) -> Value {
     let options = SchemaSettings::draft07()
         .with(|options| options.inline_subschemas = true)
         .with_transform(RecursiveTransform(flatten_choices));
@@ -27,6 +30,11 @@ pub fn settings(rules: &[RuleFacts]) -> Value {
     name_each_rule(&mut keys["rules"], rules);
     keys["kubeVersion"]["pattern"] = json!(VERSION);
     keys["kubeVersion"]["default"] = json!(Settings::default().kube_version.to_string());
+    keys["engines"]["propertyNames"] = json!({"pattern": REPOSITORY});
+    keys["engines"]["additionalProperties"] = json!({"enum": engine_names});
+    for extra in [json!("none"), Value::Null] {
+        push(&mut keys["engines"]["additionalProperties"]["enum"], extra);
+    }
     let max_size = &mut keys["resize"]["properties"]["classes"]["additionalProperties"]["properties"]["maxSize"];
     max_size["type"] = json!(["string", "integer"]);
     max_size["pattern"] = json!(SIZE);

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::{Result, bail, ensure};
 use clap::ValueEnum;
 use clap::builder::{NonEmptyStringValueParser, PossibleValuesParser, TypedValueParser};
-use statewarden::{Applier, Cluster, Deployer, Finding, KubeVersion, Object, Settings};
+use statewarden::{Applier, Cluster, Deployer, Finding, KubeVersion, Object, Settings, Severity};
 use statewarden_manifests::{InputError, Upgrade, check, locate};
 
 use crate::config::Config;
@@ -81,6 +81,7 @@ pub fn run(args: &Args) -> Result<Status> {
         new: Input::read(&paths, namespace),
         deployed: Input::read(&args.from, namespace),
         existing: Input::read(&args.with, namespace),
+        second_render: Input::default(),
         live: live.as_ref().map(|live| live as &dyn Cluster),
         applier: match args.apply {
             Some(Apply::Server) => Applier::Server,
@@ -134,6 +135,7 @@ pub struct Job<'a> {
     pub new: Input,
     pub deployed: Input,
     pub existing: Input,
+    pub second_render: Input,
     pub live: Option<&'a dyn Cluster>,
     pub applier: Applier,
     pub settings: Settings,
@@ -153,6 +155,13 @@ impl Job<'_> {
         }
     }
 
+    /// Whether a value has changed that a second render would show to be an edit, or to be drawn at random.
+    pub fn wants_second_render(&self) -> bool {
+        self.findings()
+            .iter()
+            .any(|finding| finding.rule.id == "init-value-changed" && finding.severity > Severity::Note)
+    }
+
     fn findings(&self) -> Vec<Finding> {
         // An object in a document that could not be read would look removed, and be reported as lost data.
         let is_comparable = |object: &&Object| self.new.errors.is_empty() || self.new.manifests.contains(&object.id());
@@ -160,6 +169,7 @@ impl Job<'_> {
         let mut upgrade = Upgrade::new(self.new.manifests.objects());
         upgrade.deployed = &deployed;
         upgrade.existing = self.existing.manifests.objects();
+        upgrade.second_render = self.second_render.manifests.objects();
         upgrade.live = self.live;
         upgrade.applier = self.applier;
         check(&upgrade, &self.settings)

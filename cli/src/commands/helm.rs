@@ -15,6 +15,8 @@ use crate::output::Output;
 
 const USAGE: &str = "statewarden helm RELEASE CHART [HELM FLAGS] [OPTIONS]";
 const OWN_FLAGS: [&str; 3] = ["--config", "--format", "--fail-on"];
+const ONE_RENDER_NOTE: &str = "values came from a stream, so the chart was rendered only once: a password that it draws \
+    at random looks like an edit";
 
 /// clap cannot tell Helm's flags from ours, so it hands over every word.
 #[derive(clap::Args)]
@@ -52,16 +54,24 @@ pub fn run(args: &Args) -> Result<Status> {
     let namespace = plan.namespace.as_deref().unwrap_or(live.namespace());
     let absence = plan.first_install_of.as_deref().map(|names| helm.explain_absence(names, namespace)).transpose()?;
     let input = |name, text| Input::from(Source::parse(name, text, namespace));
-    let job = Job {
+    let mut job = Job {
         new: input("<new>", plan.new),
         deployed: input("<deployed>", plan.deployed),
         existing: Input::default(),
+        second_render: Input::default(),
         live: Some(&live),
         applier: plan.applier,
         settings,
     };
+    let mut notes = plan.notes;
+    if job.wants_second_render() {
+        match helm.render_again()? {
+            Some(text) => job.second_render = input("<new>", text),
+            None => notes.push(ONE_RENDER_NOTE.to_owned()),
+        }
+    }
     let mut report = job.report();
-    report.notes.extend(plan.notes);
+    report.notes.extend(notes);
     let mut report = live.conclude(report)?;
     report.notes.extend(absence);
     options.output.print(&report)

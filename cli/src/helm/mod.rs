@@ -90,6 +90,14 @@ impl Helm {
         })
     }
 
+    /// What the upgrade would apply a moment later. None if its values can be read only once.
+    pub fn render_again(&self) -> Result<Option<String>> {
+        if self.words.names_a_stream() {
+            return Ok(None);
+        }
+        Ok(Some(Release::parse(&self.run(&DRY_RUN, self.words.as_slice())?)?.render(self.with_hooks)))
+    }
+
     /// A note on a release that the namespace lacks, or an error if `-n` was most likely forgotten.
     pub fn explain_absence(&self, names: &[String], namespace: &str) -> Result<String> {
         let release = if let [name] = names { format!("release {name:?}") } else { "such release".to_owned() };

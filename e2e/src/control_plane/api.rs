@@ -8,7 +8,7 @@ use ureq::tls::{Certificate, RootCerts, TlsConfig};
 use ureq::{Agent, Body, http};
 
 use super::pki::cryptography;
-use super::wait::PATIENCE;
+use crate::wait::PATIENCE;
 
 /// A collection that the API server serves.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -16,19 +16,18 @@ mod kubewarden;
 mod namespace;
 mod pki;
 mod plane;
-mod process;
 mod servers;
 mod simulator;
 mod tools;
-mod wait;
 mod webhook;
 
 pub use api::{Api, Reply, Resource, items, name_of, text};
 pub use kubewarden::Kubewarden;
 pub use namespace::Namespace;
 pub use plane::{Account, ControlPlane};
-pub use process::{Outcome, run};
 pub use simulator::{DRIVER, FIXED_CLASS, GROWABLE_CLASS, RESIZE_ERROR};
 pub use tools::Helm;
-pub use wait::{wait_for, wait_until};
 pub use webhook::Webhook;
+
+pub use crate::process::{Outcome, run};
+pub use crate::wait::{wait_for, wait_until};

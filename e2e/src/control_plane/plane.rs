@@ -11,9 +11,9 @@ use rcgen::KeyPair;
 use serde_json::json;
 
 use super::pki::Pki;
-use super::process::{Scratch, Server};
 use super::tools::bin_directory;
 use super::{Api, Namespace, Resource, servers, simulator, text, wait_until};
+use crate::process::{Scratch, Server, free_ports};
 use crate::repository;
 
 const ADMIN: &str = "admin";
@@ -57,7 +57,7 @@ impl ControlPlane {
     fn start_on_free_ports() -> Result<Self> {
         let (scratch, pki) = (Scratch::new()?, Pki::generate()?);
         write_credentials(&scratch, &pki)?;
-        let [etcd_port, peer_port, port] = servers::free_ports()?;
+        let [etcd_port, peer_port, port] = free_ports()?;
         let mut servers = vec![
             scratch.serve("etcd", &mut servers::etcd(etcd_port, peer_port)?)?,
             scratch.serve("kube-apiserver", &mut servers::api_server(port, etcd_port)?)?,

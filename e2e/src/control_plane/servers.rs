@@ -1,24 +1,11 @@
 //! The command lines of etcd and the three Kubernetes servers. File names are relative to the scratch directory.
 
-use std::net::{Ipv4Addr, TcpListener};
 use std::path::Path;
 use std::process::Command;
 
 use anyhow::Result;
 
 use super::tools::kube_program;
-
-/// Loopback ports that were free a moment ago.
-pub(super) fn free_ports<const N: usize>() -> Result<[u16; N]> {
-    let mut ports = [0; N];
-    let mut held = Vec::new();
-    for port in &mut ports {
-        let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0))?;
-        *port = listener.local_addr()?.port();
-        held.push(listener);
-    }
-    Ok(ports)
-}
 
 pub(super) fn etcd(client_port: u16, peer_port: u16) -> Result<Command> {
     let mut command = Command::new(kube_program("etcd")?);

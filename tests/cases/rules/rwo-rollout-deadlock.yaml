@@ -567,6 +567,12 @@ requests:
     expect: deny
     says: ["Set `strategy.rollingUpdate: {maxSurge: 0"]
 
+  - name: a repair adds no namespace to an object that came without one
+    new: rolling
+    request: {object.metadata.namespace: null}
+    expect: mutate
+    patch: repaired
+
 upgrades:
   - name: an install
     new: deployment

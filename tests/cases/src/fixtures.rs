@@ -23,6 +23,9 @@ pub(crate) fn layered(base: &Value, layers: &Value) -> Value {
         Value::Object(patches) => {
             let mut object = base.clone();
             for (path, patch) in patches {
+                let path = path
+                    .strip_prefix("app.")
+                    .map_or(path.clone(), |rest| format!("spec.template.spec.containers.0.{rest}"));
                 apply(&mut object, &path.split('.').collect::<Vec<_>>(), patch);
             }
             object
@@ -36,7 +39,9 @@ fn apply(target: &mut Value, path: &[&str], patch: &Value) {
         ([], target) if patch == "(null)" => *target = Value::Null,
         ([], target) => json_patch::merge(target, patch),
         ([index, rest @ ..], Value::Array(items)) => {
-            apply(&mut items[index.parse::<usize>().expect("an index")], rest, patch)
+            let index: usize = index.parse().expect("an index");
+            items.resize(items.len().max(index + 1), Value::Null);
+            apply(&mut items[index], rest, patch)
         }
         ([key], Value::Object(entries)) if patch.is_null() => drop(entries.remove(*key)),
         ([key, rest @ ..], target) => apply(&mut target[*key], rest, patch),

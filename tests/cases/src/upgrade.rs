@@ -19,6 +19,8 @@ pub struct UpgradeCase {
     pub deployed: Vec<Value>,
     /// The new render.
     pub render: Vec<Value>,
+    /// A second render of the same input.
+    pub again: Vec<Value>,
     /// The objects in the cluster.
     pub cluster: Vec<Value>,
     /// Whether those are all of them, as with `--live`, or only some, as with `--with`.
@@ -43,6 +45,8 @@ pub(crate) struct Written {
     deployed: Vec<Value>,
     #[serde(default)]
     render: Vec<Value>,
+    #[serde(default)]
+    again: Vec<Value>,
     cluster: Option<Vec<Value>>,
     #[serde(default)]
     live: bool,
@@ -70,6 +74,7 @@ impl Written {
             deployed: old.into_iter().chain(build_all(&self.deployed)).collect(),
             fixed: self.fix.as_ref().map(|layers| layered(&render[0], layers)),
             render,
+            again: build_all(&self.again),
             cluster: build_all(self.cluster.as_ref().unwrap_or(&file.cluster)),
             live: self.live,
             client: self.client,

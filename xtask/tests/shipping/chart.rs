@@ -102,12 +102,12 @@ fn another_release_has_other_names() {
 }
 
 #[test]
-fn split_gives_the_six_policies_with_the_same_access() {
+fn split_gives_the_single_policies_with_the_same_access() {
     let split = render("{split: true, tag: nightly}");
-    let six: Vec<&str> =
+    let single: Vec<&str> =
         Policy::ALL.iter().filter(|policy| **policy != Policy::All).map(|policy| policy.name()).collect();
-    assert_eq!(split.policies().len(), 6);
-    for (policy, name) in split.policies().into_iter().zip(six) {
+    assert_eq!(split.policies().len(), 7);
+    for (policy, name) in split.policies().into_iter().zip(single) {
         assert_eq!(policy["metadata"]["name"], format!("statewarden-{name}-monitor"));
         assert_eq!(policy["spec"]["module"], format!("registry://{REGISTRY}/{name}:nightly"));
     }

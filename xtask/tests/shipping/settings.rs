@@ -21,6 +21,7 @@ const GOOD: &[&str] = &[
     "{resize: {maxGrowthFactor: 4294967295, classes: {a: {maxSize: 2Ti}, b: {maxSize: 0.5Gi}, c: {maxSize: 500G}}}}",
     "{resize: {classes: {a: {maxSize: 1099511627776}, b: {maxSize: '1099511627776'}, c: {maxSize: 999999999.999Ei}}}}",
     "{recreateLoop: {count: 2, windowSeconds: 1}}",
+    "{engines: {'example.com:5000/db': postgresql, cache: bitnami/redis, tools/mysql: none, other: null}}",
 ];
 
 /// Each with the key that the complaint must name.
@@ -61,6 +62,9 @@ const BAD: &[(&str, &str)] = &[
     ("{resize: {classes: {fast: {maxSize: -1Gi}}}}", "maxSize"),
     ("{resize: {classes: {fast: {maxSize: 9999999999999999999Ei}}}}", "maxSize"),
     ("{resize: {classes: {fast: {maxSize: 1Gi, minSize: 1Mi}}}}", "minSize"),
+    ("{engines: [db]}", "engines"),
+    ("{engines: {db: postgres}}", "engines"),
+    ("{engines: {'db:16': postgresql}}", "db:16"),
     ("{recreateLoop: {count: 1}}", "count"),
     ("{recreateLoop: {windowSeconds: 2m}}", "windowSeconds"),
     ("{recreateLoop: {windowSeconds: -1}}", "windowSeconds"),

@@ -7,8 +7,8 @@ mod test_host;
 use anyhow::Result;
 use serde_json::{Value, json};
 
-use super::process::Server;
 use super::{Account, ControlPlane, Namespace, Resource, Webhook, items, name_of, run, wait_until};
+use crate::process::Server;
 use chart::{PolicyResource, Release};
 
 /// Where the chart expects policy-server's service account.

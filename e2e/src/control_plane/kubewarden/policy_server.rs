@@ -6,8 +6,8 @@ use anyhow::Result;
 use serde_json::{Value, json};
 
 use super::PolicyResource;
-use crate::control_plane::process::Server;
-use crate::control_plane::{Account, ControlPlane, Webhook, run, servers, wait_until};
+use crate::control_plane::{Account, ControlPlane, Webhook, run, wait_until};
+use crate::process::{Server, free_ports};
 use crate::repository;
 
 const PROGRAM: &str = "policy-server";
@@ -24,7 +24,7 @@ pub(super) fn start(
 ) -> Result<(Webhook, Server)> {
     let entries = policies.iter().map(|policy| Ok((policy.id(), entry(policy)?))).collect::<Result<_>>()?;
     let policies = plane.scratch.write(&format!("{release}-policies.yml"), Value::Object(entries).to_string())?;
-    let [port, readiness_port] = servers::free_ports()?;
+    let [port, readiness_port] = free_ports()?;
 
     let mut command = plane.command(PROGRAM)?;
     command.env("KUBECONFIG", &account.kubeconfig).arg("--policies").arg(policies).args([

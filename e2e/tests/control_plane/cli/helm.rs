@@ -237,3 +237,26 @@ fn a_failure_of_helm_is_passed_on() -> Result<()> {
     exits(COULD_NOT_RUN, app.command(&["app", STORE])?.env("HELM_BIN", "absent"))?.saying("install Helm")?;
     exits(COULD_NOT_RUN, &app.command(&["app"])?)?.saying("name a release and a chart").map(drop)
 }
+
+#[rstest]
+fn a_second_render_tells_a_random_password_from_an_edited_one(#[values(V3, V4)] helm: Helm) -> Result<()> {
+    const POSTGRES: &str = "e2e/tests/control_plane/scenarios/charts/postgres";
+    let app = App::new(helm)?;
+    app.namespace.helm(helm, &["install", "app", POSTGRES])?.success()?;
+    let check = |status, flags: &[&str]| Report::of(status, app.command(&["app", POSTGRES])?.args(flags));
+
+    assert_eq!(check(CLEAN, &["--set=password=,lookup=true"])?.findings(), NONE);
+    assert_eq!(check(FINDINGS, &["--set=password="])?.findings(), ["error init-value-changed db"]);
+    let edited = check(CLEAN, &["--set=password=second-s3cret"])?;
+    assert_eq!(edited.findings(), ["warning init-value-changed db"]);
+    assert!(
+        ["s3cret", "Zmlyc3QtczNjcmV0", "c2Vjb25kLXMzY3JldA"]
+            .iter()
+            .all(|secret| !edited.0.to_string().contains(secret))
+    );
+
+    let streamed = check(CLEAN, &["--set=password=", "--values=/dev/null"])?;
+    assert_eq!(streamed.findings(), ["warning init-value-changed db"]);
+    assert!(streamed.notes().concat().contains("rendered only once"));
+    Ok(())
+}

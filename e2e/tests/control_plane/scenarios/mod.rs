@@ -1,5 +1,6 @@
 //! Each failure as it happens without the policies, and what happens in its place with them.
 
+mod engine_step;
 mod frozen_statefulset;
 mod hook_claim;
 mod multi_attach;
@@ -20,7 +21,7 @@ pub enum Policies {
     Off,
     /// The default: every rule in one module.
     Bundled,
-    /// The six modules, each a webhook of its own.
+    /// The single modules, each a webhook of its own.
     Split,
     /// Bundled, under a service account that may read nothing.
     WithoutRbac,

@@ -5,6 +5,7 @@
 
 use std::fs::{self, File};
 use std::io::{self, PipeWriter};
+use std::net::{Ipv4Addr, TcpListener};
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, ExitStatus, Stdio};
@@ -13,14 +14,14 @@ use std::thread;
 use anyhow::{Context, Result, ensure};
 use tempfile::NamedTempFile;
 
-use super::wait_for;
+use crate::wait::wait_for;
 
 /// Becomes the program, leaving behind a subshell that kills their process group once standard input closes.
 const TETHER: &str = r#"exec 3<&0; (read -r _ <&3; kill -s KILL 0) >/dev/null 2>&1 & exec "$@" </dev/null 3<&-"#;
 const JANITOR: &str = r#"cat >/dev/null; rm -rf "$1""#;
 
 /// A process that is killed, with its children, when this is dropped or the test process dies.
-pub(super) struct Tethered(Child);
+struct Tethered(Child);
 
 impl Tethered {
     /// Starts `command` with only the environment variables that are set on it.
@@ -48,12 +49,13 @@ impl Drop for Tethered {
 }
 
 /// A temporary directory, removed once its owner and every server started in it are gone.
-pub(super) struct Scratch {
+pub struct Scratch {
     path: PathBuf,
     in_use: PipeWriter,
 }
 
 impl Scratch {
+    /// Makes one.
     pub fn new() -> Result<Self> {
         let path = tempfile::Builder::new().prefix("statewarden-e2e-").tempdir()?.keep();
         let (released, in_use) = io::pipe()?;
@@ -64,10 +66,12 @@ impl Scratch {
         Ok(Self { path, in_use })
     }
 
+    /// Where it is.
     pub fn path(&self) -> &Path {
         &self.path
     }
 
+    /// Writes a file into it.
     pub fn write(&self, name: &str, contents: impl AsRef<[u8]>) -> Result<PathBuf> {
         let path = self.path.join(name);
         fs::write(&path, contents)?;
@@ -83,20 +87,48 @@ impl Scratch {
 }
 
 /// A process that is meant to keep running.
-pub(super) struct Server {
+pub struct Server {
     name: String,
     process: Tethered,
     log: PathBuf,
 }
 
 impl Server {
+    /// What it has written to standard error.
+    pub fn log(&self) -> Result<String> {
+        Ok(String::from_utf8_lossy(&fs::read(&self.log)?).into_owned())
+    }
+
+    /// Whether it has not exited.
+    pub fn is_running(&mut self) -> Result<bool> {
+        Ok(self.process.exit_status()?.is_none())
+    }
+
+    /// Asks it to end, as the kubelet would, and waits until it has.
+    pub fn stop(mut self) -> Result<()> {
+        run(Command::new("/bin/sh").args(["-c", r#"kill "$0""#, &self.process.0.id().to_string()]))?.success()?;
+        wait_for(&format!("{} to stop", self.name), || self.process.exit_status()).map(drop)
+    }
+
     /// Fails with the end of the log if the server has stopped.
     pub fn ensure_running(&mut self) -> Result<()> {
         let Some(status) = self.process.exit_status()? else { return Ok(()) };
-        let log = fs::read_to_string(&self.log)?;
+        let log = self.log()?;
         let lines: Vec<_> = log.lines().collect();
         anyhow::bail!("{} stopped with {status}:\n{}", self.name, lines[lines.len().saturating_sub(20)..].join("\n"))
     }
+}
+
+/// Loopback ports that were free a moment ago.
+pub fn free_ports<const N: usize>() -> Result<[u16; N]> {
+    let mut ports = [0; N];
+    let mut held = Vec::new();
+    for port in &mut ports {
+        let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0))?;
+        *port = listener.local_addr()?.port();
+        held.push(listener);
+    }
+    Ok(ports)
 }
 
 /// What a finished command did.

@@ -1,0 +1,3 @@
+//! The data-continuity policy as a Kubewarden module.
+
+statewarden_guest::export_policy!(DataContinuity);

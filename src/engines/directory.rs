@@ -1,0 +1,129 @@
+//! Works out where a container's engine keeps its data.
+
+use super::{Layout, Version};
+use crate::{
+    Field,
+    model::{
+        Process,
+        process::{Mounted, Place, Sight, Value, is_within},
+    },
+    prose,
+};
+
+/// What a message says in place of a path that comes from a Secret.
+const HIDDEN: &str = "the directory that a Secret names";
+
+pub(crate) struct Directory<'a> {
+    path: Value,
+    pub place: Place<'a>,
+    /// False if a command, a configuration file or a value that cannot be seen may put it elsewhere.
+    pub is_certain: bool,
+    /// Whether it is the image's default.
+    pub is_default: bool,
+    /// The image's own `VOLUME`, if the directory is in it.
+    pub volume: Option<&'static str>,
+}
+
+impl<'a> Directory<'a> {
+    /// `is_plain` says that the layout is known to be the image's, and that no script stands before the server.
+    pub(super) fn find(
+        process: &'a Process<'a>,
+        layout: &Layout,
+        version: Option<Version>,
+        is_plain: bool,
+    ) -> Option<Self> {
+        let at = |mut path: Value, is_certain: bool, is_default| {
+            // Kafka and Elasticsearch take several. The first stands for them all, but proves nothing.
+            let is_certain = is_certain && !path.text.contains(',');
+            path.text.truncate(path.text.find(',').unwrap_or(path.text.len()));
+            let place = process.locate(&path.text);
+            let volume = layout.volume.filter(|volume| is_within(&path.text, volume));
+            // A shell may yet put something in for a `$`.
+            let is_certain = is_certain && path.is_known() && !path.text.contains('$');
+            path.text.starts_with('/').then_some(Self { path, place, is_certain, is_default, volume })
+        };
+        if let Some(path) = layout.flags.iter().find_map(|flag| process.flag(flag)) {
+            return at(path, is_plain, false);
+        }
+        let is_certain = is_plain && !may_be_configured(process, layout);
+        let is_certain = match process.first_of(layout.variables.iter().copied()) {
+            Some(path) if path.sight != Sight::Perhaps => return at(path, is_certain, false),
+            perhaps => is_certain && perhaps.is_none(),
+        };
+        let major = version.map_or_else(|| "MAJOR".to_owned(), |version| version.major().to_string());
+        let default =
+            |path: &str| Value::plain(path.replace("{major}", &major), process.container.field().key("image"));
+        let usual = match (layout.derived)(process) {
+            Some(path) => at(path, is_certain, false),
+            None => at(default(layout.directory), is_certain, true),
+        };
+        if is_certain || usual.as_ref().is_some_and(|usual| usual.claim().is_some()) {
+            return usual;
+        }
+        let mut configured = layout.configured.iter().filter_map(|path| at(default(path), false, false));
+        configured.find(|found| found.claim().is_some()).or(usual)
+    }
+
+    pub fn claim(&self) -> Option<&'a str> {
+        self.place.claim()
+    }
+
+    /// That `VOLUME`, if it lies between the directory and its claim. containerd mounts scratch space there.
+    pub fn hidden_by(&self) -> Option<&'static str> {
+        let (mount, _) = self.place.mount.filter(|_| self.claim().is_some())?;
+        self.volume.filter(|volume| !is_within(mount, volume))
+    }
+
+    /// Its path in the container, for a message.
+    pub fn shown(&self) -> &str {
+        if self.path.source.is_some() && self.path.sight != Sight::Plain { HIDDEN } else { &self.path.text }
+    }
+
+    /// Its place in its claim, for a message.
+    pub fn shown_in_claim(&self) -> String {
+        if self.shown() == HIDDEN { HIDDEN.to_owned() } else { prose::folder(&self.place.inner) }
+    }
+
+    /// What decides its path in the container.
+    pub fn field(&self) -> &Field {
+        &self.path.field
+    }
+
+    pub fn has_path_of(&self, other: &Self) -> bool {
+        self.path.text.trim_end_matches('/') == other.path.text.trim_end_matches('/')
+    }
+
+    pub fn has_place_of(&self, other: &Self) -> bool {
+        self.claim() == other.claim() && self.place.inner == other.place.inner
+    }
+
+    /// Whether a path in the container is this directory, or below it.
+    pub fn holds(&self, path: &str) -> bool {
+        is_within(path, self.path.text.trim_end_matches('/'))
+    }
+}
+
+/// Whether it is given a configuration file of a kind that can name the directory.
+fn may_be_configured(process: &Process, layout: &Layout) -> bool {
+    let names_file = |word: &str| [".conf", ".cnf", "--config", "--defaults-"].iter().any(|sign| word.contains(sign));
+    let provides = |(path, mounted): (&str, &Mounted)| {
+        layout.configuration.iter().any(|files| is_within(path, files) || (is_within(files, path) && !mounted.lasts()))
+    };
+    !layout.configuration.is_empty() && (process.container.words().any(names_file) || process.mounts().any(provides))
+}
+
+/// `name` in the folder that a variable names, or else in `default`.
+pub(super) fn below(process: &Process, variable: &str, default: &str, name: Value) -> Value {
+    match process.first_of([variable]) {
+        Some(base) if base.sight != Sight::Perhaps => Value {
+            text: format!("{}/{}", base.text.trim_end_matches('/'), name.text),
+            sight: base.sight.max(name.sight),
+            source: base.source.or(name.source),
+            field: base.field,
+        },
+        perhaps => {
+            let sight = perhaps.map_or(name.sight, |_| Sight::Perhaps);
+            Value { text: format!("{default}/{}", name.text), sight, ..name }
+        }
+    }
+}

@@ -1,0 +1,139 @@
+use std::fmt;
+
+use super::{
+    Directory, Engine, FirstStart, Layout, Named, Version,
+    steps::{Caution, Steps},
+};
+use crate::model::{
+    Process,
+    process::{Sight, Value},
+};
+
+/// A container whose image holds an engine.
+pub(crate) struct Instance<'a> {
+    pub process: &'a Process<'a>,
+    pub engine: &'static Engine,
+    /// Whether the layout is that of its image, and not a guess among the engine's.
+    pub is_listed: bool,
+    pub layout: &'static Layout,
+    pub version: Option<Version>,
+    /// Whether it bypasses the image's way of starting the server, to run that or anything else.
+    pub has_own_command: bool,
+    /// None if it cannot be worked out.
+    pub directory: Option<Directory<'a>>,
+}
+
+impl<'a> Instance<'a> {
+    pub fn new(process: &'a Process<'a>, Named { engine, image }: Named) -> Option<Self> {
+        let (container, tag) = (process.container, process.container.image().tag);
+        let version = engine.steps.as_ref().and_then(|steps| steps.version_in(tag));
+        let runs_server = |first: &str| {
+            let program = first.rsplit('/').next().unwrap_or_default();
+            engine.programs.contains(&program) || program == "docker-entrypoint.sh"
+        };
+        let starts_server = |first: &str| first.starts_with('-') || first.ends_with(".conf") || runs_server(first);
+        let has_own_command =
+            !container.at("command").is_empty() || !container.words().next().is_none_or(starts_server);
+
+        let fits = |layout: &&Layout| {
+            image.is_none_or(|image| layout.images.contains(&image))
+                && tag.contains(layout.variant)
+                && version.is_none_or(|version| layout.versions.contains(&version.highest()))
+        };
+        let first = engine.layouts.iter().find(fits)?;
+        let is_sure = image.is_some() && (version.is_some() || !first.has_versions());
+        let is_plain = is_sure && (!has_own_command || container.words().next().is_some_and(runs_server));
+        let directory_in = |layout| Directory::find(process, layout, version, is_plain);
+        // Of the layouts that it may have, the one that makes use of its claim is the likeliest.
+        let uses_claim = |layout: &&'static Layout| directory_in(layout).is_some_and(|found| found.claim().is_some());
+        let layout = if is_sure { first } else { engine.layouts.iter().filter(fits).find(uses_claim).unwrap_or(first) };
+        let directory = directory_in(layout);
+        Some(Self { process, engine, is_listed: image.is_some(), layout, version, has_own_command, directory })
+    }
+
+    /// The claim that its data directory is on.
+    pub fn data_claim(&self) -> Option<&'a str> {
+        self.directory.as_ref()?.claim()
+    }
+
+    /// That claim or, where a server's directory is in doubt, the only one that it has.
+    pub fn likely_claim(&self) -> Option<&'a str> {
+        self.data_claim().or_else(|| {
+            let mut claims = self.process.claim_mounts().map(|(_, claim)| claim);
+            let only = claims.next().filter(|first| claims.all(|claim| claim == *first));
+            only.filter(|_| !self.has_own_command && !self.directory.as_ref().is_some_and(|found| found.is_certain))
+        })
+    }
+
+    pub(super) fn steps(&self) -> Option<&'static Steps> {
+        self.engine.steps.as_ref()
+    }
+
+    pub fn series(&self) -> Option<Version> {
+        Some(self.steps()?.series_of(self.version?))
+    }
+
+    /// The newest version of its engine that the table knows.
+    pub fn newest_known(&self) -> Option<Version> {
+        Some(self.steps()?.newest)
+    }
+
+    pub fn is_uncharted(&self) -> bool {
+        self.newest_known().zip(self.version).is_some_and(|(newest, version)| newest.precedes(version))
+    }
+
+    /// Whether a version that a user wrote is this one's, and not also that of `other`.
+    pub fn is_named_by(&self, text: &str, other: &Self) -> bool {
+        let Some((steps, named)) = self.steps().and_then(|steps| Some((steps, steps.version_in(text)?))) else {
+            return false;
+        };
+        let tells_apart = |named: Version| {
+            let covers = |instance: &Self| instance.version.is_some_and(|version| version.overlaps(named));
+            (covers(self) || self.version.is_none()) && !(covers(other) && other.engine.id == self.engine.id)
+        };
+        tells_apart(named) || tells_apart(steps.series_of(named))
+    }
+
+    pub fn caution_after(&self, old: &Self) -> Option<Caution> {
+        (self.steps().filter(|_| old.engine.id == self.engine.id)?.caution)(old, self)
+    }
+
+    /// The user that it starts as, where that is known.
+    pub fn first_user(&self) -> Option<i64> {
+        let of_image = || if self.layout.takes_ownership { Some(0) } else { self.layout.user };
+        self.process.container.user().map(|(user, _)| user).or_else(|| of_image().filter(|_| self.is_listed))
+    }
+
+    /// The user that its server runs as, where that is known.
+    pub fn user(&self) -> Option<i64> {
+        match self.first_user()? {
+            0 if !self.is_listed || (self.layout.takes_ownership && self.has_own_command) => None,
+            0 if self.layout.takes_ownership => {
+                let is_alpine = self.process.container.image().tag.contains("alpine");
+                self.layout.alpine_user.filter(|_| is_alpine).or(self.layout.user)
+            }
+            user => Some(user),
+        }
+    }
+
+    /// What it is given for a value, and under which name.
+    pub fn given(&self, value: &FirstStart) -> Option<(&'static str, Value)> {
+        let process = self.process;
+        let given = value.variables.split(' ').filter_map(|name| {
+            let path = process.first_of([format!("{name}_FILE").as_str(), &format!("{name}__FILE")]);
+            let from_file = path.filter(|path| path.sight != Sight::Perhaps).map(|path| process.file(&path));
+            Some((name, from_file.or_else(|| process.first_of([name]))?))
+        });
+        given.min_by_key(|(_, value)| value.sight == Sight::Perhaps)
+    }
+}
+
+/// Such as "PostgreSQL 16.4", or the image where its tag gives no version.
+impl fmt::Display for Instance<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self.version {
+            Some(version) => write!(f, "{} {version}", self.engine.title),
+            None => self.process.container.image().fmt(f),
+        }
+    }
+}

@@ -1,0 +1,80 @@
+//! What is known of the programs that keep data on a volume. A new one is a file in `table/`.
+
+mod directory;
+mod instance;
+mod layout;
+#[cfg(feature = "schema")]
+mod sheet;
+mod step;
+mod steps;
+mod table;
+mod version;
+
+pub(crate) use directory::Directory;
+pub(crate) use instance::Instance;
+pub(crate) use layout::{Layout, Named};
+#[cfg(feature = "schema")]
+pub use sheet::engine_sheets;
+pub(crate) use step::{Direction, Prospect, Step};
+
+use self::{steps::Steps, version::Version};
+use crate::model::Process;
+
+pub(crate) struct Engine {
+    /// Its name in the settings.
+    pub id: &'static str,
+    pub title: &'static str,
+    /// The last names under which other publishers ship it.
+    pub names: &'static [&'static str],
+    /// What may stand first in a container's arguments when they start the server.
+    pub programs: &'static [&'static str],
+    /// The first that fits an image is its own.
+    pub layouts: &'static [Layout],
+    /// None if only its directory is known.
+    pub steps: Option<Steps>,
+    pub first_start: &'static [FirstStart],
+    /// Whether it is often meant to run without a claim, as a cache does.
+    pub is_disposable: fn(&Process) -> bool,
+    /// Whether it is told to keep its data in another server.
+    pub has_outside_database: fn(&Process) -> bool,
+    /// Where each fact comes from, in Markdown.
+    #[cfg_attr(not(feature = "schema"), expect(dead_code, reason = "only the manual shows it"))]
+    pub sources: &'static str,
+}
+
+/// A value that an engine writes into its data on its first start, and never reads again.
+pub(crate) struct FirstStart {
+    /// Such as "root password".
+    pub what: &'static str,
+    /// Its names in the engine's images, separated by spaces. Each may also name a file, with `_FILE` or `__FILE`.
+    pub variables: &'static str,
+    pub default: &'static str,
+    /// Whether the container is told to apply it on every start after all.
+    pub is_reapplied: fn(&Process) -> bool,
+}
+
+impl Engine {
+    /// What a file in the table may leave out.
+    const DEFAULTS: Self = Self {
+        id: "",
+        title: "",
+        names: &[],
+        programs: &[],
+        layouts: &[],
+        steps: None,
+        first_start: &[],
+        is_disposable: |_| false,
+        has_outside_database: |_| false,
+        sources: "",
+    };
+}
+
+impl FirstStart {
+    const fn new(what: &'static str, variables: &'static str) -> Self {
+        Self { what, variables, default: "", is_reapplied: |_| false }
+    }
+
+    const fn or(self, default: &'static str) -> Self {
+        Self { default, ..self }
+    }
+}

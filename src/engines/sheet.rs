@@ -1,0 +1,122 @@
+//! The table in words, from which the manual's page and the settings' schema are generated.
+
+use std::ops::Range;
+
+use serde_json::{Value, json};
+
+use super::{
+    Direction, Engine, Layout, Named, Version,
+    steps::{Down, Steps, Up, Wall},
+    table::ENGINES,
+    version::{Exact, since},
+};
+use crate::prose;
+
+/// Each engine's facts. This is for the project's own generator, and no part of the API.
+pub fn engine_sheets() -> Value {
+    let mut names: Vec<_> = Named::all().map(Named::name).collect();
+    names.sort_unstable();
+    names.dedup();
+    json!({"names": names, "engines": ENGINES.iter().copied().map(sheet).collect::<Value>()})
+}
+
+fn sheet(engine: &Engine) -> Value {
+    let variables = engine.first_start.iter().flat_map(|value| value.variables.split(' '));
+    json!({
+        "id": engine.id,
+        "title": engine.title,
+        "names": engine.names,
+        "layouts": engine.layouts.iter().map(layout).collect::<Value>(),
+        "steps": engine.steps.as_ref().map(steps),
+        "first_start": variables.collect::<Value>(),
+        "sources": engine.sources,
+    })
+}
+
+fn layout(layout: &Layout) -> Value {
+    let user = layout.user.map(|user| {
+        let alpine = layout
+            .alpine_user
+            .filter(|alpine| *alpine != user)
+            .map(|user| format!(" (Alpine {user})"))
+            .unwrap_or_default();
+        let start = if layout.takes_ownership { "root, then " } else { "" };
+        format!("{start}{user}{alpine}{}", if layout.needs_ownership { "; must own the files" } else { "" })
+    });
+    let variant = (!layout.variant.is_empty()).then(|| format!("tags with `{}`", layout.variant));
+    let notes = [
+        variant,
+        layout.has_versions().then(|| versions(&layout.versions)),
+        layout.upgrades_itself.then(|| "upgrades by itself".into()),
+    ];
+    json!({
+        "images": layout.images,
+        "notes": notes.into_iter().flatten().collect::<Value>(),
+        "directory": layout.directory.replace("{major}", "MAJOR"),
+        "moved_by": ([layout.flags, layout.variables].concat()),
+        "is_configurable": !layout.configuration.is_empty(),
+        "user": user,
+    })
+}
+
+fn steps(steps: &Steps) -> Value {
+    let up = match steps.up {
+        Up::Never => "Only within a major version.".to_owned(),
+        Up::EachMajor => "One major version at a time.".to_owned(),
+        Up::Stops([]) => "To any newer version.".to_owned(),
+        Up::Stops(stops) => {
+            let stops = stops.iter().map(|stop| {
+                let before = stop.needed_from.map(|version| format!(" before {version}")).unwrap_or_default();
+                format!("{}{before}{}", stop.at, if stop.is_enforced { "" } else { " (advised)" })
+            });
+            format!("Through each of {}.", stops.collect::<Vec<_>>().join(", "))
+        }
+    };
+    let down = match steps.down {
+        Down::Starts => "To any older version.",
+        Down::UntilFinalised => {
+            "To an older series it depends on what the newer one has written, so that is a warning."
+        }
+        Down::Unsupported => "To an older series it is unsupported but may start, so that is a warning.",
+        Down::Patches => "Only between the patch releases of one series.",
+        Down::Never => "Never, even by a patch release.",
+    };
+    json!({
+        "newest": steps.newest.to_string(),
+        "up": up,
+        "down": down,
+        "kin": prose::list(steps.kin.iter().map(|id| title(id))),
+        "walls": steps.walls.iter().map(wall).collect::<Value>(),
+        "preparation": steps.preparation,
+        "transfer": steps.transfer,
+    })
+}
+
+fn wall(wall: &Wall) -> String {
+    let writer = wall.writer.map(|id| format!("{}, ", title(id))).unwrap_or_default();
+    let (written, opened) = (versions(&wall.written_by), versions(&wall.opened_by));
+    let condition = if wall.condition.is_empty() { String::new() } else { format!(", {}", wall.condition) };
+    let older = if wall.direction == Direction::Down
+        && wall.opened_by.contains(&wall.written_by.start)
+        && wall.writer.is_none()
+    {
+        ", on a step down"
+    } else {
+        ""
+    };
+    format!("Data of {writer}{written}{condition}: not opened by {opened}{older}.")
+}
+
+fn title(id: &str) -> &'static str {
+    ENGINES.iter().find(|engine| engine.id == id).map_or("", |engine| engine.title)
+}
+
+fn versions(range: &Range<Exact>) -> String {
+    let (from, until, all) = (Version::from(range.start), Version::from(range.end), since("0"));
+    match (range.start == all.start, range.end == all.end) {
+        (true, true) => "any version".to_owned(),
+        (true, false) => format!("versions before {until}"),
+        (false, true) => format!("{from} or later"),
+        (false, false) => format!("{from} up to before {until}"),
+    }
+}

@@ -1,0 +1,160 @@
+//! How the table writes down which versions open whose data.
+
+use std::ops::Range;
+
+use super::{
+    Direction, Instance, Version,
+    version::{Exact, since, v},
+};
+use crate::model::Process;
+
+pub(crate) struct Steps {
+    pub read: fn(&str) -> Option<Version>,
+    /// How many numbers name the series of a version. What differs after them is a patch release.
+    pub series: fn(Version) -> usize,
+    /// A tag with a number far outside these is no version of the engine.
+    pub oldest: Version,
+    pub newest: Version,
+    pub up: Up,
+    pub down: Down,
+    pub walls: &'static [Wall],
+    /// The engines whose data it opens, unless a wall stands between.
+    pub kin: &'static [&'static str],
+    /// What the server says when it refuses a step up, and a step down.
+    pub too_old: &'static str,
+    pub too_new: &'static str,
+    /// What to do around each step up, in sentences.
+    pub preparation: &'static str,
+    /// How to get the data to a version that will not open it, in sentences.
+    pub transfer: &'static str,
+    /// What a change of image may call for, whatever its version.
+    pub caution: fn(&Instance, &Instance) -> Option<Caution>,
+}
+
+pub(crate) enum Up {
+    /// As far as the next stop.
+    Stops(&'static [Stop]),
+    /// One major version at a time.
+    EachMajor,
+    /// To no other series. This holds for versions that the table does not know too.
+    Never,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Down {
+    /// As far as the next wall.
+    Starts,
+    /// To another series only until the newer one has been told to use its own features.
+    UntilFinalised,
+    /// To another series at the user's own risk.
+    Unsupported,
+    /// Within a series.
+    Patches,
+    Never,
+}
+
+/// A version that older data must run on before a later version gets it.
+#[derive(Clone, Copy)]
+pub(crate) struct Stop {
+    pub at: Version,
+    /// The first version that needs it, if that is not the next series.
+    pub needed_from: Option<Version>,
+    /// Whether skipping it is refused, and not just unsupported.
+    pub is_enforced: bool,
+}
+
+/// Data that some versions cannot open, whichever way they are reached.
+pub(crate) struct Wall {
+    pub direction: Direction,
+    /// The engine that wrote the data, if it is another.
+    pub writer: Option<&'static str>,
+    pub written_by: Range<Exact>,
+    pub opened_by: Range<Exact>,
+    /// Whether it concerns these two containers, and the same in words.
+    pub stands: fn(&Process, &Process) -> Certainty,
+    pub condition: &'static str,
+    /// These replace the engine's own words, unless they are empty.
+    pub symptom: &'static str,
+    pub transfer: &'static str,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Certainty {
+    No,
+    Maybe,
+    Yes,
+}
+
+pub(crate) struct Caution {
+    /// What follows from the change, as a clause.
+    pub effect: &'static str,
+    pub advice: &'static str,
+}
+
+impl Steps {
+    pub const DEFAULTS: Self = Self {
+        read: Version::leading,
+        series: |_| 2,
+        oldest: v("1"),
+        newest: v("1"),
+        up: Up::Stops(&[]),
+        down: Down::Unsupported,
+        walls: &[],
+        kin: &[],
+        too_old: "",
+        too_new: "",
+        preparation: "",
+        transfer: "Restore a backup into a new claim.",
+        caution: |_, _| None,
+    };
+
+    pub fn version_in(&self, tag: &str) -> Option<Version> {
+        // Room for a switch to calendar versions, as MySQL made, but not for a build number.
+        let plausible = self.oldest.major()..self.newest.major() + 20;
+        (self.read)(tag).filter(|version| plausible.contains(&version.major()))
+    }
+
+    pub fn series_of(&self, version: Version) -> Version {
+        version.cut((self.series)(version))
+    }
+}
+
+pub(super) const fn stop(at: &str) -> Stop {
+    Stop { at: v(at), needed_from: None, is_enforced: true }
+}
+
+impl Stop {
+    pub(super) const fn before(self, version: &str) -> Self {
+        Self { needed_from: Some(v(version)), ..self }
+    }
+
+    pub(super) const fn advised(self) -> Self {
+        Self { is_enforced: false, ..self }
+    }
+}
+
+impl Wall {
+    pub(super) const UP: Self = Self {
+        direction: Direction::Up,
+        writer: None,
+        written_by: since("0"),
+        opened_by: since("0"),
+        stands: |_, _| Certainty::Yes,
+        condition: "",
+        symptom: "",
+        transfer: "",
+    };
+
+    pub(super) const DOWN: Self = Self { direction: Direction::Down, ..Self::UP };
+
+    /// A version brings a format that no earlier one reads.
+    pub(super) const fn format(version: &str) -> Self {
+        Self { written_by: since(version), opened_by: super::version::before(version), ..Self::DOWN }
+    }
+}
+
+impl From<bool> for Certainty {
+    fn from(is_so: bool) -> Self {
+        if is_so { Self::Yes } else { Self::No }
+    }
+}

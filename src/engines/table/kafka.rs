@@ -1,0 +1,63 @@
+use super::prelude::*;
+
+pub(super) static ENGINE: Engine = Engine {
+    id: "kafka",
+    title: "Kafka",
+    names: &["kafka"],
+    layouts: &[
+        Layout {
+            images: &["apache/kafka", "apache/kafka-native"],
+            variables: &["KAFKA_LOG_DIRS"],
+            configuration: &["/mnt/shared/config"],
+            volume: Some("/var/lib/kafka/data"),
+            user: Some(1000),
+            ..Layout::DEFAULTS
+        },
+        Layout {
+            images: &["bitnami/kafka"],
+            variables: &["KAFKA_CFG_LOG_DIRS"],
+            directory: "/bitnami/kafka/data",
+            configuration: &["/opt/bitnami/kafka/config", "/bitnami/kafka/config"],
+            ..Layout::BITNAMI
+        },
+    ],
+    steps: Some(Steps {
+        // Other publishers put the version of their operator or of Scala first.
+        read: |tag| {
+            Version::leading(tag).filter(|_| {
+                !tag.contains("-kafka-") && !["2.11-", "2.12-", "2.13-"].iter().any(|scala| tag.starts_with(scala))
+            })
+        },
+        newest: v("4"),
+        down: Down::UntilFinalised,
+        walls: &[
+            Wall { written_by: before("2.8"), opened_by: since("4"), transfer: MIGRATION, ..Wall::UP },
+            Wall {
+                written_by: before("4"),
+                opened_by: since("4"),
+                stands: |old, _| uses_zookeeper(old),
+                condition: "in ZooKeeper mode",
+                transfer: MIGRATION,
+                ..Wall::UP
+            },
+        ],
+        up: Up::Stops(&[stop("3.3").before("4").advised()]),
+        transfer: "Start a new cluster, and copy the topics with MirrorMaker.",
+        ..Steps::DEFAULTS
+    }),
+    sources: "Kafka's page Upgrading; `docker/` in apache/kafka; bitnami/containers.",
+    ..Engine::DEFAULTS
+};
+
+const MIGRATION: &str = "Kafka 4 has no ZooKeeper mode. Go to 3.9, and there finish the migration to KRaft.";
+
+/// A configuration file may hold the mode where the variables do not.
+fn uses_zookeeper(process: &Process) -> Certainty {
+    if process.sets(&["KAFKA_PROCESS_ROLES", "KAFKA_CFG_PROCESS_ROLES"]) {
+        return Certainty::No;
+    }
+    if process.sets(&["KAFKA_ZOOKEEPER_CONNECT", "KAFKA_CFG_ZOOKEEPER_CONNECT"]) {
+        return Certainty::Yes;
+    }
+    if process.sets(&["KAFKA_KRAFT_CLUSTER_ID"]) { Certainty::No } else { Certainty::Maybe }
+}

@@ -1,0 +1,42 @@
+use super::prelude::*;
+
+pub(super) static ENGINE: Engine = Engine {
+    id: "mariadb",
+    title: "MariaDB",
+    names: &["mariadb", "mariadb-galera"],
+    programs: &["mariadbd", "mysqld"],
+    layouts: &[
+        Layout { images: &["library/mariadb"], ..super::mysql::OFFICIAL },
+        Layout {
+            images: &["bitnami/mariadb", "bitnami/mariadb-galera"],
+            directory: "/bitnami/mariadb/data",
+            configuration: &["/opt/bitnami/mariadb/conf"],
+            ..Layout::BITNAMI
+        },
+    ],
+    steps: Some(Steps {
+        oldest: v("5"),
+        newest: v("12"),
+        kin: &["mysql"],
+        walls: &[Wall {
+            writer: Some("mysql"),
+            written_by: since("8"),
+            symptom: "MySQL-8.0 tablespace in ./ibdata1",
+            ..Wall::UP
+        }],
+        preparation: "Stop the server cleanly, as no other series recovers from a crash, and run mariadb-upgrade \
+            afterwards. The official image does that under MARIADB_AUTO_UPGRADE=1, and Bitnami's always.",
+        transfer: "Dump the data with mysqldump or mariadb-dump and restore it into a new claim.",
+        ..Steps::DEFAULTS
+    }),
+    first_start: &[
+        FirstStart::new("root password", "MARIADB_ROOT_PASSWORD MYSQL_ROOT_PASSWORD"),
+        FirstStart::new("password", "MARIADB_PASSWORD MYSQL_PASSWORD"),
+        FirstStart::new("user", "MARIADB_USER MYSQL_USER"),
+        FirstStart::new("database", "MARIADB_DATABASE MYSQL_DATABASE"),
+        FirstStart::new("root host", "MARIADB_ROOT_HOST MYSQL_ROOT_HOST").or("%"),
+    ],
+    sources: "MariaDB's pages Upgrading and Downgrading Between Major Versions; the entrypoints in MariaDB/mariadb-docker \
+        and bitnami/containers.",
+    ..Engine::DEFAULTS
+};

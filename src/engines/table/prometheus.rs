@@ -1,0 +1,35 @@
+use super::prelude::*;
+
+pub(super) static ENGINE: Engine = Engine {
+    id: "prometheus",
+    title: "Prometheus",
+    names: &["prometheus"],
+    programs: &["prometheus"],
+    layouts: &[
+        Layout {
+            images: &["prom/prometheus", "prometheus/prometheus"],
+            flags: FLAGS,
+            // The default comes from the image's arguments, which any others replace.
+            derived: |process| process.container.words().next().map(|_| process.argument("/prometheus/data")),
+            directory: "/prometheus",
+            volume: Some("/prometheus"),
+            user: Some(65534),
+            ..Layout::DEFAULTS
+        },
+        Layout { images: &["bitnami/prometheus"], flags: FLAGS, ..Layout::BITNAMI },
+    ],
+    steps: Some(Steps {
+        series: |_| 1,
+        oldest: v("2"),
+        newest: v("3"),
+        down: Down::Starts,
+        walls: &[Wall { written_by: since("3"), opened_by: before("2.55"), ..Wall::DOWN }],
+        transfer: "Go back no further than 2.55, which reads the data of 3.",
+        ..Steps::DEFAULTS
+    }),
+    is_disposable: |_| true,
+    sources: "Prometheus' migration guide for 3.0; the Dockerfile in prometheus/prometheus; bitnami/charts.",
+    ..Engine::DEFAULTS
+};
+
+const FLAGS: &[&str] = &["--storage.tsdb.path", "--storage.agent.path"];

@@ -1,0 +1,22 @@
+use super::prelude::*;
+
+pub(super) static ENGINE: Engine = Engine {
+    id: "vaultwarden",
+    title: "Vaultwarden",
+    names: &["vaultwarden"],
+    layouts: &[Layout {
+        images: &["vaultwarden/server", "dani-garcia/vaultwarden"],
+        variables: &["DATA_FOLDER"],
+        directory: "/data",
+        volume: Some("/data"),
+        user: Some(0),
+        ..Layout::DEFAULTS
+    }],
+    // The same variable may name a SQLite file.
+    has_outside_database: |process| {
+        let is_server = |url: &str| url.starts_with("postgres") || url.starts_with("mysql");
+        process.variable("DATABASE_URL").is_some_and(|url| url.sight == Sight::Unseen || is_server(&url.text))
+    },
+    sources: "`docker/Dockerfile.debian` and `src/config.rs` in dani-garcia/vaultwarden; guerzon/vaultwarden, issue 151.",
+    ..Engine::DEFAULTS
+};

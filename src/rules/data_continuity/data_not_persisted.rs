@@ -1,0 +1,190 @@
+use super::{
+    engine_step_fails,
+    pairs::{self, Member, Pair},
+    transition::Transition,
+};
+use crate::{
+    engines::{Direction, Directory, Instance},
+    model::{Process, process::EACH_POD},
+    rules::prelude::*,
+};
+
+pub(crate) static RULE: Rule = Rule {
+    id: "data-not-persisted",
+    policy: Policy::DataContinuity,
+    summary: "Data will be written where it goes with the pod",
+    explanation: "The program runs well until its pod is replaced, and then starts empty. The rule finds:\n\n\
+        - [a known engine](../engines.md) that mounts a claim, but not where it keeps its data;\n\
+        - a path of any program that was on a claim, and is now on an `emptyDir` or on no volume, as when a chart \
+        renames its `persistence` values;\n\
+        - a resource of prometheus-operator, Percona or mariadb-operator that loses its storage.\n\n\
+        It warns where the image's own `VOLUME` lies between the claim and the data, as containerd mounts scratch \
+        space there; where RabbitMQ's folder is named after a pod that has no lasting name; and, outside admission, \
+        where an upgrade restarts an engine whose data is on no volume. Admission denies only for an object that is \
+        labelled `statewarden/protect: \"true\"`.",
+    remedy: "Mount the claim at the data directory. If pods have already run this way, dump their data first: mending \
+        the mount replaces them too.",
+    leaves_alone: "A mount that only moves, read-only mounts, and data on a `hostPath` or a network volume. An engine that \
+        is given an outside database, or has a command of its own. Without a claim: Redis, Valkey, Grafana, Prometheus \
+        and cluster members that may hold no data. Strimzi, which ignores a change of storage type. A directory that \
+        cannot be worked out gets a note.",
+    action: Some(Action::Warn),
+    severity: Some(Severity::Error),
+    watches: &[
+        Watch::writes(Kind::Deployment),
+        Watch::writes(Kind::StatefulSet),
+        Watch::writes(Kind::DaemonSet),
+        Watch::on(Kind::Prometheus, &[Operation::Update]),
+        Watch::on(Kind::PrometheusAgent, &[Operation::Update]),
+        Watch::on(Kind::Alertmanager, &[Operation::Update]),
+        Watch::on(Kind::ThanosRuler, &[Operation::Update]),
+        Watch::on(Kind::PerconaXtraDb, &[Operation::Update]),
+        Watch::on(Kind::PerconaMongoDb, &[Operation::Update]),
+        Watch::on(Kind::MariaDb, &[Operation::Update]),
+    ],
+    loses_data: true,
+    ..Rule::DEFAULTS
+};
+
+const DUMP_FIRST: &str = "If a pod already runs like this, dump its data first: any new pod starts empty.";
+
+pub(crate) fn check(change: &Change, cx: Context) {
+    if change.workload().is_none() {
+        return check_resource(change, cx);
+    }
+    for pair in pairs::of(change, cx) {
+        let old = pair.old.as_ref().and_then(Member::engine);
+        let of_engine = pair.new.engine().and_then(|new| misplaced(&new, old.as_ref(), cx));
+        let found = [of_engine, taken_off_claim(&pair, cx), old.and_then(|old| erased(&old, change, cx))];
+        let Some(finding) = found.into_iter().flatten().rev().max_by_key(|finding| finding.severity) else { continue };
+
+        let transition = Transition::of(&pair);
+        if transition.as_ref().is_some_and(|it| it.moved().is_some() && engine_step_fails::is_error_for(it, cx)) {
+            continue;
+        }
+        let is_revert = transition.and_then(|it| it.step()).is_some_and(|step| step.direction == Direction::Down);
+        let is_guarded = finding.severity == Severity::Error && change.object().is_protected();
+        let finding = if is_revert { finding.advisory() } else { finding.protected_if(is_guarded) };
+        cx.report(finding.set_off_if(change.starts_rollout()));
+    }
+}
+
+/// An engine that has a claim, and makes no use of it.
+fn misplaced(new: &Instance, old: Option<&Instance>, cx: Context) -> Option<Finding> {
+    let (process, object, title) = (new.process, new.process.object(), new.engine.title);
+    let (mount_path, claim) = process.claim_mounts().next()?;
+    let was_on_claim = old.is_some_and(|old| old.data_claim().is_some());
+    if let Some(directory) = new.directory.as_ref().filter(|directory| directory.claim().is_some()) {
+        return fleeting(new, directory, cx);
+    }
+    let is_elsewhere = new.directory.as_ref().is_some_and(|directory| !directory.place.is_scratch());
+    if is_elsewhere || (new.has_own_command && !was_on_claim) || (new.engine.has_outside_database)(process) {
+        return None;
+    }
+    let field = process.mount_field(process.mount_at(mount_path)?, "mountPath");
+    let is_sure = |found: &&Directory| found.is_certain && !process.claim_mounts().any(|(path, _)| found.holds(path));
+    if let Some(directory) = new.directory.as_ref().filter(is_sure) {
+        let (shown, mount) = (directory.shown(), directory.volume.unwrap_or(directory.shown()));
+        let message =
+            format!("{object} will lose its data with each pod: {title} keeps it in {shown}, which is on no claim");
+        let finding = cx.finding(object, field, message).label(format!("claim {claim:?} is mounted here"));
+        return Some(finding.key(process.container.name()).advice(format!("Mount the claim at {mount}. {DUMP_FIRST}")));
+    }
+    if old.is_some_and(|old| !was_on_claim && old.process.claim_mounts().eq(process.claim_mounts())) {
+        return None;
+    }
+    let usually =
+        new.directory.as_ref().map(|found| format!(": it usually uses {}", found.shown())).unwrap_or_default();
+    let message = format!("{object} does not show whether {title} keeps its data on claim {claim:?}{usually}");
+    let mapping =
+        if new.is_listed { "" } else { " If the image is laid out as a known one, say so in the setting engines." };
+    let finding = cx.finding(object, field, message).key("unseen").advisory();
+    let finding = finding.advice(format!("See that its data directory is below {mount_path}.{mapping}"));
+    Some(if was_on_claim { finding } else { Finding { severity: Severity::Note, ..finding } })
+}
+
+/// A directory on a claim that the next pod will not find all the same.
+fn fleeting(new: &Instance, directory: &Directory, cx: Context) -> Option<Finding> {
+    let (object, title, (_, mounted)) = (new.process.object(), new.engine.title, directory.place.mount?);
+    if !new.is_listed || new.version.is_none() && new.layout.has_versions() {
+        return None;
+    }
+    let finding = if let Some(volume) = directory.hidden_by() {
+        let message = format!(
+            "{object} will lose its data with each pod under containerd, which mounts scratch space over the claim at \
+             {volume}, a VOLUME of the image"
+        );
+        let inner = new.process.locate(volume).inner;
+        cx.finding(object, new.process.mount_field(mounted, "mountPath"), message)
+            .label(format!("{title} writes to {}", directory.shown()))
+            .advice(format!(
+                "Mount the claim at {volume}, with subPath {:?}. {DUMP_FIRST}",
+                inner.trim_start_matches('/')
+            ))
+    } else if directory.place.inner.contains(EACH_POD) {
+        let message =
+            format!("{object} will start {title} empty in each new pod, as its folder is named after the pod");
+        cx.finding(object, directory.field().clone(), message)
+            .label(format!("it writes to {}", directory.shown()))
+            .advice(format!("Use a StatefulSet, or give the pod a fixed hostname or node name. {DUMP_FIRST}"))
+    } else {
+        return None;
+    };
+    Some(finding.key("fleeting").advisory())
+}
+
+/// A path of any program that a claim no longer holds.
+fn taken_off_claim(pair: &Pair, cx: Context) -> Option<Finding> {
+    let (old, new) = pair.processes()?;
+    let had_claim_at =
+        |process: &Process, path| process.mount_at(path).is_some_and(|mounted| mounted.claim().is_some());
+    let only_moves = new.claim_mounts().any(|(path, _)| !had_claim_at(old, path));
+    let (path, claim) = old.claim_mounts().find(|(path, _)| !only_moves && new.locate(path).is_scratch())?;
+    let (object, mount) = (new.object(), new.locate(path).mount);
+    let (field, now) = match mount {
+        Some((_, mounted)) => (new.mount_field(mounted, "name"), format!("scratch volume {:?}", mounted.volume)),
+        None => (new.container.field().key("name"), "no volume".to_owned()),
+    };
+    let message =
+        format!("{object} will find {path} empty, and lose what it writes there with each pod: it is now on {now}");
+    let finding = cx.finding(object, field, message).label(format!("{path} was on claim {claim:?}")).key(path);
+    Some(
+        finding.advice("Mount the claim there again. In a chart, see whether the values for persistence were renamed."),
+    )
+}
+
+/// An engine that has run with nothing to keep its data on, and is restarted.
+fn erased(old: &Instance, change: &Change, cx: Context) -> Option<Finding> {
+    let process = old.process;
+    let is_on_scratch = |directory: &Directory| directory.is_certain && directory.place.is_scratch();
+    let is_lost = match &old.directory {
+        _ if !process.mounts().any(|(_, mounted)| mounted.lasts()) => !(old.engine.is_disposable)(process),
+        directory => directory.as_ref().is_some_and(is_on_scratch) && process.claim_mounts().next().is_some(),
+    };
+    let is_server = !old.has_own_command && !(old.engine.has_outside_database)(process);
+    if !(change.has_manifest()
+        && is_lost
+        && is_server
+        && process.container.workload.replicas() > 0
+        && change.starts_rollout())
+    {
+        return None;
+    }
+    let (object, title) = (change.object(), old.engine.title);
+    let directory = old.directory.as_ref().map_or("its data directory", Directory::shown);
+    let message = format!(
+        "{object} will lose what {title} has stored: the upgrade replaces its pods, and no claim holds {directory}"
+    );
+    let advice =
+        format!("If the data matters, dump it before this deploy, and restore it once a claim holds {directory}.");
+    Some(cx.finding(object, "metadata.name", message).key("erased").advisory().advice(advice))
+}
+
+fn check_resource(change: &Change, cx: Context) {
+    let Some((old, new)) = change.updated() else { return };
+    let Some(series) = old.series().into_iter().next().filter(|_| new.series().is_empty()) else { return };
+    let message = format!("{new} loses its storage: its pods will start empty, and keep nothing that they write");
+    let finding = cx.finding(new, series.field.clone(), message).label(format!("the data is in {}", series.first()));
+    let advice = "Give it its storage again. In a chart, see whether the values for persistence were renamed.";
+    cx.report(finding.protected_if(new.is_protected()).advice(advice));
+}

@@ -1,0 +1,125 @@
+use super::{
+    UPDATES, pairs,
+    transition::{self, Transition},
+    way_through::{declaration, onward, pin, sentences},
+};
+use crate::{
+    engines::{Direction, Directory, Instance, Prospect, Step},
+    finding::Ground,
+    rules::prelude::*,
+};
+
+pub(crate) static RULE: Rule = Rule {
+    id: "engine-step-fails",
+    policy: Policy::DataContinuity,
+    summary: "A database's new version will refuse the data on its claim",
+    explanation: "Kubernetes accepts any image. The old pod stops, the new one exits on data that is too old for it, and \
+        the database is down. It is often a chart's minor release that brings the new major version. \
+        [Engines](../engines.md) lists the images and steps that are known.\n\n\
+        Admission denies only a step up, and only while every pod runs the old version and is ready by a readiness \
+        probe, which shows that the data is that version's. Otherwise it warns. A step down is never denied, as it \
+        may be a rollback; the CLI calls it an error if the live workload is ready on the higher version.",
+    remedy: "Pin the old image. Then take the way that the finding gives: through the versions in between, or by a dump \
+        or an upgrade tool. Once the data is ready, annotate the workload or its pod template with \
+        `statewarden/data-version` and the new version. That excuses the step to that version, and no later one.",
+    leaves_alone: "Containers without a claim, Jobs, and images that upgrade the data by themselves. It only warns if \
+        the change adds or alters an init container or Job that mounts the claim, or gives the container a command of \
+        its own; if the workload had 0 replicas; or if the data directory cannot be worked out. A floating tag, or a \
+        version newer than those known, is left to `engine-step-risky`, except for PostgreSQL's major versions.",
+    action: Some(Action::Deny),
+    severity: Some(Severity::Error),
+    watches: UPDATES,
+    ..Rule::DEFAULTS
+};
+
+pub(crate) fn check(change: &Change, cx: Context) {
+    if pairs::keep(change, "image") {
+        return;
+    }
+    for transition in transition::among(&pairs::of(change, cx)) {
+        if let Some(step) = failing_step(&transition) {
+            cx.report(finding(&transition, &step, cx));
+        }
+    }
+}
+
+/// Whether this rule reports a transition as more than a warning, with any move of its directory.
+pub(super) fn is_error_for<'a>(transition: &Transition<'a>, cx: Context<'a>) -> bool {
+    let is_on = !RULE.is_waived_on(transition.object()) && cx.settings().chosen(&RULE) != Some(Action::Off);
+    is_on && failing_step(transition).is_some() && excuse(transition, cx).is_none()
+}
+
+/// A step down from a version that may never have started is more likely the way back.
+pub(super) fn failing_step(transition: &Transition) -> Option<Step> {
+    let step = transition.step().filter(|step| step.prospect == Prospect::Refused)?;
+    (step.direction == Direction::Up || transition.is_proven()).then_some(step)
+}
+
+fn finding<'a>(transition: &Transition<'a>, step: &Step, cx: Context<'a>) -> Finding {
+    let (Transition { old, new, claim }, object) = (transition, transition.object());
+    let mut message = format!("{object} goes from {old} to {new}, which cannot open the data in claim {claim:?}");
+    let symptom = match transition.moved() {
+        Some((_, to)) => {
+            let place = if to.claim().is_some() { "another place in that claim" } else { "on no claim" };
+            message += &format!(" and looks for it in {}, which is {place}", to.shown());
+            if to.is_default { new.layout.misplaced } else { "" }
+        }
+        None => step.symptom,
+    };
+    if !symptom.is_empty() {
+        message += &format!(": it will exit with {symptom:?}");
+    }
+    let excuse = excuse(transition, cx);
+    let ground = match &excuse {
+        Some(excuse) => {
+            message += &format!(", unless {excuse}");
+            Ground::Advisory
+        }
+        None if is_sure_to_fail(transition, step) => Ground::Shown,
+        None => Ground::Likely,
+    };
+    let advice = sentences([&pin(transition), &onward(transition, step), &declaration(transition)]);
+    let finding = cx.finding(object, transition.image_field(), message).label(format!("the data is of {old}"));
+    finding.key(claim).resting_on(ground).advice(advice)
+}
+
+/// Whether the data is known to be the old version's, and the step to be no way back.
+fn is_sure_to_fail(transition: &Transition, step: &Step) -> bool {
+    let Transition { old, new, .. } = transition;
+    let is_on_claim =
+        old.directory.as_ref().is_some_and(|found| found.claim().is_some() && found.hidden_by().is_none());
+    // A folder that the user chose may hold the new version's own data.
+    let sub_path =
+        |instance: &Instance, directory: &Directory| directory.place.mount.map(|(_, at)| instance.process.sub_path(at));
+    let is_sent_elsewhere = transition.moved().is_some_and(|(from, to)| {
+        to.claim().is_some() && (!to.is_default || to.has_path_of(from) || sub_path(old, from) != sub_path(new, to))
+    });
+    step.direction == Direction::Up
+        && !step.may_be_rollback
+        && transition.is_proven()
+        && is_on_claim
+        && !is_sent_elsewhere
+}
+
+/// What may make the step work after all.
+fn excuse<'a>(transition: &Transition<'a>, cx: Context<'a>) -> Option<String> {
+    let Transition { old, new, .. } = transition;
+    let upgrades_itself = |image| cx.settings().engine_in(image).is_some_and(|named| named.upgrades_itself());
+    let upgrader = || transition.init_containers().find(|init| upgrades_itself(init.image()));
+    if let Some(init) = transition.new_init_container().or_else(upgrader) {
+        return Some(format!("init container {:?} converts it first", init.name()));
+    }
+    if let Some(job) = transition.new_job(cx) {
+        return Some(format!("{job} converts it first"));
+    }
+    let excuse = if new.has_own_command && !old.has_own_command {
+        "its new command converts it first"
+    } else if old.process.container.workload.replicas() == 0 {
+        "it was converted while no pod ran"
+    } else if old.is_listed && old.data_claim().is_none() {
+        "its data directory is not on that claim"
+    } else {
+        return None;
+    };
+    Some(excuse.to_owned())
+}

@@ -1,0 +1,93 @@
+use super::{
+    UPDATES, engine_step_fails, pairs,
+    transition::{self, Transition},
+    way_through::{onward, pin, sentences},
+};
+use crate::{
+    engines::{Direction, Prospect, Step},
+    rules::prelude::*,
+};
+
+pub(crate) static RULE: Rule = Rule {
+    id: "engine-step-risky",
+    policy: Policy::DataContinuity,
+    summary: "A database's new version cannot be rolled back, needs preparation, or may refuse the data",
+    explanation: "Many engines convert their data on the first start of a new series. From then on `helm rollback`, \
+        `--atomic` and a revert all bring back a version that cannot read it.\n\n\
+        The rule also reports what [`engine-step-fails`](engine-step-fails.md) cannot be sure of: a step down, which may \
+        be the revert of an upgrade that never started; a step that is unsupported but may work; a floating tag; and a \
+        version newer than [those known](../engines.md). For PostgreSQL it reports a change of C library too.",
+    remedy: "Take a backup that the old version can restore, and do what the finding says before the step. \
+        `statewarden/data-version` with the new version silences it for that step.",
+    leaves_alone: "Patch releases, steps that can be taken back, and containers without a claim.",
+    action: Some(Action::Warn),
+    severity: Some(Severity::Warning),
+    watches: UPDATES,
+    ..Rule::DEFAULTS
+};
+
+const BACK_UP: &str = "First take a backup that the old version can restore.";
+
+pub(crate) fn check(change: &Change, cx: Context) {
+    if pairs::keep(change, "image") {
+        return;
+    }
+    for transition in transition::among(&pairs::of(change, cx)) {
+        if engine_step_fails::failing_step(&transition).is_some() {
+            continue;
+        }
+        let (Transition { old, new, claim }, object) = (&transition, transition.object());
+        let report = |message, advice| {
+            let finding = cx.finding(object, transition.image_field(), message).key(claim).advice(advice);
+            cx.report(finding.label(format!("was {}", old.process.container.image())).advisory());
+        };
+        if let Some((risk, advice)) = transition.step().and_then(|step| risk(&transition, &step)) {
+            report(format!("{object} goes from {old} to {new}, {risk}"), advice);
+        } else if let Some(caution) = new.caution_after(old).filter(|_| new.series() == old.series()) {
+            let image = new.process.container.image();
+            report(format!("{object} moves to the image {image}, which {}", caution.effect), caution.advice.to_owned());
+        }
+    }
+}
+
+/// The end of the message, and the advice.
+fn risk(transition: &Transition, step: &Step) -> Option<(String, String)> {
+    let Transition { old, new, claim } = transition;
+    let data = format!("the data in claim {claim:?}");
+    let title = new.engine.title;
+    Some(match (step.prospect, step.direction) {
+        (Prospect::Safe, _) => return None,
+        (Prospect::OneWay, _) => {
+            (format!("after which a rollback may find {data} unreadable"), sentences([BACK_UP, step.preparation]))
+        }
+        (Prospect::Unreadable, _) => (
+            format!("and the tags do not show whether that can open {data}"),
+            format!("Use a tag that names the version of {title}, so that the step can be checked. {BACK_UP}"),
+        ),
+        (Prospect::Uncharted, _) => (
+            format!("which may not open {data}: statewarden knows {title} up to {}", new.newest_known()?),
+            if step.stops.is_empty() {
+                format!("Read its notes on upgrading. {BACK_UP}")
+            } else {
+                sentences(["Read its notes on upgrading.", &onward(transition, step)])
+            },
+        ),
+        (Prospect::Doubtful | Prospect::Refused, Direction::Down) => (
+            format!(
+                "which {} open {data} if {old} has run on it",
+                if step.prospect == Prospect::Refused { "cannot" } else { "may not" }
+            ),
+            sentences([
+                "If this reverts an upgrade that never started, go ahead. Otherwise keep the newer image.",
+                step.transfer,
+            ]),
+        ),
+        (Prospect::Doubtful, Direction::Up) if !step.condition.is_empty() => (
+            format!("which cannot open {data} if that was written {}", step.condition),
+            format!("If so, keep the image {} for now. {}", old.process.container.image(), step.transfer),
+        ),
+        (Prospect::Doubtful | Prospect::Refused, Direction::Up) => {
+            (format!("which may refuse {data}"), sentences([&pin(transition), &onward(transition, step)]))
+        }
+    })
+}

@@ -1,0 +1,18 @@
+pub(super) mod data_location_changed;
+pub(super) mod data_not_persisted;
+pub(super) mod data_uid_changed;
+pub(super) mod engine_step_fails;
+pub(super) mod engine_step_risky;
+pub(super) mod init_value_changed;
+mod pairs;
+mod transition;
+mod way_through;
+
+use super::prelude::*;
+
+/// The rules that compare a workload with its earlier self are called for these.
+const UPDATES: &[Watch] = &[
+    Watch::on(Kind::Deployment, &[Operation::Update]),
+    Watch::on(Kind::StatefulSet, &[Operation::Update]),
+    Watch::on(Kind::DaemonSet, &[Operation::Update]),
+];

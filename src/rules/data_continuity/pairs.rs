@@ -1,0 +1,102 @@
+//! Matches the containers of a workload with those that it had.
+
+use std::{collections::BTreeMap, rc::Rc};
+
+use crate::{
+    engines::{Instance, Named},
+    model::{Container, Process},
+    release::Side,
+    rules::prelude::*,
+};
+
+/// A container as it will be, and as it was unless it is new.
+pub(super) struct Pair<'a> {
+    pub old: Option<Member<'a>>,
+    pub new: Member<'a>,
+}
+
+pub(super) struct Member<'a> {
+    pub process: Process<'a>,
+    named: Option<Named>,
+}
+
+impl<'a> Pair<'a> {
+    /// The old and the new one, unless the container is new.
+    pub fn processes(&self) -> Option<(&Process<'a>, &Process<'a>)> {
+        Some((&self.old.as_ref()?.process, &self.new.process))
+    }
+}
+
+impl Member<'_> {
+    pub fn engine(&self) -> Option<Instance<'_>> {
+        Instance::new(&self.process, self.named?)
+    }
+}
+
+/// None for a Job, and none unless the workload has an engine or had a claim.
+pub(super) fn of<'a>(change: &'a Change, cx: Context<'a>) -> Vec<Pair<'a>> {
+    let Some(new) = change.workload().filter(|new| new.is_long_running()) else { return Vec::new() };
+    let before = change.before().and_then(Workload::of);
+    let has_engine = new.main_containers().any(|container| cx.settings().engine_in(container.image()).is_some());
+    let old = if has_engine {
+        before.or_else(|| predecessor(new, cx))
+    } else {
+        // Of any other program only the mounts are known.
+        let Some(old) = before.filter(|old| old.has_claims() && mounts_differ(*old, new)) else { return Vec::new() };
+        Some(old)
+    };
+    matched(old.map_or_else(Vec::new, |old| members(old, Side::Before, cx)), members(new, Side::After, cx))
+}
+
+/// Whether an update leaves one key of every container as it was. Most updates so spare a rule its work.
+pub(super) fn keep(change: &Change, key: &str) -> bool {
+    change.updated_workload().is_some_and(|(old, new)| have_same(old, new, key))
+}
+
+/// A request comes without its Secrets, and no module reads them.
+pub(super) fn members<'a>(workload: Workload<'a>, side: Side, cx: Context<'a>) -> Vec<Member<'a>> {
+    let sources = move |kind, name: &str| cx.release().object(kind, workload.object.namespace(), name, side);
+    let member = |process: Process<'a>| Member { named: cx.settings().engine_in(process.container.image()), process };
+    Process::all_in(workload, &(Rc::new(sources) as _)).into_iter().map(member).collect()
+}
+
+fn have_same<'a>(old: Workload<'a>, new: Workload<'a>, key: &str) -> bool {
+    let value = |container: Container<'a>| container.at(key);
+    old.main_containers().map(value).eq(new.main_containers().map(value))
+}
+
+fn mounts_differ(old: Workload, new: Workload) -> bool {
+    let templates = "spec.volumeClaimTemplates";
+    !have_same(old, new, "volumeMounts")
+        || old.pod_spec()["volumes"] != new.pod_spec()["volumes"]
+        || old.object.at(templates).items().len() != new.object.at(templates).items().len()
+}
+
+/// The workload that the release removes, and that had one of this one's claims.
+fn predecessor<'a>(new: Workload<'a>, cx: Context<'a>) -> Option<Workload<'a>> {
+    let users = new.mounts().flat_map(|mount| cx.release().former_users_of(new.object.namespace(), mount.claim));
+    users
+        .filter(|user| user.after().is_none())
+        .filter_map(|user| Workload::of(user.before()?))
+        .find(|old| old.is_long_running())
+}
+
+/// By name, then by what their images hold, and at last one engine with another.
+fn matched<'a>(old: Vec<Member<'a>>, new: Vec<Member<'a>>) -> Vec<Pair<'a>> {
+    let keys = |Member { process, named }: &Member<'a>| {
+        let engine = named.map(|named| named.engine.id);
+        [Some(process.container.name()), engine.or(Some(process.container.image().name())), engine.and(Some(""))]
+    };
+    let mut old: Vec<_> = old.into_iter().map(Some).collect();
+    let mut pairs: Vec<_> = new.into_iter().map(|new| Pair { old: None, new }).collect();
+    for pass in 0..3 {
+        let mut positions = BTreeMap::new();
+        for (position, member) in old.iter().enumerate().rev() {
+            positions.extend(member.as_ref().and_then(|member| keys(member)[pass]).map(|key| (key, position)));
+        }
+        for pair in pairs.iter_mut().filter(|pair| pair.old.is_none()) {
+            pair.old = keys(&pair.new)[pass].and_then(|key| old[*positions.get(key)?].take());
+        }
+    }
+    pairs
+}

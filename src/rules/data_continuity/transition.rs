@@ -1,0 +1,101 @@
+//! An engine that has kept its data on a claim, and what gets that claim next.
+
+use std::collections::BTreeSet;
+
+use super::pairs::Pair;
+use crate::{
+    engines::{Directory, Instance, Step},
+    model::Container,
+    rules::prelude::*,
+};
+
+/// The annotation that says for which version the data has been prepared.
+pub(super) const DATA_VERSION: &str = "statewarden/data-version";
+
+pub(super) struct Transition<'a> {
+    pub old: Instance<'a>,
+    pub new: Instance<'a>,
+    pub claim: &'a str,
+}
+
+/// One for each place with data. Where a sidecar of the same image shares it, the server speaks for both.
+pub(super) fn among<'a>(pairs: &'a [Pair<'a>]) -> Vec<Transition<'a>> {
+    let all = pairs.iter().filter_map(Transition::of);
+    let (scripted, plain): (Vec<_>, Vec<_>) = all.partition(|transition| transition.old.has_own_command);
+    let mut seen = BTreeSet::new();
+    let is_first = |Transition { old, claim, .. }: &Transition| {
+        seen.insert(format!("{claim}{}", old.directory.as_ref().map_or("", |directory| &directory.place.inner)))
+    };
+    plain.into_iter().chain(scripted).filter(is_first).collect()
+}
+
+impl<'a> Transition<'a> {
+    pub fn of(pair: &'a Pair<'a>) -> Option<Self> {
+        let (old, new) = (pair.old.as_ref()?.engine()?, pair.new.engine()?);
+        let claim = old.likely_claim()?;
+        new.process.claim_mounts().any(|(_, mounted)| mounted == claim).then_some(Self { old, new, claim })
+    }
+
+    pub fn object(&self) -> &'a Object {
+        self.new.process.object()
+    }
+
+    pub fn image_field(&self) -> Field {
+        self.new.process.container.field().key("image")
+    }
+
+    /// The step that the data takes, unless it is left behind for another claim or has been declared ready.
+    pub fn step(&self) -> Option<Step> {
+        let stays = self.new.data_claim().is_none_or(|claim| claim == self.claim);
+        (stays && !self.is_declared()).then(|| Step::between(&self.old, &self.new))?
+    }
+
+    /// Charts often let users annotate only the pods.
+    pub fn is_declared(&self) -> bool {
+        let written =
+            [self.object().annotation(DATA_VERSION), self.new.process.container.workload.pod_annotation(DATA_VERSION)];
+        written
+            .iter()
+            .filter_map(|version| version.scalar())
+            .any(|version| self.new.is_named_by(version.trim(), &self.old))
+    }
+
+    /// Where the data is and where the new container will look, if those are known to differ.
+    pub fn moved(&self) -> Option<(&Directory<'a>, &Directory<'a>)> {
+        let (old, new) = self.old.directory.as_ref().zip(self.new.directory.as_ref())?;
+        (old.claim().is_some() && !new.has_place_of(old)).then_some((old, new))
+    }
+
+    /// Whether the old version is ready by a probe, which it would not be on data that is not its own.
+    pub fn is_proven(&self) -> bool {
+        let old = self.old.process.container;
+        old.at("readinessProbe").is_map() && old.workload.is_rolled_out()
+    }
+
+    /// The new init containers that mount the claim.
+    pub fn init_containers(&self) -> impl Iterator<Item = Container<'a>> {
+        let mounts = self.new.process.mounts().filter(|(_, mounted)| mounted.claim() == Some(self.claim));
+        init_containers_on(self.new.process.container.workload, mounts.map(|(_, mounted)| mounted.volume).collect())
+    }
+
+    /// An init container on the claim that the change adds or alters, and that may so prepare the data.
+    pub fn new_init_container(&self) -> Option<Container<'a>> {
+        let old = self.old.process.container.workload;
+        self.init_containers().find(|new| !old.init_containers().any(|old| old.runs_as(*new)))
+    }
+
+    /// The same for the release's Jobs, its hooks included.
+    pub fn new_job(&self, cx: Context<'a>) -> Option<&'a Object> {
+        let (release, namespace) = (cx.release(), self.object().namespace());
+        let jobs = release.users_of(namespace, self.claim).iter().filter(|user| user.is(Kind::Job));
+        let is_new = |job: &&Change| match job.before().and_then(Workload::of).zip(job.workload()) {
+            Some((old, new)) => !new.containers().all(|new| old.containers().any(|old| old.runs_as(new))),
+            None => true,
+        };
+        jobs.filter_map(|job| release.change(Kind::Job, namespace, job.name())).find(is_new).map(Change::object)
+    }
+}
+
+fn init_containers_on<'a>(workload: Workload<'a>, volumes: Vec<&'a str>) -> impl Iterator<Item = Container<'a>> {
+    workload.init_containers().filter(move |init| init.mount_points().any(|point| volumes.contains(&point.volume)))
+}

@@ -1,0 +1,387 @@
+policy: data-continuity
+
+requests:
+  - name: a major version, while the old one is ready
+    old: [postgres, ready]
+    new: to-17
+    expect: deny
+    says:
+      - "database files are incompatible with server"
+      - "keep the image postgres:16.4"
+      - "pg_dumpall"
+      - 'statewarden/data-version: "17"'
+
+  - name: a Deployment
+    old:
+      - recreating
+      - {app.volumeMounts.0.mountPath: /var/lib/postgresql/data}
+      - {app.image: "postgres:16.4"}
+      - ready
+      - {app.readinessProbe: {tcpSocket: {port: 1}}}
+    new: to-17
+    cluster: [claim]
+    expect: deny
+    says: ['claim "data"']
+
+  - name: a DaemonSet
+    old:
+      - daemon-set
+      - {app.volumeMounts.0.mountPath: /var/lib/postgresql/data}
+      - {app.image: "postgres:16.4"}
+      - {app.readinessProbe: {tcpSocket: {port: 1}}}
+      - {status: {desiredNumberScheduled: 2, updatedNumberScheduled: 2, numberReady: 2}}
+    new: to-17
+    cluster: [shared-claim]
+    expect: deny
+
+  - name: variables that cannot be seen leave the usual directory on its claim
+    old: [postgres, ready, unseen-variables]
+    new: to-17
+    expect: deny
+
+  - name: without a readiness probe, ready proves nothing
+    old: [postgres, ready, {app.readinessProbe: null}]
+    new: to-17
+    expect: warn
+
+  - name: the old version is not ready, as after a failed step down
+    old: [postgres, ready, {status.readyReplicas: 0}]
+    new: to-17
+    expect: warn
+
+  - name: the ready pods are of an earlier template
+    old: [postgres, ready, {status.updatedReplicas: 0}]
+    new: to-17
+    expect: warn
+
+  - name: the status is of an earlier generation
+    old: [postgres, ready, {metadata.generation: 2}]
+    new: to-17
+    expect: warn
+
+  - name: a step down is never denied
+    old: [postgres, ready, to-17]
+    new: {app.image: "postgres:16.4"}
+    expect: warn
+
+  - name: nor is it for a protected set whose directory moves back
+    old: [postgres, ready, protected, {app.image: "postgres:18.1"}, {app.volumeMounts.0.mountPath: /var/lib/postgresql}]
+    new: {app.image: "postgres:17.2"}
+    expect: warn
+
+  - name: a move to a fork may undo the move from it
+    old: [redis, ready, {app.image: "redis:7.4.1"}]
+    new: {app.image: "valkey/valkey:8.0.1"}
+    expect: warn
+
+  - name: unless that could not have worked
+    old: [redis, ready, {app.image: "redis:7.4.1"}]
+    new: {app.image: "valkey/valkey:9.0.1"}
+    expect: deny
+    says: ["Can't handle RDB format version"]
+
+  - name: the declared version
+    old: [postgres, ready]
+    new: [to-17, {metadata.annotations: {statewarden/data-version: "17"}}]
+    expect: allow
+
+  - name: declared on the pods
+    old: [postgres, ready]
+    new: [to-17, {spec.template.metadata.annotations: {statewarden/data-version: "17.2"}}]
+    expect: allow
+
+  - name: the declaration excuses no later step
+    old: [postgres, ready, to-17, {metadata.annotations: {statewarden/data-version: "17"}}]
+    new: {app.image: "bitnami/postgresql:18.0.0"}
+    expect: deny
+    says: ['statewarden/data-version: "18"']
+
+  - name: nor does one that both versions fit
+    old: [rabbitmq, ready, {app.image: "rabbitmq:4.1.3"}, {metadata.annotations: {statewarden/data-version: "4"}}]
+    new: {app.image: "rabbitmq:4.3.0"}
+    expect: deny
+    says: ["deploy 4.2, then 4.3.0"]
+
+  - name: a new init container on the claim
+    old: [postgres, ready]
+    new: [to-17, converter]
+    expect: warn
+    says: ['unless init container "convert" converts it first']
+
+  - name: one that was there already
+    old: [postgres, ready, converter]
+    new: to-17
+    expect: deny
+
+  - name: data that containerd may have kept off the claim
+    old: [postgres, ready, {app.volumeMounts.0.mountPath: /var/lib/postgresql}]
+    new: to-17
+    expect: warn
+
+  - name: a minor release
+    old: [postgres, ready]
+    new: {app.image: "postgres:16.6"}
+    expect: allow
+
+  - name: no claim
+    old: [postgres, ready, on-scratch]
+    new: to-17
+    expect: allow
+
+  - name: a return to the folder that the newer version had
+    old: [postgres, ready, in-subfolder]
+    new: [to-17, {app.volumeMounts.0.subPath: null}]
+    expect: warn
+
+  - name: 18, mounted as its image asks
+    old: [postgres, ready]
+    new: {app.image: "postgres:18.1", app.volumeMounts.0.mountPath: /var/lib/postgresql}
+    expect: deny
+    says: ["which is another place in that claim"]
+
+upgrades:
+  - name: a major version
+    old: postgres
+    new: to-17
+    expect: error
+    says: ["from PostgreSQL 16.4 to PostgreSQL 17.2", "containers[0].image"]
+
+  - name: before 10, a major version has two numbers
+    old: [postgres, {app.image: "postgres:9.5.25"}]
+    new: {app.image: "postgres:9.6.24"}
+    expect: error
+
+  - name: 18 also moves the directory
+    old: [postgres]
+    new: {app.image: "postgres:18.1"}
+    expect: error
+    says: ["looks for it in /var/lib/postgresql/18/docker, which is on no claim", "in 18+"]
+
+  - name: a major version that the table does not know
+    old: [postgres, {app.image: "postgres:21.1"}, {app.env: [{name: PGDATA, value: /var/lib/postgresql/data}]}]
+    new: {app.image: "postgres:22.0"}
+    expect: error
+
+  - name: a mirror, with a digest
+    old: [postgres, {app.image: "localhost:5000/library/postgres:16"}]
+    new: {app.image: "localhost:5000/library/postgres:17@sha256:ab"}
+    expect: error
+
+  - name: Bitnami's other repository
+    old: [bitnami-postgres]
+    new: {app.image: "docker.io/bitnamilegacy/postgresql:17.0.0-debian-12-r1"}
+    expect: error
+
+  - name: a derived image
+    old: [postgres, {app.image: "pgvector/pgvector:0.8.0-pg16"}]
+    new: {app.image: "pgvector/pgvector:0.8.0-pg17"}
+    expect: error
+
+  - name: an extension's version
+    old: [postgres, {app.image: "timescale/timescaledb:1.7.5-pg12"}]
+    new: {app.image: "timescale/timescaledb:2.0.0-pg12"}
+    expect: nothing
+
+  - name: an image that upgrades by itself
+    old: [postgres]
+    new: {app.image: "pgautoupgrade/pgautoupgrade:17-bookworm"}
+    expect: nothing
+
+  - name: a tag that is a build number
+    old: [postgres, {app.image: "acme/postgres:20250101"}]
+    new: {app.image: "acme/postgres:20250301"}
+    expect: nothing
+
+  - name: a floating tag
+    old: [postgres]
+    new: {app.image: "postgres:latest"}
+    expect: nothing
+
+  - name: another publisher's image, with its own layout
+    old: [mongo, {app.image: "acme/mongodb:5.0.1"}, {app.volumeMounts.0.mountPath: /srv}]
+    new: {app.image: "acme/mongodb:7.0.1"}
+    expect: error
+
+  - name: an image of your own
+    old: [postgres, {app.image: "example.com/acme/db:16"}]
+    new: {app.image: "example.com/acme/db:17"}
+    expect: error
+    settings: {engines: {acme/db: postgresql}}
+
+  - name: one that only has the name
+    old: [postgres, {app.image: "acme/postgres:16"}]
+    new: {app.image: "acme/postgres:17"}
+    expect: nothing
+    settings: {engines: {acme/postgres: none}}
+
+  - name: MongoDB skips two versions
+    old: [mongo]
+    new: {app.image: "mongo:8.0.4"}
+    expect: error
+    says: ["deploy 6.0, then 7.0, then 8.0.4", "setFeatureCompatibilityVersion"]
+
+  - name: the next version
+    old: [mongo]
+    new: {app.image: "mongo:6.0.16"}
+    expect: nothing
+
+  - name: a version newer than the table
+    old: [mongo]
+    new: {app.image: "mongo:10.0.1"}
+    expect: nothing
+
+  - name: MySQL skips a stop
+    old: [mysql, {app.image: "mysql:5.7.44"}]
+    new: {app.image: "mysql:8.4.2"}
+    expect: error
+    says: ["deploy 8.0, then 8.4.2"]
+
+  - name: a short tag that may mean the stop
+    old: [mysql, {app.image: "mysql:5.7.44"}]
+    new: {app.image: "mysql:8"}
+    expect: nothing
+
+  - name: MariaDB on the data of MySQL 8
+    old: [mysql]
+    new: {app.image: "mariadb:11.4.3"}
+    expect: error
+    says: ["MySQL-8.0 tablespace"]
+
+  - name: MariaDB may skip versions
+    old: [mysql, {app.image: "mariadb:10.3.39"}]
+    new: {app.image: "mariadb:11.4.3"}
+    expect: nothing
+
+  - name: RabbitMQ skips a minor
+    old: [rabbitmq]
+    new: {app.image: "rabbitmq:4.1.3-management"}
+    expect: error
+    says: ["deploy 3.13, then 4.1.3", "enable_feature_flag all"]
+
+  - name: Elasticsearch needs only the last stop of each major
+    old: [elasticsearch]
+    new: {app.image: "docker.elastic.co/elasticsearch/elasticsearch:9.1.2"}
+    expect: error
+    says: ["deploy 7.17, then 8.19, then 9.1.2"]
+
+  - name: Nextcloud skips a major
+    old: [engine, {app.image: "nextcloud:27.1.0-apache"}, {app.volumeMounts.0.mountPath: /var/www/html}]
+    new: {app.image: "nextcloud:30.0.1-apache"}
+    expect: error
+    says: ["deploy 28, then 29, then 30.0.1"]
+
+  - name: GitLab skips stops
+    old: [engine, {app.image: "gitlab/gitlab-ce:16.9.1-ce.0"}, {app.volumeMounts.0.mountPath: /var/opt/gitlab}]
+    new: {app.image: "gitlab/gitlab-ce:17.5.0-ce.0"}
+    expect: error
+    says: ["deploy 16.11, then 17.1, then 17.3, then 17.5.0"]
+
+  - name: MinIO on one drive
+    old: [minio]
+    new: {app.image: "minio/minio:RELEASE.2024-05-10T01-41-38Z"}
+    expect: error
+    says: ["found backend type fs", "mc mirror"]
+
+  - name: MinIO on several
+    old: [minio, {app.args: [server, "http://db-{0...3}.db/data"]}]
+    new: {app.image: "minio/minio:RELEASE.2024-05-10T01-41-38Z"}
+    expect: nothing
+
+  - name: Kafka in ZooKeeper mode
+    old:
+      - engine
+      - {app.image: "bitnami/kafka:3.9.0"}
+      - {app.volumeMounts.0.mountPath: /bitnami/kafka}
+      - {app.env: [{name: KAFKA_CFG_ZOOKEEPER_CONNECT, value: zk}]}
+    new: {app.image: "bitnami/kafka:4.0.0"}
+    expect: error
+    says: ["migration to KRaft"]
+
+  - name: InfluxDB 1 to 2
+    old: [engine, {app.image: "influxdb:1.8.10"}, {app.volumeMounts.0.mountPath: /var/lib/influxdb}]
+    new: {app.image: "influxdb:2.7.10"}
+    expect: error
+    says: ["looks for it in /var/lib/influxdb2/engine", "influxd upgrade"]
+
+  - name: a step down may be a revert
+    old: [postgres, to-17]
+    new: {app.image: "postgres:16.4"}
+    expect: nothing
+
+  - name: unless the higher version is ready
+    old: [postgres, to-17]
+    new: {app.image: "postgres:16.4"}
+    cluster: [[postgres, to-17, stored, ready]]
+    expect: error
+
+  - name: a declaration without quotes
+    old: postgres
+    new: [to-17, {metadata.annotations: {statewarden/data-version: 17}}]
+    expect: nothing
+
+  - name: a declaration of another version
+    old: postgres
+    new: [to-17, {metadata.annotations: {statewarden/data-version: "18"}}]
+    expect: error
+
+  - name: a workload that was stopped
+    old: [postgres, {spec.replicas: 0}]
+    new: [to-17, {spec.replicas: 1}]
+    expect: warning
+
+  - name: a new hook on the claim
+    old: postgres
+    new: to-17
+    render: [[job, upgrade-hook, {spec.template.spec.volumes.0.persistentVolumeClaim.claimName: data-db-0}]]
+    expect: warning
+    says: ["unless Job shop/backup converts it first"]
+
+  - name: a Job that was there already
+    old: [recreating, {app.volumeMounts.0.mountPath: /var/lib/postgresql/data}, {app.image: "postgres:16.4"}]
+    new: to-17
+    deployed: [job]
+    render: [job]
+    expect: error
+
+  - name: a new command
+    old: postgres
+    new: [to-17, {app.command: [sh, -c, run.sh]}]
+    expect: warning
+
+  - name: a directory from a Secret that is not in the input
+    old: [postgres, {app.env: [{name: PGDATA, valueFrom: {secretKeyRef: {name: keys, key: dir}}}]}]
+    new: to-17
+    expect: warning
+
+  - name: a client with a command of its own
+    old: [postgres, {app.command: [sh, -c, run.sh]}, {app.volumeMounts.0.mountPath: /backup}]
+    new: to-17
+    expect: nothing
+
+  - name: a sidecar that moves ahead of its server
+    old:
+      - postgres
+      - {spec.template.spec.containers.1: {name: dump, image: "postgres:16.4", args: [sleep, infinity]}}
+      - {spec.template.spec.containers.1.volumeMounts: [{name: data, mountPath: /var/lib/postgresql/data}]}
+    new: {spec.template.spec.containers.1.image: "postgres:17.2"}
+    expect: nothing
+
+  - name: a renamed container
+    old: postgres
+    new: [to-17, {app.name: postgres}]
+    expect: error
+
+  - name: a renamed workload on the same claim
+    deployed: [[recreating, {app.volumeMounts.0.mountPath: /var/lib/postgresql/data}, {app.image: "postgres:16.4"}]]
+    render: [[recreating, {app.volumeMounts.0.mountPath: /var/lib/postgresql/data}, to-17, {metadata.name: pg}]]
+    expect: error
+
+  - name: a new claim
+    old: [recreating, {app.volumeMounts.0.mountPath: /var/lib/postgresql/data}, {app.image: "postgres:16.4"}]
+    new: [to-17, mounts-logs]
+    expect: nothing
+
+  - name: a Job
+    old: [job, {app.volumeMounts.0.mountPath: /var/lib/postgresql/data}, {app.image: "postgres:16.4"}]
+    new: to-17
+    expect: nothing

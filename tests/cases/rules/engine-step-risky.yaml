@@ -1,0 +1,172 @@
+policy: data-continuity
+
+requests:
+  - name: a step with no way back
+    old: [mysql, ready]
+    new: {app.image: "mysql:8.4.2"}
+    expect: warn
+    says: ["a rollback may find", "take a backup", "--default-authentication-plugin"]
+
+  - name: the rollback of an upgrade that never started
+    old: [postgres, to-17]
+    new: {app.image: "postgres:16.4"}
+    expect: warn
+    says: ["go ahead"]
+
+  - name: no setting makes it a denial
+    old: [mysql, ready]
+    new: {app.image: "mysql:8.4.2"}
+    settings: {rules: {engine-step-risky: deny}}
+    expect: warn
+
+  - name: a patch release
+    old: [mysql, ready]
+    new: {app.image: "mysql:8.0.40"}
+    expect: allow
+
+upgrades:
+  - name: a step that needs preparation
+    old: [mongo]
+    new: {app.image: "mongo:6.0.16"}
+    expect: warning
+    says: ["setFeatureCompatibilityVersion"]
+
+  - name: a revert
+    old: [postgres, {app.image: "postgres:17.2"}]
+    new: {app.image: "postgres:16.4"}
+    expect: warning
+    says: ['cannot open the data in claim "data-db-0" if PostgreSQL 17.2 has run on it']
+
+  - name: a step down that may start
+    old: [mysql, {app.image: "mariadb:11.4.3"}]
+    new: {app.image: "mariadb:10.11.9"}
+    expect: warning
+    says: ["may not open"]
+
+  - name: a patch down that is supported
+    old: [mysql]
+    new: {app.image: "mysql:8.0.36"}
+    expect: nothing
+
+  - name: one that is not
+    old: [mysql]
+    new: {app.image: "mysql:8.0.30"}
+    expect: warning
+
+  - name: a new format
+    old: [redis]
+    new: {app.image: "redis:7.4.1"}
+    expect: warning
+
+  - name: the same format
+    old: [redis, {app.image: "redis:8.0.1"}]
+    new: {app.image: "redis:8.2.1"}
+    expect: nothing
+
+  - name: a fork with the same format
+    old: [redis]
+    new: {app.image: "valkey/valkey:8.0.1"}
+    expect: nothing
+
+  - name: a short tag that may have the newer format
+    old: [redis, {app.image: "redis:7"}]
+    new: {app.image: "valkey/valkey:8.0.1"}
+    expect: warning
+
+  - name: Prometheus from 2.55
+    old: [engine, {app.image: "prom/prometheus:v2.55.1"}, {app.volumeMounts.0.mountPath: /prometheus}]
+    new: {app.image: "prom/prometheus:v3.1.0"}
+    expect: nothing
+
+  - name: Prometheus from before that
+    old: [engine, {app.image: "prom/prometheus:v2.53.0"}, {app.volumeMounts.0.mountPath: /prometheus}]
+    new: {app.image: "prom/prometheus:v3.1.0"}
+    expect: warning
+
+  - name: a skip that is only unsupported
+    old: [engine, {app.image: "quay.io/coreos/etcd:v3.4.13"}, {app.command: [etcd, --data-dir, /data/etcd]}]
+    new: {app.image: "quay.io/coreos/etcd:v3.6.4"}
+    expect: warning
+    says: ["deploy 3.5.32, then 3.6.4"]
+
+  - name: Kafka in a mode that is not shown
+    old: [engine, {app.image: "bitnami/kafka:3.9.0"}, {app.volumeMounts.0.mountPath: /bitnami/kafka}]
+    new: {app.image: "bitnami/kafka:4.0.0"}
+    expect: warning
+    says: ["if that was written in ZooKeeper mode"]
+
+  - name: Kafka in KRaft mode
+    old:
+      - engine
+      - {app.image: "bitnami/kafka:3.9.0"}
+      - {app.volumeMounts.0.mountPath: /bitnami/kafka}
+      - {app.env: [{name: KAFKA_CFG_PROCESS_ROLES, value: broker}]}
+    new: {app.image: "bitnami/kafka:4.0.0"}
+    expect: nothing
+
+  - name: a floating tag
+    old: [postgres]
+    new: {app.image: "postgres:latest"}
+    expect: warning
+    says: ["to postgres:latest, and the tags do not show"]
+
+  - name: one that stays
+    old: [postgres, {app.image: "postgres:latest"}]
+    new: {app.image: "mirror.example.com/postgres:latest"}
+    expect: nothing
+
+  - name: a version newer than the table
+    old: [mongo, {app.image: "mongo:7.0.1"}]
+    new: {app.image: "mongo:10.0.1"}
+    expect: warning
+    says: ["knows MongoDB up to 9.0", "deploy 8.0, then 10.0.1"]
+
+  - name: a patch release of one
+    old: [mongo, {app.image: "mongo:10.0.1"}]
+    new: {app.image: "mongo:10.0.2"}
+    expect: nothing
+
+  - name: an image that upgrades by itself
+    old: [postgres]
+    new: {app.image: "pgautoupgrade/pgautoupgrade:17-bookworm"}
+    expect: warning
+    says: ["a rollback may find"]
+
+  - name: another C library
+    old: [postgres]
+    new: {app.image: "postgres:16.4-alpine"}
+    expect: warning
+    says: ["REINDEX"]
+
+  - name: another Debian release
+    old: [postgres, {app.image: "postgres:16.4-bookworm"}]
+    new: {app.image: "postgres:16.10-trixie"}
+    expect: warning
+    says: ["REINDEX"]
+
+  - name: away from Bitnami's image
+    old: bitnami-postgres
+    new: [{app.image: "postgres:16.4"}, {app.env: [{name: PGDATA, value: /bitnami/postgresql/data}]}]
+    expect: warning
+    says: ["pg_hba.conf"]
+
+  - name: a step that fails is reported once
+    old: postgres
+    new: to-17
+    expect: nothing
+
+  - name: a declared step
+    old: mysql
+    new: [{app.image: "mysql:8.4.2"}, {metadata.annotations: {statewarden/data-version: "8.4"}}]
+    expect: nothing
+
+  - name: a program whose versions are not judged
+    old: [engine, {app.image: "vaultwarden/server:1.30.0"}]
+    new: {app.image: "vaultwarden/server:1.32.0"}
+    expect: nothing
+
+  - name: RabbitMQ skips the one minor that brought no required flag
+    old: [rabbitmq, {app.image: "rabbitmq:3.11.28"}]
+    new: {app.image: "rabbitmq:3.13.7"}
+    expect: warning
+    says: ["deploy 3.12, then 3.13.7"]
