@@ -106,6 +106,20 @@ impl Named {
         })
     }
 
+    /// Whether an image is a later patch release of another, with no version between them that the table marks.
+    pub fn is_patch(self, old: Image, new: Image) -> bool {
+        let Some(steps) = &self.engine.steps else { return false };
+        let Some((from, to)) = steps.version_in(old.tag).zip(steps.version_in(new.tag)) else { return false };
+        let [was, now] = [old, new].map(|image| image.tag.chars().filter(|c| !c.is_ascii_digit()));
+        let walls = steps.walls.iter().flat_map(|wall| [&wall.written_by, &wall.opened_by]);
+        let mut ranges = self.engine.layouts.iter().map(|layout| &layout.versions).chain(walls);
+        old.repository == new.repository
+            && was.eq(now)
+            && from.precedes(to)
+            && steps.series_of(from) == steps.series_of(to)
+            && ranges.all(|range| range.contains(&from.lowest()) == range.contains(&to.highest()))
+    }
+
     pub fn upgrades_itself(self) -> bool {
         let is_its_own = |layout: &&Layout| self.image.is_some_and(|image| layout.images.contains(&image));
         self.engine.layouts.iter().find(is_its_own).is_some_and(|layout| layout.upgrades_itself)

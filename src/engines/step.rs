@@ -19,7 +19,7 @@ pub(crate) struct Step {
     pub condition: &'static str,
     pub preparation: &'static str,
     pub transfer: &'static str,
-    /// Whether the opposite step works, so that this one may be its rollback.
+    /// Whether it goes to an engine from which the opposite step works, and so may be the rollback of that.
     pub may_be_rollback: bool,
 }
 
@@ -50,12 +50,13 @@ impl Step {
     pub fn between(old: &Instance, new: &Instance) -> Option<Self> {
         let step = Self::one_way(old, new)?;
         let back = Self::one_way(new, old).map_or(Prospect::Doubtful, |back| back.prospect);
-        let changes_series = old.engine.id != new.engine.id || old.series() != new.series();
+        let is_other_engine = old.engine.id != new.engine.id;
+        let changes_series = is_other_engine || old.series() != new.series();
         let is_final = back >= Prospect::Doubtful && new.steps()?.down != Down::UntilFinalised;
         let is_one_way =
             step.direction == Direction::Up && changes_series && (is_final || !step.preparation.is_empty());
         let prospect = if is_one_way { step.prospect.max(Prospect::OneWay) } else { step.prospect };
-        Some(Self { prospect, may_be_rollback: back == Prospect::Safe, ..step })
+        Some(Self { prospect, may_be_rollback: is_other_engine && back == Prospect::Safe, ..step })
     }
 
     fn one_way(old: &Instance, new: &Instance) -> Option<Self> {

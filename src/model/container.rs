@@ -47,6 +47,10 @@ impl<'a> Container<'a> {
         ["image", "command", "args", "env", "envFrom", "volumeMounts"].into_iter().all(is_same)
     }
 
+    pub fn is_but_for_image(self, other: Self) -> bool {
+        self.json.equals_but_for(other.json, "image")
+    }
+
     /// The user that it or its pod asks for in place of the image's, and where.
     pub fn user(self) -> Option<(i64, Field)> {
         const USER: &str = "securityContext.runAsUser";

@@ -163,6 +163,11 @@ impl Json {
         self.items().iter().any(|item| item == text)
     }
 
+    pub fn equals_but_for(&self, other: &Json, key: &str) -> bool {
+        let is_other = |(own, _): &(&str, &Json)| *own != key;
+        self.entries().filter(is_other).eq(other.entries().filter(is_other))
+    }
+
     pub fn parsed(&self) -> Json {
         match self {
             Self::Unparsed(raw) => serde_json::from_str(raw.0.get()).unwrap_or_default(),

@@ -144,6 +144,11 @@ impl<'a> Workload<'a> {
         first..first.saturating_add(self.replicas())
     }
 
+    /// The name of a StatefulSet's first pod, in which those of its claims end.
+    pub fn first_pod_name(self) -> String {
+        format!("{}-{}", self.object.name(), self.ordinals().start)
+    }
+
     pub fn selects_own_pods(self) -> bool {
         let selector = self.object.at("spec.selector");
         selector.is_null() || placement::selects(selector, self.pod_labels())

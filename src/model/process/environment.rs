@@ -113,8 +113,7 @@ impl Process<'_> {
     /// The first pod's name, where it has a lasting one.
     pub fn pod_name(&self) -> String {
         let workload = self.container.workload;
-        let is_numbered = workload.object.is(Kind::StatefulSet);
-        if is_numbered { format!("{}-{}", workload.object.name(), workload.ordinals().start) } else { EACH_POD.into() }
+        if workload.object.is(Kind::StatefulSet) { workload.first_pod_name() } else { EACH_POD.into() }
     }
 
     /// A text with its variables put in, unless that would show a Secret.

@@ -97,15 +97,16 @@ impl<'a> Process<'a> {
     }
 }
 
-type Volumes<'a> = BTreeMap<String, (Backing, &'a Json)>;
+type Volumes<'a> = BTreeMap<&'a str, (Backing, &'a Json)>;
 
 pub(super) fn volumes(workload: Workload<'_>) -> Volumes<'_> {
     let mut volumes = Volumes::new();
     for volume in workload.pod_spec()["volumes"].items() {
-        volumes.insert(volume["name"].text().unwrap_or_default().to_owned(), (backing_of(volume), volume));
+        volumes.insert(volume["name"].text().unwrap_or_default(), (backing_of(volume), volume));
     }
-    for series in workload.object.series() {
-        volumes.insert(series.role.clone(), (Backing::Claim(series.first()), &Json::Null));
+    for template in workload.object.at("spec.volumeClaimTemplates").items() {
+        let name = template.at("metadata.name").text().unwrap_or_default();
+        volumes.insert(name, (Backing::Claim(format!("{name}-{}", workload.first_pod_name())), &Json::Null));
     }
     volumes
 }

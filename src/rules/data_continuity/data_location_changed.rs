@@ -35,7 +35,7 @@ pub(crate) static RULE: Rule = Rule {
 const OR_MOVE: &str = "Or stop the pods, back up the data and move it there first.";
 
 pub(crate) fn check(change: &Change, cx: Context) {
-    let pairs = pairs::of(change, cx);
+    let pairs = pairs::unless_routine(change, cx);
     let mut judged = BTreeSet::new();
     for transition in transition::among(&pairs) {
         let (Some(from), Some(to)) = (&transition.old.directory, &transition.new.directory) else { continue };

@@ -53,9 +53,7 @@ pub(crate) fn check(change: &Change, cx: Context) {
         return check_resource(change, cx);
     }
     for pair in pairs::of(change, cx) {
-        let old = pair.old.as_ref().and_then(Member::engine);
-        let of_engine = pair.new.engine().and_then(|new| misplaced(&new, old.as_ref(), cx));
-        let found = [of_engine, taken_off_claim(&pair, cx), old.and_then(|old| erased(&old, change, cx))];
+        let found = [misplaced(&pair, cx), taken_off_claim(&pair, cx), erased(&pair, change, cx)];
         let Some(finding) = found.into_iter().flatten().rev().max_by_key(|finding| finding.severity) else { continue };
 
         let transition = Transition::of(&pair);
@@ -70,13 +68,15 @@ pub(crate) fn check(change: &Change, cx: Context) {
 }
 
 /// An engine that has a claim, and makes no use of it.
-fn misplaced(new: &Instance, old: Option<&Instance>, cx: Context) -> Option<Finding> {
+fn misplaced(pair: &Pair, cx: Context) -> Option<Finding> {
+    let new = pair.new.engine()?;
     let (process, object, title) = (new.process, new.process.object(), new.engine.title);
     let (mount_path, claim) = process.claim_mounts().next()?;
-    let was_on_claim = old.is_some_and(|old| old.data_claim().is_some());
     if let Some(directory) = new.directory.as_ref().filter(|directory| directory.claim().is_some()) {
-        return fleeting(new, directory, cx);
+        return fleeting(&new, directory, cx);
     }
+    let old = pair.old.as_ref().and_then(Member::engine);
+    let was_on_claim = old.as_ref().is_some_and(|old| old.data_claim().is_some());
     let is_elsewhere = new.directory.as_ref().is_some_and(|directory| !directory.place.is_scratch());
     if is_elsewhere || (new.has_own_command && !was_on_claim) || (new.engine.has_outside_database)(process) {
         return None;
@@ -154,7 +154,8 @@ fn taken_off_claim(pair: &Pair, cx: Context) -> Option<Finding> {
 }
 
 /// An engine that has run with nothing to keep its data on, and is restarted.
-fn erased(old: &Instance, change: &Change, cx: Context) -> Option<Finding> {
+fn erased(pair: &Pair, change: &Change, cx: Context) -> Option<Finding> {
+    let old = pair.old.as_ref().filter(|_| change.has_manifest())?.engine()?;
     let process = old.process;
     let is_on_scratch = |directory: &Directory| directory.is_certain && directory.place.is_scratch();
     let is_lost = match &old.directory {
@@ -162,12 +163,7 @@ fn erased(old: &Instance, change: &Change, cx: Context) -> Option<Finding> {
         directory => directory.as_ref().is_some_and(is_on_scratch) && process.claim_mounts().next().is_some(),
     };
     let is_server = !old.has_own_command && !(old.engine.has_outside_database)(process);
-    if !(change.has_manifest()
-        && is_lost
-        && is_server
-        && process.container.workload.replicas() > 0
-        && change.starts_rollout())
-    {
+    if !(is_lost && is_server && process.container.workload.replicas() > 0 && change.starts_rollout()) {
         return None;
     }
     let (object, title) = (change.object(), old.engine.title);

@@ -23,7 +23,7 @@ pub(crate) static RULE: Rule = Rule {
 };
 
 pub(crate) fn check(change: &Change, cx: Context) {
-    for transition in transition::among(&pairs::of(change, cx)) {
+    for transition in transition::among(&pairs::unless_routine(change, cx)) {
         let (Transition { old, new, claim }, object) = (&transition, transition.object());
         let Some((owner, user)) = old.user().zip(new.user()) else { continue };
         let container = new.process.container;

@@ -33,10 +33,7 @@ pub(crate) static RULE: Rule = Rule {
 };
 
 pub(crate) fn check(change: &Change, cx: Context) {
-    if pairs::keep(change, "image") {
-        return;
-    }
-    for transition in transition::among(&pairs::of(change, cx)) {
+    for transition in transition::among(&pairs::unless_routine(change, cx)) {
         if let Some(step) = failing_step(&transition) {
             cx.report(finding(&transition, &step, cx));
         }

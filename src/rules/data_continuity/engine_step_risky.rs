@@ -29,10 +29,7 @@ pub(crate) static RULE: Rule = Rule {
 const BACK_UP: &str = "First take a backup that the old version can restore.";
 
 pub(crate) fn check(change: &Change, cx: Context) {
-    if pairs::keep(change, "image") {
-        return;
-    }
-    for transition in transition::among(&pairs::of(change, cx)) {
+    for transition in transition::among(&pairs::unless_routine(change, cx)) {
         if engine_step_fails::failing_step(&transition).is_some() {
             continue;
         }

@@ -32,11 +32,7 @@ pub(crate) static RULE: Rule = Rule {
 };
 
 pub(crate) fn check(change: &Change, cx: Context) {
-    // Only a release can change what a variable refers to.
-    if !change.has_manifest() && pairs::keep(change, "env") {
-        return;
-    }
-    for transition in transition::among(&pairs::of(change, cx)) {
+    for transition in transition::among(&pairs::unless_routine(change, cx)) {
         let Transition { old, new, .. } = &transition;
         if transition.moved().is_some() || old.engine.id != new.engine.id {
             continue;

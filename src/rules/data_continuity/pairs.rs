@@ -48,9 +48,25 @@ pub(super) fn of<'a>(change: &'a Change, cx: Context<'a>) -> Vec<Pair<'a>> {
     matched(old.map_or_else(Vec::new, |old| members(old, Side::Before, cx)), members(new, Side::After, cx))
 }
 
-/// Whether an update leaves one key of every container as it was. Most updates so spare a rule its work.
-pub(super) fn keep(change: &Change, key: &str) -> bool {
-    change.updated_workload().is_some_and(|(old, new)| have_same(old, new, key))
+/// The same, but none for the everyday request, in which nothing that an engine sees changes but its patch release.
+pub(super) fn unless_routine<'a>(change: &'a Change, cx: Context<'a>) -> Vec<Pair<'a>> {
+    let is_patch = |(old, new): (Container, Container)| {
+        let (from, to) = (old.image(), new.image());
+        old.is_but_for_image(new)
+            && (from == to || cx.settings().engine_in(to).is_some_and(|named| named.is_patch(from, to)))
+    };
+    let is_routine = |(old, new): (Workload, Workload)| {
+        let (was, now) = (old.pod_spec(), new.pod_spec());
+        was.equals_but_for(now, "containers")
+            && was["containers"].items().len() == now["containers"].items().len()
+            && old.main_containers().zip(new.main_containers()).all(is_patch)
+    };
+    // In a release, what a variable refers to may change too.
+    if !change.has_manifest() && change.updated_workload().is_some_and(is_routine) {
+        Vec::new()
+    } else {
+        of(change, cx)
+    }
 }
 
 /// A request comes without its Secrets, and no module reads them.
@@ -60,14 +76,10 @@ pub(super) fn members<'a>(workload: Workload<'a>, side: Side, cx: Context<'a>) -
     Process::all_in(workload, &(Rc::new(sources) as _)).into_iter().map(member).collect()
 }
 
-fn have_same<'a>(old: Workload<'a>, new: Workload<'a>, key: &str) -> bool {
-    let value = |container: Container<'a>| container.at(key);
-    old.main_containers().map(value).eq(new.main_containers().map(value))
-}
-
-fn mounts_differ(old: Workload, new: Workload) -> bool {
+fn mounts_differ<'a>(old: Workload<'a>, new: Workload<'a>) -> bool {
+    let mounts = |container: Container<'a>| container.at("volumeMounts");
     let templates = "spec.volumeClaimTemplates";
-    !have_same(old, new, "volumeMounts")
+    !old.main_containers().map(mounts).eq(new.main_containers().map(mounts))
         || old.pod_spec()["volumes"] != new.pod_spec()["volumes"]
         || old.object.at(templates).items().len() != new.object.at(templates).items().len()
 }

@@ -139,6 +139,11 @@ requests:
     expect: deny
     says: ["which is another place in that claim"]
 
+  - name: a wall within one series
+    old: [minio, ready, {app.image: "minio/minio:RELEASE.2022-05-26T05-48-41Z"}]
+    new: {app.image: "minio/minio:RELEASE.2022-12-12T19-27-27Z"}
+    expect: deny
+
 upgrades:
   - name: a major version
     old: postgres

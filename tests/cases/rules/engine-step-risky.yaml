@@ -24,6 +24,11 @@ requests:
     new: {app.image: "mysql:8.0.40"}
     expect: allow
 
+  - name: a patch release with another C library
+    old: postgres
+    new: {app.image: "postgres:16.6-alpine"}
+    expect: warn
+
 upgrades:
   - name: a step that needs preparation
     old: [mongo]
