@@ -113,7 +113,7 @@ const MONGODB: Program = Program {
     prepare: |session, version| {
         let (series, _) = version.rsplit_once('.').context("no series")?;
         let mut command = vec![("setFeatureCompatibilityVersion", json!(series)), ("$db", json!("admin"))];
-        command.extend((series >= "7").then(|| ("confirm", json!(true))));
+        command.extend((series >= "7").then_some(("confirm", json!(true))));
         bson::ask(session.ports[0], &command)
     },
     ..REDIS
