@@ -92,7 +92,7 @@ fn metadata_serves_every_rule() {
         let (metadata, rules) = (metadata(policy), admission_rules(policy));
         assert_serves(&metadata, &rules);
         let capabilities: Vec<&str> = items(&metadata["hostCapabilities"]).iter().map(text).collect();
-        assert!(capabilities.contains(&"kubernetes/get_resource"));
+        assert_eq!(capabilities.contains(&"kubernetes/get_resource"), rules.iter().any(|rule| !rule.reads.is_empty()));
         for (namespaced, capability) in [(true, "list_resources_by_namespace"), (false, "list_resources_all")] {
             let needed = rules.iter().flat_map(|rule| rule.lists).any(|kind| kind.is_namespaced() == namespaced);
             assert_eq!(capabilities.contains(&format!("kubernetes/{capability}").as_str()), needed, "{policy}");
@@ -113,7 +113,7 @@ fn the_default_chart_serves_the_rules_that_are_on() {
 fn the_split_chart_serves_each_policy() {
     let every_rule = admission_rules(Policy::All);
     let render = render(&json!({"split": true, "settings": {"rules": just(&every_rule)}}).to_string());
-    assert_eq!(render.policies().len(), 6);
+    assert_eq!(render.policies().len(), 7);
     for (object, &policy) in render.policies().into_iter().zip(Policy::ALL) {
         assert_serves(&object["spec"], &admission_rules(policy));
     }
