@@ -32,14 +32,15 @@ impl Sample {
     }
 }
 
-/// The multi-attach Deployment, mounting one claim for each of these access modes.
+/// The multi-attach Deployment, mounting one claim for each of these access modes. The first holds its data.
 pub fn deployment_with_claims(access_modes: &[&str]) -> Result<Sample> {
     let mut sample = Sample::of(&MULTI_ATTACH)?;
     let (mut volumes, mut mounts) = (Vec::new(), Vec::new());
     for (index, mode) in access_modes.iter().enumerate() {
         let name = format!("data-{index:03}");
         volumes.push(json!({ "name": name, "persistentVolumeClaim": { "claimName": name } }));
-        mounts.push(json!({ "name": name, "mountPath": format!("/{name}") }));
+        let path = if index == 0 { "/var/lib/grafana".to_owned() } else { format!("/{name}") };
+        mounts.push(json!({ "name": name, "mountPath": path }));
         sample.cluster.push(json!({
             "apiVersion": "v1", "kind": "PersistentVolumeClaim",
             "metadata": { "name": name, "namespace": sample.request["namespace"] },
