@@ -26,9 +26,9 @@ lint: cargo
 	scripts/conda-tools lint actionlint=1.7.12 shellcheck=0.11.0 ruff=0.16.9 mypy=2.3.0
 	git grep -lE '^#!.*(ba)?sh$$' -- ':!*.md' ':!*.rs' | xargs $(LINTERS)/shellcheck
 	PATH="$(LINTERS):$$PATH" actionlint
-	$(LINTERS)/ruff format --check --no-cache --line-length 120 bench/check
-	$(LINTERS)/ruff check --no-cache bench/check
-	$(LINTERS)/mypy --strict --cache-dir=/dev/null bench/check
+	$(LINTERS)/ruff format --check --no-cache --line-length 120 bench/check bench/repo
+	$(LINTERS)/ruff check --no-cache bench/check bench/repo
+	$(LINTERS)/mypy --strict --scripts-are-modules --cache-dir=/dev/null bench/check bench/repo
 
 # The modules in dist/, and the CLI in target/release/.
 build: modules
@@ -58,6 +58,7 @@ bench: build control-plane
 	bench/guests/run
 	bench/check
 	bench/scan
+	bench/repo
 
 # The slow checks before a release: the public API holds, a second build has the same bytes, and the CLI installs.
 check-release: modules
@@ -68,6 +69,7 @@ check-release: modules
 control-plane:
 	scripts/conda-tools kube kubernetes-server=1.34.3 kubernetes-client=1.34.3 etcd=3.4.16 kubernetes-helm=4.2.0
 	scripts/conda-tools helm3 kubernetes-helm=3.19.0
+	scripts/conda-tools gitops flux=2.8.8 kustomize=5.8.1
 
 cargo:
 	@command -v cargo >/dev/null || { echo "Rust is missing: install it from https://rustup.rs" >&2; exit 1; }

@@ -5,9 +5,12 @@ branding:
   color: blue
 
 inputs:
+  base:
+    description: The branch or commit that the change will be merged into. With it, the repository is rendered.
+  head:
+    description: With base, the commit that has the change. By default, the checkout.
   paths:
-    description: Files or folders of rendered manifests, one a line.
-    required: true
+    description: Files or folders of rendered manifests, one a line. With base, the folder where the clusters begin.
   from:
     description: The render that is deployed now, one path a line. With it, the upgrade is judged.
   with:
@@ -26,7 +29,7 @@ inputs:
     description: The lowest severity that fails the step, error or warning.
     default: error
   format:
-    description: github, text, json, sarif or junit.
+    description: github, markdown, text, json, sarif or junit.
     default: github
   output:
     description: A file to write the report to, in place of the log.
@@ -39,7 +42,7 @@ runs:
       shell: bash
       run: |
         cd "$GITHUB_ACTION_PATH"
-        digest="$(find Cargo.* src manifests cli -type f | sort | git hash-object --stdin-paths | git hash-object --stdin)"
+        digest="$(find Cargo.* src manifests render cli -type f | sort | git hash-object --stdin-paths | git hash-object --stdin)"
         echo "digest=$digest" >>"$GITHUB_OUTPUT"
     - id: cache
       uses: actions/cache@v4
@@ -53,6 +56,8 @@ runs:
         cargo install --locked --path cli --root "$RUNNER_TEMP/statewarden"
     - shell: bash
       env:
+        INPUT_BASE: ${{ inputs.base }}
+        INPUT_HEAD: ${{ inputs.head }}
         INPUT_PATHS: ${{ inputs.paths }}
         INPUT_FROM: ${{ inputs.from }}
         INPUT_WITH: ${{ inputs.with }}

@@ -19,12 +19,16 @@ install: |
   ```
 annotations:
   kubewarden/mutation: "true"
-  kubewarden/resources: "Alertmanager, CronJob, DaemonSet, Deployment, HorizontalPodAutoscaler, Job, MariaDB, PerconaServerMongoDB, PerconaXtraDBCluster, PersistentVolumeClaim, PrometheusAgent, Prometheus, StatefulSet, ThanosRuler"
+  kubewarden/resources: "Alertmanager, Cluster, CronJob, DaemonSet, Deployment, Elasticsearch, HorizontalPodAutoscaler, Job, KafkaNodePool, Kafka, MariaDB, Namespace, PerconaPGCluster, PerconaServerMongoDB, PerconaXtraDBCluster, PersistentVolumeClaim, PostgresCluster, postgresql, PrometheusAgent, Prometheus, RabbitmqCluster, StatefulSet, ThanosRuler"
   kubewarden/rules: |
     - apiGroups: ["monitoring.coreos.com"]
       apiVersions: [v1]
       resources: [alertmanagers]
       operations: [UPDATE]
+    - apiGroups: ["postgresql.cnpg.io"]
+      apiVersions: [v1]
+      resources: [clusters]
+      operations: [DELETE]
     - apiGroups: ["batch"]
       apiVersions: [v1]
       resources: [cronjobs]
@@ -41,6 +45,10 @@ annotations:
       apiVersions: [v1]
       resources: [deployments/scale]
       operations: [UPDATE]
+    - apiGroups: ["elasticsearch.k8s.elastic.co"]
+      apiVersions: [v1]
+      resources: [elasticsearches]
+      operations: [DELETE]
     - apiGroups: ["autoscaling"]
       apiVersions: [v2]
       resources: [horizontalpodautoscalers]
@@ -49,22 +57,46 @@ annotations:
       apiVersions: [v1]
       resources: [jobs]
       operations: [CREATE, UPDATE]
+    - apiGroups: ["kafka.strimzi.io"]
+      apiVersions: [v1beta2]
+      resources: [kafkanodepools]
+      operations: [DELETE]
+    - apiGroups: ["kafka.strimzi.io"]
+      apiVersions: [v1beta2]
+      resources: [kafkas]
+      operations: [DELETE]
     - apiGroups: ["k8s.mariadb.com"]
       apiVersions: [v1alpha1]
       resources: [mariadbs]
-      operations: [UPDATE]
+      operations: [DELETE, UPDATE]
+    - apiGroups: [""]
+      apiVersions: [v1]
+      resources: [namespaces]
+      operations: [DELETE]
+    - apiGroups: ["pgv2.percona.com"]
+      apiVersions: [v2]
+      resources: [perconapgclusters]
+      operations: [DELETE]
     - apiGroups: ["psmdb.percona.com"]
       apiVersions: [v1]
       resources: [perconaservermongodbs]
-      operations: [UPDATE]
+      operations: [DELETE, UPDATE]
     - apiGroups: ["pxc.percona.com"]
       apiVersions: [v1]
       resources: [perconaxtradbclusters]
-      operations: [UPDATE]
+      operations: [DELETE, UPDATE]
     - apiGroups: [""]
       apiVersions: [v1]
       resources: [persistentvolumeclaims]
       operations: [CREATE, DELETE, UPDATE]
+    - apiGroups: ["postgres-operator.crunchydata.com"]
+      apiVersions: [v1beta1]
+      resources: [postgresclusters]
+      operations: [DELETE]
+    - apiGroups: ["acid.zalan.do"]
+      apiVersions: [v1]
+      resources: [postgresqls]
+      operations: [DELETE]
     - apiGroups: ["monitoring.coreos.com"]
       apiVersions: [v1alpha1]
       resources: [prometheusagents]
@@ -73,6 +105,10 @@ annotations:
       apiVersions: [v1]
       resources: [prometheuses]
       operations: [UPDATE]
+    - apiGroups: ["rabbitmq.com"]
+      apiVersions: [v1beta1]
+      resources: [rabbitmqclusters]
+      operations: [DELETE]
     - apiGroups: ["apps"]
       apiVersions: [v1]
       resources: [statefulsets]
@@ -263,6 +299,13 @@ annotations:
         type: enum
         options: ["deny", "warn", "off"]
         required: false
+      - variable: rules.owner-deletes-claims
+        label: owner-deletes-claims
+        description: "Something is deleted or renamed that takes claims with it. If unset: warn."
+        group: Rules
+        type: enum
+        options: ["deny", "warn", "off"]
+        required: false
       - variable: rules.engine-step-fails
         label: engine-step-fails
         description: "A database's new version will refuse the data on its claim. If unset: deny."
@@ -318,6 +361,13 @@ annotations:
         group: Settings
         type: "boolean"
         default: false
+        required: false
+      - variable: exclude
+        label: exclude
+        description: "Paths that the CLI leaves out of folders and repositories, as in .gitignore. A module ignores this."
+        group: Settings
+        type: "array["
+        default: []
         required: false
       - variable: exempt.namespaces
         label: exempt.namespaces

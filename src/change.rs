@@ -1,7 +1,7 @@
 use std::fmt;
 
 use crate::{
-    Applier, Deployer, Edit, Kind, KubeVersion, Object,
+    Applier, Deployer, Edit, Kind, KubeVersion, Object, ObjectId,
     deployer::{Deployers, Force, Forced, Hook, Pruning},
     model::{Claim, Json, Workload, frozen, ownership},
 };
@@ -34,6 +34,8 @@ pub struct Change {
     pub(crate) states: States,
     pub(crate) origin: Origin,
     pub(crate) deployers: Deployers,
+    /// The outermost unit whose removal takes this object along.
+    pub(crate) goes_with: Option<ObjectId>,
 }
 
 #[derive(Clone, Debug)]
@@ -83,7 +85,7 @@ impl Origin {
 
 impl Change {
     pub(crate) fn new(states: States, origin: Origin) -> Self {
-        let unmarked = Self { states, origin, deployers: Deployers::default() };
+        let unmarked = Self { states, origin, deployers: Deployers::default(), goes_with: None };
         let written = unmarked.after().filter(|_| !unmarked.has_manifest());
         let deployers = Deployers::marking([unmarked.before(), unmarked.deployed(), written].into_iter().flatten());
         Self { deployers, ..unmarked }
@@ -115,7 +117,7 @@ impl Change {
 
     /// An object as it stands, under the same deployer.
     pub(crate) fn standing(&self, object: Object) -> Self {
-        Self { states: States::Create(object), origin: Origin::Stored, deployers: self.deployers }
+        Self { states: States::Create(object), origin: Origin::Stored, deployers: self.deployers, goes_with: None }
     }
 
     /// A request to create an object, by nobody in particular but under the same deployer.

@@ -6,7 +6,7 @@ use std::{
 };
 
 use crate::{
-    Change, Cluster, Kind, Object,
+    Change, Cluster, Kind, Object, ObjectId,
     model::{Store, Workload, series},
 };
 
@@ -18,6 +18,7 @@ pub(crate) struct Release<'a> {
     is_upgrade: bool,
     namespaces: BTreeMap<&'a str, Namespace<'a>>,
     reserved: OnceCell<BTreeSet<(String, String)>>,
+    going_with: Index<ObjectId, &'a Change>,
 }
 
 /// Each index is built when a rule first asks for it.
@@ -50,7 +51,9 @@ type Position = usize;
 impl<'a> Release<'a> {
     pub fn new(changes: &'a [Change], cluster: &'a dyn Cluster) -> Self {
         let is_upgrade = changes.iter().any(|change| change.before().is_some() && !change.is_skipped());
-        let mut release = Self { cluster, is_upgrade, namespaces: BTreeMap::new(), reserved: OnceCell::new() };
+        let going_with = grouped(changes.iter().filter_map(|change| Some((change.goes_with.clone()?, change))));
+        let mut release =
+            Self { cluster, is_upgrade, going_with, namespaces: BTreeMap::new(), reserved: OnceCell::new() };
         for change in changes {
             let object = change.object();
             let Some(kind) = object.kind() else { continue };
@@ -85,6 +88,31 @@ impl<'a> Release<'a> {
             Side::SecondRender => change.second_render(),
         };
         object.cloned()
+    }
+
+    /// Whether one unit gives up an object that another renders.
+    pub fn is_handed_over(&self, object: &Object) -> bool {
+        let change = object.kind().and_then(|kind| self.change(kind, object.namespace(), object.name()));
+        change.is_some_and(|change| change.after().is_some())
+    }
+
+    /// The removals that follow from that of a unit.
+    pub fn going_with(&self, unit: &Object) -> &[&'a Change] {
+        or_empty(self.going_with.get(&unit.id()))
+    }
+
+    /// The objects of a kind that are deployed or known to exist, in one namespace or in all. None at admission.
+    pub fn existing(&self, kind: Kind, namespace: Option<&str>) -> Vec<Object> {
+        if self.namespaces.is_empty() {
+            return Vec::new();
+        }
+        let indexes = self.namespaces.iter().filter(|(name, _)| namespace.is_none_or(|wanted| wanted == **name));
+        let removed = indexes.flat_map(|(_, index)| or_empty(index.removed.get(&kind)).iter().copied());
+        let remaining = self.cluster.list(kind, namespace).found().unwrap_or_default();
+        let is_new = |object: &&Object| {
+            self.change(kind, object.namespace(), object.name()).is_some_and(|change| change.before().is_none())
+        };
+        removed.chain(remaining.iter().filter(|object| !is_new(object))).cloned().collect()
     }
 
     /// Whether any of the release is deployed already.

@@ -1,6 +1,6 @@
 use std::fmt;
 
-use crate::{Kind, Object, Operation, Policy, Severity, StepKind};
+use crate::{Kind, Object, Operation, Policy, Severity, StepKind, prose};
 
 /// The annotation that waives rules for one object: a comma-separated list of ids.
 pub(crate) const WAIVER: &str = "statewarden/ignore";
@@ -103,6 +103,14 @@ impl Rule {
 
     pub(crate) fn is_waived_on(&self, object: &Object) -> bool {
         object.annotation_list(WAIVER).any(|id| id == self.id)
+    }
+}
+
+impl Object {
+    /// A sentence for each word in its `statewarden/ignore` that is no rule's id, and so waives nothing.
+    pub fn unknown_waivers(&self) -> impl Iterator<Item = String> {
+        let unknown = self.annotation_list(WAIVER).filter_map(|id| Rule::find(&prose::shortened(id, 60)).err());
+        unknown.take(prose::NAMED).map(move |unknown| format!("{WAIVER} on {self} names an {unknown}"))
     }
 }
 

@@ -6,18 +6,27 @@ annotations:
   io.kubewarden.policy.severity: "high"
 resources:
   alertmanagers: {group: "monitoring.coreos.com", version: v1}
+  clusters: {group: "postgresql.cnpg.io", version: v1}
   cronjobs: {group: "batch", version: v1}
   daemonsets: {group: "apps", version: v1}
   deployments: {group: "apps", version: v1}
   deployments/scale: {group: "apps", version: v1}
+  elasticsearches: {group: "elasticsearch.k8s.elastic.co", version: v1}
   horizontalpodautoscalers: {group: "autoscaling", version: v2}
   jobs: {group: "batch", version: v1}
+  kafkanodepools: {group: "kafka.strimzi.io", version: v1beta2}
+  kafkas: {group: "kafka.strimzi.io", version: v1beta2}
   mariadbs: {group: "k8s.mariadb.com", version: v1alpha1}
+  namespaces: {group: "", version: v1}
+  perconapgclusters: {group: "pgv2.percona.com", version: v2}
   perconaservermongodbs: {group: "psmdb.percona.com", version: v1}
   perconaxtradbclusters: {group: "pxc.percona.com", version: v1}
   persistentvolumeclaims: {group: "", version: v1}
+  postgresclusters: {group: "postgres-operator.crunchydata.com", version: v1beta1}
+  postgresqls: {group: "acid.zalan.do", version: v1}
   prometheusagents: {group: "monitoring.coreos.com", version: v1alpha1}
   prometheuses: {group: "monitoring.coreos.com", version: v1}
+  rabbitmqclusters: {group: "rabbitmq.com", version: v1beta1}
   statefulsets: {group: "apps", version: v1}
   statefulsets/scale: {group: "apps", version: v1}
   thanosrulers: {group: "monitoring.coreos.com", version: v1}
@@ -226,6 +235,22 @@ rules:
       statefulsets/scale: [UPDATE]
     reads:
       StatefulSet: [get]
+  owner-deletes-claims:
+    policy: claim-protection
+    action: "warn"
+    watches:
+      clusters: [DELETE]
+      elasticsearches: [DELETE]
+      kafkanodepools: [DELETE]
+      kafkas: [DELETE]
+      mariadbs: [DELETE]
+      namespaces: [DELETE]
+      perconapgclusters: [DELETE]
+      perconaservermongodbs: [DELETE]
+      perconaxtradbclusters: [DELETE]
+      postgresclusters: [DELETE]
+      postgresqls: [DELETE]
+      rabbitmqclusters: [DELETE]
   engine-step-fails:
     policy: data-continuity
     action: "deny"

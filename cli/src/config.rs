@@ -8,7 +8,7 @@ use statewarden_manifests::parse_settings;
 
 use crate::input;
 
-const DEFAULT_FILE: &str = "statewarden.yaml";
+pub const DEFAULT_FILE: &str = "statewarden.yaml";
 
 /// The `--config` flag.
 #[derive(clap::Args)]
@@ -19,6 +19,11 @@ pub struct Config {
 }
 
 impl Config {
+    /// The file that the flag names.
+    pub fn file(&self) -> Option<&Path> {
+        self.file.as_deref()
+    }
+
     /// The settings in the file, or the defaults where there is none.
     pub fn load(&self) -> Result<Settings> {
         let default = Some(Path::new(DEFAULT_FILE)).filter(|path| path.exists());

@@ -11,6 +11,9 @@ use walkdir::{DirEntry, WalkDir};
 /// The path that stands for standard input.
 pub const STDIN: &str = "-";
 
+/// Says which of the files in a folder are left out.
+pub type Exclusion<'a> = &'a dyn Fn(&Path) -> bool;
+
 /// What a list of paths held.
 #[derive(Default)]
 pub struct Input {
@@ -25,8 +28,8 @@ pub struct Input {
 
 impl Input {
     /// Reads every path, however many of them fail. `namespace` is for the objects that name none.
-    pub fn read(paths: &[PathBuf], namespace: &str) -> Self {
-        let mut reader = Reader { namespace, sources: Vec::new(), input: Self::default() };
+    pub fn read(paths: &[PathBuf], namespace: &str, is_excluded: Exclusion) -> Self {
+        let mut reader = Reader { namespace, is_excluded, sources: Vec::new(), input: Self::default() };
         for path in paths {
             if !is_stdin(path) && path.is_dir() { reader.folder(path) } else { reader.named(path) }
         }
@@ -48,6 +51,7 @@ impl From<Source> for Input {
 
 struct Reader<'a> {
     namespace: &'a str,
+    is_excluded: Exclusion<'a>,
     sources: Vec<Source>,
     input: Input,
 }
@@ -71,7 +75,7 @@ impl Reader<'_> {
         let walk = WalkDir::new(root).follow_links(true).sort_by_file_name().into_iter();
         for entry in walk.filter_entry(|entry| entry.depth() == 0 || !is_left_out(entry.path())) {
             match entry {
-                Ok(entry) if is_yaml_or_json(&entry) => self.found(entry.path()),
+                Ok(entry) if is_yaml_or_json(&entry) && !(self.is_excluded)(entry.path()) => self.found(entry.path()),
                 Ok(_) => {}
                 Err(error) => self.unwalkable(&error, root),
             }

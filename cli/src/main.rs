@@ -7,6 +7,7 @@ mod helm;
 mod input;
 mod live;
 mod output;
+mod repo;
 mod terminal;
 
 use std::process::ExitCode;
@@ -25,6 +26,8 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Check a change to a Flux, Argo CD, Kustomize or Helm repository
+    Repo(commands::repo::Args),
     /// Check manifests, or the upgrade from one render to the next
     Check(check::Args),
     /// Check what `helm upgrade` would do, without changing the cluster
@@ -51,6 +54,7 @@ enum Status {
 
 fn main() -> ExitCode {
     let result = match Cli::parse().command {
+        Command::Repo(args) => commands::repo::run(&args),
         Command::Check(args) => check::run(&args),
         Command::Helm(args) => commands::helm::run(&args),
         Command::Scan(args) => scan::run(&args),

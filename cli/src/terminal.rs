@@ -1,8 +1,9 @@
 //! Standard output and standard error.
 
 use std::borrow::Cow;
+use std::env;
 use std::fmt::Display;
-use std::io::{self, BufWriter, Write};
+use std::io::{self, BufWriter, IsTerminal, Write};
 
 use annotate_snippets::{Group, Level, Renderer};
 use anstream::{AutoStream, ColorChoice};
@@ -39,6 +40,14 @@ pub fn warning(message: impl Display) {
 /// Says on standard error what the run did besides reporting.
 pub fn note(message: impl Display) {
     tell(Level::NOTE, message);
+}
+
+/// Writes over the status line, if standard error is a terminal.
+pub fn replace_line(text: &str) {
+    if io::stderr().is_terminal() && env::var_os("TERM").is_none_or(|name| name != "dumb") {
+        // A run does not fail for want of a status line.
+        let _ = write!(AutoStream::always(io::stderr()), "\r\x1b[K{text}");
+    }
 }
 
 fn tell(level: Level, message: impl Display) {

@@ -27,7 +27,8 @@ const EVALUATE_OPTIONS = {
  */
 export function check(manifests: Manifests, options: CheckOptions = {}): Report {
   const encoded = { manifests: encodeManifests(manifests, "manifests"), ...encodeOptions(options, CHECK_OPTIONS) };
-  return call(bindings.check, encoded) as Report;
+  const today = new Date().toISOString().slice(0, "2027-01-31".length);
+  return call(bindings.check, { ...encoded, today }) as Report;
 }
 
 /**

@@ -109,6 +109,10 @@ export interface Problem {
 export interface Report {
   /** Data loss first, then by severity, then in the order of the input. */
   findings: Finding[];
+  /** The findings that a waiver in the settings lets pass. */
+  waived: (Finding & { reason: string })[];
+  /** Waivers that had no effect. */
+  notes: string[];
   /** Objects that went unchecked, because a later one has the same identity. */
   overridden: Problem[];
   /** How many objects the new manifests hold. */

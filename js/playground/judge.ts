@@ -40,7 +40,7 @@ export function judge(texts: Texts, options: CheckOptions): Outcome {
     const overridden = report.overridden.map((problem) => fromProblem(problem, "warning", "duplicate"));
     return {
       summary: summarise(report, !isBlank(texts.from)),
-      items: [...report.findings.map(fromFinding), ...overridden],
+      items: [...report.findings.map(fromFinding), ...overridden, ...report.notes.map(fromNote)],
     };
   } catch (error) {
     return notChecked(error);
@@ -61,12 +61,12 @@ function notChecked(error: unknown): Outcome {
   };
 }
 
-function summarise({ findings, objects }: Report, isUpgrade: boolean): string {
+function summarise({ findings, waived, objects }: Report, isUpgrade: boolean): string {
   const totals = SEVERITIES.flatMap((severity) => {
     const total = findings.filter((finding) => finding.severity === severity).length;
     return total > 0 ? [count(total, severity)] : [];
   });
-  const found = totals.join(", ") || "No findings";
+  const found = [...totals, ...(waived.length > 0 ? [`${waived.length} waived`] : [])].join(", ") || "No findings";
   return `${found} in ${count(objects, "object")}, checked as ${isUpgrade ? "an upgrade" : "a first install"}.`;
 }
 
@@ -78,6 +78,10 @@ function fromFinding(finding: Finding): Item {
   const { severity, rule, message, fix, related } = finding;
   const spots = [spotAt(finding, severity), ...(related ? [spotAt(related, "related")] : [])];
   return { severity, name: rule, message, spots, fix };
+}
+
+function fromNote(message: string): Item {
+  return { severity: "note", name: "waiver", message, spots: [], fix: "" };
 }
 
 function spotAt({ kind, name, field, file, line, column, label }: Place, tone: Tone): Spot {

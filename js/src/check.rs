@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use statewarden::Applier;
-use statewarden_manifests::{InputError, LocatedFinding, Manifests, Source, Upgrade, check, locate};
+use statewarden_manifests::{InputError, LocatedFinding, Manifests, Source, Upgrade, Waived, check, locate, waive};
 
 use crate::{
     Outcome,
@@ -23,11 +23,14 @@ pub struct Arguments {
     deployer: Option<String>,
     apply: Option<String>,
     settings: Option<Value>,
+    today: String,
 }
 
 #[derive(Serialize)]
 pub struct Report {
     findings: Vec<LocatedFinding>,
+    waived: Vec<Waived>,
+    notes: Vec<String>,
     overridden: Vec<InputError>,
     objects: usize,
 }
@@ -52,8 +55,17 @@ pub fn run(arguments: Arguments) -> Outcome<Report> {
     upgrade.deployed = deployed.objects();
     upgrade.existing = existing.objects();
     upgrade.applier = applier;
-    let findings = locate(check(&upgrade, &settings), &[&new, &deployed, &existing]);
-    Ok(Report { findings, overridden: new.overridden().to_vec(), objects: new.objects().len() }.with_lines_of(&reader))
+    let mut findings = locate(check(&upgrade, &settings), &[&new, &deployed, &existing]);
+    // Only the positions that the caller can look up are kept.
+    for location in findings.iter_mut().flat_map(|located| [&mut located.location, &mut located.related]) {
+        location.take_if(|location| !reader.has_lines(&location.file));
+    }
+    let with_usable_line = |notice: &InputError| {
+        if reader.has_lines(&notice.file) { notice.clone() } else { input::without_line(notice.clone()) }
+    };
+    let overridden = new.overridden().iter().map(with_usable_line).collect();
+    let (waived, notes) = waive(&mut findings, new.objects(), &settings, &arguments.today);
+    Ok(Report { findings, waived, notes, overridden, objects: new.objects().len() })
 }
 
 fn applier(name: Option<&str>) -> Outcome<Applier> {
@@ -81,19 +93,4 @@ fn ensure_something_to_judge(new: &Manifests, deployed: &Manifests) -> Outcome<(
         return Err(vec![InputError::new("from", "no Kubernetes objects: for a first install, leave it out")]);
     }
     Ok(())
-}
-
-impl Report {
-    /// Keeps only the positions that the caller can look up.
-    fn with_lines_of(mut self, reader: &Reader) -> Self {
-        for located in &mut self.findings {
-            for location in [&mut located.location, &mut located.related] {
-                location.take_if(|location| !reader.has_lines(&location.file));
-            }
-        }
-        for notice in self.overridden.iter_mut().filter(|notice| !reader.has_lines(&notice.file)) {
-            *notice = input::without_line(notice.clone());
-        }
-        self
-    }
 }

@@ -1,16 +1,16 @@
 //! Pairs the objects of two renders, and judges the upgrade from one to the other.
 
+mod changes;
 mod generated;
 mod overlay;
 
 use std::{cmp::Reverse, sync::Arc};
 
 use statewarden::{
-    Answer, Applier, Change, Cluster, Deploy, Deployer, Finding, Kind, Object, Settings, Severity, Unknown, judge,
+    Answer, Applier, Change, Cluster, Deployer, Finding, Kind, Object, Settings, Severity, Unknown, judge,
 };
 
 use self::{generated::Generated, overlay::Overlay};
-use crate::Index;
 
 /// What is about to be applied, and what is known of the cluster that it goes to.
 #[derive(Clone, Copy)]
@@ -30,6 +30,10 @@ pub struct Upgrade<'a> {
     pub deployer: Option<Deployer>,
     /// Another render of the input that gave `new`, if there is one. It tells a random password from an edited one.
     pub second_render: &'a [Object],
+    /// The Kustomization, HelmRelease or Application that deploys it, as it will be or else as it was.
+    pub unit: Option<&'a Object>,
+    /// Whether that unit changes in such a way that it uninstalls what it had, and then installs this.
+    pub reinstalls: bool,
 }
 
 impl<'a> Upgrade<'a> {
@@ -43,69 +47,41 @@ impl<'a> Upgrade<'a> {
             applier: Applier::Auto,
             deployer: None,
             second_render: &[],
+            unit: None,
+            reinstalls: false,
         }
     }
 }
 
 /// What will go wrong in an upgrade: data loss first, then by severity, then in the order of the input.
 pub fn check(upgrade: &Upgrade, settings: &Settings) -> Vec<Finding> {
-    let cluster = Overlay::new(upgrade.live.unwrap_or(&OutsideInput), upgrade.existing.iter().cloned(), []);
-    let changes = changes(upgrade, &cluster, settings);
+    check_together(&[*upgrade], settings)
+}
+
+/// The same for several upgrades of one cluster, between which objects may move. List a unit before those that it held.
+///
+/// The cluster is the first that any of them has, with the existing objects of them all.
+pub fn check_together(upgrades: &[Upgrade], settings: &Settings) -> Vec<Finding> {
+    let existing = || upgrades.iter().flat_map(|upgrade| upgrade.existing).cloned();
+    let cluster =
+        Overlay::new(upgrades.iter().find_map(|upgrade| upgrade.live).unwrap_or(&OutsideInput), existing(), []);
+    let changes = changes::of(upgrades, &cluster, &existing().collect(), settings);
+    let new: Vec<_> = upgrades.iter().flat_map(|upgrade| upgrade.new).cloned().collect();
 
     let before = Overlay::new(&cluster, changes.iter().filter_map(Change::before).cloned(), []);
     let (deleted, remaining): (Vec<_>, Vec<_>) = changes.iter().partition(|change| change.is_deletion());
     let deleted: Vec<_> = deleted.into_iter().filter_map(Change::before).cloned().collect();
-    let remaining = remaining.into_iter().filter_map(|change| change.after().or(change.before())).cloned();
+    // An object that is handed over has two changes, and here the later counts.
+    let kept = remaining.iter().filter(|change| change.after().is_none()).filter_map(|change| change.before());
+    let remaining = kept.chain(remaining.iter().filter_map(|change| change.after())).cloned();
     let after = Overlay::new(&cluster, remaining, deleted.clone());
-    ranked(judge(&changes, &before, &Generated::new(&after, upgrade.new, deleted), settings))
+    ranked(judge(&changes, &before, &Generated::new(&after, &new, deleted), settings))
 }
 
 /// What is wrong with objects as they stand in a cluster, in the same order as [`check`].
 pub fn scan(stored: &[Object], cluster: &dyn Cluster, settings: &Settings) -> Vec<Finding> {
     let changes: Vec<_> = stored.iter().cloned().map(Change::stored).collect();
     ranked(judge(&changes, cluster, cluster, settings))
-}
-
-fn changes(upgrade: &Upgrade, cluster: &dyn Cluster, settings: &Settings) -> Vec<Change> {
-    let [new, deployed, existing, second_render]: [Index; 4] =
-        [upgrade.new, upgrade.deployed, upgrade.existing, upgrade.second_render]
-            .map(|all| all.iter().cloned().collect());
-    let classes = upgrade.deployed.iter().filter(|object| object.kind() == Some(Kind::StorageClass));
-    let with_deployed_classes = Overlay::new(cluster, classes.cloned(), []);
-    let deploy = Deploy::new(&with_deployed_classes, settings).by(upgrade.deployer).applying(upgrade.applier);
-
-    let applied = upgrade.new.iter().filter_map(|manifest| {
-        let kind = manifest.kind()?;
-        let deployed = deployed.get(kind, manifest.namespace(), manifest.name()).found();
-        // A cluster is never asked what these hold, so only the input can have their live state.
-        let live = match kind {
-            Kind::Secret | Kind::ConfigMap => {
-                live(manifest, &existing).found().map_or(Answer::Unknown(Unknown::OutsideInput), Answer::Found)
-            }
-            _ => live(manifest, cluster),
-        };
-        let deployed = deployed.filter(|_| live != Answer::Absent);
-        let change = deploy.apply(manifest, deployed.as_ref(), live.found().as_ref());
-        Some(match second_render.get(kind, manifest.namespace(), manifest.name()) {
-            Answer::Found(again) => change.with_second_render(again),
-            _ => change,
-        })
-    });
-
-    let claim_prefixes = generated::claim_prefixes(upgrade.deployed);
-    let gone = upgrade.deployed.iter().filter(|old| old.kind().is_some() && !new.holds(old));
-    let dropped =
-        gone.filter(|old| !generated::is_controllers_work(old, &claim_prefixes)).filter_map(|old| {
-            match live(old, cluster) {
-                Answer::Absent => None,
-                live => Some(deploy.remove(old, live.found().as_ref())),
-            }
-        });
-    applied.chain(dropped).collect()
-}
-
-fn live(object: &Object, cluster: &dyn Cluster) -> Answer<Object> {
-    object.kind().map_or(Answer::Absent, |kind| cluster.get(kind, object.namespace(), object.name()))
 }
 
 fn ranked(mut findings: Vec<Finding>) -> Vec<Finding> {

@@ -36,9 +36,11 @@ mod response;
 mod set;
 mod single;
 mod source;
+mod values;
+mod waive;
 mod yaml;
 
-pub use check::{Upgrade, check, scan};
+pub use check::{Upgrade, check, check_together, scan};
 pub use error::InputError;
 pub use excerpt::Excerpt;
 pub use fix::{FixedFile, Fixes, fix};
@@ -48,3 +50,5 @@ pub use response::Response;
 pub use set::Manifests;
 pub use single::{Review, parse_review, parse_settings};
 pub use source::Source;
+pub use values::{Document, parse_documents};
+pub use waive::{Waived, waive};

@@ -37,6 +37,25 @@ pub struct LocatedFinding {
     pub location: Option<Location>,
     /// Where its related field is.
     pub related: Option<Location>,
+    /// The field and its value as they are rendered, where `location` is a line that only leads to them.
+    pub rendered: Option<String>,
+    /// The clusters that have it, where several were judged.
+    pub clusters: Vec<String>,
+}
+
+impl Location {
+    /// A whole line of a file. `shown` is the text to show for it, if that holds no secret.
+    pub fn of_line(file: String, line: usize, column: usize, shown: Option<String>) -> Self {
+        let excerpt = shown.map(|text| Excerpt { highlight: text.len() - text.trim_start().len()..text.len(), text });
+        Self { file, line, column, template: None, excerpt }
+    }
+}
+
+/// A finding without a place.
+impl From<Finding> for LocatedFinding {
+    fn from(finding: Finding) -> Self {
+        Self { finding, location: None, related: None, rendered: None, clusters: Vec::new() }
+    }
 }
 
 /// Locates each finding in the first of `inputs` that holds its object: give the new render, then the deployed one.
@@ -45,7 +64,7 @@ pub fn locate(findings: Vec<Finding>, inputs: &[&Manifests]) -> Vec<LocatedFindi
     let locate = |finding: Finding| LocatedFinding {
         location: locator.locate(&finding.object, &finding.field),
         related: finding.related.as_ref().and_then(|related| locator.locate(&related.object, &related.field)),
-        finding,
+        ..finding.into()
     };
     findings.into_iter().map(locate).collect()
 }
@@ -96,6 +115,10 @@ impl Serialize for LocatedFinding {
         map.serialize_entry("fix", &finding.fix.to_string())?;
         map.serialize_entry("fixable", &!finding.fix.edits.is_empty())?;
         serialize_location(&mut map, self.location.as_ref())?;
+        if let Some(rendered) = &self.rendered {
+            map.serialize_entry("rendered", rendered)?;
+            map.serialize_entry("clusters", &self.clusters)?;
+        }
         map.serialize_entry(
             "related",
             &finding.related.as_ref().map(|related| Related(related, self.related.as_ref())),

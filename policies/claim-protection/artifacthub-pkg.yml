@@ -19,11 +19,59 @@ install: |
   ```
 annotations:
   kubewarden/mutation: "true"
-  kubewarden/resources: "PersistentVolumeClaim, StatefulSet"
+  kubewarden/resources: "Cluster, Elasticsearch, KafkaNodePool, Kafka, MariaDB, Namespace, PerconaPGCluster, PerconaServerMongoDB, PerconaXtraDBCluster, PersistentVolumeClaim, PostgresCluster, postgresql, RabbitmqCluster, StatefulSet"
   kubewarden/rules: |
+    - apiGroups: ["postgresql.cnpg.io"]
+      apiVersions: [v1]
+      resources: [clusters]
+      operations: [DELETE]
+    - apiGroups: ["elasticsearch.k8s.elastic.co"]
+      apiVersions: [v1]
+      resources: [elasticsearches]
+      operations: [DELETE]
+    - apiGroups: ["kafka.strimzi.io"]
+      apiVersions: [v1beta2]
+      resources: [kafkanodepools]
+      operations: [DELETE]
+    - apiGroups: ["kafka.strimzi.io"]
+      apiVersions: [v1beta2]
+      resources: [kafkas]
+      operations: [DELETE]
+    - apiGroups: ["k8s.mariadb.com"]
+      apiVersions: [v1alpha1]
+      resources: [mariadbs]
+      operations: [DELETE]
+    - apiGroups: [""]
+      apiVersions: [v1]
+      resources: [namespaces]
+      operations: [DELETE]
+    - apiGroups: ["pgv2.percona.com"]
+      apiVersions: [v2]
+      resources: [perconapgclusters]
+      operations: [DELETE]
+    - apiGroups: ["psmdb.percona.com"]
+      apiVersions: [v1]
+      resources: [perconaservermongodbs]
+      operations: [DELETE]
+    - apiGroups: ["pxc.percona.com"]
+      apiVersions: [v1]
+      resources: [perconaxtradbclusters]
+      operations: [DELETE]
     - apiGroups: [""]
       apiVersions: [v1]
       resources: [persistentvolumeclaims]
+      operations: [DELETE]
+    - apiGroups: ["postgres-operator.crunchydata.com"]
+      apiVersions: [v1beta1]
+      resources: [postgresclusters]
+      operations: [DELETE]
+    - apiGroups: ["acid.zalan.do"]
+      apiVersions: [v1]
+      resources: [postgresqls]
+      operations: [DELETE]
+    - apiGroups: ["rabbitmq.com"]
+      apiVersions: [v1beta1]
+      resources: [rabbitmqclusters]
       operations: [DELETE]
     - apiGroups: ["apps"]
       apiVersions: [v1]
@@ -55,6 +103,13 @@ annotations:
         type: enum
         options: ["deny", "warn", "off"]
         required: false
+      - variable: rules.owner-deletes-claims
+        label: owner-deletes-claims
+        description: "Something is deleted or renamed that takes claims with it. If unset: warn."
+        group: Rules
+        type: enum
+        options: ["deny", "warn", "off"]
+        required: false
       - variable: assume.accessMode
         label: assume.accessMode
         description: "The access mode of a claim that cannot be read."
@@ -68,6 +123,13 @@ annotations:
         group: Settings
         type: "boolean"
         default: false
+        required: false
+      - variable: exclude
+        label: exclude
+        description: "Paths that the CLI leaves out of folders and repositories, as in .gitignore. A module ignores this."
+        group: Settings
+        type: "array["
+        default: []
         required: false
       - variable: exempt.namespaces
         label: exempt.namespaces

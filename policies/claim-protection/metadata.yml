@@ -6,9 +6,57 @@ policyType: kubernetes
 mutating: true
 backgroundAudit: true
 rules:
+  - apiGroups: ["postgresql.cnpg.io"]
+    apiVersions: [v1]
+    resources: [clusters]
+    operations: [DELETE]
+  - apiGroups: ["elasticsearch.k8s.elastic.co"]
+    apiVersions: [v1]
+    resources: [elasticsearches]
+    operations: [DELETE]
+  - apiGroups: ["kafka.strimzi.io"]
+    apiVersions: [v1beta2]
+    resources: [kafkanodepools]
+    operations: [DELETE]
+  - apiGroups: ["kafka.strimzi.io"]
+    apiVersions: [v1beta2]
+    resources: [kafkas]
+    operations: [DELETE]
+  - apiGroups: ["k8s.mariadb.com"]
+    apiVersions: [v1alpha1]
+    resources: [mariadbs]
+    operations: [DELETE]
+  - apiGroups: [""]
+    apiVersions: [v1]
+    resources: [namespaces]
+    operations: [DELETE]
+  - apiGroups: ["pgv2.percona.com"]
+    apiVersions: [v2]
+    resources: [perconapgclusters]
+    operations: [DELETE]
+  - apiGroups: ["psmdb.percona.com"]
+    apiVersions: [v1]
+    resources: [perconaservermongodbs]
+    operations: [DELETE]
+  - apiGroups: ["pxc.percona.com"]
+    apiVersions: [v1]
+    resources: [perconaxtradbclusters]
+    operations: [DELETE]
   - apiGroups: [""]
     apiVersions: [v1]
     resources: [persistentvolumeclaims]
+    operations: [DELETE]
+  - apiGroups: ["postgres-operator.crunchydata.com"]
+    apiVersions: [v1beta1]
+    resources: [postgresclusters]
+    operations: [DELETE]
+  - apiGroups: ["acid.zalan.do"]
+    apiVersions: [v1]
+    resources: [postgresqls]
+    operations: [DELETE]
+  - apiGroups: ["rabbitmq.com"]
+    apiVersions: [v1beta1]
+    resources: [rabbitmqclusters]
     operations: [DELETE]
   - apiGroups: ["apps"]
     apiVersions: [v1]
@@ -28,7 +76,7 @@ hostCapabilities:
 annotations:
   io.artifacthub.displayName: "statewarden: claim-protection"
   io.artifacthub.keywords: "storage, statefulset, persistentvolumeclaim, helm, upgrade"
-  io.artifacthub.resources: "PersistentVolumeClaim, StatefulSet"
+  io.artifacthub.resources: "Cluster, Elasticsearch, KafkaNodePool, Kafka, MariaDB, Namespace, PerconaPGCluster, PerconaServerMongoDB, PerconaXtraDBCluster, PersistentVolumeClaim, PostgresCluster, postgresql, RabbitmqCluster, StatefulSet"
   io.kubewarden.policy.title: "claim-protection"
   io.kubewarden.policy.version: "0.1.0"
   io.kubewarden.policy.description: "Warns before a change deletes a volume's data, and denies it for protected objects"

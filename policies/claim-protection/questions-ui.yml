@@ -14,6 +14,13 @@ questions:
     type: enum
     options: ["deny", "warn", "off"]
     required: false
+  - variable: rules.owner-deletes-claims
+    label: owner-deletes-claims
+    description: "Something is deleted or renamed that takes claims with it. If unset: warn."
+    group: Rules
+    type: enum
+    options: ["deny", "warn", "off"]
+    required: false
   - variable: assume.accessMode
     label: assume.accessMode
     description: "The access mode of a claim that cannot be read."
@@ -27,6 +34,13 @@ questions:
     group: Settings
     type: "boolean"
     default: false
+    required: false
+  - variable: exclude
+    label: exclude
+    description: "Paths that the CLI leaves out of folders and repositories, as in .gitignore. A module ignores this."
+    group: Settings
+    type: "array["
+    default: []
     required: false
   - variable: exempt.namespaces
     label: exempt.namespaces

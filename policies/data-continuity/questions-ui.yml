@@ -56,6 +56,13 @@ questions:
     type: "boolean"
     default: false
     required: false
+  - variable: exclude
+    label: exclude
+    description: "Paths that the CLI leaves out of folders and repositories, as in .gitignore. A module ignores this."
+    group: Settings
+    type: "array["
+    default: []
+    required: false
   - variable: exempt.namespaces
     label: exempt.namespaces
     description: "Namespaces, by exact name."

@@ -154,6 +154,13 @@ questions:
     type: enum
     options: ["deny", "warn", "off"]
     required: false
+  - variable: rules.owner-deletes-claims
+    label: owner-deletes-claims
+    description: "Something is deleted or renamed that takes claims with it. If unset: warn."
+    group: Rules
+    type: enum
+    options: ["deny", "warn", "off"]
+    required: false
   - variable: rules.engine-step-fails
     label: engine-step-fails
     description: "A database's new version will refuse the data on its claim. If unset: deny."
@@ -209,6 +216,13 @@ questions:
     group: Settings
     type: "boolean"
     default: false
+    required: false
+  - variable: exclude
+    label: exclude
+    description: "Paths that the CLI leaves out of folders and repositories, as in .gitignore. A module ignores this."
+    group: Settings
+    type: "array["
+    default: []
     required: false
   - variable: exempt.namespaces
     label: exempt.namespaces

@@ -83,7 +83,8 @@ pub fn admit(request: &Request, policy: Policy, cluster: &dyn Cluster, settings:
     if denial.is_some() {
         decided.retain(|(_, outcome)| *outcome != Outcome::Repair);
     }
-    Verdict::new(denial.clone(), wording::warnings(&decided), mutated.filter(|_| denial.is_none()))
+    let warnings = wording::warnings(&decided, sent.object().unknown_waivers().next());
+    Verdict::new(denial.clone(), warnings, mutated.filter(|_| denial.is_none()))
 }
 
 /// A Scale holds only a number, so the rules judge its parent with that number put in.

@@ -8,6 +8,8 @@ use crate::{Finding, decision::Outcome, finding::Ground, prose, rule::WAIVER};
 const ONE_WARNING: usize = 256;
 const ALL_WARNINGS: usize = 4096;
 
+const OWN_TAG: &str = "[statewarden]";
+
 /// A denial for each fault, with its commands last.
 pub(super) fn denial(decided: &[(Finding, Outcome)]) -> Option<String> {
     let denials = decided.iter().filter(|(_, outcome)| *outcome == Outcome::Deny).map(|(finding, _)| {
@@ -17,12 +19,14 @@ pub(super) fn denial(decided: &[(Finding, Outcome)]) -> Option<String> {
     Some(denials.collect::<Vec<_>>().join("\n")).filter(|denial| !denial.is_empty())
 }
 
-pub(super) fn warnings(decided: &[(Finding, Outcome)]) -> Vec<String> {
+/// A `remark` is about no rule's finding.
+pub(super) fn warnings(decided: &[(Finding, Outcome)], remark: Option<String>) -> Vec<String> {
     let mut warnings = Vec::new();
     for (position, (finding, outcome)) in decided.iter().enumerate() {
         let is_repeat = decided[..position].iter().any(|(earlier, _)| earlier.fix.commands == finding.fix.commands);
         warnings.push(lines(finding, *outcome, *outcome != Outcome::Repair && !is_repeat));
     }
+    warnings.extend(remark.map(|remark| wrapped(OWN_TAG, &harmless(&remark))));
     // Rather than lose the last findings whole, lose the details of each, from the least important up.
     for position in (0..warnings.len()).rev() {
         if warnings.iter().flatten().map(String::len).sum::<usize>() > ALL_WARNINGS {
@@ -34,7 +38,7 @@ pub(super) fn warnings(decided: &[(Finding, Outcome)]) -> Vec<String> {
 
 pub(super) fn unreadable(problem: impl Display) -> String {
     let text = format!("The request could not be checked, as it could not be read: {problem}");
-    wrapped("[statewarden]", &harmless(&text)).swap_remove(0)
+    wrapped(OWN_TAG, &harmless(&text)).swap_remove(0)
 }
 
 fn text(finding: &Finding, outcome: Outcome) -> String {

@@ -7,7 +7,10 @@ mod server;
 use crate::{
     Applier, Change, Cluster, Deployer, KubeVersion, Object, Settings,
     change::{Origin, States},
-    deployer::Deployers,
+    deployer::{
+        Deployers, Pruning,
+        unit::{self, Deletes, Options},
+    },
 };
 
 /// One run of a deployer, which turns manifests into [`Change`]s.
@@ -17,18 +20,33 @@ pub struct Deploy<'a> {
     deployer: Option<Deployer>,
     applier: Applier,
     version: KubeVersion,
+    options: Options,
 }
 
 impl<'a> Deploy<'a> {
     /// By the deployer in the settings or else by each object's marks. `cluster` supplies the default StorageClass.
     pub fn new(cluster: &'a dyn Cluster, settings: &Settings) -> Self {
-        Self { cluster, deployer: settings.deployer, applier: Applier::Auto, version: settings.kube_version }
+        Self {
+            cluster,
+            deployer: settings.deployer,
+            applier: Applier::Auto,
+            version: settings.kube_version,
+            options: Options::default(),
+        }
     }
 
     /// Names the deployer, above the settings. None changes nothing.
     #[must_use]
     pub fn by(self, deployer: Option<Deployer>) -> Self {
         Self { deployer: deployer.or(self.deployer), ..self }
+    }
+
+    /// As a Flux Kustomization or HelmRelease, or an Argo CD Application, says: by its tool, and with its options.
+    #[must_use]
+    pub fn under(self, unit: &Object) -> Self {
+        let options = Options::of(unit);
+        let applier = if options.is_server_side { Applier::Server } else { self.applier };
+        Self { options, applier, ..self.by(unit::deployer_of(unit)) }
     }
 
     /// Says how manifests are applied, where that is not the deployer's usual way.
@@ -46,7 +64,8 @@ impl<'a> Deploy<'a> {
         if existing.is_none() && manifest.is_stored() {
             return Change::stored(manifest.clone()).or_by(self.deployer);
         }
-        let deployers = Deployers::marking(live.into_iter().chain(deployed)).or_named(self.deployer);
+        let mut deployers = Deployers::marking(live.into_iter().chain(deployed)).or_named(self.deployer);
+        deployers.options = self.options;
         let tool = deployers.known().map(Deployer::tool);
         let applier = match self.applier {
             Applier::Auto => tool.map_or(Applier::Server, |tool| tool.applier(manifest, existing)),
@@ -76,13 +95,40 @@ impl<'a> Deploy<'a> {
             applier,
             second_render: None,
         };
-        self.with_force(Change { states, origin, deployers }, manifest)
+        self.with_force(Change { states, origin, deployers, goes_with: None }, manifest)
     }
 
     /// What becomes of an object that was `deployed` and is no longer rendered.
     pub fn remove(self, deployed: &Object, live: Option<&Object>) -> Change {
         let origin = Origin::removal(Some(deployed.clone()));
-        Change::new(States::Delete(live.unwrap_or(deployed).clone()), origin).or_by(self.deployer)
+        let mut change = Change::new(States::Delete(live.unwrap_or(deployed).clone()), origin).or_by(self.deployer);
+        change.deployers.options = self.options;
+        change
+    }
+
+    /// The same for an object whose whole unit goes. `unit` removes that, or changes it so that it is installed anew.
+    pub fn remove_with(self, unit: &Change, deployed: &Object, live: Option<&Object>) -> Change {
+        let old = unit.before().unwrap_or(unit.object());
+        let unit_goes = match unit.pruning() {
+            _ if unit.after().is_some() => Deletes::Always,
+            Pruning::Kept => Deletes::Never,
+            Pruning::Possible(_) | Pruning::OnRequest => Deletes::OnRequest,
+            Pruning::Certain => Deletes::Always,
+        };
+        let mut options = Options::of_removed(old);
+        options.deletes = options.deletes.min(unit_goes);
+        let change = Self { options, ..self.by(unit::deployer_of(old)) }.remove(deployed, live);
+        Change { goes_with: Some(unit.goes_with.clone().unwrap_or_else(|| old.id())), ..change }
+    }
+
+    /// What applying `manifest` will do to an object that another unit had, and gives up in `removal`.
+    pub fn take_over(self, removal: &Change, manifest: &Object) -> Change {
+        let old = removal.object();
+        let change = self.apply(manifest, Some(old), Some(old).filter(|old| old.is_stored()));
+        if !removal.is_deletion() {
+            return change;
+        }
+        Change { states: States::Replace { old: old.clone(), new: manifest.clone(), force: None }, ..change }
     }
 
     fn with_force(self, change: Change, manifest: &Object) -> Change {

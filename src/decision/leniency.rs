@@ -1,6 +1,6 @@
 //! The requests that are let through, whatever the rules find.
 
-use crate::{Change, Object, Settings, change::Requester, model::Workload};
+use crate::{Change, Kind, Object, Settings, change::Requester, model::Workload};
 
 const CLEANERS: [&str; 2] = [
     "system:serviceaccount:kube-system:generic-garbage-collector",
@@ -8,7 +8,8 @@ const CLEANERS: [&str; 2] = [
 ];
 
 pub(crate) fn is_exempt(change: &Change, settings: &Settings) -> bool {
-    settings.exempts_namespace(change.object().namespace())
+    let object = change.object();
+    settings.exempts_namespace(if object.is(Kind::Namespace) { object.name() } else { object.namespace() })
         || change.requester().is_some_and(|requester| settings.exempt.users.contains(&requester.user))
 }
 

@@ -10,6 +10,7 @@ use super::{
     },
     name::{Applier, Deployer},
     tool::{Marker, Tool, annotation_field, items, number},
+    unit::Options,
 };
 use crate::model::{Object, ownership};
 
@@ -115,16 +116,17 @@ impl Tool for ArgoCd {
 
     /// `applyObject` in `sync/sync_context.go` reads both options from either copy. Replace alone is a plain update,
     /// and server-side apply refuses Force.
-    fn force(&self, manifest: &Object, live: Option<&Object>) -> Option<Force> {
+    fn force(&self, manifest: &Object, live: Option<&Object>, options: Options) -> Option<Force> {
         let is_live = |option| live.is_some_and(|live| has_option(live, option));
         let asks = |option| has_option(manifest, option) || is_live(option);
         if !asks("Force=true") {
             return None;
         }
-        let (when, marker) = match (asks("Replace=true"), self.applier(manifest, live)) {
-            (true, _) => (Forced::Always, "Force=true,Replace=true"),
-            (false, Applier::Server) => return None,
-            (false, _) => (Forced::OnRefusal, "Force=true"),
+        let (when, marker) = match self.applier(manifest, live) {
+            _ if asks("Replace=true") => (Forced::Always, "Force=true,Replace=true"),
+            _ if options.replaces => (Forced::Always, "Force=true"),
+            applier if applier == Applier::Server || options.is_server_side => return None,
+            _ => (Forced::OnRefusal, "Force=true"),
         };
         let field = annotation_field(OPTIONS);
         Some(Force { by: Deployer::ArgoCd, when, field, marker, is_live: is_live("Force=true") })
@@ -138,6 +140,15 @@ impl Tool for ArgoCd {
 
     fn keep_marker(&self) -> Option<Marker> {
         Some(Marker { key: OPTIONS, value: "Prune=false", manager: None })
+    }
+
+    /// `shouldBeDeleted` in `controller/appcontroller.go`
+    fn uninstalls(&self, _: &Object, live: &Object) -> bool {
+        !has_option(live, "Delete=false") && live.annotation(helm::KEEP.key) != helm::KEEP.value
+    }
+
+    fn uninstall_marker(&self) -> Option<Marker> {
+        Some(Marker { key: OPTIONS, value: "Delete=false", manager: None })
     }
 
     fn pause(&self) -> Option<&'static str> {

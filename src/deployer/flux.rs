@@ -5,6 +5,7 @@ use super::{
     force::{Force, Forced},
     name::Deployer,
     tool::{Marker, Tool},
+    unit::Options,
 };
 use crate::model::{Field, Object, ownership};
 
@@ -38,15 +39,15 @@ impl Tool for Flux {
     }
 
     /// `shouldForceApply` in `ssa/manager_apply.go` reads either copy, and `ssa/errors/immutable.go` takes any 422.
-    fn force(&self, manifest: &Object, live: Option<&Object>) -> Option<Force> {
+    fn force(&self, manifest: &Object, live: Option<&Object>, options: Options) -> Option<Force> {
         let on_live = live.and_then(|live| find(live, FORCE));
-        Some(Force {
-            by: Deployer::Flux,
-            when: Forced::OnRefusal,
-            is_live: on_live.is_some(),
-            field: find(manifest, FORCE).or(on_live)?,
-            marker: "kustomize.toolkit.fluxcd.io/force: enabled",
-        })
+        let is_live = on_live.is_some();
+        let (field, marker) = match find(manifest, FORCE).or(on_live) {
+            Some(field) => (field, "kustomize.toolkit.fluxcd.io/force: enabled"),
+            None if options.forces => (Field::at("metadata.name"), "its Kustomization's force: true"),
+            None => return None,
+        };
+        Some(Force { by: Deployer::Flux, when: Forced::OnRefusal, is_live, field, marker })
     }
 
     /// `Delete` in `ssa/manager_delete.go` reads the live object, with the controller's exclusions.

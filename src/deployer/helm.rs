@@ -17,7 +17,7 @@ pub(super) const WEIGHT: &str = "helm.sh/hook-weight";
 
 const RELEASE_NAME: &str = "meta.helm.sh/release-name";
 const RELEASE_NAMESPACE: &str = "meta.helm.sh/release-namespace";
-const KEEP: Marker = Marker { key: "helm.sh/resource-policy", value: "keep", manager: None };
+pub(super) const KEEP: Marker = Marker { key: "helm.sh/resource-policy", value: "keep", manager: None };
 
 /// `pkg/release/v1/util/manifest_sorter.go`
 static EVENTS: [Event; 10] = [
@@ -86,6 +86,11 @@ impl Tool for Helm {
 
     fn keep_marker(&self) -> Option<Marker> {
         Some(KEEP)
+    }
+
+    /// `pkg/action/resource_policy.go` reads the stored manifest, and spares an object whatever the value is.
+    fn uninstalls(&self, deployed: &Object, _: &Object) -> bool {
+        self.hook(deployed).is_none() && deployed.annotation(KEEP.key).is_null()
     }
 }
 

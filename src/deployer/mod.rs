@@ -8,12 +8,14 @@ mod hook;
 mod kubectl;
 mod name;
 mod tool;
+pub(crate) mod unit;
 
 pub(crate) use force::{Force, Forced};
 pub(crate) use hook::{Hook, Occasion, Slot, Stage};
 pub use name::{Applier, Deployer, UnknownDeployer};
 pub(crate) use tool::Marker;
 use tool::Tool;
+use unit::{Deletes, Options};
 
 use crate::model::{Object, ownership};
 
@@ -22,6 +24,7 @@ use crate::model::{Object, ownership};
 pub(crate) struct Deployers {
     named: Option<Deployer>,
     marked: Option<Deployer>,
+    pub options: Options,
 }
 
 /// Whether an object that has left the manifests is deleted.
@@ -30,6 +33,8 @@ pub(crate) enum Pruning {
     Kept,
     /// The deployer is unknown, and a marker stops all but these.
     Possible(Vec<Deployer>),
+    /// Its unit does not prune by itself.
+    OnRequest,
     Certain,
 }
 
@@ -51,7 +56,7 @@ impl Deployers {
             let mut trackers = Deployer::ALL.iter().copied().filter(|deployer| deployer.tool().tracks(object));
             trackers.next().map(|first| trackers.next().is_none().then_some(first))
         };
-        Self { named: None, marked: forms.into_iter().find_map(by_marks).flatten() }
+        Self { marked: forms.into_iter().find_map(by_marks).flatten(), ..Self::default() }
     }
 
     /// A name outranks the marks, and an earlier name a later one.
@@ -79,18 +84,31 @@ impl Deployers {
     }
 
     pub fn force(self, manifest: &Object, live: Option<&Object>) -> Option<Force> {
-        self.possible().find_map(|deployer| deployer.tool().force(manifest, live))
+        self.possible().find_map(|deployer| deployer.tool().force(manifest, live, self.options))
     }
 
     pub fn pruning(self, deployed: &Object, live: &Object) -> Pruning {
-        let pruners: Vec<_> = self.possible().filter(|deployer| deployer.tool().prunes(deployed, live)).collect();
+        let Options { deletes, is_uninstall, .. } = self.options;
+        let would =
+            |tool: &dyn Tool| if is_uninstall { tool.uninstalls(deployed, live) } else { tool.prunes(deployed, live) };
+        let pruners: Vec<_> =
+            self.possible().filter(|deployer| deletes > Deletes::Never && would(deployer.tool())).collect();
         if pruners.is_empty() || (self.known().is_none() && self.hook(deployed).is_some()) {
             Pruning::Kept
+        } else if deletes == Deletes::OnRequest {
+            Pruning::OnRequest
         } else if pruners.len() == self.possible().count() {
             Pruning::Certain
         } else {
             Pruning::Possible(pruners)
         }
+    }
+
+    /// What would stop each of these tools from deleting an object.
+    pub fn keep_markers(self) -> impl Iterator<Item = (Deployer, Marker)> {
+        let marker =
+            move |tool: &dyn Tool| if self.options.is_uninstall { tool.uninstall_marker() } else { tool.keep_marker() };
+        self.possible().filter_map(move |deployer| Some((deployer, marker(deployer.tool())?)))
     }
 
     /// Whether a live object is somebody else's work so far.

@@ -1,6 +1,6 @@
 //! What each tool's file must say.
 
-use super::{force::Force, hook::Hook, name::Applier};
+use super::{force::Force, hook::Hook, name::Applier, unit::Options};
 use crate::model::{Field, Json, Object};
 
 /// What one tool does with an object. `live` is its form in the cluster, or the deployed manifest in place of that.
@@ -34,7 +34,7 @@ pub(crate) trait Tool {
         false
     }
 
-    fn force(&self, _manifest: &Object, _live: Option<&Object>) -> Option<Force> {
+    fn force(&self, _manifest: &Object, _live: Option<&Object>, _options: Options) -> Option<Force> {
         None
     }
 
@@ -43,6 +43,15 @@ pub(crate) trait Tool {
 
     /// What stops it from pruning an object. None if it never does.
     fn keep_marker(&self) -> Option<Marker>;
+
+    /// Whether it deletes an object along with its whole unit.
+    fn uninstalls(&self, deployed: &Object, live: &Object) -> bool {
+        self.prunes(deployed, live)
+    }
+
+    fn uninstall_marker(&self) -> Option<Marker> {
+        self.keep_marker()
+    }
 
     /// How a person stops it from undoing their work. None if it acts only when it is run.
     fn pause(&self) -> Option<&'static str> {

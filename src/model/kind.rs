@@ -14,7 +14,7 @@ pub(crate) struct Traits {
     pub pods: Option<Pods>,
     pub frozen: Frozen,
     /// The claims that its controller makes for it.
-    pub(super) claims: fn(&Json) -> Vec<Series>,
+    pub(super) claims: Option<fn(&Json) -> Vec<Series>>,
 }
 
 #[derive(PartialEq)]
@@ -55,7 +55,7 @@ pub(crate) enum Frozen {
 }
 
 const PLAIN: Traits =
-    Traits { scope: Scope::Namespace, is_custom: false, pods: None, frozen: Frozen::Nothing, claims: |_| Vec::new() };
+    Traits { scope: Scope::Namespace, is_custom: false, pods: None, frozen: Frozen::Nothing, claims: None };
 
 const fn pods(spec: &'static str, life: Life) -> Option<Pods> {
     Some(Pods { spec, life })
@@ -103,7 +103,7 @@ macro_rules! kinds {
 kinds! {
     Deployment = "Deployment", "apps/v1", "deployments", pods: template(Life::Replicated), frozen: Frozen::Selector;
     StatefulSet = "StatefulSet", "apps/v1", "statefulsets",
-        pods: template(Life::Replicated), frozen: Frozen::StatefulSet, claims: series::of_stateful_set;
+        pods: template(Life::Replicated), frozen: Frozen::StatefulSet, claims: Some(series::of_stateful_set);
     DaemonSet = "DaemonSet", "apps/v1", "daemonsets", pods: template(Life::OnEveryNode), frozen: Frozen::Selector;
     ReplicaSet = "ReplicaSet", "apps/v1", "replicasets", pods: template(Life::Replicated), frozen: Frozen::Selector;
     Job = "Job", "batch/v1", "jobs", pods: template(Life::ToCompletion), frozen: Frozen::Job;
@@ -119,23 +119,37 @@ kinds! {
     Secret = "Secret", "v1", "secrets";
     ConfigMap = "ConfigMap", "v1", "configmaps";
     Prometheus = "Prometheus", "monitoring.coreos.com/v1", "prometheuses",
-        is_custom: true, claims: |json| operators::prometheus(json, "prometheus", "db");
+        is_custom: true, claims: Some(|json| operators::prometheus(json, "prometheus", "db"));
     PrometheusAgent = "PrometheusAgent", "monitoring.coreos.com/v1alpha1", "prometheusagents",
-        is_custom: true, claims: |json| operators::prometheus(json, "prom-agent", "db");
+        is_custom: true, claims: Some(|json| operators::prometheus(json, "prom-agent", "db"));
     Alertmanager = "Alertmanager", "monitoring.coreos.com/v1", "alertmanagers",
-        is_custom: true, claims: |json| operators::prometheus(json, "alertmanager", "db");
+        is_custom: true, claims: Some(|json| operators::prometheus(json, "alertmanager", "db"));
     ThanosRuler = "ThanosRuler", "monitoring.coreos.com/v1", "thanosrulers",
-        is_custom: true, claims: |json| operators::prometheus(json, "thanos-ruler", "data");
-    Kafka = "Kafka", "kafka.strimzi.io/v1beta2", "kafkas", is_custom: true, claims: operators::kafka;
+        is_custom: true, claims: Some(|json| operators::prometheus(json, "thanos-ruler", "data"));
+    Kafka = "Kafka", "kafka.strimzi.io/v1beta2", "kafkas", is_custom: true, claims: Some(operators::kafka);
     KafkaNodePool = "KafkaNodePool", "kafka.strimzi.io/v1beta2", "kafkanodepools",
-        is_custom: true, claims: operators::kafka_node_pool;
+        is_custom: true, claims: Some(operators::kafka_node_pool);
     PerconaXtraDb = "PerconaXtraDBCluster", "pxc.percona.com/v1", "perconaxtradbclusters",
-        is_custom: true, claims: operators::percona_xtradb;
+        is_custom: true, claims: Some(operators::percona_xtradb);
     PerconaMongoDb = "PerconaServerMongoDB", "psmdb.percona.com/v1", "perconaservermongodbs",
-        is_custom: true, claims: operators::percona_mongodb;
+        is_custom: true, claims: Some(operators::percona_mongodb);
     PerconaPostgres = "PerconaPGCluster", "pgv2.percona.com/v2", "perconapgclusters",
-        is_custom: true, claims: operators::percona_postgres;
-    MariaDb = "MariaDB", "k8s.mariadb.com/v1alpha1", "mariadbs", is_custom: true, claims: operators::mariadb;
+        is_custom: true, claims: Some(operators::percona_postgres);
+    MariaDb = "MariaDB", "k8s.mariadb.com/v1alpha1", "mariadbs", is_custom: true, claims: Some(operators::mariadb);
+    CloudNativePg = "Cluster", "postgresql.cnpg.io/v1", "clusters", is_custom: true, claims: Some(operators::cloudnative_pg);
+    ZalandoPostgres = "postgresql", "acid.zalan.do/v1", "postgresqls", is_custom: true, claims: Some(operators::zalando);
+    CrunchyPostgres = "PostgresCluster", "postgres-operator.crunchydata.com/v1beta1", "postgresclusters",
+        is_custom: true, claims: Some(operators::crunchy);
+    Elasticsearch = "Elasticsearch", "elasticsearch.k8s.elastic.co/v1", "elasticsearches",
+        is_custom: true, claims: Some(operators::elasticsearch);
+    RabbitMq = "RabbitmqCluster", "rabbitmq.com/v1beta1", "rabbitmqclusters",
+        is_custom: true, claims: Some(operators::rabbitmq);
+    Namespace = "Namespace", "v1", "namespaces", scope: Scope::Cluster;
+    Definition = "CustomResourceDefinition", "apiextensions.k8s.io/v1", "customresourcedefinitions", scope: Scope::Cluster;
+    Kustomization = "Kustomization", "kustomize.toolkit.fluxcd.io/v1", "kustomizations", is_custom: true;
+    HelmRelease = "HelmRelease", "helm.toolkit.fluxcd.io/v2", "helmreleases", is_custom: true;
+    Application = "Application", "argoproj.io/v1alpha1", "applications", is_custom: true;
+    ApplicationSet = "ApplicationSet", "argoproj.io/v1alpha1", "applicationsets", is_custom: true;
 }
 
 impl Kind {
@@ -157,6 +171,11 @@ impl Kind {
     /// Whether this is a custom resource, which a cluster may not have.
     pub fn is_custom(self) -> bool {
         self.traits().is_custom
+    }
+
+    /// Whether a controller makes claims for objects of this kind.
+    pub(crate) fn has_series(self) -> bool {
+        self.traits().claims.is_some()
     }
 
     /// The kind of this name in an API group, at any version.

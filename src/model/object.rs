@@ -120,7 +120,7 @@ impl Object {
 
     /// The claims that its controller makes for it.
     pub(crate) fn series(&self) -> Vec<Series> {
-        self.kind.map_or_else(Vec::new, |kind| (kind.traits().claims)(&self.json))
+        self.kind.and_then(|kind| kind.traits().claims).map_or_else(Vec::new, |series| series(&self.json))
     }
 
     pub(crate) fn api_version(&self) -> &str {

@@ -82,13 +82,19 @@ pub(super) fn percona_mongodb(resource: &Json) -> Vec<Series> {
     resource.at("spec.replsets").items().iter().enumerate().filter_map(series).collect()
 }
 
-/// percona/percona-postgresql-operator: `internal/naming/names.go`, `percona/controller/pgcluster/finalizer.go`.
+/// percona/percona-postgresql-operator: `percona/controller/pgcluster/finalizer.go`. It is built on Crunchy's.
 pub(super) fn percona_postgres(resource: &Json) -> Vec<Series> {
+    let goes = has_percona_finalizer(resource, "delete-pvc");
+    crunchy(resource).into_iter().map(|series| series.going_with_owner(goes)).collect()
+}
+
+/// CrunchyData/postgres-operator: `internal/naming/names.go`, `internal/controller/postgrescluster/postgres.go`.
+pub(super) fn crunchy(resource: &Json) -> Vec<Series> {
     let series = |(position, instance): (usize, &Json)| {
         let name = instance["name"].text().map_or_else(|| format!("{position:02}"), str::to_owned);
         let field = Field::at("spec.instances").index(position).key("name");
         Series::new(&name, format!("{}-{name}", name_of(resource)), field)
-            .going_with_owner(has_percona_finalizer(resource, "delete-pvc"))
+            .going_with_owner(true)
             .seeded(resource.at("spec.dataSource").is_map() || is_seeded(&instance["dataVolumeClaimSpec"]))
     };
     resource.at("spec.instances").items().iter().enumerate().map(series).collect()
@@ -111,4 +117,39 @@ pub(super) fn mariadb(resource: &Json) -> Vec<Series> {
         .going_with_owner(is_deleted_by(&storage["pvcRetentionPolicy"]))
         .seeded(spec["bootstrapFrom"].is_map() || is_seeded(&storage["volumeClaimTemplate"]));
     vec![series]
+}
+
+/// cloudnative-pg/cloudnative-pg: `pkg/reconciler/persistentvolumeclaim/build.go`. Each new instance takes a new number.
+pub(super) fn cloudnative_pg(resource: &Json) -> Vec<Series> {
+    vec![Series::new("data", name_of(resource).to_owned(), "spec.storage".into()).going_with_owner(true)]
+}
+
+/// zalando/postgres-operator: `enable_persistent_volume_claim_deletion` is on unless the operator itself is told otherwise.
+pub(super) fn zalando(resource: &Json) -> Vec<Series> {
+    let series = Series::new("pgdata", format!("pgdata-{}", name_of(resource)), "spec.volume".into());
+    vec![series.numbered(0, resource.at("spec.numberOfInstances")).going_with_owner(true)]
+}
+
+/// elastic/cloud-on-k8s: `elasticsearch_types.go`. One series stands for all node sets, as a renamed one takes its data along.
+pub(super) fn elasticsearch(resource: &Json) -> Vec<Series> {
+    let is_kept = resource.at("spec.volumeClaimDeletePolicy") == "DeleteOnScaledownOnly";
+    let is_on_scratch = |set: &Json| {
+        let volumes = set.at("podTemplate.spec.volumes").items();
+        set["volumeClaimTemplates"].is_empty() && volumes.iter().any(|volume| volume["name"] == "elasticsearch-data")
+    };
+    let series = Series::new("data", format!("elasticsearch-data-{}-es", name_of(resource)), "spec.nodeSets".into());
+    let has_claims = !resource.at("spec.nodeSets").items().iter().all(is_on_scratch);
+    has_claims.then(|| series.going_with_owner(!is_kept)).into_iter().collect()
+}
+
+/// rabbitmq/cluster-operator: `internal/resource/statefulset.go`. A size of 0 means an emptyDir.
+pub(super) fn rabbitmq(resource: &Json) -> Vec<Series> {
+    let spec = &resource["spec"];
+    if spec.at("persistence.storage").scalar().is_some_and(|size| size.trim_end_matches(char::is_alphabetic) == "0") {
+        return Vec::new();
+    }
+    let is_kept = spec.at("override.statefulSet.spec.persistentVolumeClaimRetentionPolicy.whenDeleted") == "Retain";
+    let series =
+        Series::new("persistence", format!("persistence-{}-server", name_of(resource)), "spec.persistence".into());
+    vec![series.numbered(0, &spec["replicas"]).going_with_owner(!is_kept)]
 }

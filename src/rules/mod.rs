@@ -64,6 +64,8 @@ checks![
     claim_protection::claims_stranded,
     claim_protection::claim_delete_loses_data,
     claim_protection::retention_deletes_claims,
+    claim_protection::owner_deletes_claims,
+    claim_protection::not_checked,
     data_continuity::engine_step_fails,
     data_continuity::engine_step_risky,
     data_continuity::data_location_changed,

@@ -1,11 +1,13 @@
 //! The settings that the policies, `statewarden.yaml` and the JavaScript package share.
 
 mod read;
+mod waiver;
 
 use std::collections::BTreeMap;
 
 pub use read::SettingsError;
 use serde::{Deserialize, Serialize};
+pub use waiver::Waiver;
 
 use crate::{Action, Deployer, KubeVersion, Quantity, Rule, engines::Named, model::Image};
 
@@ -43,6 +45,14 @@ pub struct Settings {
     #[serde(deserialize_with = "read::engines")]
     #[cfg_attr(feature = "schema", schemars(with = "BTreeMap<String, String>"))]
     engines: Vec<(String, Option<Named>)>,
+    /// Findings that pass in the CLI and the npm package. A module ignores this.
+    pub waivers: Vec<Waiver>,
+    /// Paths that the CLI leaves out of folders and repositories, as in .gitignore. A module ignores this.
+    pub exclude: Vec<String>,
+    /// For `statewarden repo`, a local copy of each chart, by SOURCE-NAME/CHART or by URL. A module ignores this.
+    #[serde(deserialize_with = "read::charts")]
+    #[cfg_attr(feature = "schema", schemars(with = "BTreeMap<String, String>"))]
+    pub charts: Vec<(String, String)>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize, Serialize)]

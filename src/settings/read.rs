@@ -119,6 +119,13 @@ pub(super) fn engines<'de, D: Deserializer<'de>>(map: D) -> Result<Vec<(String, 
     map.entries().map(entry).collect::<Result<_, _>>().map_err(D::Error::custom)
 }
 
+pub(super) fn charts<'de, D: Deserializer<'de>>(map: D) -> Result<Vec<(String, String)>, D::Error> {
+    let map = Json::deserialize(map)?;
+    let entry = |(chart, path): (&str, &Json)| Some((chart.to_owned(), path.text()?.to_owned()));
+    let entries = map.is_map().then(|| map.entries().map(entry).collect());
+    entries.flatten().ok_or_else(|| D::Error::custom("must be a map from a chart to a path"))
+}
+
 pub(super) fn kube_version<'de, D: Deserializer<'de>>(version: D) -> Result<KubeVersion, D::Error> {
     let version = Json::deserialize(version)?;
     let text = version.scalar().unwrap_or_default();

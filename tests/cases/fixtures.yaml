@@ -98,6 +98,18 @@ prometheus:
   spec: {replicas: 2, storage: {volumeClaimTemplate: {spec: {resources: {requests: {storage: 10Gi}}}}}}
 operator: [stateless, {metadata.name: operator, spec.template.spec.containers.0.image: "example.com/prometheus-operator:v1"}]
 second-operator: [operator, {metadata.namespace: platform}]
+namespace: {apiVersion: v1, kind: Namespace, metadata.name: shop}
+postgres-cluster: {apiVersion: postgresql.cnpg.io/v1, kind: Cluster, metadata: {namespace: shop, name: db}, spec.instances: 3}
+cluster-definition:
+  apiVersion: apiextensions.k8s.io/v1
+  kind: CustomResourceDefinition
+  metadata.name: clusters.postgresql.cnpg.io
+  spec: {group: postgresql.cnpg.io, names: {kind: Cluster}}
+helm-release:
+  apiVersion: helm.toolkit.fluxcd.io/v2
+  kind: HelmRelease
+  metadata: {namespace: shop, name: db}
+  spec.chart.spec: {chart: postgresql, version: 12.1.0}
 
 # Traits
 

@@ -26,7 +26,8 @@ fn every_rule_is_documented_and_may_get_what_it_lists() {
 fn data_is_lost_by_hooks_by_a_wrong_place_and_by_whatever_claim_protection_finds() {
     for rule in Rule::all() {
         let others = ["hook-claim-recreated", "data-location-changed", "data-not-persisted"];
-        let loses_data = rule.policy.name() == "claim-protection" || others.contains(&rule.id);
+        let loses_data =
+            (rule.policy.name() == "claim-protection" && rule.id != "not-checked") || others.contains(&rule.id);
         assert_eq!(rule.loses_data, loses_data, "{rule:?}");
     }
 }

@@ -109,7 +109,7 @@ fn a_warning_is_one_short_line_that_names_its_rule_and_keeps_secrets() {
     for (_, verdict) in JUDGED.iter() {
         for warning in &verdict.warnings {
             assert!(warning.len() <= 256 && !warning.contains(char::is_control), "{warning:?}");
-            assert!(rule_of(warning).action.is_some());
+            assert!(warning.starts_with("[statewarden] ") || rule_of(warning).action.is_some());
         }
         assert!(verdict.warnings.concat().len() <= 4096);
         assert!(!format!("{:?}", (&verdict.message, &verdict.warnings)).contains("hunter2"));

@@ -3,7 +3,7 @@
 use serde_json::json;
 use statewarden::{NoCluster, Object, Policy, Request, Settings, Verdict, admit};
 
-use crate::support::{case_named, settings};
+use crate::support::{case_named, settings, verdict};
 
 #[test]
 fn a_malformed_object_names_its_field() {
@@ -49,4 +49,12 @@ fn an_unreadable_request_is_allowed_with_a_warning_unless_the_settings_say_other
     let verdict = Verdict::unreadable("x\n".repeat(500), &Settings::default());
     assert!(verdict.allowed && verdict.warnings.len() == 1 && verdict.warnings[0].len() <= 256);
     assert_eq!(Verdict::unreadable("x", &settings(&json!({"onUnknown": "deny"}))).code, Some(400));
+}
+
+#[test]
+fn a_misspelt_waiver_gets_a_warning_that_names_the_nearest_rule() {
+    let warnings = verdict(&case_named("rwo-replicas: a misspelt waiver waives nothing"), Policy::All).warnings;
+    let expected =
+        "[statewarden] statewarden/ignore on Deployment shop/web names an unknown rule `rwo-replica`; did you mean";
+    assert!(warnings.iter().any(|warning| warning.starts_with(expected)), "{warnings:?}");
 }

@@ -41,7 +41,7 @@ impl Key {
             Some("string") => Some("string"),
             Some("boolean") => Some("boolean"),
             Some("integer") => Some("int"),
-            Some("array") => Some("array["),
+            Some("array") if schema["items"]["type"] == "string" => Some("array["),
             _ => None,
         };
         Self {

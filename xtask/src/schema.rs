@@ -35,6 +35,8 @@ pub fn settings(rules: &[RuleFacts], engine_names: &Value) -> Value {
     for extra in [json!("none"), Value::Null] {
         push(&mut keys["engines"]["additionalProperties"]["enum"], extra);
     }
+    keys["charts"]["additionalProperties"]["minLength"] = json!(1);
+    keys["waivers"]["items"]["properties"]["rule"]["enum"] = rules.iter().map(|rule| rule.id).collect();
     let max_size = &mut keys["resize"]["properties"]["classes"]["additionalProperties"]["properties"]["maxSize"];
     max_size["type"] = json!(["string", "integer"]);
     max_size["pattern"] = json!(SIZE);

@@ -1,12 +1,13 @@
 //! `statewarden check`
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail, ensure};
 use clap::ValueEnum;
 use clap::builder::{NonEmptyStringValueParser, PossibleValuesParser, TypedValueParser};
 use statewarden::{Applier, Cluster, Deployer, Finding, KubeVersion, Object, Settings, Severity};
 use statewarden_manifests::{InputError, Upgrade, check, locate};
+use statewarden_render::Patterns;
 
 use crate::config::Config;
 use crate::input::{self, Input};
@@ -77,10 +78,12 @@ pub fn run(args: &Args) -> Result<Status> {
     let live = args.live.then(|| Live::connect(&(&args.cluster).into())).transpose()?;
     settings.kube_version = args.kube_version.or(live.as_ref().map(Live::version)).unwrap_or(settings.kube_version);
     let namespace = args.namespace.as_deref().or(live.as_ref().map(Live::namespace)).unwrap_or("default");
+    let excluded = Patterns::new(settings.exclude.iter().map(String::as_str))?;
+    let read = |paths: &[PathBuf]| Input::read(paths, namespace, &|file| is_excluded(file, paths, &excluded));
     let mut job = Job {
-        new: Input::read(&paths, namespace),
-        deployed: Input::read(&args.from, namespace),
-        existing: Input::read(&args.with, namespace),
+        new: read(&paths),
+        deployed: read(&args.from),
+        existing: read(&args.with),
         second_render: Input::default(),
         live: live.as_ref().map(|live| live as &dyn Cluster),
         applier: match args.apply {
@@ -97,7 +100,7 @@ pub fn run(args: &Args) -> Result<Status> {
     if !args.from.is_empty() && job.deployed.is_blank() {
         bail!("no Kubernetes objects in {}: for a first install, leave out --from", names(&args.from));
     }
-    let write_errors = if args.fix { fix_files(&mut job, &paths, namespace) } else { Vec::new() };
+    let write_errors = if args.fix { fix_files(&mut job, || read(&paths)) } else { Vec::new() };
     let mut report = job.report();
     report.errors.extend(write_errors);
     // The process is about to end, and freeing tens of thousands of objects one by one would only delay that.
@@ -108,23 +111,31 @@ pub fn run(args: &Args) -> Result<Status> {
     args.output.print(&report)
 }
 
+/// A pattern holds from any folder down to the one that was named, so also for the same files in another checkout.
+fn is_excluded(file: &Path, named: &[PathBuf], excluded: &Patterns) -> bool {
+    let starts = named.iter().filter(|folder| file.starts_with(folder)).flat_map(|folder| folder.ancestors());
+    starts.filter_map(|start| file.strip_prefix(start).ok()).any(|rest| excluded.matches(&rest.to_string_lossy()))
+}
+
 fn names(paths: &[PathBuf]) -> String {
     paths.iter().map(|path| input::name_of(path)).collect::<Vec<_>>().join(", ")
 }
 
 /// Fixes and rereads the new render, and returns the files that could not be written.
-fn fix_files(job: &mut Job, paths: &[PathBuf], namespace: &str) -> Vec<InputError> {
+fn fix_files(job: &mut Job, read_again: impl Fn() -> Input) -> Vec<InputError> {
     if !job.errors().is_empty() {
         terminal::warning("nothing was fixed, as some input could not be read");
         return Vec::new();
     }
     let mut outcome = fix::Outcome::default();
     for _ in 0..FIX_PASSES {
-        outcome = fix::apply(&job.new, &job.findings());
+        let mut findings = job.findings();
+        findings.retain(|finding| !job.settings.waivers.iter().any(|waiver| waiver.covers(finding)));
+        outcome = fix::apply(&job.new, &findings);
         if !outcome.wrote {
             break;
         }
-        job.new = Input::read(paths, namespace);
+        job.new = read_again();
     }
     outcome.refused.iter().for_each(terminal::warning);
     outcome.errors
@@ -149,10 +160,11 @@ impl Job<'_> {
         Report {
             findings: locate(self.findings(), &manifests),
             errors: self.errors(),
-            notes: Vec::new(),
             objects: self.new.manifests.objects().len(),
             skipped_files: self.inputs().iter().map(|input| input.skipped).sum(),
+            ..Report::default()
         }
+        .waiving(self.new.manifests.objects(), &self.settings)
     }
 
     /// Whether a value has changed that a second render would show to be an edit, or to be drawn at random.

@@ -29,7 +29,7 @@ pub fn run(args: &Args) -> Result<Status> {
     input::ensure_stdin_once(args.with.iter().chain([&args.review]))?;
     let settings = args.config.load()?;
     let review = parse_review(&input::name_of(&args.review), &input::read_text(&args.review)?)?;
-    let cluster = Input::read(&args.with, &review.namespace);
+    let cluster = Input::read(&args.with, &review.namespace, &|_| false);
     if !cluster.errors.is_empty() {
         cluster.errors.iter().for_each(terminal::error);
         return Ok(Status::CouldNotRun);

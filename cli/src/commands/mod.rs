@@ -5,5 +5,6 @@ pub mod completions;
 pub mod eval;
 pub mod explain;
 pub mod helm;
+pub mod repo;
 pub mod rules;
 pub mod scan;

@@ -10,18 +10,8 @@ use crate::config::Config;
 use crate::live::{Flags, Live};
 use crate::output::{Output, Report};
 
-/// Rules judge only changes to these.
-const NOTHING_TO_FIND: &[Kind] = &[
-    Kind::Pod,
-    Kind::ReplicaSet,
-    Kind::Service,
-    Kind::Kafka,
-    Kind::KafkaNodePool,
-    Kind::PerconaXtraDb,
-    Kind::PerconaMongoDb,
-    Kind::PerconaPostgres,
-    Kind::MariaDb,
-];
+/// Rules judge only changes to these, and to the custom resources of all but prometheus-operator.
+const NOTHING_TO_FIND: &[Kind] = &[Kind::Pod, Kind::ReplicaSet, Kind::Service, Kind::Namespace, Kind::Definition];
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -55,12 +45,15 @@ pub fn run(args: &Args) -> Result<Status> {
     let findings = locate(scan(&stored, &live, &settings), &[]);
     let report = live.conclude(Report { findings, objects: stored.len(), ..Report::default() })?;
     ensure!(!lists.is_empty(), "nothing was scanned: {}", report.notes.join("; "));
-    args.output.print(&report)
+    args.output.print(&report.waiving(&stored, &settings))
 }
 
 fn scanned_kinds() -> impl Iterator<Item = Kind> {
     let is_judged = |kind: &Kind| {
         Rule::all().any(|rule| rule.severity.is_some() && rule.watches.iter().any(|watch| watch.kind == *kind))
     };
-    Kind::ALL.iter().copied().filter(is_judged).filter(|kind| !NOTHING_TO_FIND.contains(kind))
+    let has_faults_at_rest = |kind: &Kind| {
+        !NOTHING_TO_FIND.contains(kind) && (!kind.is_custom() || kind.group() == Kind::Prometheus.group())
+    };
+    Kind::ALL.iter().copied().filter(is_judged).filter(has_faults_at_rest)
 }

@@ -21,6 +21,9 @@ pub fn write(out: &mut dyn Write, report: &Report) -> io::Result<()> {
         let place = place(&error.file, error.line.zip(error.column));
         writeln!(out, "::error {place}title=statewarden::{}", data(&printable(&error.message)))?;
     }
+    for change in &report.settings_changes {
+        writeln!(out, "::warning title=statewarden::{}", data(&printable(change)))?;
+    }
     writeln!(out, "{}", report.summary())
 }
 

@@ -3,9 +3,9 @@
 use std::io::{self, Write};
 
 use serde::Serialize;
-use statewarden_manifests::{InputError, LocatedFinding};
+use statewarden_manifests::{InputError, LocatedFinding, Waived};
 
-use super::Report;
+use super::{Releases, Report};
 use crate::terminal::escape_controls;
 
 #[derive(Serialize)]
@@ -16,11 +16,17 @@ struct Document<'a> {
     notes: &'a [String],
     objects: usize,
     skipped_files: usize,
+    waived: &'a [Waived],
+    #[serde(skip_serializing_if = "Option::is_none")]
+    releases: Option<Releases>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    settings_changes: Option<&'a [String]>,
 }
 
 pub fn write(out: &mut dyn Write, report: &Report) -> io::Result<()> {
-    let Report { findings, errors, notes, objects, skipped_files } = report;
-    let document = Document { findings, errors, notes, objects: *objects, skipped_files: *skipped_files };
+    let &Report { ref findings, ref errors, ref notes, objects, skipped_files, ref waived, releases, .. } = report;
+    let settings_changes = releases.map(|_| report.settings_changes.as_slice());
+    let document = Document { findings, errors, notes, objects, skipped_files, waived, releases, settings_changes };
     write_json(out, &serde_json::to_string_pretty(&document)?)
 }
 

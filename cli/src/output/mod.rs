@@ -3,13 +3,17 @@
 mod github;
 mod json;
 mod junit;
+mod markdown;
 mod sarif;
 mod text;
 
+use std::time::SystemTime;
+
 use anyhow::Result;
 use clap::ValueEnum;
-use statewarden::Severity;
-use statewarden_manifests::{InputError, LocatedFinding, Location};
+use serde::Serialize;
+use statewarden::{Object, Settings, Severity};
+use statewarden_manifests::{InputError, LocatedFinding, Location, Waived, waive};
 
 pub use json::write_json;
 
@@ -34,6 +38,7 @@ enum Format {
     Sarif,
     Junit,
     Github,
+    Markdown,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -54,6 +59,19 @@ pub struct Report {
     pub objects: usize,
     /// How many files held something other than manifests.
     pub skipped_files: usize,
+    pub waived: Vec<Waived>,
+    /// For a repository.
+    pub releases: Option<Releases>,
+    /// What the change that is judged does to the settings that judge it.
+    pub settings_changes: Vec<String>,
+}
+
+#[derive(Clone, Copy, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Releases {
+    pub examined: usize,
+    pub unchanged: usize,
+    pub not_examined: usize,
 }
 
 impl Output {
@@ -69,7 +87,11 @@ impl Output {
             Format::Sarif => sarif::write(out, report),
             Format::Junit => junit::write(out, report, threshold),
             Format::Github => github::write(out, report),
+            Format::Markdown => markdown::write(out, report),
         })?;
+        if matches!(self.format, Format::Sarif | Format::Junit) {
+            report.settings_changes.iter().for_each(terminal::warning);
+        }
         report.notes.iter().for_each(terminal::note);
         report.errors.iter().for_each(terminal::error);
         Ok(if !report.errors.is_empty() {
@@ -83,6 +105,14 @@ impl Output {
 }
 
 impl Report {
+    /// Applies the waivers of the settings. `objects` are those that were judged.
+    pub fn waiving(mut self, objects: &[Object], settings: &Settings) -> Self {
+        let now = humantime::format_rfc3339(SystemTime::now()).to_string();
+        let (waived, notes) = waive(&mut self.findings, objects, settings, &now[.."2027-01-31".len()]);
+        self.notes.extend(notes);
+        Self { waived, ..self }
+    }
+
     /// One line, such as `Checked 12 objects: 1 error, 2 warnings.`
     fn summary(&self) -> String {
         let tally = |severity: Severity| {
@@ -92,7 +122,14 @@ impl Report {
         let tallies: Vec<_> =
             [Severity::Error, Severity::Warning, Severity::Note].into_iter().filter_map(tally).collect();
         let found = if tallies.is_empty() { "no findings".into() } else { tallies.join(", ") };
-        let mut summary = format!("Checked {}: {found}.", count(self.objects, "object"));
+        let waived = if self.waived.is_empty() { String::new() } else { format!(", {} waived", self.waived.len()) };
+        let mut summary = match self.releases {
+            Some(Releases { examined, unchanged, not_examined }) => {
+                let examined = count(examined, "release");
+                format!("{examined} examined, {unchanged} unchanged, {not_examined} not examined: {found}{waived}.")
+            }
+            None => format!("Checked {}: {found}{waived}.", count(self.objects, "object")),
+        };
         if self.skipped_files > 0 {
             summary += &format!(" Skipped {} of other YAML or JSON.", count(self.skipped_files, "file"));
         }
@@ -106,16 +143,31 @@ impl Report {
 /// A whole finding as lines of plain text, for the formats that have no snippets.
 fn describe(located: &LocatedFinding) -> String {
     let finding = &located.finding;
-    let mut lines = vec![finding.message.clone(), labelled(&finding.field, &finding.label)];
+    let mut lines = vec![finding.message.clone(), field_of(located)];
     if let Some(related) = &finding.related {
         lines.push(format!("{}, {}", related.object, labelled(&related.field, &related.label)));
     }
     lines.extend(located.location.as_ref().and_then(rendered_from));
+    lines.extend(clusters(located));
     if !finding.fix.advice.is_empty() {
         lines.push(format!("fix: {}", finding.fix.advice));
     }
     lines.extend(finding.fix.commands.iter().map(|command| format!("  {command}")));
     lines.iter().filter(|line| !line.is_empty()).map(|line| printable(line)).collect::<Vec<_>>().join("\n")
+}
+
+/// The field at fault with its label, and for a repository with its object and value.
+fn field_of(located: &LocatedFinding) -> String {
+    let finding = &located.finding;
+    match &located.rendered {
+        Some(rendered) if finding.label.is_empty() => rendered.clone(),
+        Some(rendered) => format!("{rendered} ({})", finding.label),
+        None => labelled(&finding.field, &finding.label),
+    }
+}
+
+fn clusters(located: &LocatedFinding) -> Option<String> {
+    (!located.clusters.is_empty()).then(|| format!("in {}", located.clusters.join(", ")))
 }
 
 fn labelled(field: &statewarden::Field, label: &str) -> String {

@@ -6,12 +6,15 @@ use annotate_snippets::{AnnotationKind, Element, Group, Level, Origin, Renderer,
 use statewarden::{Fix, Severity};
 use statewarden_manifests::{Excerpt, LocatedFinding, Location};
 
-use super::{Report, labelled, rendered_from};
+use super::{Report, clusters, field_of, labelled, rendered_from};
 use crate::terminal::{escape_controls, printable};
 
 pub fn write(out: &mut dyn Write, report: &Report, renderer: &Renderer) -> io::Result<()> {
     for located in &report.findings {
         writeln!(out, "{}\n", renderer.render(&[group(located)]))?;
+    }
+    for change in &report.settings_changes {
+        writeln!(out, "{}", printable(change))?;
     }
     writeln!(out, "{}", report.summary())
 }
@@ -26,9 +29,13 @@ fn group(located: &LocatedFinding) -> Group<'_> {
     let mut places = Vec::new();
     let mut notes = Vec::new();
 
-    places.extend(located.location.as_ref().map(|location| place(location, AnnotationKind::Primary, &finding.label)));
-    if !has_excerpt(&located.location) {
-        notes.push(footer("field", &labelled(&finding.field, &finding.label)));
+    // The label is about the field, and a repository's line only leads to that.
+    let label = if located.rendered.is_some() { "" } else { &finding.label };
+    places.extend(located.location.as_ref().map(|location| place(location, AnnotationKind::Primary, label)));
+    if located.rendered.is_some() {
+        notes.push(footer("rendered", &field_of(located)));
+    } else if !has_excerpt(&located.location) {
+        notes.push(footer("field", &field_of(located)));
     }
     if let Some(related) = &finding.related {
         // Alone, the related place would read as the one at fault.
@@ -42,6 +49,7 @@ fn group(located: &LocatedFinding) -> Group<'_> {
         }
     }
     notes.extend(located.location.as_ref().and_then(rendered_from).map(|template| footer("note", &template)));
+    notes.extend(clusters(located).map(|clusters| footer("note", &clusters)));
     notes.extend(fix(&finding.fix));
     level.primary_title(printable(&finding.message)).id(finding.rule.id).elements(places).elements(notes)
 }

@@ -6,6 +6,7 @@ mod fix;
 mod formats;
 mod reference;
 mod snapshots;
+mod waivers;
 
 use std::fs;
 use std::io::Write;

@@ -72,7 +72,8 @@ fn findings(case: &UpgradeCase) -> String {
 }
 
 fn yaml(objects: &[Value]) -> String {
-    let empty = [json!({"apiVersion": "v1", "kind": "List", "items": []})];
-    let documents = if objects.is_empty() { &empty } else { objects };
+    // The CLI takes a render with nothing in it for one that failed.
+    let bystander = [json!({"apiVersion": "v1", "kind": "ServiceAccount", "metadata": {"name": "bystander"}})];
+    let documents = if objects.is_empty() { &bystander } else { objects };
     documents.iter().map(|object| serde_saphyr::to_string(object).unwrap()).collect::<Vec<_>>().join("---\n")
 }

@@ -28,6 +28,10 @@ pub(crate) static RULE: Rule = Rule {
 
 pub(crate) fn check(change: &Change, cx: Context) {
     let claim = change.before().unwrap_or(change.object());
+    // What goes with a whole unit is reported on that, by `owner-deletes-claims`.
+    if change.goes_with.is_some() {
+        return;
+    }
     if change.pruning() != Pruning::Kept {
         return report_prune(claim, change, cx);
     }
@@ -54,6 +58,9 @@ fn report_prune(claim: &Object, change: &Change, cx: Context) {
     let (pruning, hook) = (change.pruning(), change.after().and(change.hook()));
     let (cause, field) = match &hook {
         Some(hook) => ("it becomes a hook, which takes it out of the release", hook.field.clone()),
+        None if cx.release().is_handed_over(claim) => {
+            ("it moves to another unit, and the one that had it may prune it first", Field::at("metadata.name"))
+        }
         None => ("the new release no longer has it", Field::at("metadata.name")),
     };
     let retained = retained_volume(claim, cx);

@@ -3,7 +3,7 @@ use std::{
     collections::BTreeSet,
 };
 
-use super::moves;
+use super::{moves, owner_deletes_claims};
 use crate::{deployer::Pruning, model::Series, rules::prelude::*};
 
 pub(crate) static RULE: Rule = Rule {
@@ -11,14 +11,14 @@ pub(crate) static RULE: Rule = Rule {
     policy: Policy::ClaimProtection,
     summary: "A StatefulSet or an operator's resource will look for its claims under new names, and start empty",
     explanation: "A StatefulSet finds its claims by name: `<template>-<set>-<ordinal>`. So do the resources of \
-        prometheus-operator, Strimzi, Percona and mariadb-operator. Rename the object or its template, or move \
+        prometheus-operator, Strimzi, Percona, mariadb-operator, ECK and RabbitMQ. Rename the object or its template, or move \
         `ordinals.start`, and every request succeeds, so nothing reports that the application now runs without its data. \
         Under `whenDeleted: Delete` a rename deletes the old claims too. An object that is only removed is a warning: its \
         claims stay behind, and go on costing money.",
     remedy: "Keep the old name, often through the chart's `fullnameOverride`. Or move the data first, by a restore or by \
         binding each old volume to a claim with the new name.",
-    leaves_alone: "Objects without claims of their own, a removed set whose first claim another workload now mounts, and a \
-        successor whose first claim is bound, or has a source or a volume.",
+    leaves_alone: "Objects without claims of their own, a removed set whose first claim another workload now mounts, a \
+        successor whose first claim is bound, or has a source or a volume, and what `owner-deletes-claims` reports.",
     severity: Some(Severity::Error),
     watches: &[
         Watch::manifests(Kind::StatefulSet),
@@ -32,6 +32,8 @@ pub(crate) static RULE: Rule = Rule {
         Watch::manifests(Kind::PerconaMongoDb),
         Watch::manifests(Kind::PerconaPostgres),
         Watch::manifests(Kind::MariaDb),
+        Watch::manifests(Kind::Elasticsearch),
+        Watch::manifests(Kind::RabbitMq),
     ],
     reads: &[Kind::Claim],
     loses_data: true,
@@ -40,6 +42,10 @@ pub(crate) static RULE: Rule = Rule {
 
 pub(crate) fn check(change: &Change, cx: Context) {
     let Some(old) = change.before() else { return };
+    let is_handed_over = change.after().is_none() && cx.release().is_handed_over(old);
+    if is_handed_over || owner_deletes_claims::reports(change, cx) {
+        return;
+    }
     match heir_of(change, cx) {
         Some(heir) => {
             if let Some(loss) = Loss::between(old, heir, cx) {
@@ -54,6 +60,11 @@ pub(crate) fn check(change: &Change, cx: Context) {
 /// Whether this rule finds that the change's pods will start on empty claims.
 pub(super) fn finds_loss(change: &Change, cx: Context) -> bool {
     change.before().zip(heir_of(change, cx)).is_some_and(|(old, heir)| Loss::between(old, heir, cx).is_some())
+}
+
+/// The name that a removed object gets.
+pub(super) fn new_name<'a>(old: &Object, cx: Context<'a>) -> Option<&'a str> {
+    successor_of(old, cx).map(Object::name)
 }
 
 /// The object itself if it stays, and otherwise the one that takes its place.

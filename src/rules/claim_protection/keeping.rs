@@ -9,6 +9,7 @@ pub(super) fn condition(pruning: &Pruning) -> String {
             let titles: Vec<_> = pruners.iter().map(ToString::to_string).collect();
             format!(" if {} deploys it", titles.join(" or "))
         }
+        Pruning::OnRequest => " at the next sync with pruning".to_owned(),
         Pruning::Kept | Pruning::Certain => String::new(),
     }
 }
@@ -18,7 +19,7 @@ pub(super) fn against_pruning(finding: Finding, change: &Change) -> Finding {
     let object = change.before().unwrap_or(change.object());
     let pruners = match change.pruning() {
         Pruning::Possible(pruners) => pruners,
-        Pruning::Kept | Pruning::Certain => change.deployers.possible().collect(),
+        Pruning::Kept | Pruning::OnRequest | Pruning::Certain => change.deployers.possible().collect(),
     };
     let (mut steps, mut sentences) = (Vec::new(), String::new());
     for pruner in &pruners {

@@ -6,4 +6,7 @@ pub(super) mod claim_replaced;
 pub(super) mod claims_stranded;
 mod keeping;
 mod moves;
+pub(super) mod not_checked;
+mod owned;
+pub(super) mod owner_deletes_claims;
 pub(super) mod retention_deletes_claims;

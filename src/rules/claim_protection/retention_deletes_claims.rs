@@ -28,7 +28,9 @@ const POLICY: &str = "spec.persistentVolumeClaimRetentionPolicy";
 
 pub(crate) fn check(change: &Change, cx: Context) {
     let Some(set) = change.before().filter(|set| Claim::templates_in(set).next().is_some()) else { return };
-    let goes_with_set = set.at(POLICY)["whenDeleted"] == "Delete" && !set.is_terminating();
+    // What goes with a whole unit is reported on that, by `owner-deletes-claims`.
+    let goes_with_set =
+        set.at(POLICY)["whenDeleted"] == "Delete" && !set.is_terminating() && change.goes_with.is_none();
     if let Some(finding) = goes_with_set.then(|| check_deletion(set, change, cx)).flatten() {
         cx.report(finding);
     } else if let Some((old, new)) = change.updated_workload()
@@ -54,7 +56,7 @@ fn check_deletion(set: &Object, change: &Change, cx: Context) -> Option<Finding>
     let finding = loss(set, &format!("Deleting {set}"), "whenDeleted", &keeping::condition(&pruning), cx);
     match pruning {
         Pruning::Certain => Some(keeping::against_pruning(finding, change)),
-        Pruning::Possible(_) => Some(keeping::against_pruning(finding, change).advisory()),
+        Pruning::Possible(_) | Pruning::OnRequest => Some(keeping::against_pruning(finding, change).advisory()),
         // Retain would do too, but only once the controller has taken its references off the claims.
         Pruning::Kept if change.is_deletion() && !change.orphans_dependents() => {
             Some(finding.advice("To keep them, and its pods, orphan them:").plan(Step::on(set, Deed::OrphanSet)))

@@ -200,7 +200,7 @@ upgrades:
     expect: error
     says: [data-0-events-kafka-0, data-0-bus-kafka-0]
 
-  - name: a renamed node pool that deletes its claims
+  - name: a renamed node pool that deletes its claims, which owner-deletes-claims reports
     old:
       apiVersion: kafka.strimzi.io/v1
       kind: KafkaNodePool
@@ -208,8 +208,7 @@ upgrades:
       spec.storage: {type: persistent-claim, deleteClaim: true}
     new:
       metadata.name: nodes
-    expect: error
-    says: [data-events-brokers-*, are deleted]
+    expect: nothing
 
   - name: a renamed Percona XtraDB cluster
     old:

@@ -318,6 +318,10 @@ requests:
     new: [mounting, two-replicas]
     expect: deny
 
+  - name: a misspelt waiver waives nothing
+    new: [recreating, two-replicas, {metadata.annotations: {statewarden/ignore: rwo-replica}}]
+    expect: deny
+
 upgrades:
   - name: an install
     new: [deployment, two-replicas]

@@ -44,8 +44,15 @@ fn every_input_reaches_the_cli_under_its_own_name() {
         action["inputs"].as_object().unwrap().keys().filter(|name| !["paths", "output"].contains(&name.as_str()))
     {
         let (output, _) = run_action(&[("paths", "new.yaml"), (name, "value")]);
-        assert_eq!(lines(&output), ["check", &format!("--{name}=value"), "--", "new.yaml"]);
+        let command = if name == "base" { "repo" } else { "check" };
+        assert_eq!(lines(&output), [command, &format!("--{name}=value"), "--", "new.yaml"]);
     }
+}
+
+#[test]
+fn the_base_alone_judges_the_whole_repository() {
+    let (output, _) = run_action(&[("base", "origin/main")]);
+    assert_eq!(lines(&output), ["repo", "--base=origin/main", "--"]);
 }
 
 #[test]

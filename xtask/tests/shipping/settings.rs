@@ -21,6 +21,8 @@ const GOOD: &[&str] = &[
     "{resize: {maxGrowthFactor: 4294967295, classes: {a: {maxSize: 2Ti}, b: {maxSize: 0.5Gi}, c: {maxSize: 500G}}}}",
     "{resize: {classes: {a: {maxSize: 1099511627776}, b: {maxSize: '1099511627776'}, c: {maxSize: 999999999.999Ei}}}}",
     "{recreateLoop: {count: 2, windowSeconds: 1}}",
+    "{waivers: [{rule: claim-removed, object: PersistentVolumeClaim/shop/*, reason: a cache, until: '2027-01-31'}]}",
+    "{exclude: ['archive/**'], charts: {bjw-s/app-template: ../charts/app-template}}",
     "{engines: {'example.com:5000/db': postgresql, cache: bitnami/redis, tools/mysql: none, other: null}}",
 ];
 
@@ -62,6 +64,13 @@ const BAD: &[(&str, &str)] = &[
     ("{resize: {classes: {fast: {maxSize: -1Gi}}}}", "maxSize"),
     ("{resize: {classes: {fast: {maxSize: 9999999999999999999Ei}}}}", "maxSize"),
     ("{resize: {classes: {fast: {maxSize: 1Gi, minSize: 1Mi}}}}", "minSize"),
+    ("{waivers: [{rule: claim-removed, object: a/b}]}", "reason"),
+    ("{waivers: [{rule: claim-removed, object: a/b, reason: ' '}]}", "reason"),
+    ("{waivers: [{rule: claim-remove, object: a/b, reason: c}]}", "rule"),
+    ("{waivers: [{rule: claim-removed, object: data, reason: c}]}", "object"),
+    ("{waivers: [{rule: claim-removed, object: a/b, reason: c, until: 31.1.2027}]}", "until"),
+    ("{exclude: archive}", "exclude"),
+    ("{charts: {a: [b]}}", "charts"),
     ("{engines: [db]}", "engines"),
     ("{engines: {db: postgres}}", "engines"),
     ("{engines: {'db:16': postgresql}}", "db:16"),

@@ -1,0 +1,45 @@
+//! `waivers` and `exclude` in the settings.
+
+use crate::{CLAIM, Folder};
+
+const OTHER: &str = "{apiVersion: v1, kind: ConfigMap, metadata: {name: other}}";
+const REMOVAL: &str = "check new.yaml --from old.yaml";
+
+fn removing_a_claim(settings: &str) -> Folder {
+    Folder::with(&[("old.yaml", CLAIM), ("new.yaml", OTHER), ("statewarden.yaml", settings)])
+}
+
+#[test]
+fn a_waived_finding_passes_and_is_counted_and_listed() {
+    let folder = removing_a_claim(
+        "waivers:\n- {rule: claim-removed, object: PersistentVolumeClaim/up*, reason: a cache, until: 2999-01-01}",
+    );
+    let run = folder.run(REMOVAL);
+    assert_eq!((run.status, run.stdout.as_str()), (0, "Checked 1 object: no findings, 1 waived.\n"));
+    let waived = &folder.run(&format!("{REMOVAL} --format json")).json()["waived"][0];
+    assert_eq!([&waived["name"], &waived["reason"]], ["uploads", "a cache"]);
+}
+
+#[test]
+fn an_expired_waiver_and_one_for_something_else_say_so() {
+    let waivers = "waivers:
+        - {rule: claim-removed, object: PersistentVolumeClaim/default/uploads, reason: a cache, until: 2020-01-31}
+        - {rule: claim-removed, object: PersistentVolumeClaim/shop/uploads, reason: a cache}";
+    let run = removing_a_claim(waivers).run(REMOVAL);
+    assert!(run.status == 1 && run.stdout.contains("its waiver ended on 2020-01-31"), "{run:?}");
+    assert!(run.stderr.contains("claim-removed on PersistentVolumeClaim/shop/uploads matches no finding"), "{run:?}");
+}
+
+#[test]
+fn an_excluded_folder_is_left_out_of_both_checkouts() {
+    let typo = CLAIM.replace("1Gi", "100m");
+    let folder = Folder::with(&[
+        ("deploy/other.yaml", OTHER),
+        ("deploy/archive/claim.yaml", &typo),
+        ("before/deploy/other.yaml", OTHER),
+        ("before/deploy/archive/claim.yaml", &typo),
+        ("statewarden.yaml", "exclude: [deploy/archive/**]"),
+    ]);
+    assert_eq!(folder.run("check deploy --from before/deploy").stdout, "Checked 1 object: no findings.\n");
+    assert_eq!(folder.run("check deploy/archive/claim.yaml").status, 1, "a file that is named is always read");
+}

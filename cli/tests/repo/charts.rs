@@ -1,0 +1,175 @@
+//! Charts from a Helm repository and an OCI registry, both on loopback.
+
+use std::{
+    env, fs,
+    io::{BufRead, BufReader, Write},
+    net::{Ipv4Addr, TcpListener, TcpStream},
+    path::{Path, PathBuf},
+    process::{Child, Command, Stdio},
+    thread,
+    time::Duration,
+};
+
+use crate::{Repo, Run, samples::*, tools};
+
+/// `reader:s3cret`, as Helm sends it.
+const CREDENTIALS: &str = "Authorization: Basic cmVhZGVyOnMzY3JldA==";
+
+/// Packages version 1.0.0, with PostgreSQL 16, and 1.0.1, with 17, into `../packages`.
+fn package(repo: &Repo) -> PathBuf {
+    for (version, tag) in [("1.0.0", "16.4"), ("1.0.1", "17.2")] {
+        chart("../source", version, tag).iter().for_each(|(path, text)| repo.write(path, text));
+        repo.write("../source/small.yaml", &format!("{{tag: '{tag}', password: a}}"));
+        repo.tool("helm", "package ../source --destination ../packages");
+    }
+    repo.tool("helm", "repo index ../packages");
+    repo.path("../packages")
+}
+
+/// Serves a folder until the test process ends, and returns its URL.
+fn serve(folder: PathBuf, is_private: bool) -> String {
+    let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).unwrap();
+    let url = format!("http://{}", listener.local_addr().unwrap());
+    thread::spawn(move || listener.incoming().flatten().for_each(|client| answer(client, &folder, is_private)));
+    url
+}
+
+fn answer(mut client: TcpStream, folder: &Path, is_private: bool) {
+    let head: Vec<_> =
+        BufReader::new(&client).lines().map_while(Result::ok).take_while(|line| !line.is_empty()).collect();
+    let name = head[0].split(' ').nth(1).unwrap().trim_start_matches('/');
+    let (status, body) = match fs::read(folder.join(name)) {
+        _ if is_private && !head.iter().any(|line| line == CREDENTIALS) => ("401 Unauthorized", Vec::new()),
+        Ok(body) => ("200 OK", body),
+        Err(_) => ("404 Not Found", Vec::new()),
+    };
+    write!(client, "HTTP/1.1 {status}\r\nContent-Length: {}\r\nConnection: close\r\n\r\n", body.len()).unwrap();
+    client.write_all(&body).unwrap();
+}
+
+/// A release at 1.0.0, which the working tree takes to 1.0.1 on line 10.
+fn bumping_from(is_private: bool) -> (Repo, String) {
+    let repo = Repo::with(flux(Vec::new()));
+    let url = serve(package(&repo), is_private);
+    let source = format!(
+        "{{apiVersion: source.toolkit.fluxcd.io/v1, kind: HelmRepository, metadata: {{name: acme, namespace: flux-system}}, spec: {{url: '{url}'}}}}"
+    );
+    repo.write("clusters/prod/acme.yaml", &source);
+    let release = HELM_RELEASE.replace("charts/db", "db\n      version: 1.0.0");
+    repo.write("apps/db.yaml", &release.replace("GitRepository, name: flux-system", "HelmRepository, name: acme"));
+    repo.commit().edit("apps/db.yaml", "1.0.0", "1.0.1");
+    (repo, url)
+}
+
+const AT_THE_VERSION: &[&str] = &["error engine-step-fails apps/db.yaml:10"];
+
+#[test]
+fn a_chart_version_is_downloaded_once_with_either_helm() {
+    for helm in ["kube", "helm3"] {
+        let (repo, _) = bumping_from(false);
+        let path = format!("{}:{}:{}", tools(helm).display(), tools("gitops").display(), env::var("PATH").unwrap());
+        let check = || Run::of(repo.statewarden("--base main --format json").env("PATH", &path));
+        check().finds(AT_THE_VERSION);
+        fs::remove_dir_all(repo.path("../packages")).unwrap();
+        check().finds(AT_THE_VERSION);
+        repo.edit("apps/db.yaml", "1.0.1", "1.0.2");
+        check().fails("cannot fetch the chart db 1.0.2");
+    }
+}
+
+#[test]
+fn a_range_is_resolved_and_a_charts_own_values_file_replaces_its_defaults() {
+    let (repo, _) = bumping_from(false);
+    repo.edit("apps/db.yaml", "1.0.1", "1.x").check().finds(AT_THE_VERSION);
+    repo.edit("apps/db.yaml", "1.x", "1.0.0\n      valuesFiles: [small.yaml]").check().saying("claim-removed");
+}
+
+#[test]
+fn helms_own_credentials_open_a_private_repository() {
+    let (repo, url) = bumping_from(true);
+    repo.check().fails("401");
+    repo.tool("helm", &format!("repo add acme {url} --username reader --password s3cret"));
+    repo.check().finds(AT_THE_VERSION);
+}
+
+#[test]
+fn a_kustomization_inflates_a_chart() {
+    let repo = Repo::with([("README.md", "")]);
+    let url = serve(package(&repo), false);
+    repo.write("db/kustomization.yaml", &format!("helmCharts:\n  - name: db\n    repo: {url}\n    version: 1.0.0\n"));
+    repo.commit()
+        .edit("db/kustomization.yaml", "1.0.0\n", "1.0.1\n")
+        .check()
+        .finds(&["error engine-step-fails db/kustomization.yaml:4"]);
+}
+
+struct Registry(Child);
+
+impl Registry {
+    /// With its address. None on a system that has no registry to be had.
+    fn start(repo: &Repo) -> Option<(Self, String)> {
+        let found = Run::of(&mut Command::new(Path::new(env!("CARGO_MANIFEST_DIR")).join("../scripts/registry-tool")));
+        if found.status == 3 {
+            return None;
+        }
+        repo.write("../registry.yml", "{version: 0.1, storage: {inmemory: {}}, http: {addr: '127.0.0.1:0'}}");
+        let mut command = repo.command(found.stdout.trim());
+        let log = fs::File::create(repo.path("../registry.log")).unwrap();
+        let registry =
+            Self(command.args(["serve", "../registry.yml"]).stdout(Stdio::null()).stderr(log).spawn().unwrap());
+        let address = (0..1200).find_map(|_| {
+            thread::sleep(Duration::from_millis(50));
+            Some(
+                fs::read_to_string(repo.path("../registry.log"))
+                    .ok()?
+                    .split_once("listening on ")?
+                    .1
+                    .split_once('"')?
+                    .0
+                    .to_owned(),
+            )
+        });
+        Some((registry, address.expect("the registry listens")))
+    }
+}
+
+impl Drop for Registry {
+    fn drop(&mut self) {
+        let _ = self.0.kill().and_then(|()| self.0.wait());
+    }
+}
+
+#[test]
+fn a_registry_serves_flux_by_tag_or_digest_and_argo_cd() {
+    let repo = Repo::with(flux(Vec::new()));
+    let Some((_registry, address)) = Registry::start(&repo) else {
+        return writeln!(std::io::stderr(), "SKIPPED: there is no docker-registry on this system").unwrap();
+    };
+    package(&repo);
+    let push = |version| {
+        Run::of(repo.command("helm").args([
+            "push",
+            "--plain-http",
+            &format!("../packages/db-{version}.tgz"),
+            &format!("oci://{address}/charts"),
+        ]))
+    };
+    let pushed = ["1.0.0", "1.0.1"].map(push).map(|run| run.stdout + &run.stderr);
+    let digest = pushed[1].split_once("Digest: ").unwrap().1.trim();
+
+    let source = format!(
+        "apiVersion: source.toolkit.fluxcd.io/v1\nkind: OCIRepository\nmetadata: {{name: db, namespace: shop}}\nspec:\n  url: oci://{address}/charts/db\n  ref:\n    tag: 1.0.0\n"
+    );
+    repo.write("apps/source.yaml", &source);
+    repo.write(
+        "apps/db.yaml",
+        &(HELM_RELEASE.split("  chart:").next().unwrap().to_owned() + "  chartRef: {kind: OCIRepository, name: db}\n"),
+    );
+    let found = ["error engine-step-fails apps/source.yaml:7"];
+    repo.commit().edit("apps/source.yaml", "tag: 1.0.0", "tag: 1.0.1").check().finds(&found);
+    repo.edit("apps/source.yaml", "tag: 1.0.1", &format!("digest: {digest}")).check().finds(&found);
+
+    let app = application("db", "").replace("https://example.com/acme/fleet.git", &format!("{address}/charts"));
+    let argo = Repo::with([("db.yaml", app.replace("path: \n", "chart: db\n    targetRevision: 1.0.0\n"))]);
+    argo.edit("db.yaml", "Revision: 1.0.0", "Revision: 1.0.1").check().finds(&["error engine-step-fails db.yaml:13"]);
+}

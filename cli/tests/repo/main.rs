@@ -1,0 +1,147 @@
+//! `statewarden repo`, with real git, Helm and kustomize.
+#![cfg(unix)]
+
+mod argo_cd;
+mod charts;
+mod flux;
+mod plain;
+mod report;
+mod samples;
+mod strangers;
+
+use std::{
+    env, fs,
+    path::{Path, PathBuf},
+    process::Command,
+};
+
+use serde_json::Value;
+use tempfile::TempDir;
+
+/// A repository in `repo/` of a scratch folder, which is also the home of the programs.
+struct Repo(TempDir);
+
+#[derive(Debug)]
+struct Run {
+    status: i32,
+    stdout: String,
+    stderr: String,
+}
+
+fn tools(name: &str) -> PathBuf {
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../.tools").join(name).join("bin");
+    assert!(folder.exists(), "{} is missing: `make test` installs it", folder.display());
+    folder
+}
+
+impl Repo {
+    /// With these files committed on `main`.
+    fn with<P: AsRef<str>, T: AsRef<str>>(files: impl IntoIterator<Item = (P, T)>) -> Self {
+        let repo = Self(TempDir::new().unwrap());
+        fs::create_dir(repo.path("")).unwrap();
+        repo.git("init --quiet --initial-branch=main");
+        files.into_iter().for_each(|(path, text)| repo.write(path.as_ref(), text.as_ref()));
+        repo.commit();
+        repo
+    }
+
+    fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join("repo").join(name)
+    }
+
+    fn write(&self, name: &str, text: &str) {
+        fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
+        fs::write(self.path(name), text).unwrap();
+    }
+
+    #[track_caller]
+    fn edit(&self, name: &str, from: &str, to: &str) -> &Self {
+        let text = fs::read_to_string(self.path(name)).unwrap();
+        assert!(text.contains(from), "{name} has no {from:?}");
+        self.write(name, &text.replacen(from, to, 1));
+        self
+    }
+
+    fn commit(&self) -> &Self {
+        self.git("add --all");
+        self.git("-c user.name=test -c user.email=test@example.com commit --quiet --allow-empty --message=change");
+        self
+    }
+
+    fn command(&self, program: &str) -> Command {
+        let mut command = Command::new(program);
+        let path = format!("{}:{}:{}", tools("kube").display(), tools("gitops").display(), env::var("PATH").unwrap());
+        command.env_clear().env("PATH", path).env("HOME", self.0.path()).current_dir(self.path(""));
+        command
+    }
+
+    /// `arguments` are separated by spaces.
+    #[track_caller]
+    fn tool(&self, program: &str, arguments: &str) -> String {
+        let run = Run::of(self.command(program).args(arguments.split(' ')));
+        assert_eq!(run.status, 0, "{program} {arguments}: {run:?}");
+        run.stdout
+    }
+
+    #[track_caller]
+    fn git(&self, arguments: &str) -> String {
+        self.tool("git", arguments)
+    }
+
+    fn statewarden(&self, arguments: &str) -> Command {
+        let mut command = self.command(env!("CARGO_BIN_EXE_statewarden"));
+        command.arg("repo").args(arguments.split_whitespace());
+        command
+    }
+
+    fn run(&self, arguments: &str) -> Run {
+        Run::of(&mut self.statewarden(arguments))
+    }
+
+    /// The working tree against `main`.
+    fn check(&self) -> Run {
+        self.run("--base main --format json")
+    }
+}
+
+impl Run {
+    fn of(command: &mut Command) -> Self {
+        let output = command.output().unwrap();
+        let text = |bytes| String::from_utf8(bytes).unwrap();
+        Self { status: output.status.code().unwrap(), stdout: text(output.stdout), stderr: text(output.stderr) }
+    }
+
+    #[track_caller]
+    fn json(&self) -> Value {
+        serde_json::from_str(&self.stdout).unwrap_or_else(|error| panic!("{error}: {self:?}"))
+    }
+
+    /// Asserts that all was examined, and that the errors and warnings are these, each as `severity rule file:line`.
+    #[track_caller]
+    fn finds(self, expected: &[&str]) -> Self {
+        let describe =
+            |it: &Value| format!("{} {} {}:{}", it["severity"], it["rule"], it["file"], it["line"]).replace('"', "");
+        let all = self.json()["findings"].as_array().unwrap().iter().map(describe).collect::<Vec<_>>();
+        let found: Vec<_> = all.iter().filter(|finding| !finding.starts_with("note")).collect();
+        assert_eq!(found, expected, "{}{}", self.stdout, self.stderr);
+        assert_eq!(self.status, i32::from(expected.iter().any(|finding| finding.starts_with("error"))), "{self:?}");
+        self
+    }
+
+    #[track_caller]
+    fn saying(self, words: &str) -> Self {
+        assert!(
+            self.stdout.contains(words) || self.stderr.contains(words),
+            "no {words:?} in {}{}",
+            self.stdout,
+            self.stderr
+        );
+        self
+    }
+
+    #[track_caller]
+    fn fails(self, cause: &str) -> Self {
+        assert!(self.status == 2 && self.stderr.contains(cause), "{self:?}");
+        self
+    }
+}

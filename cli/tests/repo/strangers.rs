@@ -1,0 +1,126 @@
+//! A change may come from anyone. Each of these tries to have something outside its repository read or run.
+
+use std::{
+    fs,
+    os::unix::fs::{PermissionsExt, symlink},
+};
+
+use crate::{Repo, samples::*};
+
+/// Beside the repository lies a claim that would give a finding, and so show that it had been read.
+fn beside_a_secret(more: Files) -> (Repo, String) {
+    let repo = Repo::with(flux(more));
+    repo.write("../outside/claim.yaml", &CLAIM.replace("5Gi", "100m").replace("uploads", "leaked"));
+    let path = fs::canonicalize(repo.path("../outside/claim.yaml")).unwrap().display().to_string();
+    (repo, path)
+}
+
+#[track_caller]
+fn assert_refused(repo: &Repo, cause: &str) {
+    let run = repo.check().fails(cause);
+    assert!(!run.stdout.contains("leaked"), "{run:?}");
+}
+
+#[test]
+fn no_key_of_a_kustomization_leads_outside() {
+    let (repo, path) = beside_a_secret(Vec::new());
+    for kustomization in [
+        format!("resources: [{path}]"),
+        format!("Resources: [{path}]"),
+        "resources: [../../outside/claim.yaml]".to_owned(),
+        format!("patches: [{{PATH: {path}}}]"),
+        format!("configMapGenerator: [{{name: a, files: ['key={path}']}}]"),
+        format!(
+            "transformers: [\"{{apiVersion: builtin, kind: PatchTransformer, metadata: {{name: a}},\\n path: {path}}}\"]"
+        ),
+        format!("helmCharts: [{{name: db, valuesFile: {path}}}]\nhelmGlobals: {{chartHome: ../charts}}"),
+    ] {
+        repo.write("apps/kustomization.yaml", &kustomization);
+        assert_refused(&repo, "outside the repository");
+    }
+    repo.write("apps/kustomization.yaml", &format!("sources: [{path}]"));
+    assert_refused(&repo, "\"sources\" is not supported");
+}
+
+#[test]
+fn no_link_leads_outside_whether_or_not_it_is_committed() {
+    for link in ["apps/link.yaml", "charts/db/templates/link.yaml"] {
+        let (repo, path) = beside_a_secret(files([("apps/db.yaml", HELM_RELEASE)]));
+        symlink(path, repo.path(link)).unwrap();
+        assert_refused(&repo, "outside the repository");
+        repo.commit().run("--base main~1 --head main").fails("outside the repository");
+    }
+}
+
+#[test]
+fn an_edit_reaches_a_chart_that_only_links_to_the_file() {
+    let (repo, _) = beside_a_secret(files([("apps/db.yaml", HELM_RELEASE)]));
+    repo.write("snippets/extra.txt", "");
+    symlink("../../../snippets/extra.txt", repo.path("charts/db/templates/extra.yaml")).unwrap();
+    repo.commit().write("snippets/extra.txt", "{{ fail \"the snippet was read\" }}");
+    repo.check().fails("the snippet was read");
+}
+
+#[test]
+fn a_link_within_the_repository_is_followed() {
+    let repo = Repo::with(flux(files([("shared/db.yaml", DATABASE)])));
+    symlink("../shared", repo.path("apps/shared")).unwrap();
+    repo.commit().edit("shared/db.yaml", "16.4", "17.2").check().finds(&["error engine-step-fails shared/db.yaml:13"]);
+}
+
+#[test]
+fn a_plugin_is_not_run_and_a_remote_base_is_not_fetched() {
+    let repo = Repo::with(flux(Vec::new()));
+    repo.write("apps/plugin.sh", &format!("#!/bin/sh\ntouch {}", repo.path("../ran").display()));
+    fs::set_permissions(repo.path("apps/plugin.sh"), fs::Permissions::from_mode(0o755)).unwrap();
+    let function = "config.kubernetes.io/function: 'exec: {path: ./plugin.sh}'";
+    repo.write(
+        "apps/plugin.yaml",
+        &format!("{{apiVersion: example.com/v1, kind: Run, metadata: {{name: it, annotations: {{{function}}}}}}}"),
+    );
+    repo.write("apps/kustomization.yaml", "generators: [plugin.yaml]");
+    repo.check().finds(&[]).saying("without what the plugin Run it makes");
+    assert!(!repo.path("../ran").exists());
+
+    repo.write("apps/kustomization.yaml", &format!("resources: ['file://{}']", repo.path("charts").display()));
+    repo.check().fails("changes, and is not fetched");
+}
+
+#[test]
+fn no_name_becomes_a_flag() {
+    let repo = Repo::with(flux(files([("apps/db.yaml", HELM_RELEASE)])));
+    let output = repo.path("../written").display().to_string();
+    repo.edit("apps/db.yaml", "  chart:", &format!("  releaseName: --output-dir={output:.38}\n  chart:"))
+        .check()
+        .fails("was not examined");
+    repo.run(&format!("--base=--output={output}")).fails("has no revision");
+    assert!(!repo.path("../written").exists());
+}
+
+#[test]
+fn a_chart_outside_the_repository_counts_only_from_the_base_or_the_command_line() {
+    let release = HELM_RELEASE
+        .replace("charts/db", "db")
+        .replace("GitRepository, name: flux-system", "HelmRepository, name: acme");
+    let repo = Repo::with(flux(files([("apps/db.yaml", &(release + "  values: {tag: '16.4'}\n"))])));
+    chart("../copy", "1.0.0", "16.4").iter().for_each(|(path, text)| repo.write(path, text));
+    repo.write("statewarden.yaml", "charts: {acme/db: ../copy}");
+    let found = ["error engine-step-fails apps/db.yaml:11"];
+
+    repo.edit("apps/db.yaml", "16.4", "17.2").check().fails("was not examined").saying("counts only once it is merged");
+    repo.run("--base main --format json --config statewarden.yaml").finds(&found);
+    repo.edit("apps/db.yaml", "17.2", "16.4").commit().edit("apps/db.yaml", "16.4", "17.2").check().finds(&found);
+}
+
+#[test]
+fn neither_the_working_tree_nor_the_index_changes() {
+    let repo = Repo::with(flux(files([("apps/db.yaml", HELM_RELEASE)])));
+    repo.edit("charts/db/values.yaml", "16.4", "17.2").write("apps/new.yaml", CLAIM);
+    let state = || {
+        let all = walkdir::WalkDir::new(repo.path("")).sort_by_file_name().into_iter().map(Result::unwrap);
+        all.map(|entry| (entry.path().to_owned(), entry.metadata().unwrap().modified().unwrap())).collect::<Vec<_>>()
+    };
+    let before = state();
+    assert_eq!(repo.check().status, 1);
+    assert_eq!(state(), before);
+}

@@ -1,0 +1,115 @@
+//! Reads and merges the loosely typed data of a repository.
+
+use anyhow::{Result, ensure};
+use base64::{Engine, engine::general_purpose::STANDARD};
+use serde_json::Value;
+use statewarden_manifests::parse_documents;
+
+pub(crate) trait Data {
+    /// The value at a dotted path, or null.
+    fn at(&self, path: &str) -> &Value;
+
+    /// The text there, unless it is empty.
+    fn text(&self, path: &str) -> Option<&str> {
+        self.at(path).as_str().filter(|text| !text.is_empty())
+    }
+
+    /// The same, or a number or boolean that someone did not quote.
+    fn scalar(&self, path: &str) -> Option<String> {
+        match self.at(path) {
+            value @ (Value::Number(_) | Value::Bool(_)) => Some(value.to_string()),
+            value => value.as_str().map(str::to_owned),
+        }
+    }
+
+    fn items(&self, path: &str) -> &[Value] {
+        self.at(path).as_array().map_or(&[], Vec::as_slice)
+    }
+
+    fn texts(&self, path: &str) -> impl Iterator<Item = &str> {
+        self.items(path).iter().filter_map(Value::as_str)
+    }
+
+    fn entries(&self, path: &str) -> impl Iterator<Item = (&String, &Value)> {
+        self.at(path).as_object().into_iter().flatten()
+    }
+
+    fn is_true(&self, path: &str) -> bool {
+        self.at(path) == true
+    }
+
+    fn kind(&self) -> &str {
+        self.text("kind").unwrap_or_default()
+    }
+
+    fn group(&self) -> &str {
+        self.text("apiVersion").and_then(|version| version.split_once('/')).map_or("", |(group, _)| group)
+    }
+
+    fn name(&self) -> &str {
+        self.text("metadata.name").unwrap_or_default()
+    }
+
+    fn namespace(&self) -> &str {
+        self.text("metadata.namespace").unwrap_or_default()
+    }
+}
+
+impl Data for Value {
+    fn at(&self, path: &str) -> &Value {
+        path.split('.').filter(|key| !key.is_empty()).fold(self, |value, key| &value[key])
+    }
+}
+
+pub(crate) fn documents(name: &str, text: &str) -> Result<Vec<Value>> {
+    Ok(parse_documents(name, text)?.into_iter().map(|document| document.value).collect())
+}
+
+/// The first document, which must be a map. An empty text gives an empty one.
+pub(crate) fn map_in(name: &str, text: &str) -> Result<Value> {
+    let value = documents(name, text)?.into_iter().next().unwrap_or_else(empty_map);
+    ensure!(value.is_object(), "{name} must be a map");
+    Ok(value)
+}
+
+pub(crate) fn empty_map() -> Value {
+    Value::Object(serde_json::Map::new())
+}
+
+/// The objects in a text, with lists flattened.
+pub(crate) fn objects(name: &str, text: &str) -> Result<Vec<Value>> {
+    let flattened = documents(name, text)?.into_iter().flat_map(|document| match document["items"].as_array() {
+        Some(items) if document.kind().ends_with("List") => items.clone(),
+        _ => vec![document],
+    });
+    Ok(flattened.filter(|object| !object.kind().is_empty() && object["metadata"].is_object()).collect())
+}
+
+/// As Helm merges values: maps by key, and all else replaced. A null stays, to remove the chart's default.
+pub(crate) fn merge(base: &mut Value, over: &Value) {
+    match (base.as_object_mut(), over.as_object()) {
+        (Some(base), Some(over)) => {
+            over.iter().for_each(|(key, value)| merge(base.entry(key).or_insert(Value::Null), value));
+        }
+        _ => *base = over.clone(),
+    }
+}
+
+/// Sets the value at a path, making maps on the way in place of whatever else is there.
+pub(crate) fn set(target: &mut Value, path: &[&str], value: Value) {
+    merge(target, &path.iter().rev().fold(value, |inner, key| Value::from_iter([(*key, inner)])));
+}
+
+pub(crate) fn is_encrypted(value: &Value) -> bool {
+    value.as_str().is_some_and(|text| text.starts_with("ENC["))
+}
+
+/// The keys of a Secret or ConfigMap, each with its text unless SOPS has encrypted that.
+pub(crate) fn payload(object: &Value) -> impl Iterator<Item = (&String, Option<String>)> {
+    let read = |value: &Value, is_base64: bool| match value.scalar("").filter(|_| !is_encrypted(value))? {
+        text if is_base64 => Some(String::from_utf8_lossy(&STANDARD.decode(text.replace('\n', "")).ok()?).into_owned()),
+        text => Some(text),
+    };
+    let data = object.entries("data").map(move |(key, value)| (key, read(value, object.kind() == "Secret")));
+    data.chain(object.entries("stringData").map(move |(key, value)| (key, read(value, false))))
+}

@@ -1,0 +1,171 @@
+//! Flux's `postBuild`: `kustomize/kustomize_varsub.go` and `envsubst/` in fluxcd/pkg.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use anyhow::{Context, Result, bail, ensure};
+use globset::Glob;
+use serde_json::Value;
+use statewarden_manifests::{limits, parse_documents};
+
+use crate::data::{self, Data};
+
+/// Begins the text that stands for a variable whose value is not in the repository.
+pub const UNKNOWN: &str = "unknown-variable-";
+
+const OPT_OUT: &str = "kustomize.toolkit.fluxcd.io/substitute";
+
+#[derive(Clone, Default, PartialEq)]
+pub(crate) struct Variables {
+    /// From the weakest to the strongest.
+    pub sources: Vec<Source>,
+    pub is_always_on: bool,
+}
+
+#[derive(Clone, PartialEq)]
+pub(crate) enum Source {
+    /// A value is none where it is encrypted.
+    Values(BTreeMap<String, Option<String>>),
+    /// A Secret or ConfigMap that only this build or the cluster can have.
+    Elsewhere { kind: String, name: String, is_optional: bool },
+}
+
+struct Scope {
+    values: BTreeMap<String, Option<String>>,
+    /// Whether a source that cannot be seen may set any other.
+    is_open: bool,
+}
+
+impl Variables {
+    pub fn add_values(&mut self, values: impl Iterator<Item = (String, Option<String>)>) {
+        self.sources.push(Source::Values(values.collect()));
+    }
+
+    pub fn add_missing(&mut self, kind: &str, name: &str, is_optional: bool) {
+        self.sources.push(Source::Elsewhere { kind: kind.to_owned(), name: name.to_owned(), is_optional });
+    }
+
+    /// The objects of a build, with their variables put in.
+    pub fn substitute_in(&self, built: &str) -> Result<Vec<Value>> {
+        let documents = parse_documents("kustomize's output", built)?;
+        let scope = self.scope(&documents.iter().map(|document| &document.value).collect::<Vec<_>>());
+        let is_on = self.is_always_on || scope.is_open || !scope.values.is_empty();
+        let mut objects = Vec::new();
+        for document in documents {
+            let (text, metadata) = (&built[document.range], &document.value["metadata"]);
+            let opts_out = ["labels", "annotations"].iter().any(|map| metadata[map][OPT_OUT] == "disabled");
+            if !is_on || opts_out || !text.contains('$') {
+                objects.push(document.value);
+                continue;
+            }
+            let name = format!("{} {}, with its variables", document.value.kind(), document.value.name());
+            objects.extend(data::objects(&name, &scope.expand(text, 0).with_context(|| name.clone())?)?);
+        }
+        Ok(objects)
+    }
+
+    fn scope(&self, built: &[&Value]) -> Scope {
+        let mut scope = Scope { values: BTreeMap::new(), is_open: false };
+        for source in &self.sources {
+            match source {
+                Source::Values(values) => scope.values.extend(values.clone()),
+                Source::Elsewhere { kind, name, is_optional } => {
+                    match built.iter().find(|object| object.kind() == kind && object.name() == name) {
+                        Some(own) => scope.values.extend(data::payload(own).map(|(key, value)| (key.clone(), value))),
+                        None => scope.is_open |= !is_optional || kind == "Secret",
+                    }
+                }
+            }
+        }
+        scope
+    }
+}
+
+impl Scope {
+    fn expand(&self, text: &str, depth: usize) -> Result<String> {
+        ensure!(depth < limits::NESTING, "its variables are nested too deeply");
+        let (mut expanded, mut rest) = (String::new(), text);
+        while let Some((before, after)) = rest.split_once('$') {
+            expanded += before;
+            rest = if let Some(inner) = after.strip_prefix('{') {
+                let end = closing_brace(inner).context("a ${ is never closed")?;
+                expanded += &self.evaluate(&inner[..end], depth)?;
+                &inner[end + 1..]
+            } else {
+                expanded.push('$');
+                after.strip_prefix('$').unwrap_or(after)
+            };
+            ensure!(expanded.len() <= limits::SOURCE_BYTES, "its variables make it too large");
+        }
+        Ok(expanded + rest)
+    }
+
+    fn evaluate(&self, expression: &str, depth: usize) -> Result<String> {
+        let (is_length, expression) = expression.strip_prefix('#').map_or((false, expression), |rest| (true, rest));
+        let end = expression.find(|c: char| !c.is_alphanumeric() && c != '_').unwrap_or(expression.len());
+        let (name, operation) = expression.split_at(end);
+        ensure!(!name.is_empty(), "a ${{...}} names no variable: write $${{ to keep it as it is");
+        let default = [":=", ":-", ":?", ":+", "="].iter().find_map(|sign| operation.strip_prefix(sign));
+        let value = match self.values.get(name) {
+            Some(Some(value)) => value.replace('\n', ""),
+            None if !self.is_open || default.is_some() => String::new(),
+            _ => return Ok(format!("{UNKNOWN}{}", name.to_lowercase().replace('_', "-"))),
+        };
+        match default {
+            _ if is_length => Ok(value.len().to_string()),
+            Some(default) if value.is_empty() => self.expand(default, depth + 1),
+            Some(_) => Ok(value),
+            None => {
+                transform(&value, &self.expand(operation, depth + 1)?).with_context(|| format!("in ${{{name}...}}"))
+            }
+        }
+    }
+}
+
+fn closing_brace(text: &str) -> Option<usize> {
+    let mut depth = 0;
+    text.char_indices().find_map(|(position, letter)| {
+        depth += i32::from(letter == '{' && text[..position].ends_with('$')) - i32::from(letter == '}');
+        (depth < 0).then_some(position)
+    })
+}
+
+/// The forms of Bash that Flux has.
+fn transform(value: &str, operation: &str) -> Result<String> {
+    const SIGNS: [&str; 14] = ["^^", "^", ",,", ",", "##", "#", "%%", "%", "//", "/#", "/%", "/", ":", ""];
+    let (sign, argument) =
+        SIGNS.iter().find_map(|sign| Some((*sign, operation.strip_prefix(sign)?))).unwrap_or_default();
+    let (first, others) = value.split_at(value.chars().next().map_or(0, char::len_utf8));
+    let (from, to) = argument.split_once('/').unwrap_or((argument, ""));
+    Ok(match sign {
+        "" if argument.is_empty() => value.to_owned(),
+        "^^" => value.to_uppercase(),
+        "^" => first.to_uppercase() + others,
+        ",," => value.to_lowercase(),
+        "," => first.to_lowercase() + others,
+        "#" | "##" | "%" | "%%" => trim(value, argument, sign)?,
+        "//" => value.replace(from, to),
+        "/" => value.replacen(from, to, 1),
+        "/#" => value.strip_prefix(from).map_or(value.to_owned(), |rest| format!("{to}{rest}")),
+        "/%" => value.strip_suffix(from).map_or(value.to_owned(), |rest| format!("{rest}{to}")),
+        ":" => {
+            let (start, length) =
+                argument.split_once(':').map_or((argument, None), |(start, length)| (start, Some(length)));
+            let start: i64 = start.trim().parse()?;
+            let start =
+                usize::try_from(if start < 0 { start + i64::try_from(value.len())? } else { start }).unwrap_or(0);
+            value.chars().skip(start).take(length.map_or(Ok(usize::MAX), |length| length.trim().parse())?).collect()
+        }
+        _ => bail!("Flux has no such form of substitution"),
+    })
+}
+
+/// Cuts off the shortest or the longest start or end that fits a pattern.
+fn trim(value: &str, pattern: &str, sign: &str) -> Result<String> {
+    let pattern = Glob::new(pattern)?.compile_matcher();
+    let cuts: BTreeSet<_> = value.char_indices().map(|(position, _)| position).chain([value.len()]).collect();
+    let is_start = sign.starts_with('#');
+    let mut fitting =
+        cuts.into_iter().filter(|cut| pattern.is_match(if is_start { &value[..*cut] } else { &value[*cut..] }));
+    let cut = if matches!(sign, "#" | "%%") { fitting.next() } else { fitting.next_back() };
+    Ok(cut.map_or(value, |cut| if is_start { &value[cut..] } else { &value[..cut] }).to_owned())
+}

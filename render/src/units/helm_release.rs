@@ -1,0 +1,142 @@
+//! A Flux HelmRelease: `api/v2/helmrelease_types.go` in fluxcd/helm-controller, and `chartutil/values.go` in fluxcd/pkg.
+
+use anyhow::{Context, Result, bail};
+use serde_json::Value;
+use sha2::{Digest, Sha256};
+
+use super::Planner;
+use crate::{
+    data::{self, Data},
+    paths,
+    recipe::{
+        Recipe, Step,
+        helm::{Chart, Install},
+    },
+    tree,
+};
+
+const LONGEST_NAME: usize = 53;
+
+pub(super) fn plan(definition: &Value, planner: &Planner, recipe: &mut Recipe) -> Result<()> {
+    let spec = &definition["spec"];
+    recipe.namespace = target_namespace(definition).to_owned();
+    recipe.metadata = spec["commonMetadata"].clone();
+    let chart = chart(definition, planner, recipe)?;
+    let is_remote = matches!(chart, Chart::Remote(_));
+    let mut install = Install::new(chart, release_name(definition), recipe.namespace.clone(), data::empty_map());
+    install.own_values =
+        spec.texts("chart.spec.valuesFiles").filter(|_| is_remote).map(paths::from_root).collect::<Result<_>>()?;
+
+    for reference in spec.items("valuesFrom") {
+        let [kind, name] = ["kind", "name"].map(|key| reference.text(key).unwrap_or_default());
+        let key = reference.text("valuesKey").unwrap_or("values.yaml");
+        let source = planner.find(kind, definition.namespace(), name, recipe);
+        let text = source.as_ref().and_then(|source| data::payload(source).filter(|(own, _)| *own == key).last());
+        match (text, reference.text("targetPath")) {
+            (Some((_, Some(text))), None) => {
+                data::merge(&mut install.values, &data::map_in(&format!("{key} of {kind} {name}"), &text)?)
+            }
+            // Flux's code lets `values` win over this, though its manual does not.
+            (Some(_), Some(path)) if !spec["values"].at(path).is_null() => {}
+            (Some((_, Some(text))), Some(path)) => install.overrides.push(assignment(path, &text)),
+            (None, _) if reference.is_true("optional") && (source.is_some() || kind != "Secret") => {}
+            (_, path) => {
+                recipe.unknown.insert(format!("{key} of {kind} {name}"));
+                install.overrides.extend(path.map(|path| assignment(path, crate::UNKNOWN.trim_end_matches('-'))));
+            }
+        }
+    }
+    if spec["values"].is_object() {
+        data::merge(&mut install.values, &spec["values"]);
+    }
+    install.with_hooks = !spec.is_true("upgrade.disableHooks");
+    install.post_renderers = spec.items("postRenderers").iter().map(|renderer| renderer["kustomize"].clone()).collect();
+    recipe.steps.push(Step::Install(Install { is_upgrade: true, ..install }.into()));
+    Ok(())
+}
+
+/// What Flux uninstalls a release over: `internal/action/verify.go`. The chart's name is that of its recipe.
+pub(crate) fn identity(definition: &Value, recipe: &Recipe) -> [String; 4] {
+    let storage = definition.text("spec.storageNamespace").unwrap_or(definition.namespace());
+    let chart = recipe.installs().next().map(|install| paths::name(install.chart.name())).unwrap_or_default();
+    [&release_name(definition), target_namespace(definition), storage, chart].map(str::to_owned)
+}
+
+fn target_namespace(definition: &Value) -> &str {
+    definition.text("spec.targetNamespace").unwrap_or(definition.namespace())
+}
+
+fn release_name(definition: &Value) -> String {
+    let name = match (definition.text("spec.releaseName"), definition.text("spec.targetNamespace")) {
+        (Some(name), _) => name.to_owned(),
+        (None, Some(namespace)) => format!("{namespace}-{}", definition.name()),
+        (None, None) => definition.name().to_owned(),
+    };
+    if name.len() <= LONGEST_NAME { name } else { format!("{name:.40}-{:.12}", format!("{:x}", Sha256::digest(&name))) }
+}
+
+/// Flux takes a value in quotes as text, and any other as `--set` would.
+fn assignment(path: &str, value: &str) -> String {
+    let unquoted = ['"', '\''].iter().find_map(|quote| value.strip_prefix(*quote)?.strip_suffix(*quote));
+    unquoted.map_or_else(|| format!("--set={path}={value}"), |text| format!("--set-string={path}={text}"))
+}
+
+fn chart(definition: &Value, planner: &Planner, recipe: &mut Recipe) -> Result<Chart> {
+    let (reference, namespace) = (definition.at("spec.chartRef"), definition.namespace());
+    let Some(kind) = reference.text("kind") else {
+        return from_template(definition.at("spec.chart.spec"), namespace, planner, recipe);
+    };
+    let (name, namespace) =
+        (reference.text("name").unwrap_or_default(), reference.text("namespace").unwrap_or(namespace));
+    let source = planner.find(kind, namespace, name, recipe).with_context(|| missing(kind, namespace, name))?;
+    match kind {
+        "HelmChart" => from_template(&source["spec"], namespace, planner, recipe),
+        "OCIRepository" => {
+            let (url, chart) =
+                source.text("spec.url").and_then(|url| url.rsplit_once('/')).context("its OCIRepository has no URL")?;
+            let version = ["digest", "semver", "tag"].iter().find_map(|key| source.at("spec.ref").scalar(key));
+            let mut remote = Chart::at(url, chart, version);
+            remote.is_plain_http = source.is_true("spec.insecure");
+            planner.remote_chart(remote, Some(name), recipe)
+        }
+        _ => bail!("a chart from an {kind} is not supported"),
+    }
+}
+
+fn from_template(spec: &Value, namespace: &str, planner: &Planner, recipe: &mut Recipe) -> Result<Chart> {
+    let (chart, reference) = (spec.text("chart").context("it names no chart")?, &spec["sourceRef"]);
+    let [kind, name] = ["kind", "name"].map(|key| reference.text(key).unwrap_or_default());
+    let version = spec.scalar("version");
+    let key = format!("{name}/{}", chart.trim_start_matches("./"));
+    if let Some(copy) = planner.mapped_chart([key].into_iter(), version.as_deref().unwrap_or("*"), recipe)? {
+        return Ok(copy);
+    }
+    let files = spec.texts("valuesFiles").chain(spec.text("valuesFile"));
+    if kind == "HelmRepository" {
+        let namespace = reference.text("namespace").unwrap_or(namespace);
+        let source = planner.find(kind, namespace, name, recipe).with_context(|| missing(kind, namespace, name))?;
+        let mut remote = Chart::at(source.text("spec.url").context("its HelmRepository has no URL")?, chart, version);
+        remote.is_plain_http = source.is_true("spec.insecure");
+        return planner.remote_chart(remote, None, recipe);
+    }
+    let folder = paths::from_root(chart)?;
+    let (tree, root) = planner.flux_checkout(reference, namespace, &folder, recipe)?;
+    let mut chart = planner.local_chart(&tree, &paths::join(&root, &folder)?, recipe)?;
+    // These files, from the root of the source, take the place of the chart's own values.
+    let mut values = None;
+    for path in files.map(|path| paths::join(&root, &paths::from_root(path)?)) {
+        let path = path?;
+        if tree.is_file(&path) || !spec.is_true("ignoreMissingValuesFiles") {
+            let bytes = recipe.files.entry(path.clone()).insert_entry(tree.read(&path)?).get().clone();
+            data::merge(values.get_or_insert_with(data::empty_map), &data::map_in(&path, &tree::text(&bytes))?);
+        }
+    }
+    if let (Chart::Local { files, .. }, Some(values)) = (&mut chart, values) {
+        files.insert("values.yaml".to_owned(), values.to_string().into_bytes().into());
+    }
+    Ok(chart)
+}
+
+fn missing(kind: &str, namespace: &str, name: &str) -> String {
+    format!("its {kind} {namespace}/{name} is not in the repository: pass it with --with")
+}

@@ -1,0 +1,167 @@
+use super::{claims_stranded, keeping, owned::claims_going_with};
+use crate::{
+    deployer::{Pruning, unit},
+    finding::Ground,
+    rules::prelude::*,
+};
+
+pub(crate) static RULE: Rule = Rule {
+    id: "owner-deletes-claims",
+    policy: Policy::ClaimProtection,
+    summary: "Something is deleted or renamed that takes claims with it",
+    explanation: "No manifest of a claim changes, and the data goes all the same. A Namespace takes every claim in it, \
+        whatever marks they have. A CRD takes its resources. The resources of CloudNativePG, Zalando, Crunchy, ECK and \
+        RabbitMQ take their claims by default, and those of Strimzi, Percona, mariadb-operator and prometheus-operator \
+        if they say so. A rename is a deletion and a creation.\n\n\
+        [`statewarden repo`](../repo.md) also reports a Kustomization, HelmRelease, Application or ApplicationSet that \
+        is deleted with what it deployed, and a HelmRelease that is uninstalled as it gets a new release name, \
+        namespace or chart.\n\n\
+        Admission warns for an operator's resource. It denies that, or a Namespace, only if it is labelled \
+        `statewarden/protect: \"true\"`.",
+    remedy: "Keep it, under its old name. To let go of it and keep the data, deploy your tool's keep marker first, in a \
+        change of its own. If the data may go, add a [waiver](../settings.md#waivers) to the settings.",
+    leaves_alone: "What the deployer keeps, owners without claims, and operators that are told to keep them. Zalando's \
+        operator can be told so only in its own configuration, which the rule does not read.",
+    action: Some(Action::Warn),
+    severity: Some(Severity::Error),
+    watches: &[
+        Watch::on(Kind::Namespace, DELETE),
+        Watch::on(Kind::CloudNativePg, DELETE),
+        Watch::on(Kind::ZalandoPostgres, DELETE),
+        Watch::on(Kind::CrunchyPostgres, DELETE),
+        Watch::on(Kind::Kafka, DELETE),
+        Watch::on(Kind::KafkaNodePool, DELETE),
+        Watch::on(Kind::Elasticsearch, DELETE),
+        Watch::on(Kind::RabbitMq, DELETE),
+        Watch::on(Kind::PerconaXtraDb, DELETE),
+        Watch::on(Kind::PerconaMongoDb, DELETE),
+        Watch::on(Kind::PerconaPostgres, DELETE),
+        Watch::on(Kind::MariaDb, DELETE),
+        Watch::manifests(Kind::Prometheus),
+        Watch::manifests(Kind::PrometheusAgent),
+        Watch::manifests(Kind::Alertmanager),
+        Watch::manifests(Kind::ThanosRuler),
+        Watch::manifests(Kind::Definition),
+        Watch::manifests(Kind::Kustomization),
+        Watch::manifests(Kind::HelmRelease),
+        Watch::manifests(Kind::Application),
+        Watch::manifests(Kind::ApplicationSet),
+    ],
+    loses_data: true,
+    ..Rule::DEFAULTS
+};
+
+const DELETE: &[Operation] = &[Operation::Delete];
+const OR_WAIVE: &str = "If the data may go, add a waiver to the settings.";
+
+pub(crate) fn check(change: &Change, cx: Context) {
+    let Some(object) = change.before().filter(|object| !object.is_terminating() && change.goes_with.is_none()) else {
+        return;
+    };
+    if unit::deployer_of(object).is_some() {
+        check_unit(object, change, cx);
+    } else if change.requester().is_some() {
+        check_request(object, change, cx);
+    } else if change.after().is_none() && change.pruning() != Pruning::Kept && !is_left_to_claims_stranded(object, cx) {
+        check_prune(object, change, cx);
+    }
+}
+
+/// Whether this rule says that an operator's resource loses its claims, which is all there is to say.
+pub(super) fn reports(change: &Change, cx: Context) -> bool {
+    let object = change.object();
+    let is_on = !RULE.is_waived_on(object) && cx.settings().chosen(&RULE) != Some(Action::Off);
+    let is_its_own = change.goes_with.is_some() || (RULE.judges(object) && !is_left_to_claims_stranded(object, cx));
+    is_on
+        && is_its_own
+        && change.pruning() != Pruning::Kept
+        && object.series().iter().any(|series| series.goes_with_owner)
+}
+
+/// A renamed resource of prometheus-operator, which is a StatefulSet in all but name.
+fn is_left_to_claims_stranded(object: &Object, cx: Context) -> bool {
+    object.id().group == Kind::Prometheus.group() && claims_stranded::new_name(object, cx).is_some()
+}
+
+fn check_request(object: &Object, change: &Change, cx: Context) {
+    // No module may list claims, so the label is all that shows a Namespace to hold data.
+    let claims = match claims_going_with(object, cx) {
+        _ if object.is(Kind::Namespace) && object.is_protected() => "every claim in it".to_owned(),
+        claims if claims.is_empty() || change.deleted().is_none() => return,
+        claims => prose::named("claim", &claims),
+    };
+    let advice = if object.is_protected() {
+        "If that is meant, back the data up, and remove the label statewarden/protect first."
+    } else {
+        "Unless the volumes are retained, only a backup brings the data back. The label statewarden/protect: \"true\" \
+         would have denied this."
+    };
+    let finding = cx.finding(object, "metadata.name", format!("Deleting {object} deletes {claims}, and the data too"));
+    cx.report(finding.advice(advice).protected_if(object.is_protected()));
+}
+
+fn check_prune(object: &Object, change: &Change, cx: Context) {
+    let (claims, pruning) = (claims_going_with(object, cx), change.pruning());
+    if claims.is_empty() {
+        if object.is(Kind::Namespace) && !object.is_stored() {
+            let message = format!("{object} will be deleted, and could not be checked for claims outside the input");
+            let finding = cx.finding(object, "metadata.name", message).resting_on(Ground::Unchecked);
+            cx.report(finding.advice("Use --live, or pass its claims with --with."));
+        }
+        return;
+    }
+    let (deed, undo) = match claims_stranded::new_name(object, cx) {
+        Some(name) => {
+            (format!("is renamed to {name}, which starts empty. The old one will be deleted"), "Keep the old name.")
+        }
+        None if cx.release().is_handed_over(object) => {
+            ("moves to another unit, and will be deleted".to_owned(), "Leave it where it is.")
+        }
+        None => ("will be deleted".to_owned(), "Keep it in the release."),
+    };
+    let message = format!(
+        "{object} {deed}{}, and with it the data in {}",
+        keeping::condition(&pruning),
+        prose::named("claim", &claims)
+    );
+    let advice = format!("{undo} Or first deploy it with {}, so that it is left behind. {OR_WAIVE}", markers(change));
+    let finding = cx.finding(object, "metadata.name", message).label("the claims go with this").advice(advice);
+    cx.report(if pruning == Pruning::Certain {
+        finding.protected_if(object.is_protected())
+    } else {
+        finding.advisory()
+    });
+}
+
+fn check_unit(unit: &Object, change: &Change, cx: Context) {
+    let removals = cx.release().going_with(unit).iter().filter(|removal| removal.pruning() != Pruning::Kept);
+    let losses = removals.map(|removal| (*removal, claims_going_with(removal.object(), cx)));
+    let losses: Vec<_> = losses.filter(|(_, claims)| !claims.is_empty()).collect();
+    let Some((worst, _)) = losses.iter().find(|(removal, _)| removal.is_deletion()).or(losses.first()) else { return };
+
+    let (deed, undo) = match change.after() {
+        Some(_) => {
+            ("gets a new release name, namespace or chart, so its old release is uninstalled", "Undo that edit.")
+        }
+        None if cx.release().is_handed_over(unit) => {
+            ("moves to another unit, and is deleted by the one that had it", "Leave it where it is.")
+        }
+        None => ("is deleted or renamed", "Keep it, under its name."),
+    };
+    let mut seen = std::collections::BTreeSet::new();
+    let claims: Vec<_> = losses.iter().flat_map(|(_, claims)| claims).filter(|claim| seen.insert(*claim)).collect();
+    let condition = keeping::condition(&worst.pruning());
+    let message = format!("{unit} {deed}{condition}, which deletes the data in {}", prose::named("claim", &claims));
+    let holders = prose::list(losses.iter().map(|(removal, _)| removal.object()));
+    let advice = format!("{undo} Or, in a change of its own, first give {holders} {}. {OR_WAIVE}", markers(worst));
+    let finding = cx.finding(unit, "metadata.name", message).label("what it deployed goes with it").advice(advice);
+    cx.report(if worst.is_deletion() { finding } else { finding.advisory() });
+}
+
+fn markers(change: &Change) -> String {
+    let is_known = change.deployers.known().is_some();
+    let markers = change.deployers.keep_markers().map(|(tool, marker)| {
+        format!("{}: {}{}", marker.key, marker.value, if is_known { String::new() } else { format!(" for {tool}") })
+    });
+    format!("the annotation {}", markers.collect::<Vec<_>>().join(", or "))
+}

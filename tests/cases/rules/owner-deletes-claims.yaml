@@ -1,0 +1,171 @@
+policy: claim-protection
+
+requests:
+  - name: an operator's resource
+    old: postgres-cluster
+    expect: warn
+    says: ["deletes claim shop/db-*"]
+
+  - name: a protected one
+    old: [postgres-cluster, protected]
+    expect: deny
+    says: ["remove the label"]
+
+  - name: one that keeps its claims
+    old:
+      - {apiVersion: kafka.strimzi.io/v1beta2, kind: KafkaNodePool, metadata: {namespace: shop, name: db},
+        spec: {storage: {type: persistent-claim}}}
+      - protected
+    expect: allow
+
+  - name: a Namespace
+    old: namespace
+    expect: allow
+
+  - name: a protected Namespace
+    old: [namespace, protected]
+    expect: deny
+    says: ["every claim in it"]
+
+  - name: one that is exempt
+    old: [namespace, protected]
+    settings: {exempt: {namespaces: [shop]}}
+    expect: allow
+
+  - name: one that is being deleted already
+    old: [namespace, protected, terminating]
+    expect: allow
+
+upgrades:
+  - name: a Namespace takes a kept claim
+    deployed: [namespace, [claim, kept]]
+    settings: {deployer: helm}
+    expect: error
+    says: ["claim shop/data", "helm.sh/resource-policy: keep"]
+
+  - name: and those of a StatefulSet outside the release
+    deployed: [namespace]
+    cluster: [set]
+    expect: error
+    says: ["claim shop/data-db-0", "for Flux"]
+
+  - name: one that is kept itself
+    deployed: [[namespace, kept], claim]
+    settings: {deployer: helm}
+    expect: nothing
+
+  - name: by one tool alone
+    deployed: [[namespace, kept], claim]
+    expect: warning
+    says: ["if Argo CD or Flux deploys it"]
+
+  - name: one without claims
+    deployed: [namespace]
+    cluster: [[namespace, stored]]
+    live: true
+    expect: nothing
+
+  - name: one whose claims cannot be seen
+    deployed: [namespace]
+    expect: note
+
+  - name: a renamed database
+    deployed: [postgres-cluster]
+    render: [[postgres-cluster, {metadata.name: main}]]
+    expect: error
+    says: ["is renamed to main, which starts empty"]
+
+  - name: with its claims in sight
+    deployed: [postgres-cluster]
+    cluster: [[claim, {metadata: {name: db-4, ownerReferences: [{kind: Cluster, name: db}]}}]]
+    expect: error
+    says: ["claim shop/db-4"]
+
+  - name: under kubectl
+    deployed: [postgres-cluster]
+    settings: {deployer: kubectl}
+    expect: nothing
+
+  - name: Cluster API's kind of the same name
+    deployed: [[postgres-cluster, {apiVersion: cluster.x-k8s.io/v1beta1}]]
+    expect: nothing
+
+  - name: Zalando
+    deployed:
+      - {apiVersion: acid.zalan.do/v1, kind: postgresql, metadata: {namespace: shop, name: db},
+        spec: {numberOfInstances: 2}}
+    expect: error
+    says: ["shop/pgdata-db-0"]
+
+  - name: Crunchy
+    deployed:
+      - {apiVersion: postgres-operator.crunchydata.com/v1beta1, kind: PostgresCluster, metadata: {namespace: shop, name: db},
+        spec: {instances: [{name: a}]}}
+    expect: error
+    says: ["shop/db-a-*"]
+
+  - name: ECK
+    deployed:
+      - {apiVersion: elasticsearch.k8s.elastic.co/v1, kind: Elasticsearch, metadata: {namespace: shop, name: db},
+        spec: {nodeSets: [{name: all}]}}
+    expect: error
+
+  - name: ECK told to keep them
+    deployed:
+      - [{apiVersion: elasticsearch.k8s.elastic.co/v1, kind: Elasticsearch, metadata: {namespace: shop, name: db},
+        spec: {nodeSets: [{name: all}]}}, {spec.volumeClaimDeletePolicy: DeleteOnScaledownOnly}]
+    expect: nothing
+
+  - name: RabbitMQ
+    deployed:
+      - {apiVersion: rabbitmq.com/v1beta1, kind: RabbitmqCluster, metadata: {namespace: shop, name: db},
+        spec: {replicas: 3}}
+    expect: error
+    says: ["shop/persistence-db-server-0"]
+
+  - name: RabbitMQ without storage
+    deployed:
+      - [{apiVersion: rabbitmq.com/v1beta1, kind: RabbitmqCluster, metadata: {namespace: shop, name: db},
+        spec: {replicas: 3}}, {spec.persistence.storage: 0Gi}]
+    expect: nothing
+
+  - name: Strimzi told to delete them
+    deployed:
+      - [{apiVersion: kafka.strimzi.io/v1beta2, kind: KafkaNodePool, metadata: {namespace: shop, name: db},
+        spec: {storage: {type: persistent-claim}}}, {spec.storage.deleteClaim: true}]
+    expect: error
+
+  - name: a Prometheus that is removed with its claims
+    deployed: [[prometheus, goes-when-deleted]]
+    expect: error
+
+  - name: one that is renamed is left to claims-stranded
+    deployed: [[prometheus, goes-when-deleted]]
+    render: [[prometheus, {metadata.name: main}]]
+    expect: nothing
+
+  - name: a CRD with resources
+    deployed: [cluster-definition]
+    cluster: [postgres-cluster]
+    expect: error
+    says: ["claim shop/db-*"]
+
+  - name: a CRD without any
+    deployed: [cluster-definition]
+    expect: nothing
+
+  - name: an unknown CRD whose resources own claims
+    deployed: [[cluster-definition, {spec: {group: example.com, names: {kind: Database}}}]]
+    cluster: [[claim, owned]]
+    expect: error
+
+  - name: a renamed node pool that deletes its claims
+    old:
+      apiVersion: kafka.strimzi.io/v1
+      kind: KafkaNodePool
+      metadata: {namespace: shop, name: brokers, labels: {strimzi.io/cluster: events}}
+      spec.storage: {type: persistent-claim, deleteClaim: true}
+    new:
+      metadata.name: nodes
+    expect: error
+    says: [data-events-brokers-*, is renamed to nodes]
