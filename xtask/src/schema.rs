@@ -35,6 +35,7 @@ pub fn settings(rules: &[RuleFacts], engine_names: &Value) -> Value {
     for extra in [json!("none"), Value::Null] {
         push(&mut keys["engines"]["additionalProperties"]["enum"], extra);
     }
+    keys["charts"]["default"] = json!({});
     keys["charts"]["additionalProperties"]["minLength"] = json!(1);
     keys["waivers"]["items"]["properties"]["rule"]["enum"] = rules.iter().map(|rule| rule.id).collect();
     let max_size = &mut keys["resize"]["properties"]["classes"]["additionalProperties"]["properties"]["maxSize"];

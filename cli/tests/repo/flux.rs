@@ -272,3 +272,20 @@ fn a_broken_template_is_named_with_what_went_wrong() {
     repo.write("charts/db/templates/extra.yaml", "{{ .Values.absent.key }}");
     repo.check().fails("nil pointer");
 }
+
+#[test]
+fn the_root_of_someone_elses_artifact_is_not_the_repositorys() {
+    let foreign = "\
+apiVersion: kustomize.toolkit.fluxcd.io/v1
+kind: Kustomization
+metadata: {name: flux, namespace: flux-system}
+spec: {path: ./, prune: true, sourceRef: {kind: OCIRepository, name: flux-manifests}}
+";
+    let own =
+        files([("clusters/prod/flux.yaml", foreign), ("Taskfile.yaml", "version: 3"), ("apps/db.yaml", DATABASE)]);
+    let repo = Repo::with(flux(own));
+    repo.edit("apps/db.yaml", "16.4", "17.2").check().finds(&["error engine-step-fails apps/db.yaml:13"]);
+    repo.edit("clusters/prod/flux.yaml", "prune: true", "prune: false")
+        .check()
+        .fails("not named after this repository");
+}

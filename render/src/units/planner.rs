@@ -104,6 +104,13 @@ impl Planner<'_> {
         let source = self.find(kind, namespace, name, recipe).unwrap_or_default();
         // An artifact is mostly this repository, pushed by its CI. Only a git URL can say that it is not.
         if kind != "GitRepository" {
+            // Every artifact has a root, so for that path only the name can tell.
+            let url = source.text("spec.url").unwrap_or_default();
+            let is_namesake = |remote: &String| paths::name(&Ownership::name_in(remote)) == paths::name(url);
+            ensure!(
+                !path.is_empty() || self.repository.remote_urls().iter().any(is_namesake),
+                "it deploys all of the {kind} {name}, which is not named after this repository"
+            );
             let tree = self.checkout(None, None, path).with_context(|| format!("its source is the {kind} {name}"))?;
             return Ok((tree, String::new()));
         }
