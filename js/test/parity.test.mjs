@@ -24,7 +24,13 @@ for (const folder of EXAMPLE_FOLDERS) {
       const args = [upgrade.file, "--from", deployed.file, "--with", cluster.file, "--apply", apply];
       const { findings, objects } = cliCheck(folder, args);
       assert.notDeepEqual(findings, []);
-      assert.deepEqual(check(upgrade, { from: deployed, with: cluster, apply }), { findings, objects, waived: [], notes: [], overridden: [] });
+      assert.deepEqual(check(upgrade, { from: deployed, with: cluster, apply }), {
+        findings,
+        objects,
+        waived: [],
+        notes: [],
+        overridden: [],
+      });
     }
   });
 

@@ -46,6 +46,7 @@ pub use excerpt::Excerpt;
 pub use fix::{FixedFile, Fixes, fix};
 pub use index::Index;
 pub use locate::{LocatedFinding, Location, locate};
+pub use objects::misspelling;
 pub use response::Response;
 pub use set::Manifests;
 pub use single::{Review, parse_review, parse_settings};

@@ -80,7 +80,7 @@ fn is_judged(api_version: &str, kind: &str) -> bool {
 }
 
 /// Catches a type that no server has, which would otherwise pass unchecked as somebody's custom resource.
-fn misspelling(api_version: &str, kind: &str) -> Option<String> {
+pub fn misspelling(api_version: &str, kind: &str) -> Option<String> {
     if !kind.chars().all(|letter| letter.is_ascii_alphanumeric() || letter == '-') {
         return Some(format!("{kind:?} cannot be a kind, which has only ASCII letters and digits"));
     }

@@ -4,11 +4,12 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::Value;
 use statewarden::{Deployer, Object};
-use statewarden_manifests::Upgrade;
+use statewarden_manifests::{Upgrade, misspelling};
 
 use crate::{
     blame::Trail,
     comparison::{Comparison, Context},
+    data::Data,
     objects,
     units::{Root, Unit, identity, title_of},
     walk::{Node, Pair, Units},
@@ -128,7 +129,7 @@ fn release(
 ) -> Result<Option<Release>, String> {
     if let Some(cause) = pair.failure() {
         let at_base = pair.0[1].as_ref().is_some_and(|node| matches!(node.rendered, Some(Ok(_))));
-        return Err(format!("{}{cause}", if at_base { "at the base, " } else { "" }));
+        return Err(if at_base { only_at_base(cause) } else { cause.clone() });
     }
     let Some(node) = pair.nodes().next_back().filter(|node| node.rendered.is_some()) else {
         comparison.count(pair);
@@ -140,6 +141,11 @@ fn release(
         Some(again) => objects::without_random_values(new, again, old),
         None => (new.to_vec(), Vec::new()),
     };
+    let misspelt =
+        |object| misspelling(Value::text(object, "apiVersion")?, Value::kind(object)).filter(|_| !old.contains(object));
+    if let Some(problem) = new.iter().find_map(misspelt) {
+        return Err(problem);
+    }
     if pair.is_changed() {
         comparison.notes.extend(notes(title, pair, &random));
     }
@@ -148,7 +154,7 @@ fn release(
         _ => false,
     };
     Ok(Some(Release {
-        before: readable(old, &new)?,
+        before: readable(old, &new).map_err(|cause| only_at_base(&cause))?,
         after: readable(&new, old)?,
         second_render: again
             .filter(|_| is_argo)
@@ -166,6 +172,10 @@ fn release(
         is_changed: pair.is_changed(),
         trail: Trail::default(),
     }))
+}
+
+fn only_at_base(cause: &str) -> String {
+    format!("at the base, {cause}. As this change mends that, give --base the last commit that was deployed")
 }
 
 /// Each once, the last counting. One that cannot be read is an error, unless the other revision has it just the same.

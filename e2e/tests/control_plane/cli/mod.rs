@@ -1,4 +1,4 @@
-//! The `statewarden` binary against the control plane: `check --live`, `scan` and `helm`.
+//! The `statewarden` binary against the control plane: `check --live`, `repo --live`, `scan` and `helm`.
 
 mod connection;
 mod helm;
@@ -6,6 +6,7 @@ mod live;
 mod objects;
 mod plugin;
 mod relay;
+mod repo;
 mod scale;
 mod scan;
 
