@@ -174,10 +174,14 @@ for (const [name, cases] of Object.entries({ InputError: UNREADABLE, TypeError: 
 }
 
 test("a waiver lets a finding pass until its last day", () => {
-  const waiver = { rule: "claim-size-typo", object: "PersistentVolumeClaim/*", reason: "a probe" };
+  const waiver = /** @type {const} */ ({
+    rule: "claim-size-typo",
+    object: "PersistentVolumeClaim/*",
+    reason: "a probe",
+  });
   const { findings, waived } = check(TYPO, { settings: { waivers: [waiver] } });
   assert.deepEqual([findings, waived.map(({ rule, reason }) => [rule, reason])], [[], [[waiver.rule, "a probe"]]]);
 
   const expired = check(TYPO, { settings: { waivers: [{ ...waiver, until: "2020-01-31" }] } });
-  assert.match(expired.findings[0].message, /its waiver ended on 2020-01-31$/);
+  assert.match(expired.findings[0]?.message ?? "", /its waiver ended on 2020-01-31$/);
 });
