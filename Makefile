@@ -1,7 +1,7 @@
 POLICIES := rwo-rollout hook-claims frozen-fields claim-resize recreate-loop claim-protection data-continuity statewarden
 LINTERS := $(CURDIR)/.tools/lint/bin
 
-.PHONY: demo test test-engines lint build modules generate playground push bench check-release control-plane cargo
+.PHONY: demo test test-engines test-migrate lint build modules generate playground push bench check-release control-plane cargo
 .NOTPARALLEL:
 
 # Shows the examples being caught by the built modules.
@@ -16,6 +16,10 @@ test: lint modules control-plane
 # Starts real databases on each other's data, and holds the table of engines against what they do.
 test-engines: cargo
 	cargo test --locked --workspace --test engines -- --include-ignored --nocapture
+
+# Breaks a migration off at every write and every request in turn. Most of the time goes on waiting.
+test-migrate: modules control-plane
+	cargo test --locked --workspace --test control_plane migrate::faults -- --ignored --nocapture --test-threads=16
 
 lint: cargo
 	for workspace in . bench/guests fuzz; do \

@@ -221,7 +221,14 @@ impl Change {
         }
     }
 
-    fn deployed(&self) -> Option<&Object> {
+    pub(crate) fn applier(&self) -> Option<Applier> {
+        match &self.origin {
+            Origin::Manifest { applier, .. } => Some(*applier),
+            Origin::Request(_) | Origin::Stored => None,
+        }
+    }
+
+    pub(crate) fn deployed(&self) -> Option<&Object> {
         match &self.origin {
             Origin::Manifest { deployed, .. } => deployed.as_ref(),
             Origin::Request(_) | Origin::Stored => None,

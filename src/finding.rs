@@ -50,6 +50,8 @@ pub struct Fix {
     pub commands: Vec<String>,
     /// Edits to the object's manifest that are safe to make unasked.
     pub edits: Vec<Edit>,
+    /// The `statewarden migrate` command that prepares the cluster for this change, where it can.
+    pub migration: Option<String>,
 }
 
 /// A mutation at admission.

@@ -42,6 +42,8 @@ mod finding;
 mod gap;
 mod inspect;
 mod judge;
+#[doc(hidden)]
+pub mod migration;
 mod model;
 mod plan;
 mod policy;

@@ -33,6 +33,11 @@ pub(crate) fn value(json: &Json) -> String {
     if json.is_null() { "unset".to_owned() } else { shortened(&json.to_value().to_string(), 80) }
 }
 
+/// Another program's words.
+pub(crate) fn quotation(text: &str) -> String {
+    format!("\"{}\"", shortened(text, 300))
+}
+
 pub(crate) fn shortened(text: &str, limit: usize) -> String {
     match text.char_indices().nth(limit) {
         Some((cut, _)) => format!("{}...", &text[..cut]),

@@ -5,8 +5,11 @@ mod config;
 mod fix;
 mod helm;
 mod input;
+mod job;
 mod live;
+mod migrate;
 mod output;
+mod renders;
 mod repo;
 mod terminal;
 
@@ -32,6 +35,8 @@ enum Command {
     Check(check::Args),
     /// Check what `helm upgrade` would do, without changing the cluster
     Helm(commands::helm::Args),
+    /// Prepare a cluster for a deploy that would be refused or leave its data behind
+    Migrate(commands::migrate::Args),
     /// Find what is wrong in a cluster now
     Scan(scan::Args),
     /// Answer an admission request, as the Kubewarden modules would
@@ -57,6 +62,7 @@ fn main() -> ExitCode {
         Command::Repo(args) => commands::repo::run(&args),
         Command::Check(args) => check::run(&args),
         Command::Helm(args) => commands::helm::run(&args),
+        Command::Migrate(args) => commands::migrate::run(args),
         Command::Scan(args) => scan::run(&args),
         Command::Eval(args) => eval::run(&args),
         Command::Rules => rules::run(),

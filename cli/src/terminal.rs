@@ -83,3 +83,10 @@ pub fn escape_controls(text: &str, escape: impl Fn(char) -> String) -> Cow<'_, s
 pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
+
+/// A command of this program, for a shell.
+pub fn command(name: &str, arguments: impl IntoIterator<Item = String>) -> String {
+    // Only a NUL cannot be quoted, and no argument of a process holds one.
+    let quoted = arguments.into_iter().map(|word| format!(" {}", shlex::try_quote(&word).unwrap_or_default()));
+    format!("statewarden {name}{}", quoted.collect::<String>())
+}

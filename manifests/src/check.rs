@@ -8,6 +8,7 @@ use std::{cmp::Reverse, sync::Arc};
 
 use statewarden::{
     Answer, Applier, Change, Cluster, Deployer, Finding, Kind, Object, Settings, Severity, Unknown, judge,
+    migration::{self, Consent, Proposal},
 };
 
 use self::{generated::Generated, overlay::Overlay};
@@ -62,6 +63,23 @@ pub fn check(upgrade: &Upgrade, settings: &Settings) -> Vec<Finding> {
 ///
 /// The cluster is the first that any of them has, with the existing objects of them all.
 pub fn check_together(upgrades: &[Upgrade], settings: &Settings) -> Vec<Finding> {
+    ranked(with_changes(upgrades, settings, |changes, before, after| judge(changes, before, after, settings)))
+}
+
+/// What `statewarden migrate` would do before an upgrade of a live cluster.
+#[doc(hidden)]
+pub fn propose(upgrade: &Upgrade, settings: &Settings, consent: &Consent) -> Proposal {
+    with_changes(&[*upgrade], settings, |changes, before, after| {
+        migration::propose(changes, before, after, settings, consent)
+    })
+}
+
+/// Calls `work` with what happens to each object, and the cluster before and after that.
+fn with_changes<T>(
+    upgrades: &[Upgrade],
+    settings: &Settings,
+    work: impl FnOnce(&[Change], &dyn Cluster, &dyn Cluster) -> T,
+) -> T {
     let existing = || upgrades.iter().flat_map(|upgrade| upgrade.existing).cloned();
     let cluster =
         Overlay::new(upgrades.iter().find_map(|upgrade| upgrade.live).unwrap_or(&OutsideInput), existing(), []);
@@ -75,7 +93,7 @@ pub fn check_together(upgrades: &[Upgrade], settings: &Settings) -> Vec<Finding>
     let kept = remaining.iter().filter(|change| change.after().is_none()).filter_map(|change| change.before());
     let remaining = kept.chain(remaining.iter().filter_map(|change| change.after())).cloned();
     let after = Overlay::new(&cluster, remaining, deleted.clone());
-    ranked(judge(&changes, &before, &Generated::new(&after, &new, deleted), settings))
+    work(&changes, &before, &Generated::new(&after, &new, deleted))
 }
 
 /// What is wrong with objects as they stand in a cluster, in the same order as [`check`].

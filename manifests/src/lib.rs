@@ -40,6 +40,8 @@ mod values;
 mod waive;
 mod yaml;
 
+#[doc(hidden)]
+pub use check::propose;
 pub use check::{Upgrade, check, check_together, scan};
 pub use error::InputError;
 pub use excerpt::Excerpt;

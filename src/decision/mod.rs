@@ -10,9 +10,10 @@ pub(crate) use leniency::{is_clean_up, is_exempt};
 
 use self::recreation::{unless_sidestepped, without_unsafe_delete};
 use crate::{
-    Action, Change, Finding, Rule,
+    Action, Change, Cluster, Finding, Rule, Settings,
     context::World,
     finding::Ground,
+    release::Release,
     rules::{ADMISSION_CHECKS, CHECKS, Check, UNDOS},
 };
 
@@ -43,6 +44,26 @@ pub(crate) fn on_request(change: &mut Change, chosen: Choice, world: World) -> V
         }
     }
     decided
+}
+
+/// Calls `work` with the changes of an upgrade, each under its deployer, and the worlds before and after them.
+pub(crate) fn in_worlds<T>(
+    changes: &[Change],
+    before: &dyn Cluster,
+    after: &dyn Cluster,
+    settings: &Settings,
+    work: impl FnOnce(&[Change], World, World) -> T,
+) -> T {
+    let changes: Vec<_> = changes.iter().map(|change| change.clone().or_by(settings.deployer)).collect();
+    let deployed: Vec<_> =
+        changes.iter().filter_map(|change| Some(change.standing(change.before()?.clone()))).collect();
+    let (old_release, new_release) = (Release::new(&deployed, before), Release::new(&changes, after));
+    let before = World { cluster: before, release: &old_release, settings };
+    work(&changes, before, World { cluster: after, release: &new_release, settings })
+}
+
+pub(crate) fn is_judged(change: &Change, settings: &Settings) -> bool {
+    !change.is_skipped() && !is_exempt(change, settings)
 }
 
 /// The findings for a change outside admission, each with its final severity.

@@ -12,7 +12,7 @@ use super::{
     tool::{Marker, Tool, annotation_field, items, number},
     unit::Options,
 };
-use crate::model::{Object, ownership};
+use crate::model::{Json, Object, ownership};
 
 pub(super) const HOOK: &str = "argocd.argoproj.io/hook";
 const DELETE_POLICY: &str = "argocd.argoproj.io/hook-delete-policy";
@@ -45,15 +45,8 @@ static HELM_EVENTS: [Event; 6] = [
 pub(super) struct ArgoCd;
 
 impl Tool for ArgoCd {
-    /// `util/argo/resource_tracking.go`. An id counts only on the object that it names, as operators copy annotations
-    /// (`controller/state.go`). The default label before 3.0, `app.kubernetes.io/instance`, is every chart's too.
     fn tracks(&self, object: &Object) -> bool {
-        let names_object = |id: &str| {
-            let own = object.id();
-            id.ends_with(&format!(":{}/{}:{}/{}", own.group, own.kind, own.namespace, own.name))
-        };
-        object.annotation("argocd.argoproj.io/tracking-id").text().is_some_and(names_object)
-            || object.label("argocd.argoproj.io/instance").text().is_some()
+        application_of(object).is_some()
     }
 
     /// `common/common.go`. Older releases applied under the program's name.
@@ -154,6 +147,36 @@ impl Tool for ArgoCd {
     fn pause(&self) -> Option<&'static str> {
         Some("turn off the Application's automated sync")
     }
+}
+
+/// `util/argo/resource_tracking.go`. An id counts only on the object that it names, as operators copy annotations
+/// (`controller/state.go`). The default label before 3.0, `app.kubernetes.io/instance`, is every chart's too.
+pub(super) fn application_of(object: &Object) -> Option<&str> {
+    let by_id = object.annotation("argocd.argoproj.io/tracking-id").text().and_then(|id| {
+        let own = object.id();
+        id.strip_suffix(&format!(":{}/{}:{}/{}", own.group, own.kind, own.namespace, own.name))
+    });
+    by_id.or(object.label("argocd.argoproj.io/instance").text())
+}
+
+/// Whether an Application that deploys to its own cluster lists an object among its resources.
+pub(super) fn holds(application: &Object, object: &Object) -> bool {
+    let (destination, id) = (application.at("spec.destination"), object.id());
+    let is_it = |listed: &Json| {
+        listed["kind"] == id.kind.as_str()
+            && listed["namespace"] == object.namespace()
+            && listed["name"] == object.name()
+    };
+    (destination["server"] == "https://kubernetes.default.svc" || destination["name"] == "in-cluster")
+        && application.at("status.resources").items().iter().any(is_it)
+}
+
+/// Whether an Application syncs only when it is asked to.
+pub(super) fn is_paused(application: &Object) -> bool {
+    let automated = application.at("spec.syncPolicy.automated");
+    automated.is_null()
+        || automated["enabled"] == Json::Bool(false)
+        || application.annotation("argocd.argoproj.io/skip-reconcile").says_true()
 }
 
 /// `sync/resource/annotations.go`: annotations only, and case matters.

@@ -107,8 +107,30 @@ pub(crate) const OWNERSHIP: Ownership = Ownership {
     label: ("app.kubernetes.io/managed-by", "Helm"),
 };
 
+impl Ownership {
+    /// As a merge patch.
+    pub fn marks(&self, release: &str, namespace: &str) -> Json {
+        let annotations = Json::map([(self.release_key, release.into()), (self.namespace_key, namespace.into())]);
+        let labels = Json::map([(self.label.0, self.label.1.into())]);
+        Json::map([("metadata", Json::map([("annotations", annotations), ("labels", labels)]))])
+    }
+}
+
+/// The release that will deploy a manifest: that of a live object, unless the labels show that it has been renamed.
+pub(crate) fn release_after<'a>(live: &'a Object, manifest: &'a Object) -> Option<&'a str> {
+    let (was, now) = (labelled_release(live), labelled_release(manifest));
+    now.filter(|_| was.is_some() && was != now).or(live.annotation(RELEASE_NAME).text()).or(now)
+}
+
+pub(crate) fn namespace_of(live: &Object) -> Option<&str> {
+    live.annotation(RELEASE_NAMESPACE).text()
+}
+
 /// The release that an object is in or, by the labels that charts print, most likely belongs to.
 pub(crate) fn release_of(object: &Object) -> Option<&str> {
-    let names = [object.annotation(RELEASE_NAME), object.label("app.kubernetes.io/instance"), object.label("release")];
-    names.into_iter().find_map(Json::text)
+    object.annotation(RELEASE_NAME).text().or(labelled_release(object))
+}
+
+fn labelled_release(object: &Object) -> Option<&str> {
+    object.label("app.kubernetes.io/instance").text().or(object.label("release").text())
 }

@@ -7,12 +7,14 @@ pub(crate) mod helm;
 mod hook;
 mod kubectl;
 mod name;
+mod reconciler;
 mod tool;
 pub(crate) mod unit;
 
 pub(crate) use force::{Force, Forced};
 pub(crate) use hook::{Hook, Occasion, Slot, Stage};
 pub use name::{Applier, Deployer, UnknownDeployer};
+pub(crate) use reconciler::Reconciler;
 pub(crate) use tool::Marker;
 use tool::Tool;
 use unit::{Deletes, Options};

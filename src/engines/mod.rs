@@ -1,6 +1,7 @@
 //! What is known of the programs that keep data on a volume. A new one is a file in `table/`.
 
 mod directory;
+mod hostname;
 mod instance;
 mod layout;
 #[cfg(feature = "schema")]
@@ -11,6 +12,7 @@ mod table;
 mod version;
 
 pub(crate) use directory::Directory;
+pub(crate) use hostname::hostname_keeper;
 pub(crate) use instance::Instance;
 pub(crate) use layout::{Layout, Named};
 #[cfg(feature = "schema")]
@@ -37,6 +39,8 @@ pub(crate) struct Engine {
     pub is_disposable: fn(&Process) -> bool,
     /// Whether it is told to keep its data in another server.
     pub has_outside_database: fn(&Process) -> bool,
+    /// Whether its data may hold its own or its peers' hostnames.
+    pub keeps_hostnames: fn(&Process) -> bool,
     /// Where each fact comes from, in Markdown.
     #[cfg_attr(not(feature = "schema"), expect(dead_code, reason = "only the manual shows it"))]
     pub sources: &'static str,
@@ -65,6 +69,7 @@ impl Engine {
         first_start: &[],
         is_disposable: |_| false,
         has_outside_database: |_| false,
+        keeps_hostnames: |_| false,
         sources: "",
     };
 }

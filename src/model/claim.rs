@@ -108,6 +108,19 @@ impl<'a> Claim<'a> {
         }
     }
 
+    /// The driver's words. Only some errors mark a resize as infeasible, and the others set just the condition.
+    pub fn resize_failure(self) -> Option<&'a str> {
+        let error = ["ControllerResizeError", "NodeResizeError"].into_iter().find_map(|name| self.condition(name));
+        let status = self.json.at("status.allocatedResourceStatuses.storage").text();
+        let infeasible = status.filter(|status| status.ends_with("Infeasible") || status.ends_with("Failed"));
+        error.and_then(|error| error["message"].text().or(error["type"].text())).or(infeasible)
+    }
+
+    pub fn condition(self, name: &str) -> Option<&'a Json> {
+        let conditions = self.json.at("status.conditions").items();
+        conditions.iter().find(|condition| condition["type"] == name && condition["status"] == "True")
+    }
+
     /// The provisioner that the cluster recorded on the claim.
     pub fn provisioner(self) -> Option<&'a str> {
         let keys = ["volume.kubernetes.io/storage-provisioner", "volume.beta.kubernetes.io/storage-provisioner"];

@@ -205,6 +205,18 @@ impl Json {
         }
     }
 
+    /// A copy with the entries of `other` added, at every depth.
+    pub fn merged(&self, other: &Json) -> Json {
+        match other {
+            Self::Map(_) => {
+                let added = other.entries().map(|(key, inner)| (key, self[key].merged(inner)));
+                Self::map(self.entries().map(|(key, value)| (key, value.clone())).chain(added))
+            }
+            Self::Null => self.clone(),
+            scalar => scalar.clone(),
+        }
+    }
+
     pub fn to_value(&self) -> Value {
         serde_json::to_value(self).unwrap_or_default()
     }

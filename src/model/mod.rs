@@ -36,6 +36,7 @@ pub(crate) use image::Image;
 pub(crate) use json::Json;
 pub use kind::Kind;
 pub(crate) use kind::{Frozen, Life, group_of};
+pub(crate) use object::PROTECTION;
 pub use object::{Object, ObjectId};
 pub(crate) use operators::PROMETHEUS_TEMPLATE;
 pub(crate) use placement::Placement;

@@ -5,6 +5,8 @@ use serde_json::Value;
 
 use super::{Edit, Frozen, Json, Kind, Series, kind::group_of};
 
+pub(crate) const PROTECTION: &str = "statewarden/protect";
+
 /// A Kubernetes object of any kind. Clones are cheap.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Object {
@@ -167,7 +169,7 @@ impl Object {
     /// Whether a label asks for its data to be guarded. A StatefulSet's claims take their labels from its templates.
     pub(crate) fn is_protected(&self) -> bool {
         let mut marked = self.at("spec.volumeClaimTemplates").items().iter().chain([&self.json]);
-        marked.any(|json| json.at("metadata.labels")["statewarden/protect"].says_true())
+        marked.any(|json| json.at("metadata.labels")[PROTECTION].says_true())
     }
 
     /// The owner reference of the controller that manages this object.

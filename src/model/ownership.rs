@@ -2,11 +2,22 @@
 //!
 //! Each answer is shaped like a manifest. Only its keys, and those that identify its list items, mean anything.
 
-use super::{Field, Json, Object};
+use super::{Edit, Field, Json, Object};
+
+const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
 
 /// The manifest that `kubectl apply` recorded.
 pub(crate) fn last_applied(object: &Object) -> Option<Json> {
-    serde_json::from_str(object.annotation("kubectl.kubernetes.io/last-applied-configuration").text()?).ok()
+    serde_json::from_str(object.annotation(LAST_APPLIED).text()?).ok()
+}
+
+/// The object with a field taken out of that record, so that a manifest without the field leaves it as it is.
+pub(crate) fn forgetting_applied(object: &Object, path: &str) -> Object {
+    let Some(manifest) = last_applied(object).filter(|manifest| !manifest.at(path).is_null()) else {
+        return object.clone();
+    };
+    let record = manifest.without(path).to_value().to_string();
+    object.edited(&[Edit::Set(Field::at("metadata.annotations").key(LAST_APPLIED), record.into())])
 }
 
 /// The fields of the `managedFields` entry that `accepts` takes and that owns the most of the spec.

@@ -68,7 +68,7 @@ pub(super) fn is_deleted_by(retention_policy: &Json) -> bool {
     retention_policy["whenDeleted"] == "Delete"
 }
 
-pub(super) fn name_of(object: &Json) -> &str {
+pub(crate) fn name_of(object: &Json) -> &str {
     object.at("metadata.name").text().unwrap_or_default()
 }
 

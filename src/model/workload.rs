@@ -1,6 +1,6 @@
 use std::{collections::BTreeSet, ops::Range};
 
-use super::{Container, Field, Json, Life, Object, Placement, kind::Pods, normal, placement};
+use super::{Container, Field, Json, Life, Object, Placement, kind::Pods, normal, placement, series};
 
 /// An object that runs pods.
 #[derive(Clone, Copy)]
@@ -87,8 +87,20 @@ impl<'a> Workload<'a> {
             Life::OnEveryNode => ["desiredNumberScheduled", "updatedNumberScheduled", "numberReady"].map(count),
             Life::ToCompletion | Life::Single => return false,
         };
-        let is_current = count("observedGeneration") >= self.object.at("metadata.generation").int().unwrap_or(0);
-        is_current && all > 0 && (updated, ready) == (all, all)
+        self.is_observed() && all > 0 && (updated, ready) == (all, all)
+    }
+
+    /// Whether its status is of its current spec.
+    pub fn is_observed(self) -> bool {
+        let number = |path| self.object.at(path).int().unwrap_or(0);
+        number("status.observedGeneration") >= number("metadata.generation")
+    }
+
+    /// Whether its pods share this claim, or one of them would have it for its own.
+    pub fn uses(self, claim: &str) -> bool {
+        let stem = series::split(claim).map(|(stem, _)| stem);
+        self.claim_volumes().any(|mount| mount.claim == claim)
+            || self.object.series().iter().any(|own| Some(own.stem.as_str()) == stem)
     }
 
     pub fn pod_annotation(self, key: &str) -> &'a Json {

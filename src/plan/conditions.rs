@@ -20,7 +20,7 @@ impl Step {
 
 impl Deed {
     /// The JSON merge patch that does it, if one can.
-    pub(super) fn merge_patch(&self) -> Option<Json> {
+    pub fn merge_patch(&self) -> Option<Json> {
         let (path, value) = match self {
             Self::GrowClaim(size) => ("spec.resources.requests.storage", size.to_string().as_str().into()),
             Self::AllowExpansion => ("allowVolumeExpansion", Json::Bool(true)),
@@ -48,7 +48,7 @@ impl Deed {
         !object.is_terminating() && !is_unbound
     }
 
-    fn has_taken(&self, object: &Object) -> bool {
+    pub fn has_taken(&self, object: &Object) -> bool {
         match self {
             Self::GrowClaim(size) => Claim::of(object).and_then(Claim::size) >= Some(*size),
             Self::HandOver { release } => {
@@ -62,7 +62,7 @@ impl Deed {
     }
 }
 
-fn is_merged(patch: &Json, target: &Json) -> bool {
+pub(crate) fn is_merged(patch: &Json, target: &Json) -> bool {
     if patch.is_map() { patch.entries().all(|(key, inner)| is_merged(inner, &target[key])) } else { patch == target }
 }
 

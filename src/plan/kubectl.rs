@@ -58,7 +58,7 @@ fn assignments(labels: &Json) -> String {
 }
 
 /// A word of a shell command. Only a NUL cannot be quoted, and no real name holds one.
-fn quoted(word: &str) -> String {
+pub(crate) fn quoted(word: &str) -> String {
     shlex::try_quote(word).map_or_else(|_| "''".to_owned(), Into::into)
 }
 

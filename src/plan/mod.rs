@@ -4,6 +4,8 @@ mod conditions;
 mod kubectl;
 mod step;
 
+pub(crate) use conditions::is_merged;
+pub(crate) use kubectl::quoted;
 pub use step::StepKind;
 pub(crate) use step::{Deed, Step};
 

@@ -9,6 +9,9 @@ mod prelude;
 mod recreate_loop;
 mod rwo_rollout;
 
+pub(crate) use claim_protection::{claim_removed, claim_replaced, claims_stranded, moves, retention_deletes_claims};
+pub(crate) use frozen_fields::frozen_field_changed;
+
 use crate::{Change, Policy, Rule, context::Context, prose};
 
 /// A rule, and a function that reports its findings.

@@ -2,19 +2,18 @@
 
 use anyhow::Result;
 use clap::Parser;
-use statewarden::Deployer;
 use statewarden_manifests::Source;
 
-use super::check::Job;
 use crate::Status;
 use crate::config::Config;
 use crate::helm::{Helm, Words};
-use crate::input::Input;
 use crate::live::Live;
 use crate::output::Output;
 
 const USAGE: &str = "statewarden helm RELEASE CHART [HELM FLAGS] [OPTIONS]";
 const OWN_FLAGS: [&str; 3] = ["--config", "--format", "--fail-on"];
+/// Helm's arguments may hold a password, so they are not repeated.
+const MIGRATE: &str = "statewarden migrate helm RELEASE CHART [HELM FLAGS]";
 const ONE_RENDER_NOTE: &str = "values came from a stream, so the chart was rendered only once: a password that it draws \
     at random looks like an edit";
 
@@ -43,34 +42,22 @@ struct Options {
 pub fn run(args: &Args) -> Result<Status> {
     let mut words = Words::new(&args.words);
     let options = take_options(&mut words)?;
-    let mut settings = options.config.load()?;
+    let settings = options.config.load()?;
     let helm = Helm::new(words)?;
 
     // Connecting first gives up on a silent server sooner than Helm would.
     let live = Live::connect(&helm.target())?;
-    settings.kube_version = live.version();
-    settings.deployer = Some(Deployer::Helm);
     let plan = helm.plan(live.version())?;
-    let namespace = plan.namespace.as_deref().unwrap_or(live.namespace());
+    let namespace = plan.namespace(&live);
     let absence = plan.first_install_of.as_deref().map(|names| helm.explain_absence(names, namespace)).transpose()?;
-    let input = |name, text| Input::from(Source::parse(name, text, namespace));
-    let mut job = Job {
-        new: input("<new>", plan.new),
-        deployed: input("<deployed>", plan.deployed),
-        existing: Input::default(),
-        second_render: Input::default(),
-        live: Some(&live),
-        applier: plan.applier,
-        settings,
-    };
-    let mut notes = plan.notes;
+    let (mut job, mut notes) = (plan.job(&live, settings), plan.notes.clone());
     if job.wants_second_render() {
         match helm.render_again()? {
-            Some(text) => job.second_render = input("<new>", text),
+            Some(text) => job.second_render = Source::parse("<new>", text, namespace).into(),
             None => notes.push(ONE_RENDER_NOTE.to_owned()),
         }
     }
-    let mut report = job.report();
+    let mut report = job.report().migrating_by(MIGRATE);
     report.notes.extend(notes);
     let mut report = live.conclude(report)?;
     report.notes.extend(absence);
@@ -78,12 +65,5 @@ pub fn run(args: &Args) -> Result<Status> {
 }
 
 fn take_options(words: &mut Words) -> Result<Options> {
-    let mut own = Vec::new();
-    if words.take_switch("--help") | words.take_switch("-h") {
-        own.push("--help".to_owned());
-    }
-    for flag in OWN_FLAGS {
-        own.extend(words.take_values(&[flag])?.pop().map(|value| format!("{flag}={value}")));
-    }
-    Ok(Options::parse_from(own))
+    Ok(Options::parse_from(words.take_own(&["--help", "-h"], &OWN_FLAGS)?))
 }

@@ -5,6 +5,7 @@ pub mod completions;
 pub mod eval;
 pub mod explain;
 pub mod helm;
+pub mod migrate;
 pub mod repo;
 pub mod rules;
 pub mod scan;

@@ -11,13 +11,16 @@ use std::env;
 use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result, ensure};
-use statewarden::{Applier, KubeVersion};
+use statewarden::{Applier, Deployer, KubeVersion, Settings};
+use statewarden_manifests::Source;
 
 pub use words::Words;
 
 use self::connection::Connection;
 use self::release::{Listed, Release, baseline};
-use crate::live::Target;
+use crate::input::Input;
+use crate::job::Job;
+use crate::live::{Live, Target};
 
 /// These come before the user's words, where a flag that lacks its value cannot swallow them.
 const DRY_RUN: [&str; 4] = ["upgrade", "--dry-run=server", "--install", "--output=json"];
@@ -39,15 +42,38 @@ pub struct Helm {
 /// The two sides of an upgrade, as YAML with their hooks.
 #[derive(Default)]
 pub struct Plan {
-    pub new: String,
+    new: String,
     /// Empty for a first install.
-    pub deployed: String,
+    deployed: String,
+    /// The release's name, where Helm has told it.
+    pub release: Option<String>,
     /// The release's namespace, unless that is left to the context.
-    pub namespace: Option<String>,
-    pub applier: Applier,
+    namespace: Option<String>,
+    applier: Applier,
     pub notes: Vec<String>,
     /// If the namespace has no such release: its name or, where Helm has not told it, the words that may be.
     pub first_install_of: Option<Vec<String>>,
+}
+
+impl Plan {
+    pub fn namespace<'a>(&'a self, live: &'a Live) -> &'a str {
+        self.namespace.as_deref().unwrap_or(live.namespace())
+    }
+
+    pub fn job<'a>(&self, live: &'a Live, mut settings: Settings) -> Job<'a> {
+        settings.kube_version = live.version();
+        settings.deployer = Some(Deployer::Helm);
+        let input = |name, text: &str| Input::from(Source::parse(name, text, self.namespace(live)));
+        Job {
+            new: input("<new>", &self.new),
+            deployed: input("<deployed>", &self.deployed),
+            existing: Input::default(),
+            second_render: Input::default(),
+            live: Some(live),
+            applier: self.applier,
+            settings,
+        }
+    }
 }
 
 impl Helm {
@@ -68,6 +94,18 @@ impl Helm {
         self.connection.target()
     }
 
+    /// The namespace that a flag or a variable names.
+    pub fn namespace(&self) -> Option<String> {
+        self.connection.namespace()
+    }
+
+    /// If Helm refused an object that is not marked as the release's: the same upgrade, but taking that over.
+    pub fn adopting(&self, refusal: &anyhow::Error) -> Option<Self> {
+        let can_retry = refusal.to_string().contains("invalid ownership metadata") && !self.words.names_a_stream();
+        let words = Words::new(&[&["--take-ownership".to_owned()], self.words.as_slice()].concat());
+        can_retry.then(|| Self { words, connection: self.connection.clone(), with_hooks: self.with_hooks })
+    }
+
     pub fn plan(&self, version: KubeVersion) -> Result<Plan> {
         let release = match self.run(&DRY_RUN, self.words.as_slice()) {
             Ok(output) => Release::parse(&output)?,
@@ -84,6 +122,7 @@ impl Helm {
             new,
             deployed,
             applier: release.applier(),
+            release: Some(release.name),
             namespace: Some(release.namespace),
             notes,
             first_install_of,

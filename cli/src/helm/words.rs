@@ -41,6 +41,16 @@ impl Words {
         Ok(values)
     }
 
+    /// Removes this program's own switches and flags, and returns them for clap. Of a repeated flag the last counts.
+    pub fn take_own(&mut self, switches: &[&str], flags: &[&str]) -> Result<Vec<String>> {
+        let mut own: Vec<_> =
+            switches.iter().filter(|switch| self.take_switch(switch)).map(ToString::to_string).collect();
+        for flag in flags {
+            own.extend(self.take_values(&[flag])?.pop().map(|value| format!("{flag}={value}")));
+        }
+        Ok(own)
+    }
+
     /// The words that Helm would accept as a release's name.
     pub fn possible_release_names(&self) -> Vec<String> {
         let is_name = |word: &&String| {

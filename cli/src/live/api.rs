@@ -1,9 +1,10 @@
-//! Blocking requests to an API server. GET is the only method there is.
+//! Blocking requests to an API server.
 
 use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, bail};
 use http::header::{ACCEPT, USER_AGENT};
+use http::request::Builder;
 use http::{Request, StatusCode};
 use kube::client::Body;
 use kube::core::{ListMeta, Status};
@@ -18,7 +19,7 @@ use super::resource::Resource;
 
 /// A healthy server tells its version at once, where a page of a list can take it a while.
 const FIRST_ANSWER: Duration = Duration::from_secs(10);
-const LATER_ANSWERS: Duration = Duration::from_secs(30);
+pub(super) const LATER_ANSWERS: Duration = Duration::from_secs(30);
 
 /// Why a kind cannot be read, though the server is well.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -35,8 +36,8 @@ pub struct Api {
     version: KubeVersion,
 }
 
-struct Reply {
-    code: StatusCode,
+pub(super) struct Reply {
+    pub code: StatusCode,
     body: Vec<u8>,
 }
 
@@ -136,10 +137,11 @@ impl Api {
     }
 
     fn send(&self, resource: &Resource, patience: Duration) -> Result<Reply> {
-        let request = Request::get(&resource.path)
-            .header(ACCEPT, resource.media_type)
-            .header(USER_AGENT, concat!("statewarden/", env!("CARGO_PKG_VERSION")))
-            .body(Body::empty())?;
+        self.exchange(Request::get(&resource.path).header(ACCEPT, resource.media_type), Body::empty(), patience)
+    }
+
+    pub(super) fn exchange(&self, request: Builder, body: Body, patience: Duration) -> Result<Reply> {
+        let request = request.header(USER_AGENT, concat!("statewarden/", env!("CARGO_PKG_VERSION"))).body(body)?;
         let exchange = async {
             let (head, body) = self.client.send(request).await?.into_parts();
             Ok(Reply { code: head.status, body: body.collect_bytes().await?.into() })
@@ -151,7 +153,7 @@ impl Api {
 
 impl Reply {
     /// A kind that is not served gives 404 too, but names no object.
-    fn says_object_is_absent(&self) -> bool {
+    pub fn says_object_is_absent(&self) -> bool {
         self.code == StatusCode::NOT_FOUND && self.status().details.is_some_and(|details| !details.name.is_empty())
     }
 
@@ -163,15 +165,15 @@ impl Reply {
         }
     }
 
-    fn success(self) -> Result<Vec<u8>> {
+    pub fn success(self) -> Result<Vec<u8>> {
         match self.code {
-            StatusCode::OK => Ok(self.body),
+            StatusCode::OK | StatusCode::CREATED | StatusCode::ACCEPTED => Ok(self.body),
             StatusCode::UNAUTHORIZED => bail!("it does not accept the credentials (401 Unauthorized)"),
             code => bail!("{}", format!("it answered {code}. {}", self.status().message).trim_end()),
         }
     }
 
-    fn status(&self) -> Status {
+    pub fn status(&self) -> Status {
         serde_json::from_slice(&self.body).unwrap_or_default()
     }
 }

@@ -5,8 +5,9 @@ mod gaps;
 mod progress;
 mod resource;
 mod target;
+mod writer;
 
-use std::cell::{OnceCell, RefCell};
+use std::cell::RefCell;
 use std::collections::HashMap;
 use std::sync::Arc;
 
@@ -15,6 +16,7 @@ use statewarden::{Answer, Cluster, Kind, KubeVersion, Object, Unknown};
 use statewarden_manifests::Index;
 
 pub use target::{Flags, Overrides, Target};
+pub use writer::{Writer, Written};
 
 use self::api::{Api, Refusal};
 use self::gaps::Gaps;
@@ -34,7 +36,7 @@ pub struct Live {
     objects: RefCell<HashMap<(Collection, String), Answer<Object>>>,
     lists: RefCell<HashMap<Collection, Result<Index, Unknown>>>,
     gaps: RefCell<Gaps>,
-    failure: OnceCell<Error>,
+    failure: RefCell<Option<Error>>,
 }
 
 /// How single objects are found.
@@ -55,7 +57,7 @@ impl Live {
             objects: RefCell::default(),
             lists: RefCell::default(),
             gaps: RefCell::default(),
-            failure: OnceCell::new(),
+            failure: RefCell::default(),
         })
     }
 
@@ -78,12 +80,24 @@ impl Live {
         self.api.lacks_namespace(name)
     }
 
+    pub fn writer(&self) -> Writer<'_> {
+        Writer(&self.api)
+    }
+
+    /// Has `look` read the cluster anew, and fails if any of its requests did.
+    pub fn afresh<T>(&self, look: impl FnOnce(&Self) -> T) -> Result<T> {
+        self.objects.take();
+        self.lists.take();
+        let seen = look(self);
+        self.failure.take().map_or(Ok(seen), Err)
+    }
+
     /// Fails if any request did. Otherwise adds what could not be read, and aims the printed commands at this cluster.
-    pub fn conclude(self, mut report: Report) -> Result<Report> {
-        if let Some(failure) = self.failure.into_inner() {
+    pub fn conclude(&self, mut report: Report) -> Result<Report> {
+        if let Some(failure) = self.failure.take() {
             return Err(failure.context("the check is incomplete"));
         }
-        report.notes.extend(self.gaps.into_inner().notes());
+        report.notes.extend(self.gaps.take().notes());
         for command in report.findings.iter_mut().flat_map(|located| &mut located.finding.fix.commands) {
             if let Some(arguments) = command.strip_prefix("kubectl ") {
                 *command = format!("{} {arguments}", self.kubectl);
@@ -98,7 +112,7 @@ impl Live {
         collection: &Collection,
         request: impl FnOnce() -> Result<Result<T, Refusal>>,
     ) -> Result<T, Unknown> {
-        if self.failure.get().is_some() {
+        if self.failure.borrow().is_some() {
             return Err(Unknown::Failed);
         }
         match request() {
@@ -111,7 +125,7 @@ impl Live {
                 }
             }
             Err(failure) => {
-                self.failure.get_or_init(|| failure);
+                self.failure.replace(Some(failure));
                 Err(Unknown::Failed)
             }
         }

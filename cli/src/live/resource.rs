@@ -7,9 +7,9 @@ use statewarden::Kind;
 const PAGE_SIZE: usize = 500;
 const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.');
 
-const JSON: &str = "application/json";
-const METADATA: &str = "application/json;as=PartialObjectMetadata;g=meta.k8s.io;v=v1";
-const METADATA_LIST: &str = "application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1";
+pub const JSON: &str = "application/json";
+pub const METADATA: &str = "application/json;as=PartialObjectMetadata;g=meta.k8s.io;v=v1";
+pub const METADATA_LIST: &str = "application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1";
 
 /// A path and the form of the answer. There is none for a name that nothing can have.
 #[derive(Debug, PartialEq, Eq)]
@@ -61,7 +61,7 @@ pub fn holds_payload(kind: Kind) -> bool {
     matches!(kind, Kind::Secret | Kind::ConfigMap)
 }
 
-fn collection(kind: Kind, namespace: Option<&str>) -> Option<String> {
+pub fn collection(kind: Kind, namespace: Option<&str>) -> Option<String> {
     let root = if kind.group().is_empty() { "api" } else { "apis" };
     let scope = match namespace.filter(|_| kind.is_namespaced()) {
         Some(namespace) => format!("/namespaces/{}", segment(namespace)?),

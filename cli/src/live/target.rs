@@ -21,6 +21,15 @@ pub struct Flags {
     pub context: Option<String>,
 }
 
+impl Flags {
+    /// The words that give another command these flags.
+    pub fn words(&self) -> Vec<String> {
+        let kubeconfig = self.kubeconfig.as_ref().map(|path| path.display().to_string());
+        let given = [("--kubeconfig", kubeconfig), ("--context", self.context.clone())].into_iter();
+        given.filter_map(|(flag, value)| Some([flag.to_owned(), value?])).flatten().collect()
+    }
+}
+
 /// What Helm's `--kube-*` flags put in place of the kubeconfig's values.
 #[derive(Default)]
 pub struct Overrides {

@@ -12,7 +12,7 @@ use std::time::SystemTime;
 use anyhow::Result;
 use clap::ValueEnum;
 use serde::Serialize;
-use statewarden::{Object, Settings, Severity};
+use statewarden::{Fix, Object, Settings, Severity};
 use statewarden_manifests::{InputError, LocatedFinding, Location, Waived, waive};
 
 pub use json::write_json;
@@ -75,6 +75,9 @@ pub struct Releases {
 }
 
 impl Output {
+    /// For a command that has no such flags.
+    pub const TEXT: Self = Self { format: Format::Text, fail_on: FailOn::Error };
+
     /// Prints the findings to standard output, then the errors to standard error.
     pub fn print(&self, report: &Report) -> Result<Status> {
         let threshold = match self.fail_on {
@@ -111,6 +114,14 @@ impl Report {
         let (waived, notes) = waive(&mut self.findings, objects, settings, &now[.."2027-01-31".len()]);
         self.notes.extend(notes);
         Self { waived, ..self }
+    }
+
+    /// Puts the user's own arguments in the commands that findings suggest for a migration.
+    pub fn migrating_by(mut self, command: &str) -> Self {
+        for suggested in self.findings.iter_mut().filter_map(|located| located.finding.fix.migration.as_mut()) {
+            command.clone_into(suggested);
+        }
+        self
     }
 
     /// One line, such as `Checked 12 objects: 1 error, 2 warnings.`
@@ -153,6 +164,7 @@ fn describe(located: &LocatedFinding) -> String {
         lines.push(format!("fix: {}", finding.fix.advice));
     }
     lines.extend(finding.fix.commands.iter().map(|command| format!("  {command}")));
+    lines.extend(migration(&finding.fix).map(|text| format!("or: {text}")));
     lines.iter().filter(|line| !line.is_empty()).map(|line| printable(line)).collect::<Vec<_>>().join("\n")
 }
 
@@ -164,6 +176,10 @@ fn field_of(located: &LocatedFinding) -> String {
         Some(rendered) => format!("{rendered} ({})", finding.label),
         None => labelled(&finding.field, &finding.label),
     }
+}
+
+fn migration(fix: &Fix) -> Option<String> {
+    Some(format!("have the cluster prepared for this deploy, with the data kept: {}", fix.migration.as_ref()?))
 }
 
 fn clusters(located: &LocatedFinding) -> Option<String> {

@@ -6,7 +6,7 @@ use annotate_snippets::{AnnotationKind, Element, Group, Level, Origin, Renderer,
 use statewarden::{Fix, Severity};
 use statewarden_manifests::{Excerpt, LocatedFinding, Location};
 
-use super::{Report, clusters, field_of, labelled, rendered_from};
+use super::{Report, clusters, field_of, labelled, migration, rendered_from};
 use crate::terminal::{escape_controls, printable};
 
 pub fn write(out: &mut dyn Write, report: &Report, renderer: &Renderer) -> io::Result<()> {
@@ -51,6 +51,9 @@ fn group(located: &LocatedFinding) -> Group<'_> {
     notes.extend(located.location.as_ref().and_then(rendered_from).map(|template| footer("note", &template)));
     notes.extend(clusters(located).map(|clusters| footer("note", &clusters)));
     notes.extend(fix(&finding.fix));
+    notes.extend(
+        migration(&finding.fix).map(|text| Level::HELP.with_name("or").message(printable(&text).into_owned()).into()),
+    );
     level.primary_title(printable(&finding.message)).id(finding.rule.id).elements(places).elements(notes)
 }
 

@@ -4,4 +4,5 @@ mod advice;
 mod cli;
 mod differential;
 mod harness;
+mod migrate;
 mod scenarios;

@@ -24,6 +24,7 @@ pub(super) static ENGINE: Engine = Engine {
         transfer: "Restore a snapshot that was taken under that version.",
         ..Steps::DEFAULTS
     }),
+    keeps_hostnames: |_| true,
     sources: "etcd's pages on upgrading to each version; its Dockerfile, which sets no directory; bitnami/charts.",
     ..Engine::DEFAULTS
 };

@@ -45,6 +45,7 @@ pub(super) static ENGINE: Engine = Engine {
         transfer: "Start a new cluster, and copy the topics with MirrorMaker.",
         ..Steps::DEFAULTS
     }),
+    keeps_hostnames: |_| true,
     sources: "Kafka's page Upgrading; `docker/` in apache/kafka; bitnami/containers.",
     ..Engine::DEFAULTS
 };

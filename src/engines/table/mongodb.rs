@@ -59,6 +59,12 @@ pub(super) static ENGINE: Engine = Engine {
     is_disposable: |process| {
         process.container.image().name() == "mongodb-sharded" || process.holds("MONGODB_REPLICA_SET_MODE", &["arbiter"])
     },
+    // A script or a configuration file may make it a member of a replica set too.
+    keeps_hostnames: |process| {
+        !process.container.at("command").is_empty()
+            || process.sets(&["MONGODB_REPLICA_SET_MODE", "MONGODB_REPLICA_SET_NAME"])
+            || ["--replSet", "--config", "-f"].iter().any(|flag| process.flag(flag).is_some())
+    },
     sources: "MongoDB's release notes, each on upgrading and downgrading; the entrypoints in docker-library/mongo and \
         bitnami/containers.",
     ..Engine::DEFAULTS

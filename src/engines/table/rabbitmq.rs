@@ -65,6 +65,7 @@ pub(super) static ENGINE: Engine = Engine {
         FirstStart::new("user", "RABBITMQ_DEFAULT_USER RABBITMQ_USERNAME"),
         FirstStart::new("virtual host", "RABBITMQ_DEFAULT_VHOST").or("/"),
     ],
+    keeps_hostnames: |_| true,
     sources: "RabbitMQ's pages Upgrading and Access Control; the entrypoints in docker-library/rabbitmq and \
         bitnami/containers; bitnami/charts.",
     ..Engine::DEFAULTS

@@ -68,7 +68,7 @@ pub(super) fn new_name<'a>(old: &Object, cx: Context<'a>) -> Option<&'a str> {
 }
 
 /// The object itself if it stays, and otherwise the one that takes its place.
-fn heir_of<'a>(change: &'a Change, cx: Context<'a>) -> Option<&'a Object> {
+pub(crate) fn heir_of<'a>(change: &'a Change, cx: Context<'a>) -> Option<&'a Object> {
     change.after().or_else(|| successor_of(change.before()?, cx))
 }
 

@@ -11,14 +11,19 @@ use crate::{
     rules::prelude::*,
 };
 
-/// A directory that had a claim with data behind it, and gets an empty one.
-pub(super) struct Move<'a> {
+/// A directory that had one claim behind it, and gets another.
+pub(crate) struct Move<'a> {
     pub from: Store<'a>,
     pub to: Store<'a>,
 }
 
-/// The moves of a long-running workload, or to the one that replaces it. One for each claim that is left.
+/// The moves from claims with data to empty ones.
 pub(super) fn to_empty_claims<'a>(change: &'a Change, cx: Context<'a>) -> Vec<Move<'a>> {
+    of(change, cx).into_iter().filter(|Move { from, to }| holds_data(from, cx) && starts_empty(to, cx)).collect()
+}
+
+/// The moves of a long-running workload, or to the one that replaces it. One for each claim that is left.
+pub(crate) fn of<'a>(change: &'a Change, cx: Context<'a>) -> Vec<Move<'a>> {
     let Some(old) = change.before().and_then(Workload::of).filter(|old| old.is_long_running()) else {
         return Vec::new();
     };
@@ -30,7 +35,7 @@ pub(super) fn to_empty_claims<'a>(change: &'a Change, cx: Context<'a>) -> Vec<Mo
         None => old.stores().into_iter().filter_map(|from| to_successor(from, cx)).collect(),
     };
     let mut seen = BTreeSet::new();
-    moves.retain(|Move { from, to }| seen.insert(from.claim.clone()) && holds_data(from, cx) && starts_empty(to, cx));
+    moves.retain(|moved| seen.insert(moved.from.claim.clone()));
     moves
 }
 

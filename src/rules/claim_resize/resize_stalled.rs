@@ -36,11 +36,11 @@ pub(crate) fn check(change: &Change, cx: Context) {
     let Some((requested, capacity)) = claim.size().zip(claim.capacity()) else { return };
     let finding = |message| cx.finding(claim.object, claim.size_field(), message).set_off_if(grows);
 
-    if let Some(failure) = failure(claim) {
+    if let Some(failure) = claim.resize_failure().map(prose::quotation) {
         let message = format!("{claim} is stuck at {capacity}, as its resize to {requested} failed: {failure}");
         cx.report(finding(message).advice(advice_on_failure(claim, capacity, &failure, cx)));
     } else if requested > capacity {
-        let advice = match condition(claim, "FileSystemResizePending") {
+        let advice = match claim.condition("FileSystemResizePending") {
             Some(_) => "Start or restart a pod that mounts it.",
             None => "Let it finish; its Events show the progress.",
         };
@@ -63,20 +63,6 @@ fn advice_on_failure(claim: Claim, capacity: Quantity, failure: &str, cx: Contex
         advice.push("An autoresizer waits for ever on such a claim, and will not grow it again.".to_owned());
     }
     advice.join(" ")
-}
-
-/// Only some errors mark a resize as infeasible. The others set just the condition.
-fn failure(claim: Claim) -> Option<String> {
-    let error = ["ControllerResizeError", "NodeResizeError"].into_iter().find_map(|name| condition(claim, name));
-    let status = claim.json().at("status.allocatedResourceStatuses.storage").text();
-    let infeasible = status.filter(|status| status.ends_with("Infeasible") || status.ends_with("Failed"));
-    let text = error.and_then(|error| error["message"].text().or(error["type"].text())).or(infeasible)?;
-    Some(format!("\"{}\"", prose::shortened(text, 300)))
-}
-
-fn condition<'a>(claim: Claim<'a>, name: &str) -> Option<&'a Json> {
-    let conditions = claim.json().at("status.conditions").items();
-    conditions.iter().find(|condition| condition["type"] == name && condition["status"] == "True")
 }
 
 fn is_trident(claim: Claim, failure: &str, cx: Context) -> bool {

@@ -1,6 +1,6 @@
 //! Fields that cannot change once an object exists, and updates that do not take.
 
-pub(super) mod frozen_field_changed;
+pub(crate) mod frozen_field_changed;
 pub(super) mod frozen_field_versioned;
 mod migration;
 mod recreation;

@@ -5,7 +5,7 @@ mod helm;
 mod live;
 mod objects;
 mod plugin;
-mod relay;
+pub mod relay;
 mod repo;
 mod scale;
 mod scan;
@@ -20,9 +20,9 @@ use serde_json::{Value, json};
 use statewarden_e2e::control_plane::{Account, ControlPlane, Namespace, Outcome, items, run, text, wait_until};
 use tempfile::NamedTempFile;
 
-const CLEAN: i32 = 0;
-const FINDINGS: i32 = 1;
-const COULD_NOT_RUN: i32 = 2;
+pub const CLEAN: i32 = 0;
+pub const FINDINGS: i32 = 1;
+pub const COULD_NOT_RUN: i32 = 2;
 const NONE: [&str; 0] = [];
 
 /// The binary that was built beside this test.
@@ -38,7 +38,7 @@ pub fn statewarden(plane: &ControlPlane, arguments: &[&str]) -> Result<Command> 
     Ok(command)
 }
 
-fn exits(status: i32, command: &Command) -> Result<Outcome> {
+pub fn exits(status: i32, command: &Command) -> Result<Outcome> {
     let outcome = run(command)?;
     ensure!(outcome.status.code() == Some(status), "expected exit status {status}: {outcome:#?}");
     Ok(outcome)

@@ -1,0 +1,175 @@
+//! `statewarden migrate`
+
+use std::path::PathBuf;
+
+use anyhow::{Result, ensure};
+use clap::{Parser, Subcommand};
+use statewarden::migration::Consent;
+
+use crate::config::Config;
+use crate::helm::{Helm, Words};
+use crate::live::{self, Live};
+use crate::migrate::{Manner, Session};
+use crate::renders::{Reader, Renders};
+use crate::{Status, terminal};
+
+const HELM_USAGE: &str = "statewarden migrate helm RELEASE CHART [HELM FLAGS] [OPTIONS]";
+const OWN_SWITCHES: [&str; 10] = [
+    "--help",
+    "-h",
+    "--dry-run",
+    "--yes",
+    "--resume",
+    "--abort",
+    "--status",
+    "--allow-protected",
+    "--allow-new-hostnames",
+    "--suspended",
+];
+const OWN_FLAGS: [&str; 3] = ["--config", "--timeout", "--from"];
+
+#[derive(clap::Args)]
+#[command(args_conflicts_with_subcommands = true, disable_help_subcommand = true)]
+pub struct Args {
+    #[command(subcommand)]
+    form: Option<Form>,
+    #[command(flatten)]
+    renders: Renders,
+    /// The Helm release that will own a new claim [default: as the objects' marks and labels show]
+    #[arg(long, value_name = "NAME")]
+    release: Option<String>,
+    /// So that `check --live` can be turned into `migrate` by one word.
+    #[arg(long, hide = true)]
+    live: bool,
+    #[command(flatten)]
+    cluster: live::Flags,
+    #[command(flatten)]
+    common: Common,
+}
+
+#[derive(Subcommand)]
+enum Form {
+    /// Take the arguments of `helm upgrade` in place of manifests
+    #[command(override_usage = HELM_USAGE, disable_help_flag = true)]
+    Helm {
+        #[arg(allow_hyphen_values = true, trailing_var_arg = true, value_name = "ARGUMENTS")]
+        words: Vec<String>,
+    },
+}
+
+/// Prepare a cluster for a `helm upgrade`. It does not run the upgrade.
+///
+/// Every argument but the options below goes to `helm upgrade --install --dry-run=server`.
+#[derive(Parser)]
+#[command(name = "statewarden migrate helm", override_usage = HELM_USAGE, no_binary_name = true)]
+struct HelmOptions {
+    /// For a release that gets another name: what `helm get manifest` prints for the old one
+    #[arg(long, value_name = "PATH")]
+    from: Option<PathBuf>,
+    #[command(flatten)]
+    common: Common,
+}
+
+#[derive(clap::Args)]
+struct Common {
+    /// Go on with a migration that was interrupted, or finish one after the deploy
+    #[arg(long, group = "task")]
+    resume: bool,
+    /// Take a migration back, as far as that is possible
+    #[arg(long, group = "task")]
+    abort: bool,
+    /// Show where a migration stands
+    #[arg(long, group = "task")]
+    status: bool,
+    #[command(flatten)]
+    manner: Manner,
+    /// Move volumes out of claims that have the label statewarden/protect
+    #[arg(long)]
+    allow_protected: bool,
+    /// Change hostnames under a program that keeps them in its data
+    #[arg(long)]
+    allow_new_hostnames: bool,
+    /// Take it that a Flux or Argo CD which cannot be read from here is suspended
+    #[arg(long)]
+    suspended: bool,
+    #[command(flatten)]
+    config: Config,
+}
+
+pub fn run(args: Args) -> Result<Status> {
+    if let Some(Form::Helm { words }) = &args.form {
+        return run_for_helm(Words::new(words));
+    }
+    let Args { renders, common, cluster, release, .. } = args;
+    let paths = if common.takes_up() { Vec::new() } else { renders.paths(&[])? };
+    let live = Live::connect(&(&cluster).into())?;
+    let session = Session { live: &live, manner: &common.manner, cluster };
+    if common.takes_up() {
+        return common.take_up(&session, renders.namespace.as_deref());
+    }
+    let mut settings = common.config.load()?;
+    settings.kube_version = live.version();
+    let reader = Reader::new(renders.namespace(Some(&live)), &settings)?;
+    let job = renders.job(&paths, &reader, Some(&live), settings)?;
+    session.begin(&job, &Consent { release, ..common.consent() }, |_| Ok(()))
+}
+
+fn run_for_helm(mut words: Words) -> Result<Status> {
+    let HelmOptions { from, common } = HelmOptions::parse_from(words.take_own(&OWN_SWITCHES, &OWN_FLAGS)?);
+    let helm = Helm::new(words)?;
+    let target = helm.target();
+    let live = Live::connect(&target)?;
+    let session = Session { live: &live, manner: &common.manner, cluster: target.flags };
+    if common.takes_up() {
+        return common.take_up(&session, helm.namespace().as_deref());
+    }
+    let (plan, refusal) = match helm.plan(live.version()) {
+        Ok(plan) => (plan, None),
+        Err(refusal) => match helm.adopting(&refusal) {
+            Some(adopting) => (adopting.plan(live.version())?, Some(refusal)),
+            None => return Err(refusal),
+        },
+    };
+    let namespace = plan.namespace(&live);
+    let mut job = plan.job(&live, common.config.load()?);
+    match (from, &plan.first_install_of) {
+        (Some(from), _) => job.deployed = Reader::new(namespace, &job.settings)?.read_deployed(&[from])?,
+        (None, Some(names)) => terminal::note(helm.explain_absence(names, namespace)?),
+        (None, None) => {}
+    }
+    let consent =
+        Consent { release: plan.release.clone(), release_namespace: Some(namespace.to_owned()), ..common.consent() };
+    // Helm names only the first object that it may not take over, and the migration has to mend that very one.
+    session.begin(&job, &consent, |proposal| {
+        let Some(refusal) = &refusal else { return Ok(()) };
+        let is_named = |claim: &String| refusal.to_string().contains(&format!("PersistentVolumeClaim {claim:?}"));
+        ensure!(proposal.adopted.iter().any(is_named), "{refusal:#}");
+        Ok(())
+    })
+}
+
+impl Common {
+    fn takes_up(&self) -> bool {
+        self.resume || self.abort || self.status
+    }
+
+    fn take_up(&self, session: &Session, namespace: Option<&str>) -> Result<Status> {
+        let Some(journal) = session.journal(namespace)? else { return Ok(Status::Clean) };
+        if self.abort {
+            session.abort(journal)
+        } else if self.status || self.manner.dry_run {
+            session.status(&journal)
+        } else {
+            session.resume(journal)
+        }
+    }
+
+    fn consent(&self) -> Consent {
+        Consent {
+            protected: self.allow_protected,
+            new_hostnames: self.allow_new_hostnames,
+            suspended: self.suspended,
+            ..Consent::default()
+        }
+    }
+}

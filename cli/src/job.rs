@@ -1,0 +1,76 @@
+//! An upgrade, read and ready to be judged.
+
+use statewarden::migration::{Consent, Proposal};
+use statewarden::{Applier, Cluster, Finding, Object, Settings, Severity};
+use statewarden_manifests::{InputError, Upgrade, check, locate, propose};
+
+use crate::input::Input;
+use crate::output::Report;
+use crate::terminal;
+
+/// An upgrade to judge, wherever its parts came from.
+pub struct Job<'a> {
+    pub new: Input,
+    pub deployed: Input,
+    pub existing: Input,
+    pub second_render: Input,
+    pub live: Option<&'a dyn Cluster>,
+    pub applier: Applier,
+    pub settings: Settings,
+}
+
+impl Job<'_> {
+    /// Judges the upgrade and finds the line of each finding.
+    pub fn report(&self) -> Report {
+        self.report_of(self.findings())
+    }
+
+    pub fn report_of(&self, findings: Vec<Finding>) -> Report {
+        let manifests = self.inputs().map(|input| &input.manifests);
+        self.new.manifests.overridden().iter().for_each(terminal::warning);
+        Report {
+            findings: locate(findings, &manifests),
+            errors: self.errors(),
+            objects: self.new.manifests.objects().len(),
+            skipped_files: self.inputs().iter().map(|input| input.skipped).sum(),
+            ..Report::default()
+        }
+        .waiving(self.new.manifests.objects(), &self.settings)
+    }
+
+    /// Whether a value has changed that a second render would show to be an edit, or to be drawn at random.
+    pub fn wants_second_render(&self) -> bool {
+        self.findings()
+            .iter()
+            .any(|finding| finding.rule.id == "init-value-changed" && finding.severity > Severity::Note)
+    }
+
+    pub fn findings(&self) -> Vec<Finding> {
+        self.with_upgrade(|upgrade| check(upgrade, &self.settings))
+    }
+
+    pub fn proposal(&self, consent: &Consent) -> Proposal {
+        self.with_upgrade(|upgrade| propose(upgrade, &self.settings, consent))
+    }
+
+    fn with_upgrade<T>(&self, work: impl FnOnce(&Upgrade) -> T) -> T {
+        // An object in a document that could not be read would look removed, and be reported as lost data.
+        let is_comparable = |object: &&Object| self.new.errors.is_empty() || self.new.manifests.contains(&object.id());
+        let deployed: Vec<_> = self.deployed.manifests.objects().iter().filter(is_comparable).cloned().collect();
+        let mut upgrade = Upgrade::new(self.new.manifests.objects());
+        upgrade.deployed = &deployed;
+        upgrade.existing = self.existing.manifests.objects();
+        upgrade.second_render = self.second_render.manifests.objects();
+        upgrade.live = self.live;
+        upgrade.applier = self.applier;
+        work(&upgrade)
+    }
+
+    pub fn errors(&self) -> Vec<InputError> {
+        self.inputs().iter().flat_map(|input| &input.errors).cloned().collect()
+    }
+
+    fn inputs(&self) -> [&Input; 3] {
+        [&self.new, &self.deployed, &self.existing]
+    }
+}

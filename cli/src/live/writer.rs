@@ -1,0 +1,104 @@
+//! The requests that only `migrate` makes. No other file sends anything but a GET.
+
+use anyhow::{Context, Result};
+use http::header::{ACCEPT, CONTENT_TYPE};
+use http::{Method, Request, StatusCode};
+use kube::client::Body;
+use serde_json::{Value, json};
+use statewarden::Kind;
+use statewarden::migration::{FIELD_MANAGER, Verb, Write};
+
+use super::api::{Api, LATER_ANSWERS, Reply};
+use super::resource::{JSON, METADATA, METADATA_LIST, Resource, collection};
+
+const MERGE_PATCH: &str = "application/merge-patch+json";
+const ACCESS_REVIEWS: &str = "/apis/authorization.k8s.io/v1/selfsubjectaccessreviews";
+
+/// What came of a write.
+pub enum Written {
+    /// With the object's metadata as it now is.
+    Taken(Value),
+    /// The object exists already, has changed since it was read, or has gone. Says which.
+    Outdated(String),
+    /// By validation, RBAC, a quota or a webhook.
+    Refused(String),
+}
+
+#[derive(Clone, Copy)]
+pub struct Writer<'a>(pub(super) &'a Api);
+
+impl Writer<'_> {
+    pub fn send(self, namespace: &str, write: &Write) -> Result<Written> {
+        self.write(namespace, write, false)
+    }
+
+    /// Has the server judge a write, and keep nothing of it.
+    pub fn rehearse(self, namespace: &str, write: &Write) -> Result<Written> {
+        self.write(namespace, write, true)
+    }
+
+    fn write(self, namespace: &str, write: &Write, is_dry_run: bool) -> Result<Written> {
+        let Write { verb, kind, name, body } = write;
+        let object = || Resource::object(*kind, namespace, name).map(|resource| resource.path);
+        let (method, path, content_type) = match verb {
+            Verb::Create => (Method::POST, collection(*kind, Some(namespace)), JSON),
+            Verb::Patch => (Method::PATCH, object(), MERGE_PATCH),
+            Verb::Delete => (Method::DELETE, object(), JSON),
+        };
+        let mut path =
+            format!("{}?fieldManager={FIELD_MANAGER}", path.with_context(|| format!("{name:?} is no name"))?);
+        let mut body = body.clone();
+        match (is_dry_run, verb) {
+            (false, _) => {}
+            // A deletion that has a body takes all its options from there.
+            (true, Verb::Delete) => body["dryRun"] = json!(["All"]),
+            (true, Verb::Create | Verb::Patch) => path += "&dryRun=All",
+        }
+        let request = Request::builder()
+            .method(method)
+            .uri(path)
+            .header(CONTENT_TYPE, content_type)
+            .header(ACCEPT, format!("{METADATA},{JSON}"));
+        let send = || {
+            let reply = self.0.exchange(request, body.to_string().into_bytes().into(), LATER_ANSWERS)?;
+            anyhow::Ok(match reply.code {
+                StatusCode::CONFLICT | StatusCode::NOT_FOUND => Written::Outdated(reply.status().message),
+                StatusCode::BAD_REQUEST | StatusCode::FORBIDDEN | StatusCode::UNPROCESSABLE_ENTITY => {
+                    Written::Refused(reply.status().message)
+                }
+                _ => Written::Taken(parsed(reply)?["metadata"].take()),
+            })
+        };
+        send().with_context(|| format!("cannot {write}"))
+    }
+
+    /// Whether RBAC lets the user do this, to one object or to any in the namespace.
+    pub fn may(self, verb: &str, kind: Kind, namespace: &str, name: Option<&str>) -> Result<bool> {
+        let namespace = Some(namespace).filter(|_| kind.is_namespaced());
+        let attributes = json!({"verb": verb, "group": kind.group(), "resource": kind.plural(), "namespace": namespace, "name": name});
+        let review = json!({"spec": {"resourceAttributes": attributes}}).to_string();
+        let request = Request::post(ACCESS_REVIEWS).header(CONTENT_TYPE, JSON);
+        let answer = self.0.exchange(request, review.into_bytes().into(), LATER_ANSWERS).and_then(parsed);
+        Ok(answer.context("cannot ask what you may do")?["status"]["allowed"] == true)
+    }
+
+    /// A Secret with its data, which the rules never get to see.
+    pub fn secret(self, namespace: &str, name: &str) -> Result<Option<Value>> {
+        let Some(resource) = Resource::object(Kind::Secret, namespace, name) else { return Ok(None) };
+        let reply = self.0.exchange(Request::get(resource.path).header(ACCEPT, JSON), Body::empty(), LATER_ANSWERS)?;
+        if reply.says_object_is_absent() { Ok(None) } else { parsed(reply).map(Some) }
+    }
+
+    /// The namespaces that have a Secret of this name.
+    pub fn namespaces_with_secret(self, name: &str) -> Result<Vec<String>> {
+        let request =
+            Request::get(format!("/api/v1/secrets?fieldSelector=metadata.name%3D{name}")).header(ACCEPT, METADATA_LIST);
+        let list = parsed(self.0.exchange(request, Body::empty(), LATER_ANSWERS)?)?;
+        let namespace = |item: &Value| Some(item["metadata"]["namespace"].as_str()?.to_owned());
+        Ok(list["items"].as_array().into_iter().flatten().filter_map(namespace).collect())
+    }
+}
+
+fn parsed(reply: Reply) -> Result<Value> {
+    Ok(serde_json::from_slice(&reply.success()?)?)
+}

@@ -1,0 +1,98 @@
+//! A deploy that is rolled back, and what `--abort` and `--resume` then make of it.
+
+use anyhow::Result;
+use rstest::rstest;
+use serde_json::json;
+use statewarden_e2e::control_plane::{Resource, text};
+
+use super::objects::*;
+use super::site::{Site, Tool, Tool::*};
+use crate::cli::{COULD_NOT_RUN, exits};
+use crate::scenarios::Policies;
+
+fn roll_back(site: &Site) -> Result<()> {
+    site.release().helm(&["rollback", "app"])?.success().map(drop)
+}
+
+#[rstest]
+fn a_rolled_back_set_waits_for_its_data(#[values(Helm3, Helm4)] tool: Tool) -> Result<()> {
+    let mut site = Site::new(tool, Policies::Bundled, &[set("db", "data")])?;
+    let volumes = site.mounted()?;
+    site.want(&[edited(set("store", "data"), &[deleting_claims()])])?.migrate(&[])?;
+    site.deploy()?;
+    site.pods()?;
+    exits(COULD_NOT_RUN, &site.command(&["migrate", "--abort"])?)?.saying("used by StatefulSet")?;
+
+    site.namespace.wait_for(Resource::CLAIMS, "data-db-0", |claim| claim["status"]["phase"] == "Lost")?;
+    roll_back(&site)?;
+    site.namespace.wait_until_gone(Resource::CLAIMS, "data-store-0")?;
+    site.namespace
+        .wait_for(Resource::PODS, "db-0", |pod| pod["status"]["conditions"][0]["reason"] == "Unschedulable")?;
+    site.take_up("--abort")?;
+    site.ensure_settled_on(&volumes)
+}
+
+#[rstest]
+fn a_claim_that_a_rollback_made_anew_gives_way(#[values(Helm3, Helm4)] tool: Tool) -> Result<()> {
+    let mut site = Site::new(tool, Policies::Bundled, &web("data"))?;
+    let volumes = site.mounted()?;
+    site.want(&web("files"))?.migrate(&[])?;
+    site.deploy()?;
+    site.pods()?;
+    roll_back(&site)?;
+    let empty = site.mounted()?;
+    assert_ne!(empty, volumes);
+
+    exits(COULD_NOT_RUN, &site.command(&["migrate", "--abort"])?)?.saying("--yes")?;
+    site.take_up("--abort")?;
+    site.ensure_settled_on(&volumes)?;
+    assert_eq!(site.policy_of(&empty[0])?, "Retain");
+    site.want(&web("data"))?.deploy()
+}
+
+#[rstest]
+fn a_second_try_finds_the_data(#[values(Helm3, Helm4)] tool: Tool) -> Result<()> {
+    let mut site = Site::new(tool, Policies::Bundled, &web("data"))?;
+    let volumes = site.mounted()?;
+    site.want(&web("files"))?.migrate(&[])?;
+    site.deploy()?;
+    site.pods()?;
+    roll_back(&site)?;
+    site.namespace.wait_until_gone(Resource::CLAIMS, "files")?;
+
+    assert!(site.take_up("--resume")?.contains("Now deploy"));
+    site.deploy()?;
+    site.take_up("--resume")?;
+    site.ensure_settled_on(&volumes)
+}
+
+#[test]
+fn a_second_try_on_an_empty_claim_is_never_taken_for_success() -> Result<()> {
+    let mut site = Site::new(Helm4, Policies::Off, &web("data"))?;
+    let volumes = site.mounted()?;
+    site.want(&web("files"))?.migrate(&[])?;
+    site.deploy()?;
+    site.pods()?;
+    roll_back(&site)?;
+    site.namespace.wait_until_gone(Resource::CLAIMS, "files")?;
+    site.deploy()?;
+    assert_ne!(site.mounted()?, volumes);
+
+    exits(COULD_NOT_RUN, &site.command(&["migrate", "--resume"])?)?.saying("which is retained and holds the data")?;
+    assert_eq!(site.policy_of(&volumes[0])?, "Retain");
+    site.namespace.kubectl(&["delete", "pvc,pods", "--all", "--wait=false"])?.success()?;
+    site.take_up("--resume")?;
+    site.ensure_settled_on(&volumes)
+}
+
+#[test]
+fn a_volume_stays_retained_if_its_claim_is_going() -> Result<()> {
+    let mut site = Site::new(Helm4, Policies::Off, &web("data"))?;
+    let hook = json!({"metadata": {"annotations": {"helm.sh/hook": "pre-upgrade"}}});
+    let live = site.namespace.api().patch(&Resource::CLAIMS.object(site.namespace.name(), "data"), &hook)?;
+    site.want(&web("data"))?.migrate(&[])?;
+    site.namespace.kubectl(&["delete", "pvc/data", "--wait=false"])?.success()?;
+    exits(0, &site.command(&["migrate", "--resume"])?)?.saying("stays retained")?;
+    assert_eq!(site.policy_of(text(&live["spec"]["volumeName"]))?, "Retain");
+    Ok(())
+}

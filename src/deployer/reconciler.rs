@@ -1,0 +1,101 @@
+//! The objects of Flux and Argo CD that keep putting an object back as Git has it.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use super::argo_cd;
+use crate::{Cluster, Kind, Object, plan::quoted};
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) enum Reconciler {
+    Kustomization {
+        namespace: String,
+        name: String,
+    },
+    HelmRelease {
+        namespace: String,
+        name: String,
+    },
+    /// As Argo CD names it: `NAME`, or `NAMESPACE/NAME` outside its own namespace.
+    Application(String),
+}
+
+impl Reconciler {
+    /// By a live object's marks or, as Argo CD's older label is every chart's too, by what Applications say they hold.
+    pub fn all_of(object: &Object, cluster: &dyn Cluster) -> Vec<Self> {
+        let labelled = |group: &str| {
+            let label = |key| Some(object.label(&format!("{group}.toolkit.fluxcd.io/{key}")).text()?.to_owned());
+            label("namespace").zip(label("name"))
+        };
+        let holder = || {
+            let applications = cluster.list(Kind::Application, None).found()?;
+            Some(applications.iter().find(|application| argo_cd::holds(application, object))?.name().to_owned())
+        };
+        let found = [
+            labelled("kustomize").map(|(namespace, name)| Self::Kustomization { namespace, name }),
+            labelled("helm").map(|(namespace, name)| Self::HelmRelease { namespace, name }),
+            argo_cd::application_of(object)
+                .map(|name| name.replacen('_', "/", 1))
+                .or_else(holder)
+                .map(Self::Application),
+        ];
+        found.into_iter().flatten().collect()
+    }
+
+    /// None if it cannot be found. It may well be in another cluster.
+    pub fn is_paused(&self, cluster: &dyn Cluster) -> Option<bool> {
+        let is_suspended =
+            |kind, namespace, name| Some(cluster.get(kind, namespace, name).found()?.at("spec.suspend").is_true());
+        match self {
+            Self::Kustomization { namespace, name } => is_suspended(Kind::Kustomization, namespace, name),
+            Self::HelmRelease { namespace, name } => is_suspended(Kind::HelmRelease, namespace, name),
+            Self::Application(name) => {
+                let is_named = |found: &&Object| {
+                    found.name() == name || format!("{}/{}", found.namespace(), found.name()) == *name
+                };
+                let applications = cluster.list(Kind::Application, None).found()?;
+                applications.iter().filter(is_named).map(argo_cd::is_paused).min()
+            }
+        }
+    }
+
+    /// Why it must be suspended, and the command for that on a line of its own.
+    pub fn objection(&self) -> String {
+        let parent = match self {
+            Self::Application(_) => ", and any ApplicationSet or Application that would turn it on again",
+            Self::Kustomization { .. } | Self::HelmRelease { .. } => "",
+        };
+        format!(
+            "{self} would undo this. Suspend it first{parent}:\n  {}",
+            self.command("suspend", "set", " --sync-policy none")
+        )
+    }
+
+    /// The command that has it deploy.
+    pub fn resumption(&self) -> String {
+        self.command("resume", "sync", "")
+    }
+
+    fn command(&self, flux_verb: &str, argo_verb: &str, argo_flags: &str) -> String {
+        let flux = |kind, namespace: &str, name: &str| {
+            format!("flux {flux_verb} {kind} {} -n {}", quoted(name), quoted(namespace))
+        };
+        match self {
+            Self::Kustomization { namespace, name } => flux("kustomization", namespace, name),
+            Self::HelmRelease { namespace, name } => flux("helmrelease", namespace, name),
+            Self::Application(name) => format!("argocd app {argo_verb} {}{argo_flags}", quoted(name)),
+        }
+    }
+}
+
+impl fmt::Display for Reconciler {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Kustomization { namespace, name } => write!(f, "Flux's Kustomization {namespace}/{name}"),
+            Self::HelmRelease { namespace, name } => write!(f, "Flux's HelmRelease {namespace}/{name}"),
+            Self::Application(name) => write!(f, "Argo CD's Application {name}"),
+        }
+    }
+}

@@ -1,0 +1,89 @@
+//! Plans the replacement of a StatefulSet under its running pods.
+
+use super::{
+    Halt, capacity,
+    draft::{Draft, Phase},
+    steps::{Frame, Replace},
+    succession::Succession,
+};
+use crate::{
+    Applier,
+    context::Context,
+    model::{Claim, Json, ownership, placement},
+};
+
+pub(super) fn plan(set: &Succession, draft: &mut Draft, cx: Context) -> Result<(), Halt> {
+    let (old, new) = (set.old.object, set.new.object);
+    let is_staged = old.at("spec.updateStrategy.rollingUpdate.partition").int() > Some(0)
+        && old.at("status.currentRevision") != old.at("status.updateRevision");
+    if is_staged {
+        return Err(Halt(format!(
+            "{old} is partway through a partitioned rollout, which a new set would not remember. Finish or undo that first."
+        )));
+    }
+    check_count(set, draft)?;
+
+    // The garbage collector takes a set's references off its claims, but nothing should rest on that alone.
+    let deletes = |policy: &Json| policy.entries().any(|(_, when)| *when == "Delete");
+    let is_exposed = deletes(old.at("spec.persistentVolumeClaimRetentionPolicy"));
+    let mut volumes = Vec::new();
+    for link in &set.links {
+        for (_, claim) in draft.claims(&link.from)? {
+            if Claim::of(&claim).is_some_and(Claim::is_bound) && !claim.is_terminating() {
+                capacity::fit(link, &claim, draft, cx)?;
+            }
+            if (is_exposed || !claim.at("metadata.ownerReferences").is_empty())
+                && let Some(volume) = draft.volume_of(&claim)?
+            {
+                volumes.push(draft.retain(&volume, claim.name(), claim.name()));
+            }
+        }
+    }
+
+    let keys = set.edits.iter().filter_map(|edit| edit.field.keys().get(1).copied());
+    let fields = Json::map(keys.map(|key| (key, new.at("spec")[key].clone())));
+    let pod_labels = labels_to_match(set);
+    draft.warn(if pod_labels.is_empty() {
+        format!("No pod of {old} restarts.")
+    } else {
+        format!(
+            "The new selector of {old} misses its pods, so their labels change and they are replaced, as in any rollout. \
+             A Service that selects an old label's value loses them until you deploy."
+        )
+    });
+    if fields.get("serviceName").is_some() {
+        draft.warn(format!("The pods of {old} keep their DNS names under the old Service until they next restart."));
+    }
+    draft.warn(format!("Afterwards {old} refuses its old manifest, so a rollback needs a migration too."));
+    let frame = Frame { fields, pod_labels, omits_replicas: set.omits_replicas() };
+    draft.add(Phase::InPlace, Replace::of(old, Some(frame), volumes));
+    Ok(())
+}
+
+/// Helm's own merge reads the count in the release's last manifest, which is not this program's to edit.
+fn check_count(set: &Succession, draft: &mut Draft) -> Result<(), Halt> {
+    let (old, replicas) = (set.old.object, set.old.replicas());
+    let is_helms_merge = set.arrival.applier() == Some(Applier::Client) && ownership::last_applied(old).is_none();
+    if !(is_helms_merge && set.omits_replicas() && set.new.replicas() < replicas) {
+        return Ok(());
+    }
+    let fall = format!("The new manifest of {old} drops replicas, so Helm will scale it from {replicas} to 1");
+    if set.new.object.deletes_claims_when_scaled() {
+        return Err(Halt(format!(
+            "{fall}, and whenScaled: Delete will delete the other claims. Write replicas: {replicas} there."
+        )));
+    }
+    draft.warn(format!("{fall}. To keep them, write replicas: {replicas} there."));
+    Ok(())
+}
+
+/// The least change to the pods' labels after which the new selector matches them.
+fn labels_to_match(set: &Succession) -> Json {
+    let (selector, old, new) = (set.new.object.at("spec.selector"), set.old.pod_labels(), set.new.pod_labels());
+    if placement::selects(selector, old) {
+        return Json::Null;
+    }
+    let by_expression = selector["matchExpressions"].items().iter().filter_map(|expression| expression["key"].text());
+    let keys = selector["matchLabels"].entries().map(|(key, _)| key).chain(by_expression);
+    Json::map(keys.filter(|key| old[key] != new[key]).map(|key| (key, new[key].clone())))
+}

@@ -1,0 +1,168 @@
+//! Steps on one claim.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Action, DONE, Permission, Volume, patching, uid_of, undoing, volume};
+use crate::{
+    Kind, Object, Quantity,
+    migration::{Halt, Next, Write, owners::Owners, scene::Scene},
+    model::{Claim, Json},
+    plan::Deed,
+    prose,
+};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(in crate::migration) struct Grow {
+    pub claim: String,
+    uid: String,
+    #[serde(with = "quantity")]
+    pub size: Quantity,
+}
+
+impl Grow {
+    pub fn of(claim: &Object, size: Quantity) -> Self {
+        Self { claim: claim.name().to_owned(), uid: uid_of(claim), size }
+    }
+
+    fn read(&self, scene: Scene) -> Result<Object, Halt> {
+        scene.same(Kind::Claim, &self.claim, &self.uid)?.ok_or_else(|| gone(&self.claim))
+    }
+}
+
+impl Action for Grow {
+    fn next(&mut self, scene: Scene) -> Result<Next, Halt> {
+        let (live, deed) = (self.read(scene)?, Deed::GrowClaim(self.size));
+        let growth = deed.merge_patch().filter(|_| !deed.has_taken(&live)).map(|patch| Write::patch(&live, &patch));
+        growth.or_else(|| Owners::default().restoration(&live)).map_or(DONE, |write| Ok(Next::Write(write)))
+    }
+
+    fn permissions(&self) -> Vec<Permission> {
+        vec![("get patch", Kind::Claim)]
+    }
+}
+
+/// A step of its own, so that the driver works on all the claims at once.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(in crate::migration) struct AwaitGrowth(pub Grow);
+
+impl Action for AwaitGrowth {
+    fn next(&mut self, scene: Scene) -> Result<Next, Halt> {
+        let (live, size) = (self.0.read(scene)?, self.0.size);
+        let claim = Claim::of(&live).ok_or_else(|| gone(&self.0.claim))?;
+        if claim.capacity() >= Some(size) {
+            return DONE;
+        }
+        // What is left is a node's work, which waits for a pod, and with some drivers for a new one.
+        if claim.condition("FileSystemResizePending").is_some() {
+            let remark = format!(
+                "The disk of claim {} has grown. Its file system follows, at the latest when its pod next starts.",
+                live.name()
+            );
+            return Ok(Next::Done(Some(remark)));
+        }
+        let failure =
+            claim.resize_failure().map(|failure| format!(" (its last try failed: {})", prose::quotation(failure)));
+        Ok(Next::Wait(format!("the driver to grow claim {} to {size}{}", live.name(), failure.unwrap_or_default())))
+    }
+
+    fn permissions(&self) -> Vec<Permission> {
+        vec![("get", Kind::Claim)]
+    }
+}
+
+/// Edits a claim's labels and annotations.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(in crate::migration) struct Mark {
+    claim: String,
+    uid: String,
+    purpose: String,
+    patch: Json,
+    undo: Json,
+}
+
+impl Mark {
+    pub fn of(claim: &Object, patch: Json, purpose: String) -> Self {
+        let undo = undoing(&patch, claim.json());
+        Self { claim: claim.name().to_owned(), uid: uid_of(claim), purpose, patch, undo }
+    }
+
+    /// None if the claim that it marked is no more.
+    pub fn reversed(&self, scene: Scene) -> Result<Option<Self>, Halt> {
+        let live = scene.find(Kind::Claim, &self.claim)?.filter(|live| live.uid() == Some(&self.uid));
+        Ok(live.map(|live| Self::of(&live, self.undo.clone(), "the hook that it was".to_owned())))
+    }
+}
+
+impl Action for Mark {
+    fn next(&mut self, scene: Scene) -> Result<Next, Halt> {
+        let live = scene.same(Kind::Claim, &self.claim, &self.uid)?.ok_or_else(|| gone(&self.claim))?;
+        patching(&live, &self.patch, &Owners::default()).map_or(DONE, Ok)
+    }
+
+    fn permissions(&self) -> Vec<Permission> {
+        vec![("get patch", Kind::Claim)]
+    }
+}
+
+/// Deletes a claim for as long as it names this volume, once that has been read back as retained.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(in crate::migration) struct DeleteClaim {
+    pub claim: String,
+    pub volume: Volume,
+}
+
+impl Action for DeleteClaim {
+    fn next(&mut self, scene: Scene) -> Result<Next, Halt> {
+        let is_due = |live: &Object| live.at("spec.volumeName") == self.volume.name.as_str() && !live.is_terminating();
+        let Some(live) = scene.find(Kind::Claim, &self.claim)?.filter(is_due) else { return DONE };
+        Ok(self.volume.retained(scene)?.map_or_else(|write| write, |_| Next::Write(Write::delete(&live))))
+    }
+
+    fn permissions(&self) -> Vec<Permission> {
+        vec![("get delete", Kind::Claim), volume::PERMISSION]
+    }
+}
+
+fn gone(claim: &str) -> Halt {
+    Halt(format!("Claim {claim} no longer exists."))
+}
+
+impl fmt::Display for Grow {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "Grow claim {} to {}", self.claim, self.size)
+    }
+}
+
+impl fmt::Display for AwaitGrowth {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "Wait for the driver to grow claim {}", self.0.claim)
+    }
+}
+
+impl fmt::Display for Mark {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "Mark claim {} as {}", self.claim, self.purpose)
+    }
+}
+
+impl fmt::Display for DeleteClaim {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "Delete claim {}, and keep volume {}", self.claim, self.volume.name)
+    }
+}
+
+mod quantity {
+    use serde::{Deserialize, Deserializer, Serializer, de::Error};
+
+    use crate::Quantity;
+
+    pub fn serialize<S: Serializer>(size: &Quantity, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(size)
+    }
+
+    pub fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Quantity, D::Error> {
+        String::deserialize(deserializer)?.parse().map_err(Error::custom)
+    }
+}

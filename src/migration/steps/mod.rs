@@ -1,0 +1,113 @@
+//! The steps of a migration. Each compares the cluster with what it is to leave behind, so any may be taken twice.
+//!
+//! Their fields are stored in journals: rename none, and give a new one a default.
+
+mod bind;
+mod claim;
+mod deploy;
+mod replace;
+mod scale;
+mod volume;
+
+use std::fmt::Display;
+
+use serde::{Deserialize, Serialize};
+
+pub(super) use self::{
+    bind::Bind,
+    claim::{AwaitGrowth, DeleteClaim, Grow, Mark},
+    deploy::{AwaitReady, Deploy, Heir},
+    replace::{Frame, Replace},
+    scale::{Scalable, Scale, Start},
+    volume::{Reclaim, Retain, Volume},
+};
+use super::{Halt, Next, Write, owners::Owners, scene::Scene};
+use crate::{
+    Kind, Object,
+    model::{Json, normal},
+    plan::is_merged,
+};
+
+const DONE: Result<Next, Halt> = Ok(Next::Done(None));
+
+/// Verbs, separated by spaces, and the kind that they are used on.
+type Permission = (&'static str, Kind);
+
+pub(super) trait Action: Display {
+    /// May note down what it is about to delete.
+    fn next(&mut self, scene: Scene) -> Result<Next, Halt>;
+
+    /// Those of the step, and of the ones that would take it back.
+    fn permissions(&self) -> Vec<Permission>;
+
+    /// Its writes, as far as they can be sent as dry runs before any step is taken.
+    fn rehearsal(&self, scene: Scene) -> Result<Vec<Write>, Halt>
+    where
+        Self: Sized + Clone,
+    {
+        Ok(if let Next::Write(write) = self.clone().next(scene)? { vec![write] } else { Vec::new() })
+    }
+}
+
+macro_rules! steps {
+    ($($step:ident),*) => {
+        #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+        #[serde(rename_all = "camelCase")]
+        pub(super) enum Step {
+            $($step($step),)*
+        }
+
+        impl Step {
+            pub fn action(&self) -> &dyn Action {
+                match self { $(Self::$step(step) => step,)* }
+            }
+
+            pub fn action_mut(&mut self) -> &mut dyn Action {
+                match self { $(Self::$step(step) => step,)* }
+            }
+
+            pub fn rehearsal(&self, scene: Scene) -> Result<Vec<Write>, Halt> {
+                match self { $(Self::$step(step) => step.rehearsal(scene),)* }
+            }
+        }
+
+        $(impl From<$step> for Step {
+            fn from(step: $step) -> Self {
+                Self::$step(step)
+            }
+        })*
+    };
+}
+
+steps!(Grow, AwaitGrowth, Retain, Mark, Replace, Scale, Bind, Deploy, Start, AwaitReady, DeleteClaim, Reclaim);
+
+/// The patch unless it has taken, and then the write that gives its fields back.
+fn patching(live: &Object, patch: &Json, owners: &Owners) -> Option<Next> {
+    let write = if is_merged(patch, live.json()) { owners.restoration(live) } else { Some(Write::patch(live, patch)) };
+    write.map(Next::Write)
+}
+
+/// The merge patch that would take `patch` back from this object.
+pub(super) fn undoing(patch: &Json, target: &Json) -> Json {
+    if !patch.is_map() {
+        return target.clone();
+    }
+    Json::map(patch.entries().map(|(key, inner)| (key, undoing(inner, &target[key]))))
+}
+
+/// What it takes to create an object again.
+pub(super) fn blueprint(object: &Object) -> Json {
+    let kind = object.kind().expect("steps read objects by their kind");
+    let metadata = normal::only(object.at("metadata"), &["name", "labels", "annotations", "finalizers"]);
+    let spec = object.at("spec").clone();
+    Json::map([
+        ("apiVersion", kind.api_version().into()),
+        ("kind", kind.name().into()),
+        ("metadata", metadata),
+        ("spec", spec),
+    ])
+}
+
+pub(super) fn uid_of(object: &Object) -> String {
+    object.uid().unwrap_or_default().to_owned()
+}

@@ -1,0 +1,174 @@
+//! Deletes a StatefulSet from under its pods, and creates it again with other frozen fields.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Action, DONE, Permission, Volume, blueprint, uid_of, undoing};
+use crate::{
+    Kind, KubeVersion, Object,
+    migration::{Halt, Next, Write, owners::Owners, scene::Scene},
+    model::{Json, Workload, frozen, ownership, placement, series},
+};
+
+/// The last version in which every field of a [`Frame`] is frozen.
+const STRICTEST: KubeVersion = KubeVersion::v1(32, 0);
+const POD_LABELS: &str = "spec.template.metadata.labels";
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(in crate::migration) struct Replace {
+    /// The set that goes, as it was when it was deleted. The new one has its count and its pod template.
+    set: Json,
+    uid: String,
+    owners: Owners,
+    /// None leaves the creation to the deploy.
+    into: Option<Frame>,
+    /// Those whose claims the set may take along.
+    volumes: Vec<Volume>,
+}
+
+/// What differs in the new set.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(in crate::migration) struct Frame {
+    /// Keys of the spec, each replaced whole. A null removes one.
+    pub fields: Json,
+    /// What the pods and their template need to match the new selector. A null removes a label.
+    pub pod_labels: Json,
+    /// Whether the manifest leaves the count to someone else.
+    pub omits_replicas: bool,
+}
+
+impl Replace {
+    pub fn of(live: &Object, into: Option<Frame>, volumes: Vec<Volume>) -> Self {
+        Self { set: blueprint(live), uid: uid_of(live), owners: Owners::of(live), into, volumes }
+    }
+
+    /// None if the old set is there.
+    pub fn reversed(&self, scene: Scene) -> Result<Option<Self>, Halt> {
+        let fields =
+            |frame: &Frame| Json::map(frame.fields.entries().map(|(key, _)| (key, self.set["spec"][key].clone())));
+        let into = Some(Frame {
+            fields: self.into.as_ref().map(fields).unwrap_or_default(),
+            pod_labels: self
+                .into
+                .as_ref()
+                .map(|frame| undoing(&frame.pod_labels, self.set.at(POD_LABELS)))
+                .unwrap_or_default(),
+            omits_replicas: false,
+        });
+        Ok(match scene.find(Kind::StatefulSet, self.name())?.filter(|live| !live.is_terminating()) {
+            None => Some(Self { into, ..self.clone() }),
+            Some(live) if has_frame_of(&live, &self.old()) => None,
+            Some(live) if self.into.is_none() => return Err(Halt::replaced(&live)),
+            Some(live) => Some(Self { owners: self.owners.clone(), ..Self::of(&live, into, self.volumes.clone()) }),
+        })
+    }
+
+    pub fn restarts_pods(&self) -> bool {
+        self.into.as_ref().is_some_and(|frame| !frame.pod_labels.is_empty())
+    }
+
+    pub fn name(&self) -> &str {
+        series::name_of(&self.set)
+    }
+
+    fn old(&self) -> Object {
+        Object::of_kind(Kind::StatefulSet, self.set.clone())
+    }
+
+    fn new_set(&self, frame: &Frame) -> Object {
+        let set = self.set.with("spec", overlaid(&self.set["spec"], &frame.fields));
+        let set = set.with(POD_LABELS, overlaid(set.at(POD_LABELS), &frame.pod_labels));
+        let set = Object::of_kind(Kind::StatefulSet, set);
+        if frame.omits_replicas { ownership::forgetting_applied(&set, "spec.replicas") } else { set }
+    }
+
+    fn delete(&mut self, live: &Object, scene: Scene) -> Result<Next, Halt> {
+        for volume in &self.volumes {
+            if let Err(write) = volume.retained(scene)? {
+                return Ok(write);
+            }
+        }
+        self.set = blueprint(live);
+        // A set of this program's own making may not have been given back yet.
+        self.owners = self.owners.unless_superseded_in(live);
+        Ok(Next::Write(Write::delete(live)))
+    }
+
+    /// A set can neither adopt a pod that its selector misses, nor create its own under that name.
+    fn create(&self, frame: &Frame, scene: Scene) -> Result<Next, Halt> {
+        let set = self.new_set(frame);
+        let is_missed = |pod: &&Object| {
+            let own_name = pod.label("statefulset.kubernetes.io/pod-name").text().and_then(series::split);
+            own_name.is_some_and(|(stem, _)| stem == self.name())
+                && !placement::selects(set.at("spec.selector"), pod.at("metadata.labels"))
+        };
+        let pods = if self.restarts_pods() { scene.list(Kind::Pod)? } else { Default::default() };
+        let relabel = |pod| Write::patch(pod, &Json::Null.with("metadata.labels", frame.pod_labels.clone()));
+        Ok(Next::Write(pods.iter().find(is_missed).map_or_else(|| Write::create(&set), relabel)))
+    }
+
+    fn hand_back(&self, frame: &Frame, live: &Object) -> Result<Next, Halt> {
+        if !has_frame_of(live, &self.new_set(frame)) {
+            return Err(Halt::replaced(live));
+        }
+        let owners = if frame.omits_replicas { self.owners.without_replicas() } else { self.owners.clone() };
+        match owners.restoration(live) {
+            Some(write) => Ok(Next::Write(write)),
+            None if Workload::of(live).is_some_and(Workload::is_observed) => DONE,
+            None => Ok(Next::Wait(format!("StatefulSet {} to adopt its pods", self.name()))),
+        }
+    }
+}
+
+fn has_frame_of(live: &Object, wanted: &Object) -> bool {
+    frozen::refused_edits(live, wanted, STRICTEST).is_empty()
+}
+
+fn overlaid(map: &Json, entries: &Json) -> Json {
+    let kept = map.entries().filter(|(key, _)| entries.get(key).is_none());
+    Json::map(
+        kept.chain(entries.entries().filter(|(_, value)| !value.is_null())).map(|(key, value)| (key, value.clone())),
+    )
+}
+
+impl Action for Replace {
+    fn next(&mut self, scene: Scene) -> Result<Next, Halt> {
+        match (scene.find(Kind::StatefulSet, self.name())?, &self.into) {
+            (Some(live), _) if live.is_terminating() => Ok(Next::Wait(format!(
+                "the garbage collector to free the pods and claims of StatefulSet {}",
+                self.name()
+            ))),
+            (Some(live), _) if live.uid() == Some(&self.uid) => self.delete(&live, scene),
+            (Some(live), Some(frame)) => self.hand_back(frame, &live),
+            (None, Some(frame)) => self.create(frame, scene),
+            (Some(live), None) if has_frame_of(&live, &self.old()) => Err(Halt::replaced(&live)),
+            (_, None) => DONE,
+        }
+    }
+
+    fn permissions(&self) -> Vec<Permission> {
+        let on_pods = self.restarts_pods().then_some(("list patch", Kind::Pod));
+        [("get create patch delete", Kind::StatefulSet)].into_iter().chain(on_pods).collect()
+    }
+
+    fn rehearsal(&self, scene: Scene) -> Result<Vec<Write>, Halt> {
+        let deletion = scene.find(Kind::StatefulSet, self.name())?.map(|live| Write::delete(&live));
+        Ok(deletion.into_iter().chain(self.into.iter().map(|frame| Write::create(&self.new_set(frame)))).collect())
+    }
+}
+
+impl fmt::Display for Replace {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let name = self.name();
+        let Some(frame) = &self.into else { return write!(f, "Delete StatefulSet {name}, and keep its claims") };
+        let fields: Vec<_> = frame.fields.entries().map(|(key, _)| key).collect();
+        if fields.is_empty() {
+            return write!(f, "Create StatefulSet {name} again");
+        }
+        let relabel = if self.restarts_pods() { ", and relabel them" } else { "" };
+        write!(f, "Replace StatefulSet {name} under its pods to change {}{relabel}", crate::prose::list(fields))
+    }
+}

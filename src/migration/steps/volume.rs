@@ -1,0 +1,139 @@
+//! A volume's reclaim policy.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Action, DONE, Permission, uid_of};
+use crate::{
+    Kind, Object,
+    migration::{Halt, Next, Write, scene::Scene},
+    model::{Claim, Json},
+};
+
+const POLICY: &str = "spec.persistentVolumeReclaimPolicy";
+pub(super) const PERMISSION: Permission = ("get patch", Kind::Volume);
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(in crate::migration) struct Volume {
+    pub name: String,
+    uid: String,
+}
+
+impl Volume {
+    pub fn of(volume: &Object) -> Self {
+        Self { name: volume.name().to_owned(), uid: uid_of(volume) }
+    }
+
+    /// The volume as it is now, or else the write that it needs first. Nothing is deleted but by way of this.
+    pub(super) fn retained(&self, scene: Scene) -> Result<Result<Object, Next>, Halt> {
+        let live = self.read(scene)?;
+        Ok(if live.at(POLICY) == "Retain" { Ok(live) } else { Err(set_policy(&live, "Retain")) })
+    }
+
+    fn read(&self, scene: Scene) -> Result<Object, Halt> {
+        let live = scene.same(Kind::Volume, &self.name, &self.uid)?;
+        let live = live.ok_or_else(|| Halt(format!("{self} no longer exists.")))?;
+        match live.at("spec.claimRef.namespace").text().filter(|namespace| *namespace != scene.namespace) {
+            Some(other) => Err(Halt(format!("{live} now belongs to a claim in namespace {other}."))),
+            None => Ok(live),
+        }
+    }
+}
+
+fn set_policy(volume: &Object, policy: &str) -> Next {
+    Next::Write(Write::patch(volume, &Json::Null.with(POLICY, policy)))
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(in crate::migration) struct Retain {
+    pub volume: Volume,
+    pub claim: String,
+    /// The policy that it had.
+    pub was: String,
+}
+
+impl Retain {
+    /// None if it is retained already.
+    pub fn of(volume: &Object, claim: &str) -> Option<Self> {
+        let was = volume.at(POLICY).text().filter(|policy| *policy != "Retain")?.to_owned();
+        Some(Self { volume: Volume::of(volume), claim: claim.to_owned(), was })
+    }
+
+    /// The step that ends it, once the volume belongs to this claim.
+    pub fn until(&self, claim: &str) -> Reclaim {
+        Reclaim { volume: self.volume.clone(), claim: claim.to_owned(), policy: self.was.clone() }
+    }
+}
+
+impl Action for Retain {
+    fn next(&mut self, scene: Scene) -> Result<Next, Halt> {
+        self.volume.retained(scene)?.map_or_else(Ok, |_| DONE)
+    }
+
+    fn permissions(&self) -> Vec<Permission> {
+        vec![PERMISSION]
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(in crate::migration) struct Reclaim {
+    volume: Volume,
+    claim: String,
+    policy: String,
+}
+
+impl Action for Reclaim {
+    fn next(&mut self, scene: Scene) -> Result<Next, Halt> {
+        let volume = self.volume.read(scene)?;
+        if volume.at(POLICY) == self.policy.as_str() {
+            return DONE;
+        }
+        if self.is_held(&volume, scene)? {
+            return Ok(set_policy(&volume, &self.policy));
+        }
+        let Self { volume, claim, policy } = self;
+        Ok(Next::Done(Some(format!(
+            "{volume} stays retained: claim {claim} is gone or going, and {policy} would erase it."
+        ))))
+    }
+
+    fn permissions(&self) -> Vec<Permission> {
+        vec![PERMISSION, ("get", Kind::Claim)]
+    }
+}
+
+impl Reclaim {
+    /// Whether its claim is bound to it, and will not be collected as the leftover of a deleted StatefulSet.
+    fn is_held(&self, volume: &Object, scene: Scene) -> Result<bool, Halt> {
+        let Some(claim) = scene.find(Kind::Claim, &self.claim)? else { return Ok(false) };
+        for owner in claim.at("metadata.ownerReferences").items().iter().filter(|owner| owner["kind"] == "StatefulSet")
+        {
+            let set = scene.find(Kind::StatefulSet, owner["name"].text().unwrap_or_default())?;
+            if set.is_none_or(|set| set.uid() != owner["uid"].text() || set.is_terminating()) {
+                return Ok(false);
+            }
+        }
+        let is_bound =
+            Claim::of(&claim).is_some_and(Claim::is_bound) && volume.at("spec.claimRef.uid").text() == claim.uid();
+        Ok(is_bound && !claim.is_terminating())
+    }
+}
+
+impl fmt::Display for Volume {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "Volume {}", self.name)
+    }
+}
+
+impl fmt::Display for Retain {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "Retain volume {}, of claim {}", self.volume.name, self.claim)
+    }
+}
+
+impl fmt::Display for Reclaim {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "Set the reclaim policy of volume {} back to {}", self.volume.name, self.policy)
+    }
+}
