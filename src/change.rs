@@ -242,8 +242,9 @@ impl Change {
         }
     }
 
+    /// A tool goes by the manifest, whatever annotations another manager keeps on the live object.
     pub(crate) fn hook(&self) -> Option<Hook> {
-        self.deployers.hook(self.object())
+        self.deployers.hook(&self.as_written())
     }
 
     pub(crate) fn is_skipped(&self) -> bool {

@@ -10,7 +10,7 @@ use crate::{Change, Deployer, Kind, deployer::Hook, plan::Deed};
 /// The hook that the live claim is, if its manifest is one no more.
 pub(super) fn former_hook(change: &Change) -> Option<Hook> {
     let live = change.before().filter(|live| live.is(Kind::Claim) && live.is_stored() && change.after().is_some())?;
-    change.deployers.hook(live).filter(|_| change.deployers.hook(&change.as_written()).is_none())
+    change.deployers.hook(live).filter(|_| change.hook().is_none())
 }
 
 pub(super) fn plan(change: &Change, hook: &Hook, draft: &mut Draft) -> Result<(), Halt> {

@@ -128,3 +128,10 @@ upgrades:
     old: hook-claim
     render: [service]
     expect: nothing
+
+  - name: a hook annotation that only the live claim has
+    old: claim
+    new: []
+    cluster: [class, [hook-claim, bound, stored]]
+    live: true
+    expect: nothing
