@@ -91,6 +91,8 @@ export interface Finding extends Place {
   fix: string;
   /** Whether `statewarden check --fix` has a safe edit for it. */
   fixable: boolean;
+  /** The `statewarden migrate` command that prepares a cluster for this change, where it can. */
+  migrate?: string;
   /** A second field that explains the first. */
   related: Place | null;
 }

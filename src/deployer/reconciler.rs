@@ -18,7 +18,7 @@ pub(crate) enum Reconciler {
         namespace: String,
         name: String,
     },
-    /// As Argo CD names it: `NAME`, or `NAMESPACE/NAME` outside its own namespace.
+    /// As Argo CD names it: `NAMESPACE/NAME`, or `NAME` alone in its own namespace.
     Application(String),
 }
 
@@ -31,7 +31,7 @@ impl Reconciler {
         };
         let holder = || {
             let applications = cluster.list(Kind::Application, None).found()?;
-            Some(applications.iter().find(|application| argo_cd::holds(application, object))?.name().to_owned())
+            applications.iter().find(|application| argo_cd::holds(application, object)).map(qualified_name)
         };
         let found = [
             labelled("kustomize").map(|(namespace, name)| Self::Kustomization { namespace, name }),
@@ -52,9 +52,7 @@ impl Reconciler {
             Self::Kustomization { namespace, name } => is_suspended(Kind::Kustomization, namespace, name),
             Self::HelmRelease { namespace, name } => is_suspended(Kind::HelmRelease, namespace, name),
             Self::Application(name) => {
-                let is_named = |found: &&Object| {
-                    found.name() == name || format!("{}/{}", found.namespace(), found.name()) == *name
-                };
+                let is_named = |found: &&Object| found.name() == name || qualified_name(found) == *name;
                 let applications = cluster.list(Kind::Application, None).found()?;
                 applications.iter().filter(is_named).map(argo_cd::is_paused).min()
             }
@@ -88,6 +86,10 @@ impl Reconciler {
             Self::Application(name) => format!("argocd app {argo_verb} {}{argo_flags}", quoted(name)),
         }
     }
+}
+
+fn qualified_name(application: &Object) -> String {
+    format!("{}/{}", application.namespace(), application.name())
 }
 
 impl fmt::Display for Reconciler {

@@ -4,6 +4,7 @@ mod cases;
 mod compatibility;
 mod declarations;
 mod lookups;
+mod migrations;
 mod promises;
 mod requests;
 mod settings;

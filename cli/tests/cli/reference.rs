@@ -26,15 +26,15 @@ fn completions_know_the_flags_and_rules() {
 }
 
 #[test]
-fn the_manual_has_every_flag_of_check_and_eval() {
-    let manual = include_str!("../../../docs/cli.md");
-    for command in ["check", "eval"] {
+fn the_manual_has_every_flag() {
+    let (cli, migrate) = (include_str!("../../../docs/cli.md"), include_str!("../../../docs/migrate.md"));
+    for (command, manual) in [("check", cli), ("eval", cli), ("migrate", migrate), ("migrate helm", migrate)] {
         let help = Folder::with(&[]).run(&format!("{command} -h")).stdout;
         let flags: Vec<_> =
             help.split_whitespace().filter(|word| word.starts_with("--") && *word != "--help").collect();
-        assert!(flags.contains(&"--with"));
+        assert!(flags.contains(&"--config"));
         for flag in flags {
-            assert!(manual.contains(&format!("`{flag}")), "docs/cli.md lacks {flag}");
+            assert!(manual.contains(&format!("`{flag}")), "the page on {command} lacks {flag}");
         }
     }
 }

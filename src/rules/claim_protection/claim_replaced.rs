@@ -12,8 +12,8 @@ pub(crate) static RULE: Rule = Rule {
         But the pod starts on an empty one, and many programs then set themselves up afresh and take new writes. A \
         workload that is renamed, or changes its kind, is matched to its successor by image name and mount path.",
     remedy: "Go on mounting the old claim, often through the chart's `existingClaim`. Or give the new claim the data \
-        first: clone the old one with `dataSource`, or restore a backup. If an empty start is what you want, waive the \
-        rule on the workload.",
+        first: clone the old one with `dataSource`, restore a backup, or have [`statewarden migrate`](../migrate.md) hand \
+        it the old volume. If an empty start is what you want, waive the rule on the workload.",
     leaves_alone: "A new claim that is bound already or has a data source, a selector or a volume; a further claim beside \
         the old one; Jobs and hooks; and what `claim-removed` or `claims-stranded` reports as an error.",
     severity: Some(Severity::Error),

@@ -16,7 +16,7 @@ pub(crate) static RULE: Rule = Rule {
         Under `whenDeleted: Delete` a rename deletes the old claims too. An object that is only removed is a warning: its \
         claims stay behind, and go on costing money.",
     remedy: "Keep the old name, often through the chart's `fullnameOverride`. Or move the data first, by a restore or by \
-        binding each old volume to a claim with the new name.",
+        binding each old volume to a claim with the new name, as [`statewarden migrate`](../migrate.md) does.",
     leaves_alone: "Objects without claims of their own, a removed set whose first claim another workload now mounts, a \
         successor whose first claim is bound, or has a source or a volume, and what `owner-deletes-claims` reports.",
     severity: Some(Severity::Error),

@@ -20,7 +20,7 @@ pub(crate) static RULE: Rule = Rule {
     remedy: "Undo the edit, or run the printed commands in order: they grow each claim if the size changed, and delete the \
         StatefulSet with `--cascade=orphan`, which keeps its pods and claims. Then apply again. The finding says when that \
         is not enough, and prints no delete if the new object would be denied, or would come back with fewer replicas \
-        under `whenScaled: Delete`.",
+        under `whenScaled: Delete`. [`statewarden migrate`](../migrate.md) does all this for you, and can be resumed.",
     leaves_alone: "Whatever is equal after defaulting, such as `1Gi` and `1024Mi`; binding a claim, setting its unset class, \
         or a bound claim's `volumeAttributesClassName`; hooks, which are created anew; and what the \
         [deployer](../deployers.md) skips or recreates by force. Force that restarts a workload with claims is a warning.",

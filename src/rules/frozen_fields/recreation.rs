@@ -73,6 +73,10 @@ pub(super) fn plan(
         "That is not enough for existing claims: they keep their spec, and only new replicas get the new one.",
     );
     say_if(
+        !running.is_empty() && Claim::templates_in(new.object).count() > Claim::templates_in(old.object).count(),
+        "No running pod can take on a new claim, so the rollout then waits: delete the old pods one at a time, from the first.",
+    );
+    say_if(
         !keeps_every_pod && recreated != Some(new.ordinals()),
         &format!(
             "The new set has only the replicas in its manifest, so write replicas: {} there first.",

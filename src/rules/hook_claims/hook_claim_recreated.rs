@@ -14,7 +14,8 @@ pub(crate) static RULE: Rule = Rule {
         Its creation is only warned about: by then the old claim has gone, and a denial would block the rollback too. Its \
         deletion is denied if it has the label `statewarden/protect: \"true\"`.",
     remedy: "Remove the hook annotations, so that it is an ordinary claim. To keep the claim that exists, run the printed \
-        commands first: they mark it as part of the release. For scratch space, use an ephemeral volume.",
+        commands or [`statewarden migrate`](../migrate.md) first: they mark it as part of the release. For scratch space, \
+        use an ephemeral volume.",
     leaves_alone: "Scratch claims that also have `hook-succeeded`, test and delete hooks, and whatever Flux or \
         kubectl deploys, as they have no hooks. Only Argo CD runs an install hook again, so that is an error under Argo CD, \
         nothing under Helm, and a warning if the deployer is unknown.",

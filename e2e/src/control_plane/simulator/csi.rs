@@ -36,7 +36,8 @@ pub(super) fn install(api: &Api) -> Result<()> {
 
 pub(super) fn sync_claim(api: &Api, mirror: &Mirror, claim: &Value) -> Result<()> {
     let is_ours = claim["metadata"]["annotations"]["volume.kubernetes.io/storage-provisioner"] == DRIVER;
-    let volume_name = format!("pvc-{}", text(&claim["metadata"]["uid"]));
+    let provisioned = || format!("pvc-{}", text(&claim["metadata"]["uid"]));
+    let volume_name = claim["spec"]["volumeName"].as_str().map_or_else(provisioned, str::to_owned);
     match (text(&claim["status"]["phase"]), mirror.get(Resource::VOLUMES, "", &volume_name)) {
         ("Pending", None) if is_ours => provision(api, claim, &volume_name),
         ("Bound", Some(volume)) => resize(api, claim, volume),

@@ -2,12 +2,13 @@
 
 use anyhow::Result;
 use serde_json::{Value, json};
-use statewarden_e2e::control_plane::{FIXED_CLASS, Resource, wait_until};
+use statewarden_e2e::control_plane::{FIXED_CLASS, Resource, text, wait_until};
 
 use super::objects::*;
 use super::site::{Site, Tool::*};
-use crate::cli::{CLEAN, COULD_NOT_RUN, exits};
+use crate::cli::{CLEAN, COULD_NOT_RUN, FINDINGS, exits};
 use crate::scenarios::Policies;
+use crate::scenarios::observe::event;
 
 const CLASS: &str = "/spec/volumeClaimTemplates/0/spec/storageClassName";
 
@@ -49,6 +50,30 @@ fn what_needs_a_copy_is_refused() -> Result<()> {
     }
     let shrunk = edited(claim("files"), &[("/spec/resources/requests/storage", json!("512Mi"))]);
     site.want(&[old, shrunk, deployment("web", "files")])?.refuses(&[], &["resize-shrink", "pv-migrate"])
+}
+
+#[test]
+fn an_added_template_is_refused_with_a_way_that_works() -> Result<()> {
+    let mut site = Site::new(Helm4, Policies::Off, &[set("db", "data")])?;
+    let (volumes, pods) = (site.mounted()?, site.pod_uids()?);
+    let templates = ["data", "logs"].map(|name| set("db", name)["spec"]["volumeClaimTemplates"][0].take());
+    let way = "pods one at a time, from the first";
+    site.want(&[edited(set("db", "data"), &[("/spec/volumeClaimTemplates", json!(templates))])])?
+        .refuses(&[], &[way])?;
+    assert!(exits(FINDINGS, &site.on_renders(&["check", "--live"])?)?.stdout.contains(way));
+
+    site.namespace.kubectl(&["delete", "statefulset/db", "--cascade=orphan"])?.success()?;
+    site.deploy()?;
+    for (name, old) in ["db-0", "db-1"].iter().zip(&pods) {
+        let is_stuck = |event: &Value| event["reason"] == "FailedUpdate" && text(&event["message"]).contains(name);
+        event(&site.namespace, "the controller to fail", is_stuck)?;
+        site.namespace.kubectl(&["delete", "pod", name, "--wait=false"])?.success()?;
+        let is_back = |pod: &Value| pod["metadata"]["uid"] != **old && pod["status"]["phase"] == "Running";
+        site.namespace.wait_for(Resource::PODS, name, is_back)?;
+    }
+    let mounted = site.mounted()?;
+    assert!(mounted.len() == 4 && volumes.iter().all(|volume| mounted.contains(volume)), "{mounted:?}");
+    Ok(())
 }
 
 #[test]
