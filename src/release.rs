@@ -82,9 +82,11 @@ impl<'a> Release<'a> {
         let Some(change) = self.change(kind, namespace, name) else {
             return self.cluster.get(kind, namespace, name).found();
         };
+        let forms = [change.before(), change.deployed()];
+        let before = forms.into_iter().flatten().find(|form| form.shows_payload()).or(change.before());
         let object = match side {
-            Side::Before => change.before(),
-            Side::After => change.after().or(change.before().filter(|_| !change.is_deletion())),
+            Side::Before => before,
+            Side::After => change.after().or(before.filter(|_| !change.is_deletion())),
             Side::SecondRender => change.second_render(),
         };
         object.cloned()

@@ -177,6 +177,11 @@ impl Object {
         self.at("metadata.ownerReferences").items().iter().find(|owner| owner["controller"].is_true())
     }
 
+    /// Whether a Secret or ConfigMap comes with what it holds. A cluster is asked for their metadata alone.
+    pub(crate) fn shows_payload(&self) -> bool {
+        self.at("data").is_map() || self.at("stringData").is_map()
+    }
+
     pub(crate) fn with_json(&self, json: Json) -> Self {
         Self { kind: self.kind, json }
     }

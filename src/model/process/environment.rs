@@ -161,9 +161,7 @@ impl Process<'_> {
             if value.is_known() {
                 return Some(doubt.map_or(value, |doubt| Value { sight: Sight::Unseen, ..doubt }));
             }
-            // A cluster is asked for their metadata alone.
-            let is_whole = |object: Object| object.at("data").is_map() || object.at("stringData").is_map();
-            if doubt.is_none() && !(self.sources)(kind, source).is_some_and(is_whole) {
+            if doubt.is_none() && !(self.sources)(kind, source).is_some_and(|source| source.shows_payload()) {
                 doubt = Some(Value { sight: Sight::Perhaps, ..value });
             }
         }

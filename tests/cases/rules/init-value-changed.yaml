@@ -151,3 +151,12 @@ upgrades:
     new: {app.env: [{name: A, value: x}, {name: B, value: $(A)$(A)$(A)$(A)$(A)},
       {name: POSTGRES_DB, value: $(B)$(B)$(B)$(B)$(B)}]}
     expect: nothing
+
+  - name: a Secret that is dropped is read from its render, as the cluster shows no data
+    old: [postgres, password-from-keys]
+    new: {app.env: [{name: POSTGRES_PASSWORD, value: hunter2-again}]}
+    deployed: [old-password]
+    cluster: [class, [postgres, password-from-keys, stored], [secret, stored, {data: null, stringData: null}]]
+    live: true
+    expect: warning
+    says: ["another password"]
