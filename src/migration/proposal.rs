@@ -119,10 +119,13 @@ impl Proposal {
             }
             Ok(()) if succession.moves_data(cx) => {
                 let findings = decision::on_prediction(continuity::as_if_in_place(&succession), before, after);
-                let is_on_data = |finding: &Finding| {
-                    finding.rule.policy == Policy::DataContinuity && finding.severity == Severity::Error
-                };
-                self.findings.extend(findings.into_iter().filter(is_on_data));
+                // No other command can follow the data to its new name, so the lesser findings are shown too.
+                for finding in findings.into_iter().filter(|finding| finding.rule.policy == Policy::DataContinuity) {
+                    match finding.severity {
+                        Severity::Error => self.findings.push(finding),
+                        _ => draft.warn(format!("{}. {}", finding.message, finding.fix.advice)),
+                    }
+                }
             }
             Ok(()) => {}
         }

@@ -3,7 +3,7 @@
 use super::{
     Halt, Migration,
     scene::Scene,
-    steps::{Bind, DeleteClaim, Retain, Scalable, Step, Volume},
+    steps::{Bind, DeleteClaim, Mark, Retain, Scalable, Step, Volume},
 };
 use crate::{Cluster, Kind, model::Claim, prose};
 
@@ -91,9 +91,12 @@ impl Reversal {
     fn undo(&mut self, step: &Step, scene: Scene) -> Result<(), Halt> {
         let steps = &mut self.migration.steps;
         match step {
-            Step::Grow(grow) => self
-                .warnings
-                .push(format!("If claim {} has been asked to grow to {}, it stays so.", grow.claim, grow.size)),
+            Step::Grow(grow) => {
+                if let Some(claim) = grow.grown(scene)? {
+                    self.warnings.push(format!("{claim} has been asked to grow to {}, and stays so.", grow.size));
+                    steps.extend(Mark::giving_back(&claim).map(Step::from));
+                }
+            }
             Step::Retain(retain) => steps.push(retain.until(&retain.claim).into()),
             Step::Mark(mark) => steps.extend(mark.reversed(scene)?.map(Step::from)),
             Step::Scale(stop) => steps.push(stop.reversed().into()),

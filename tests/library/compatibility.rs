@@ -1,6 +1,7 @@
-//! What users wrote for the first release, commit 9fa2696. Add to these tests, and never edit their input.
+//! What users have stored with a release, from the first, commit 9fa2696. Add to these tests, and never edit their input.
 
 use serde_json::{Value, json};
+use statewarden::migration::{Migration, Next};
 use statewarden::{Kind, Policy, Request, Rule, Settings, Verdict, admit};
 
 use crate::support::{objects, settings};
@@ -80,4 +81,27 @@ fn no_module_lists_a_kind_that_the_role_could_only_get() {
     for rule in Rule::all().filter(|rule| rule.action.is_some()) {
         assert!(rule.lists.iter().all(|kind| [Kind::Pod, Kind::Event, Kind::StorageClass].contains(kind)), "{rule:?}");
     }
+}
+
+/// A real run wrote this plan, which has every kind of step.
+#[test]
+fn a_journal_of_the_first_format_is_read_whole_and_can_be_finished() {
+    let plan = include_str!("stored/journal-1.json");
+    let mut migration = Migration::read(plan, "shop", 17).unwrap();
+    let stored: Value = serde_json::from_str(plan).unwrap();
+    assert_eq!(json!(migration), stored);
+    assert_eq!(migration.resumptions().collect::<Vec<_>>(), ["flux resume helmrelease shop -n flux-system"]);
+
+    let cluster = objects(&[
+        json!({
+            "apiVersion": "v1", "kind": "PersistentVolume", "metadata": stored["steps"][17]["reclaim"]["volume"],
+            "spec": {"persistentVolumeReclaimPolicy": "Retain", "claimRef": {"uid": "a"}},
+        }),
+        json!({
+            "apiVersion": "v1", "kind": "PersistentVolumeClaim", "status": {"phase": "Bound"},
+            "metadata": {"namespace": "shop", "name": "data-store-1", "uid": "a"},
+        }),
+    ]);
+    let Ok(Next::Write(write)) = migration.next(&cluster) else { panic!("the last step sets a reclaim policy") };
+    assert_eq!(write.body["spec"], json!({"persistentVolumeReclaimPolicy": "Delete"}));
 }

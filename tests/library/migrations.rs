@@ -109,6 +109,17 @@ fn mongodb_keeps_its_hostnames_only_if_it_may_be_in_a_replica_set() {
 }
 
 #[test]
+fn a_password_that_changes_with_the_name_is_warned_of() {
+    let password = |value| json!({"app.env": [{"name": "POSTGRES_PASSWORD", "value": value}]});
+    let said = |new| {
+        let old = json!(["postgres", password("hunter2")]);
+        proposal(old, json!([renamed(), password(new)]), Applier::Auto, &[]).warnings.concat()
+    };
+    assert!(said("hunter3").contains("another password") && !said("hunter3").contains("hunter"));
+    assert!(!said("hunter2").contains("password"));
+}
+
+#[test]
 fn a_count_that_helms_own_merge_will_drop_is_said_and_may_not_delete_claims() {
     let layers = json!(["template-grown", {"spec.replicas": null}]);
     let says_so = |applier| {

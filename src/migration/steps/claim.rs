@@ -26,6 +26,12 @@ impl Grow {
         Self { claim: claim.name().to_owned(), uid: uid_of(claim), size }
     }
 
+    /// The claim, if it is still there and has been asked to grow.
+    pub fn grown(&self, scene: Scene) -> Result<Option<Object>, Halt> {
+        let has_grown = |live: &Object| live.uid() == Some(&self.uid) && Deed::GrowClaim(self.size).has_taken(live);
+        Ok(scene.find(Kind::Claim, &self.claim)?.filter(has_grown))
+    }
+
     fn read(&self, scene: Scene) -> Result<Object, Halt> {
         scene.same(Kind::Claim, &self.claim, &self.uid)?.ok_or_else(|| gone(&self.claim))
     }
@@ -86,6 +92,12 @@ impl Mark {
     pub fn of(claim: &Object, patch: Json, purpose: String) -> Self {
         let undo = undoing(&patch, claim.json());
         Self { claim: claim.name().to_owned(), uid: uid_of(claim), purpose, patch, undo }
+    }
+
+    /// For a claim whose step was cut off before it gave the fields back.
+    pub fn giving_back(claim: &Object) -> Option<Self> {
+        Owners::default().restoration(claim)?;
+        Some(Self::of(claim, Json::map::<&str>([]), "its deployer's own again".to_owned()))
     }
 
     /// None if the claim that it marked is no more.

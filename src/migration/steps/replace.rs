@@ -137,10 +137,9 @@ fn overlaid(map: &Json, entries: &Json) -> Json {
 impl Action for Replace {
     fn next(&mut self, scene: Scene) -> Result<Next, Halt> {
         match (scene.find(Kind::StatefulSet, self.name())?, &self.into) {
-            (Some(live), _) if live.is_terminating() => Ok(Next::Wait(format!(
-                "the garbage collector to free the pods and claims of StatefulSet {}",
-                self.name()
-            ))),
+            (Some(live), _) if live.is_terminating() => {
+                Ok(Next::Wait(format!("StatefulSet {} to let go of its pods and claims", self.name())))
+            }
             (Some(live), _) if live.uid() == Some(&self.uid) => self.delete(&live, scene),
             (Some(live), Some(frame)) => self.hand_back(frame, &live),
             (None, Some(frame)) => self.create(frame, scene),
