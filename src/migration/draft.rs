@@ -127,6 +127,13 @@ impl<'a> Draft<'a> {
         self.steps.sort_by_key(|(phase, _)| *phase);
         let steps: Vec<_> = self.steps.into_iter().map(|(_, step)| step).collect();
         let namespace = self.scene.namespace.to_owned();
-        (!steps.is_empty()).then_some(Migration { steps, reconcilers, is_reversal: false, namespace, done: 0 })
+        (!steps.is_empty()).then_some(Migration {
+            steps,
+            reconcilers,
+            is_reversal: false,
+            has_reached_deploy: false,
+            namespace,
+            done: 0,
+        })
     }
 }

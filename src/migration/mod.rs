@@ -39,6 +39,8 @@ pub struct Migration {
     reconcilers: Vec<Reconciler>,
     /// Whether it takes an earlier one back.
     is_reversal: bool,
+    /// Whether every step before the deploy has been taken once. `done` falls back when a claim has to be bound again.
+    has_reached_deploy: bool,
     /// No step names one of its own, so a forged journal reaches no further than its namespace.
     #[serde(skip)]
     namespace: String,
@@ -108,6 +110,7 @@ impl Migration {
         let scene = Scene { cluster, namespace: &self.namespace };
         // A deploy that was rolled back has pruned the new claims, and the next would find them empty.
         if self.awaits_deploy() {
+            self.has_reached_deploy = true;
             for (position, step) in self.steps.iter_mut().enumerate() {
                 if matches!(step, Step::Bind(_)) && !matches!(step.action_mut().next(scene), Ok(Next::Done(_))) {
                     self.done = self.done.min(position);

@@ -22,11 +22,10 @@ impl Migration {
     /// The steps that undo those which were begun.
     pub fn reversed(&self, cluster: &dyn Cluster) -> Result<Reversal, Halt> {
         let scene = Scene { cluster, namespace: &self.namespace };
-        let migration = Self { steps: Vec::new(), is_reversal: true, done: 0, ..self.clone() };
+        let migration =
+            Self { steps: Vec::new(), is_reversal: true, has_reached_deploy: false, done: 0, ..self.clone() };
         let mut reversal = Reversal { migration, warnings: Vec::new(), disturbs_pods: false };
-        // A run that binds claims again after a rollback has been further than it now stands.
-        let has_paused = self.steps.iter().any(|step| matches!(step, Step::Deploy(deploy) if deploy.was_asked_for));
-        let reached = self.done.max(self.deploy().filter(|_| has_paused).unwrap_or(0));
+        let reached = self.done.max(self.deploy().filter(|_| self.has_reached_deploy).unwrap_or(0));
         let begun = &self.steps[..self.steps.len().min(reached + 1)];
 
         let binds: Vec<_> =

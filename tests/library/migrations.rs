@@ -1,8 +1,8 @@
 //! What a migration is planned for, and what not. The control plane's tests carry the plans out.
 
 use serde_json::{Value, json};
-use statewarden::migration::{Consent, Proposal};
-use statewarden::{Applier, Object, Settings};
+use statewarden::migration::{Consent, Migration, Proposal};
+use statewarden::{Applier, NoCluster, Object, Settings};
 use statewarden_cases::build_all;
 use statewarden_manifests::{Upgrade, check, propose};
 
@@ -144,4 +144,15 @@ fn an_application_that_lists_the_set_has_to_stop_syncing() {
     assert!(refusals("db", json!({"automated": {}}))[0].to_string().contains("argocd app set argocd/shop"));
     assert_eq!(refusals("cache", json!({"automated": {}})), []);
     assert_eq!(refusals("db", json!({"automated": {"enabled": false}})), []);
+}
+
+#[test]
+fn a_read_that_fails_just_before_the_deploy_does_not_shorten_the_way_back() {
+    let planned = proposal(json!("set"), renamed(), Applier::Auto, &[]).migrations.remove(0);
+    let deploy = planned.steps().position(|step| step.contains("your deploy")).unwrap();
+    let mut migration = Migration::read(&json!(planned).to_string(), "shop", deploy).unwrap();
+    assert!(migration.next(&NoCluster).is_err());
+
+    let way_back = migration.reversed(&Vec::new()).unwrap().migration;
+    assert_eq!(way_back.steps().filter(|step| step.starts_with("Bind")).count(), 2);
 }
