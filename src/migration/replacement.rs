@@ -7,7 +7,7 @@ use super::{
     succession::Succession,
 };
 use crate::{
-    Applier,
+    Applier, Kind, Object,
     context::Context,
     model::{Claim, Json, ownership, placement},
 };
@@ -43,14 +43,7 @@ pub(super) fn plan(set: &Succession, draft: &mut Draft, cx: Context) -> Result<(
     let keys = set.edits.iter().filter_map(|edit| edit.field.keys().get(1).copied());
     let fields = Json::map(keys.map(|key| (key, new.at("spec")[key].clone())));
     let pod_labels = labels_to_match(set);
-    draft.warn(if pod_labels.is_empty() {
-        format!("No pod of {old} restarts.")
-    } else {
-        format!(
-            "The new selector of {old} misses its pods, so their labels change and they are replaced, as in any rollout. \
-             A Service that selects an old label's value loses them until you deploy."
-        )
-    });
+    draft.warn(fate_of_pods(old, &pod_labels, &draft.scene.list(Kind::StatefulSet)?));
     if fields.get("serviceName").is_some() {
         draft.warn(format!("The pods of {old} keep their DNS names under the old Service until they next restart."));
     }
@@ -58,6 +51,25 @@ pub(super) fn plan(set: &Succession, draft: &mut Draft, cx: Context) -> Result<(
     let frame = Frame { fields, pod_labels, omits_replicas: set.omits_replicas() };
     draft.add(Phase::InPlace, Replace::of(old, Some(frame), volumes));
     Ok(())
+}
+
+fn fate_of_pods(set: &Object, new_labels: &Json, neighbours: &[Object]) -> String {
+    if !new_labels.is_empty() {
+        return format!(
+            "The new selector of {set} misses its pods, so their labels change and they are replaced, as in any rollout. \
+             A Service that selects an old label's value loses them until you deploy."
+        );
+    }
+    // A set adopts any orphaned ControllerRevision that it selects, and rolls to one that equals its own but for the name.
+    let is_twin = |other: &&Object| other.name() != set.name() && other.at("spec.template") == set.at("spec.template");
+    match neighbours.iter().find(is_twin) {
+        Some(twin) => format!(
+            "{set} has the same pod template as {}, so each may take the other's revision for a new one, and replace its \
+             pods as in any rollout.",
+            twin.name()
+        ),
+        None => format!("No pod of {set} restarts."),
+    }
 }
 
 /// Helm's own merge reads the count in the release's last manifest, which is not this program's to edit.

@@ -119,6 +119,17 @@ fn a_password_that_changes_with_the_name_is_warned_of() {
     assert!(!said("hunter2").contains("password"));
 }
 
+/// As the shards of Bitnami's ClickHouse chart were seen to.
+#[test]
+fn sets_with_one_pod_template_are_not_promised_to_keep_their_pods() {
+    let said = |layers| {
+        let neighbour = json!(["set", "stored", {"metadata.name": "shard"}, layers]);
+        proposal(json!("set"), json!("template-grown"), Applier::Auto, &[neighbour]).warnings.concat()
+    };
+    assert!(said(json!({})).contains("same pod template as shard") && !said(json!({})).contains("No pod"));
+    assert!(said(json!({"spec.template.metadata.labels.shard": "1"})).contains("No pod"));
+}
+
 #[test]
 fn a_count_that_helms_own_merge_will_drop_is_said_and_may_not_delete_claims() {
     let layers = json!(["template-grown", {"spec.replicas": null}]);
