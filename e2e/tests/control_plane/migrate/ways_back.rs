@@ -14,6 +14,17 @@ fn roll_back(site: &Site) -> Result<()> {
     site.release().helm(&["rollback", "app"])?.success().map(drop)
 }
 
+/// The claim `data` was migrated to `files`, deployed and rolled back. Also returns the volumes with the data.
+fn rolled_back_rename(tool: Tool, policies: Policies) -> Result<(Site, Vec<String>)> {
+    let mut site = Site::new(tool, policies, &web("data"))?;
+    let volumes = site.mounted()?;
+    site.want(&web("files"))?.migrate(&[])?;
+    site.deploy()?;
+    site.pods()?;
+    roll_back(&site)?;
+    Ok((site, volumes))
+}
+
 #[rstest]
 fn a_rolled_back_set_waits_for_its_data(#[values(Helm3, Helm4)] tool: Tool) -> Result<()> {
     let mut site = Site::new(tool, Policies::Bundled, &[set("db", "data")])?;
@@ -34,12 +45,7 @@ fn a_rolled_back_set_waits_for_its_data(#[values(Helm3, Helm4)] tool: Tool) -> R
 
 #[rstest]
 fn a_claim_that_a_rollback_made_anew_gives_way(#[values(Helm3, Helm4)] tool: Tool) -> Result<()> {
-    let mut site = Site::new(tool, Policies::Bundled, &web("data"))?;
-    let volumes = site.mounted()?;
-    site.want(&web("files"))?.migrate(&[])?;
-    site.deploy()?;
-    site.pods()?;
-    roll_back(&site)?;
+    let (mut site, volumes) = rolled_back_rename(tool, Policies::Bundled)?;
     let empty = site.mounted()?;
     assert_ne!(empty, volumes);
 
@@ -52,12 +58,7 @@ fn a_claim_that_a_rollback_made_anew_gives_way(#[values(Helm3, Helm4)] tool: Too
 
 #[rstest]
 fn a_second_try_finds_the_data(#[values(Helm3, Helm4)] tool: Tool) -> Result<()> {
-    let mut site = Site::new(tool, Policies::Bundled, &web("data"))?;
-    let volumes = site.mounted()?;
-    site.want(&web("files"))?.migrate(&[])?;
-    site.deploy()?;
-    site.pods()?;
-    roll_back(&site)?;
+    let (mut site, volumes) = rolled_back_rename(tool, Policies::Bundled)?;
     site.namespace.wait_until_gone(Resource::CLAIMS, "files")?;
 
     assert!(site.take_up("--resume")?.contains("Now deploy"));
@@ -68,12 +69,7 @@ fn a_second_try_finds_the_data(#[values(Helm3, Helm4)] tool: Tool) -> Result<()>
 
 #[test]
 fn a_second_try_on_an_empty_claim_is_never_taken_for_success() -> Result<()> {
-    let mut site = Site::new(Helm4, Policies::Off, &web("data"))?;
-    let volumes = site.mounted()?;
-    site.want(&web("files"))?.migrate(&[])?;
-    site.deploy()?;
-    site.pods()?;
-    roll_back(&site)?;
+    let (mut site, volumes) = rolled_back_rename(Helm4, Policies::Off)?;
     site.namespace.wait_until_gone(Resource::CLAIMS, "files")?;
     site.deploy()?;
     assert_ne!(site.mounted()?, volumes);
