@@ -91,7 +91,7 @@ export interface Finding extends Place {
   fix: string;
   /** Whether `statewarden check --fix` has a safe edit for it. */
   fixable: boolean;
-  /** The `statewarden migrate` command that prepares a cluster for this change, where it can. */
+  /** The `statewarden migrate` command that prepares a cluster for this change, where it can. It names no files. */
   migrate?: string;
   /** A second field that explains the first. */
   related: Place | null;

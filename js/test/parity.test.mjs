@@ -13,6 +13,14 @@ const POLICIES = /** @type {import("statewarden").Policy[]} */ (
   readdirSync(join(REPOSITORY, "policies")).filter((name) => name !== "guest")
 );
 
+/**
+ * The package has no command line to repeat.
+ * @param {import("statewarden").Finding} finding
+ */
+function withoutArguments(finding) {
+  return finding.migrate ? { ...finding, migrate: "statewarden migrate NEW --from OLD" } : finding;
+}
+
 for (const folder of EXAMPLE_FOLDERS) {
   const upgrade = exampleFile(folder, "upgrade.yaml");
   const deployed = exampleFile(folder, "deployed.yaml");
@@ -25,7 +33,7 @@ for (const folder of EXAMPLE_FOLDERS) {
       const { findings, objects } = cliCheck(folder, args);
       assert.notDeepEqual(findings, []);
       assert.deepEqual(check(upgrade, { from: deployed, with: cluster, apply }), {
-        findings,
+        findings: findings.map(withoutArguments),
         objects,
         waived: [],
         notes: [],
