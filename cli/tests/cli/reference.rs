@@ -28,11 +28,16 @@ fn completions_know_the_flags_and_rules() {
 #[test]
 fn the_manual_has_every_flag() {
     let (cli, migrate) = (include_str!("../../../docs/cli.md"), include_str!("../../../docs/migrate.md"));
-    for (command, manual) in [("check", cli), ("eval", cli), ("migrate", migrate), ("migrate helm", migrate)] {
+    for (command, manual, known) in [
+        ("check", cli, "--with"),
+        ("eval", cli, "--with"),
+        ("migrate", migrate, "--resume"),
+        ("migrate helm", migrate, "--resume"),
+    ] {
         let help = Folder::with(&[]).run(&format!("{command} -h")).stdout;
         let flags: Vec<_> =
             help.split_whitespace().filter(|word| word.starts_with("--") && *word != "--help").collect();
-        assert!(flags.contains(&"--config"));
+        assert!(flags.contains(&known) && flags.contains(&"--config"), "{command}: {flags:?}");
         for flag in flags {
             assert!(manual.contains(&format!("`{flag}")), "the page on {command} lacks {flag}");
         }
