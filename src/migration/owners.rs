@@ -59,7 +59,7 @@ impl Owners {
     }
 }
 
-fn is_borrowed(object: &Object) -> bool {
+pub(super) fn is_borrowed(object: &Object) -> bool {
     ownership::managers(object).iter().any(|manager| manager == FIELD_MANAGER)
 }
 

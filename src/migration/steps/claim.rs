@@ -7,7 +7,11 @@ use serde::{Deserialize, Serialize};
 use super::{Action, DONE, Permission, Volume, patching, uid_of, undoing, volume};
 use crate::{
     Kind, Object, Quantity,
-    migration::{Halt, Next, Write, owners::Owners, scene::Scene},
+    migration::{
+        Halt, Next, Write,
+        owners::{Owners, is_borrowed},
+        scene::Scene,
+    },
     model::{Claim, Json},
     plan::Deed,
     prose,
@@ -96,8 +100,7 @@ impl Mark {
 
     /// For a claim whose step was cut off before it gave the fields back.
     pub fn giving_back(claim: &Object) -> Option<Self> {
-        Owners::default().restoration(claim)?;
-        Some(Self::of(claim, Json::map::<&str>([]), "its deployer's own again".to_owned()))
+        is_borrowed(claim).then(|| Self::of(claim, Json::map::<&str>([]), "its deployer's own again".to_owned()))
     }
 
     /// None if the claim that it marked is no more.
