@@ -1,11 +1,12 @@
-//! Downloads charts with Helm and its credentials, and keeps those whose version cannot change.
+//! Downloads charts with Helm, and keeps those whose version cannot change.
 
 use std::{
-    collections::HashMap,
-    fs,
+    collections::{BTreeSet, HashMap},
+    env, fs,
     path::{Path, PathBuf},
-    process::Command,
+    process::{Command, Stdio},
     sync::{Arc, Mutex, OnceLock, PoisonError},
+    time::Duration,
 };
 
 use anyhow::{Context, Result, anyhow, ensure};
@@ -15,6 +16,11 @@ use statewarden::KubeVersion;
 use tempfile::TempDir;
 
 use crate::{data::Data, program};
+
+const TIME_LIMIT: Duration = Duration::from_secs(300);
+const NO_LOGINS: &str = "config.json";
+/// What Helm needs of the environment to reach a public address.
+const NETWORK: [&str; 6] = ["HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY", "ALL_PROXY", "SSL_CERT_FILE", "SSL_CERT_DIR"];
 
 /// A copy of a chart that the settings put in place of its download. `{version}` in it stands for the version.
 #[derive(Clone, Debug)]
@@ -40,6 +46,8 @@ type Download = Arc<OnceLock<Result<PathBuf, String>>>;
 pub(crate) struct Charts {
     pub kube_version: KubeVersion,
     cache: Option<PathBuf>,
+    /// The addresses that the base names, which alone get the user's credentials.
+    trusted: BTreeSet<String>,
     /// Holds what is not cached, and the empty folder of plugins.
     scratch: TempDir,
     downloads: Mutex<HashMap<Remote, Download>>,
@@ -57,17 +65,46 @@ impl Remote {
     }
 }
 
+/// Adds the addresses of charts in a source, an Application, a Chart.yaml or a kustomization, as [`Remote`] has them.
+pub(crate) fn add_addresses(value: &Value, addresses: &mut BTreeSet<String>) {
+    for key in ["url", "repoURL", "repository", "repo"] {
+        if let Some(url) = value.text(key).map(address) {
+            // The address of an artifact ends in the name of its chart.
+            let is_artifact = key == "repoURL" && value["chart"].is_null() || key == "url" && value["type"] != "oci";
+            let folder = url.rsplit_once('/').filter(|_| is_artifact && url.starts_with("oci://"));
+            addresses.insert(folder.map_or(url.as_str(), |(folder, _)| folder).to_owned());
+        }
+    }
+    value.entries("").map(|(_, inner)| inner).chain(value.items("")).for_each(|inner| add_addresses(inner, addresses));
+}
+
+/// Argo CD writes the URL of a registry without its scheme, and a Chart.yaml may give Helm's name for a repository.
+pub(crate) fn address(url: &str) -> String {
+    let url = url.strip_prefix("alias:").map_or_else(|| url.to_owned(), |name| format!("@{name}"));
+    let scheme = if url.contains("://") || url.starts_with('@') { "" } else { "oci://" };
+    format!("{scheme}{}", url.trim_end_matches('/'))
+}
+
 impl Charts {
-    pub fn new(cache: Option<PathBuf>, kube_version: KubeVersion) -> Result<Self> {
+    pub fn new(cache: Option<PathBuf>, kube_version: KubeVersion, trusted: BTreeSet<String>) -> Result<Self> {
         let scratch = tempfile::tempdir()?;
         fs::create_dir(scratch.path().join("plugins"))?;
-        Ok(Self { kube_version, cache, scratch, downloads: Mutex::default(), repositories: OnceLock::new() })
+        // With no login at all in this file, Helm would ask the system's keychain.
+        fs::write(scratch.path().join(NO_LOGINS), r#"{"auths": {"none.invalid": {}}}"#)?;
+        Ok(Self { kube_version, cache, trusted, scratch, downloads: Mutex::default(), repositories: OnceLock::new() })
     }
 
     /// Without plugins, as the scheme of a URL in a stranger's index would pick one to run.
-    pub fn helm(&self) -> Command {
+    fn helm(&self, has_credentials: bool) -> Command {
         let mut helm = Command::new("helm");
+        if !has_credentials {
+            let is_needed = |name: &str| name == "PATH" || NETWORK.contains(&name.to_uppercase().as_str());
+            helm.env_clear().envs(env::vars_os().filter(|(name, _)| name.to_str().is_some_and(is_needed)));
+            helm.env("HOME", self.scratch.path()).env("HELM_REGISTRY_CONFIG", self.scratch.path().join(NO_LOGINS));
+            helm.env("DOCKER_CONFIG", self.scratch.path());
+        }
         helm.env("HELM_PLUGINS", self.scratch.path().join("plugins")).current_dir(self.scratch.path());
+        helm.stdin(Stdio::null());
         helm
     }
 
@@ -78,8 +115,9 @@ impl Charts {
         let archive = download.get_or_init(|| self.download(chart).map_err(|error| format!("{error:#}")));
         let Remote { url, name, version, .. } = chart;
         archive.clone().map_err(|cause| {
-            let (shown, cause) = (program::without_credentials(url), cause.replace(url, &program::without_credentials(url)));
-            anyhow!("cannot fetch the chart {name} {version} from {shown}: {cause}. The setting `charts` can name a local copy")
+            let (shown, cause) = (crate::secrets::without_credentials(url), cause.replace(url, &crate::secrets::without_credentials(url)));
+            let withheld = if self.trusted.contains(url) { "" } else { " No credentials were sent, as the base does not name this address." };
+            anyhow!("cannot fetch the chart {name} {version} from {shown}: {cause}.{withheld} The setting `charts` can name a local copy")
         })
     }
 
@@ -87,7 +125,10 @@ impl Charts {
         let Remote { url, name, version, .. } = chart;
         let is_writable = |cache: &&Path| chart.is_pinned() && fs::create_dir_all(cache).is_ok();
         let folder = self.cache.as_deref().filter(is_writable).unwrap_or(self.scratch.path());
-        let archive = folder.join(format!("{:x}.tgz", Sha256::digest(format!("{url}\n{name}\n{version}"))));
+        // What credentials once fetched is not handed to a change that would get none.
+        let has_credentials = self.trusted.contains(url);
+        let key = Sha256::digest(format!("{url}\n{name}\n{version}\n{has_credentials}"));
+        let archive = folder.join(format!("{key:x}.tgz"));
         if archive.is_file() {
             return Ok(archive);
         }
@@ -99,7 +140,7 @@ impl Charts {
 
         // Beside its final place, so that another run never sees half of it.
         let incoming = tempfile::tempdir_in(folder)?;
-        let mut helm = self.helm();
+        let mut helm = self.helm(has_credentials);
         helm.arg("pull").arg("--destination").arg(incoming.path());
         helm.args((!chart.is_digest() && version != "*").then(|| format!("--version={version}")));
         if url.starts_with("oci://") {
@@ -107,8 +148,8 @@ impl Charts {
             let digest = if chart.is_digest() { format!("@{version}") } else { String::new() };
             helm.args((chart.is_plain_http || is_loopback).then_some("--plain-http"))
                 .arg(format!("{url}/{name}{digest}"));
-        } else if let Some(alias) = self.alias_of(url) {
-            program::output(self.helm().args(["repo", "update", "--", alias]))?;
+        } else if has_credentials && let Some(alias) = self.alias_of(url) {
+            program::output(self.helm(true).args(["repo", "update", "--", alias]), TIME_LIMIT)?;
             helm.args(["--", &format!("{alias}/{name}")]);
         } else {
             ensure!(
@@ -117,14 +158,18 @@ impl Charts {
             );
             helm.args([&format!("--repo={url}"), "--", name]);
         }
-        program::output(&mut helm)?;
+        program::output(&mut helm, TIME_LIMIT)?;
         fs::rename(fs::read_dir(incoming.path())?.next().context("Helm downloaded nothing")??.path(), &archive)?;
         Ok(archive)
     }
 
     fn alias_of(&self, url: &str) -> Option<&str> {
-        let list =
-            || serde_json::from_slice(&program::output(self.helm().args(["repo", "list", "--output=json"])).ok()?).ok();
+        let list = || {
+            serde_json::from_slice(
+                &program::output(self.helm(true).args(["repo", "list", "--output=json"]), TIME_LIMIT).ok()?,
+            )
+            .ok()
+        };
         let is_it = |repository: &&Value| {
             repository.text("url").is_some_and(|own| own.trim_end_matches('/') == url)
                 || repository.text("name") == url.strip_prefix('@')

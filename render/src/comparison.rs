@@ -20,8 +20,8 @@ use crate::{
     data::Data,
     discovery::{self, Start},
     git::Repository,
+    parallel::in_parallel,
     paths::{self, Patterns},
-    program::in_parallel,
     recipe::Recipe,
     release::{self, Cluster},
     survey::Survey,
@@ -184,7 +184,12 @@ impl<'a> Context<'a> {
     ) -> Result<Self> {
         let remotes = repository.remote_urls();
         let names = surveys.iter().flat_map(|survey| survey.own_names(&remotes)).collect();
-        let supplied = options.supplied.iter().map(Object::to_value).map(|object| (title_of(&object), object));
+        let supplied = options
+            .supplied
+            .iter()
+            .map(Object::to_value)
+            .map(crate::secrets::masked)
+            .map(|object| (title_of(&object), object));
         let is_in_chart = |tree: &Tree, path: &str| {
             path.ends_with(".tgz")
                 || paths::ancestors(path).any(|folder| tree.is_file(&paths::child(folder, "Chart.yaml")))
@@ -196,7 +201,7 @@ impl<'a> Context<'a> {
             repository,
             options,
             ownership: Ownership { names, trees: trees.clone() },
-            charts: Charts::new(options.cache.clone(), options.kube_version)?,
+            charts: Charts::new(options.cache.clone(), options.kube_version, surveys[0].addresses(&trees[0]))?,
             supplied: supplied.collect(),
             written: surveys.each_ref().map(Survey::referable),
             has_changed_chart,

@@ -5,6 +5,14 @@ use base64::{Engine, engine::general_purpose::STANDARD};
 use serde_json::Value;
 use statewarden_manifests::parse_documents;
 
+/// Begins the text that stands for a value which is not in the repository.
+pub const UNKNOWN: &str = "unknown-variable-";
+
+/// The text for an unknown value. It fits in a name, and ends at the first character that is no letter or digit.
+pub(crate) fn stand_in(name: &str) -> String {
+    UNKNOWN.chars().chain(name.chars().filter(char::is_ascii_alphanumeric).map(|c| c.to_ascii_lowercase())).collect()
+}
+
 pub(crate) trait Data {
     /// The value at a dotted path, or null.
     fn at(&self, path: &str) -> &Value;

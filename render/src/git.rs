@@ -1,9 +1,9 @@
 //! Reads a repository with `git`. Nothing here writes to it.
 
 use std::{
-    collections::{BTreeMap, HashMap},
+    collections::{BTreeMap, BTreeSet, HashMap},
     fs,
-    io::{BufRead, BufReader, Read, Write},
+    io::{BufRead, BufReader, Read, Seek, Write},
     path::{Path, PathBuf},
     process::{Child, ChildStdout, Command, Stdio},
     sync::{Arc, Mutex, PoisonError},
@@ -33,7 +33,7 @@ impl Repository {
     /// The one that holds a folder.
     pub fn open(folder: &Path) -> Result<Self> {
         ensure!(folder.is_dir(), "{} is not a folder", folder.display());
-        let found = program::text(git(folder).args(["rev-parse", "--show-toplevel", "--show-prefix"]))?;
+        let found = text(git(folder).args(["rev-parse", "--show-toplevel", "--show-prefix"]))?;
         let (root, prefix) = found.split_once('\n').context("git did not name the repository's root")?;
         let (root, prefix) = (fs::canonicalize(root)?, prefix.trim_end_matches(['\n', '/']).to_owned());
         Ok(Self { blobs: Arc::new(Blobs::start(&root)?), root, prefix, pinned: Mutex::default() })
@@ -56,7 +56,14 @@ impl Repository {
             ensure!(!self.is_shallow(), "this clone is too shallow to show where the change left {base}: {DEEPEN}");
             bail!("{base} and {} have no commit in common", head.unwrap_or("HEAD"));
         };
-        Ok([self.tree(&shared)?, if head.is_some() { self.tree(&head_commit)? } else { self.working_tree()? }])
+        Ok([
+            self.tree(&shared)?,
+            if head.is_some() {
+                self.tree(&head_commit)?
+            } else {
+                self.working_tree(&[&shared, &base_commit, &head_commit])?
+            },
+        ])
     }
 
     /// The tree at a tag or commit that a manifest names. None for a branch, which is taken to follow the change.
@@ -103,11 +110,17 @@ impl Repository {
     }
 
     /// Tracked files and those that git would offer to add. A sparse checkout's missing ones come from the index.
-    fn working_tree(&self) -> Result<Tree> {
+    fn working_tree(&self, commits: &[&str]) -> Result<Tree> {
         let mut entries = BTreeMap::new();
         let listing = self.ask(&["ls-files", "-z", "-t", "--stage", "--cached", "--others", "--exclude-standard"])?;
         let mut is_real_folder = HashMap::new();
-        for record in listing.split_terminator('\0') {
+        let untracked: Vec<_> = listing.split_terminator('\0').filter_map(|record| record.strip_prefix("? ")).collect();
+        let mut ignored = BTreeSet::new();
+        for commit in commits {
+            ignored.extend(self.ignored_at(commit, &untracked)?);
+        }
+        let is_ignored = |record: &&str| record.strip_prefix("? ").is_some_and(|path| ignored.contains(path));
+        for record in listing.split_terminator('\0').filter(|record| !is_ignored(record)) {
             let (facts, path) =
                 record.strip_prefix("? ").map(|path| ("", path)).or(record.split_once('\t')).unwrap_or_default();
             let file = self.root.join(path);
@@ -129,6 +142,24 @@ impl Repository {
         Ok(Tree::new(entries, self.blobs.clone()))
     }
 
+    /// A change may edit `.gitignore`, to have its reviewer's own files read.
+    fn ignored_at(&self, commit: &str, untracked: &[&str]) -> Result<Vec<String>> {
+        let (tree, folder) = (self.tree(commit)?, tempfile::tempdir()?);
+        let rules = tree.paths().filter(|path| crate::paths::name(path) == ".gitignore" && tree.is_file(path));
+        crate::tree::write(
+            &rules.map(|path| Ok((path.to_owned(), tree.read(path)?))).collect::<Result<_>>()?,
+            folder.path(),
+        )?;
+        let mut input = tempfile::tempfile()?;
+        untracked.iter().try_for_each(|path| write!(input, "./{path}\0"))?;
+        input.rewind()?;
+        let mut git = git(folder.path());
+        git.arg("--git-dir").arg(self.ask(&["rev-parse", "--absolute-git-dir"])?).arg("--work-tree=.");
+        let found = git.args(["check-ignore", "--no-index", "-z", "--stdin"]).stdin(input).output()?;
+        ensure!(matches!(found.status.code(), Some(0 | 1)), "git cannot tell which files are ignored");
+        Ok(String::from_utf8_lossy(&found.stdout).split_terminator('\0').map(|path| path[2..].to_owned()).collect())
+    }
+
     fn stored(&self, mode: &str, id: &str) -> Result<Option<Entry>> {
         Ok(match mode {
             SUBMODULE => None,
@@ -138,8 +169,12 @@ impl Repository {
     }
 
     fn ask(&self, arguments: &[&str]) -> Result<String> {
-        Ok(program::text(git(&self.root).args(arguments))?.trim_end_matches('\n').to_owned())
+        Ok(text(git(&self.root).args(arguments))?.trim_end_matches('\n').to_owned())
     }
+}
+
+fn text(git: &mut Command) -> Result<String> {
+    Ok(String::from_utf8_lossy(&program::output(git, std::time::Duration::from_secs(600))?).into_owned())
 }
 
 fn git(folder: &Path) -> Command {
@@ -155,7 +190,7 @@ impl Blobs {
     fn start(root: &Path) -> Result<Self> {
         let mut command = git(root);
         command.args(["cat-file", "--batch"]).stdin(Stdio::piped()).stdout(Stdio::piped());
-        let mut child = command.spawn().map_err(|error| program::cannot_start(&command, &error))?;
+        let mut child = command.spawn().map_err(|error| program::cannot_start("git", &error))?;
         let answers = BufReader::new(child.stdout.take().context("git has no output")?);
         Ok(Self(Mutex::new((child, answers, HashMap::new()))))
     }

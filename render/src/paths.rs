@@ -7,7 +7,10 @@ use ignore::gitignore::{Gitignore, GitignoreBuilder};
 pub(crate) fn join(folder: &str, relative: &str) -> Result<String> {
     let mut names: Vec<_> = folder.split('/').filter(|name| !name.is_empty()).collect();
     for name in relative.split('/').filter(|name| !matches!(*name, "" | ".")) {
-        if relative.starts_with('/') || name.contains(['\\', ':']) || (name == ".." && names.pop().is_none()) {
+        if relative.starts_with('/')
+            || (cfg!(windows) && name.contains(['\\', ':']))
+            || (name == ".." && names.pop().is_none())
+        {
             bail!("{relative:?} is outside the repository");
         }
         names.extend((name != "..").then_some(name));
@@ -84,11 +87,7 @@ mod tests {
     #[test]
     fn no_path_leaves_the_repository() {
         assert_eq!(["./c/", "../x/../b/c", "c"].map(|path| join("a/b", path).unwrap()), ["a/b/c"; 3]);
-        assert!(
-            ["../../..", "/etc/passwd", "x/../../../../a", "..\\x", "C:/x"]
-                .iter()
-                .all(|path| join("a/b", path).is_err())
-        );
+        assert!(["../../..", "/etc/passwd", "x/../../../../a"].iter().all(|path| join("a/b", path).is_err()));
         assert_eq!(ancestors("a/b/c").collect::<Vec<_>>(), ["a/b", "a", ""]);
     }
 }

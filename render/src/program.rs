@@ -1,71 +1,122 @@
-//! Runs `git`, `helm` and `kustomize`.
+//! Runs another program, within limits on its time and its output.
 
 use std::{
-    io,
-    num::NonZero,
-    path::Path,
-    process::{Command, Stdio},
-    sync::atomic::{AtomicUsize, Ordering},
+    fs::File,
+    io::{self, Read, Seek},
+    process::{Child, Command, Stdio},
+    sync::mpsc,
     thread,
+    time::Duration,
 };
 
-use anyhow::{Result, anyhow, bail};
+use anyhow::{Context, Error, Result, anyhow, bail, ensure};
+use statewarden_manifests::limits::SOURCE_BYTES;
 
-/// Returns what it printed, or fails with its last complaint.
-pub(crate) fn output(command: &mut Command) -> Result<Vec<u8>> {
-    let output = command.stdin(Stdio::null()).output().map_err(|error| cannot_start(command, &error))?;
-    if output.status.success() {
-        return Ok(output.stdout);
+use crate::fault::Mistake;
+
+/// Of a complaint, no more is read.
+const LOG_BYTES: u64 = 1 << 20;
+
+/// A program that is killed when this is dropped.
+pub(crate) struct Running {
+    name: String,
+    child: Child,
+    log: File,
+}
+
+pub(crate) struct Ended {
+    name: String,
+    has_failed: bool,
+    /// It was ended by a signal, and so its input may be sound.
+    was_killed: bool,
+    printed: Vec<u8>,
+    log: String,
+}
+
+impl Running {
+    /// Its complaints go to `log`.
+    pub fn start(name: &str, command: &mut Command, log: File) -> Result<Self> {
+        let child = command.stdout(Stdio::piped()).stderr(log.try_clone()?).spawn();
+        Ok(Self { name: name.to_owned(), child: child.map_err(|error| cannot_start(name, &error))?, log })
     }
-    let complaint = String::from_utf8_lossy(&output.stderr);
-    let cause = complaint.rfind("Error: ").map_or(&*complaint, |start| &complaint[start + "Error: ".len()..]);
-    // Helm 4 gives a template's place on one line, and what went wrong there on the next few.
-    let lines: Vec<_> = cause.trim().lines().map(str::trim).take_while(|line| !line.is_empty()).collect();
-    let cause = match lines[..] {
-        [] => "it gave no reason".to_owned(),
-        [only] => only.to_owned(),
-        [first, .., last] => format!("{first}: {last}"),
-    };
-    bail!("{} failed: {cause}", command.get_program().display())
-}
 
-pub(crate) fn text(command: &mut Command) -> Result<String> {
-    Ok(String::from_utf8_lossy(&output(command)?).into_owned())
-}
+    pub fn child(&self) -> &Child {
+        &self.child
+    }
 
-pub(crate) fn cannot_start(command: &Command, error: &io::Error) -> anyhow::Error {
-    let program = command.get_program().display();
-    match error.kind() {
-        io::ErrorKind::NotFound => anyhow!("{program} is not on PATH: install it, as with `brew install {program}`"),
-        _ => anyhow!("cannot run {program}: {error}"),
+    pub fn wait(mut self, limit: Duration) -> Result<Ended> {
+        let (name, stdout) = (self.name.clone(), self.child.stdout.take().context("it has no output")?);
+        let (sender, receiver) = mpsc::channel();
+        thread::spawn(move || {
+            let mut printed = Vec::new();
+            sender.send(stdout.take(SOURCE_BYTES as u64 + 1).read_to_end(&mut printed).map(|_| printed))
+        });
+        let Ok(printed) = receiver.recv_timeout(limit) else {
+            bail!("{name} took longer than the limit of {} s", limit.as_secs())
+        };
+        let printed = printed?;
+        ensure!(printed.len() <= SOURCE_BYTES, "{name} printed more than the limit of {} MiB", SOURCE_BYTES >> 20);
+        let (status, mut log) = (self.child.wait()?, Vec::new());
+        self.log.rewind()?;
+        (&self.log).take(LOG_BYTES).read_to_end(&mut log)?;
+        let log = String::from_utf8_lossy(&log).into_owned();
+        Ok(Ended { name, has_failed: !status.success(), was_killed: status.code().is_none(), printed, log })
     }
 }
 
-/// The results of `work` for each item in order, from a thread for each core.
-pub(crate) fn in_parallel<T: Sync, R: Send>(items: &[T], work: impl Fn(&T) -> R + Sync) -> Vec<R> {
-    let next = AtomicUsize::new(0);
-    let take = || Some(next.fetch_add(1, Ordering::Relaxed)).filter(|position| *position < items.len());
-    let worker = || std::iter::from_fn(take).map(|position| (position, work(&items[position]))).collect::<Vec<_>>();
-    let count = thread::available_parallelism().map_or(1, NonZero::get).min(items.len());
-    let mut results: Vec<_> = thread::scope(|scope| {
-        let workers: Vec<_> = (0..count).map(|_| scope.spawn(worker)).collect();
-        workers
-            .into_iter()
-            .flat_map(|worker| worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
-            .collect()
-    });
-    results.sort_by_key(|(position, _)| *position);
-    results.into_iter().map(|(_, result)| result).collect()
+impl Drop for Running {
+    fn drop(&mut self) {
+        // It has mostly ended already.
+        let _ = self.child.kill().and_then(|()| self.child.wait());
+    }
 }
 
-/// An error with paths as they are in the repository, and not in the temporary copy.
-pub(crate) fn without_folder(error: &anyhow::Error, scratch: &Path) -> anyhow::Error {
-    anyhow!(error.to_string().replace(&format!("{}/", scratch.display()), ""))
+impl Ended {
+    /// As Go's runtime says it.
+    pub fn is_out_of_memory(&self) -> bool {
+        let signs =
+            ["out of memory", "cannot allocate memory", "failed to create new OS thread", "pthread_create failed"];
+        let mut last_words =
+            self.log.lines().filter(|line| line.starts_with("fatal error:") || line.starts_with("runtime"));
+        self.has_failed && last_words.any(|line| signs.iter().any(|sign| line.contains(sign)))
+    }
+
+    /// What it printed, or its last complaint.
+    pub fn output(self) -> Result<Vec<u8>> {
+        if !self.has_failed {
+            return Ok(self.printed);
+        }
+        ensure!(!self.was_killed, "{} was killed", self.name);
+        let cause = self.log.rfind("Error: ").map_or(&*self.log, |start| &self.log[start + "Error: ".len()..]);
+        // Helm 4 gives a template's place on one line, and what went wrong there on the next few.
+        let lines: Vec<_> = cause.trim().lines().map(str::trim).take_while(|line| !line.is_empty()).collect();
+        let cause = match lines[..] {
+            [] => "it gave no reason".to_owned(),
+            [only] => only.to_owned(),
+            [first, .., last] => format!("{first}: {last}"),
+        };
+        bail!(Mistake(format!("{} failed: {cause}", self.name)))
+    }
 }
 
-/// A URL without the user and password that may be in it.
-pub(crate) fn without_credentials(url: &str) -> String {
-    let Some((scheme, rest)) = url.split_once("://") else { return url.to_owned() };
-    let host = rest[..rest.find('/').unwrap_or(rest.len())].rfind('@').map_or(0, |at| at + 1);
-    format!("{scheme}://{}", &rest[host..])
+/// Runs a command with the user's own rights and environment. Its failure shows no mistake in the repository.
+pub(crate) fn output(command: &mut Command, limit: Duration) -> Result<Vec<u8>> {
+    let name = command.get_program().display().to_string();
+    Running::start(&name, command, tempfile::tempfile()?)?.wait(limit)?.output().map_err(|error| anyhow!("{error}"))
+}
+
+pub(crate) fn cannot_start(name: &str, error: &io::Error) -> Error {
+    if error.kind() == io::ErrorKind::NotFound { not_installed(name) } else { anyhow!("cannot run {name}: {error}") }
+}
+
+pub(crate) fn not_installed(name: &str) -> Error {
+    anyhow!("{name} is not on PATH: install it, as with `brew install {name}`")
+}
+
+/// A complaint with paths as they are in the repository, and not in a temporary copy.
+pub(crate) fn without(mut error: Error, folders: &[String]) -> Error {
+    if let Some(Mistake(complaint)) = error.downcast_mut() {
+        *complaint = folders.iter().fold(complaint.clone(), |text, folder| text.replace(folder, ""));
+    }
+    error
 }

@@ -128,6 +128,8 @@ fn release(
     comparison: &mut Comparison,
 ) -> Result<Option<Release>, String> {
     if let Some(cause) = pair.failure() {
+        let cause =
+            &pair.nodes().fold(cause.clone(), |cause, node| node.recipe.redacted(&cause, node.unit.definition()));
         let at_base = pair.0[1].as_ref().is_some_and(|node| matches!(node.rendered, Some(Ok(_))));
         return Err(if at_base { only_at_base(cause) } else { cause.clone() });
     }

@@ -5,9 +5,10 @@ use std::collections::{BTreeSet, HashMap, hash_map::Entry};
 use serde_json::Value;
 
 use crate::{
+    charts,
     data::{self, Data},
+    parallel::in_parallel,
     paths::{self, Patterns},
-    program::in_parallel,
     recipe::kustomize,
     tree::{self, Tree},
     units::{Ownership, Unit, artifact, title_of},
@@ -65,6 +66,18 @@ impl Survey {
 
     pub fn objects(&self) -> impl Iterator<Item = (&str, &Value)> {
         self.manifests.iter().flat_map(|(path, objects)| objects.iter().map(|object| (path.as_str(), object)))
+    }
+
+    /// The addresses of the chart repositories and registries that it names.
+    pub fn addresses(&self, tree: &Tree) -> BTreeSet<String> {
+        let describes = |path: &&str| paths::name(path) == "Chart.yaml" || kustomize::is_kustomization(path);
+        let others: Vec<_> = tree.paths().filter(describes).filter_map(|path| read(tree, path)).collect();
+        let mut addresses = BTreeSet::new();
+        self.objects()
+            .map(|(_, object)| object)
+            .chain(&others)
+            .for_each(|value| charts::add_addresses(value, &mut addresses));
+        addresses
     }
 
     /// The Kustomizations, Applications and ApplicationSets, each with its file.

@@ -3,6 +3,7 @@
 use std::{
     collections::{BTreeMap, BTreeSet},
     fs,
+    io::Write,
     path::{Path, PathBuf},
     sync::{Arc, OnceLock},
 };
@@ -165,7 +166,8 @@ pub(crate) fn write(files: &Files, folder: &Path) -> Result<()> {
     for (path, bytes) in files {
         let file = folder.join(paths::from_root(path)?);
         fs::create_dir_all(file.parent().unwrap_or(folder))?;
-        fs::write(file, bytes)?;
+        // Where names differ only in case, one file could take the place of another that was checked.
+        fs::File::create_new(file).with_context(|| format!("cannot copy {path}"))?.write_all(bytes)?;
     }
     Ok(())
 }

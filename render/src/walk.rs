@@ -15,7 +15,7 @@ use crate::{
     comparison::Context,
     data::Data,
     discovery::Start,
-    program::in_parallel,
+    parallel::in_parallel,
     reach::Reach,
     recipe::Recipe,
     survey::REFERABLE,

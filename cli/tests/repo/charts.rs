@@ -173,3 +173,14 @@ fn a_registry_serves_flux_by_tag_or_digest_and_argo_cd() {
     let argo = Repo::with([("db.yaml", app.replace("path: \n", "chart: db\n    targetRevision: 1.0.0\n"))]);
     argo.edit("db.yaml", "Revision: 1.0.0", "Revision: 1.0.1").check().finds(&["error engine-step-fails db.yaml:13"]);
 }
+
+#[test]
+fn credentials_go_only_to_an_address_that_the_base_names() {
+    let (repo, url) = bumping_from(true);
+    repo.tool("helm", &format!("repo add acme {url} --username reader --password s3cret"));
+    repo.check().finds(AT_THE_VERSION);
+    // The same job and cache, on a base that has never named it.
+    repo.git("rm --quiet --cached clusters/prod/acme.yaml apps/db.yaml");
+    repo.git("-c user.name=test -c user.email=test@example.com commit --quiet --message=change");
+    repo.check().fails("No credentials were sent");
+}

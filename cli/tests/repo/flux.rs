@@ -81,13 +81,18 @@ fn a_variable_is_traced_to_its_source_whose_line_is_not_shown() {
 }
 
 #[test]
-fn encrypted_and_absent_variables_are_unknown_until_they_are_supplied() {
+fn encrypted_and_absent_variables_are_unknown_until_a_config_map_supplies_them() {
     let encrypted = SETTINGS.replace("5Gi", "ENC[AES256_GCM,data:a]").replace("'16.4'", "ENC[AES256_GCM,data:b]")
         + "sops: {mac: a}\n";
     for repo in [with_variables(Some(&encrypted)), with_variables(None)] {
         repo.edit(RELEASE, "${TAG}", "17.2");
         repo.check().finds(&["warning engine-step-risky apps/db.yaml:13"]);
         repo.write("../settings.yaml", SETTINGS);
+        let with_secret = repo.run("--base main --format json --with ../settings.yaml");
+        with_secret.finds(&["warning engine-step-risky apps/db.yaml:13"]);
+        repo.edit(APPS, "kind: Secret", "kind: ConfigMap").git("add clusters");
+        repo.git("-c user.name=test -c user.email=test@example.com commit --quiet --message=change");
+        repo.write("../settings.yaml", &SETTINGS.replace("Secret", "ConfigMap").replace("stringData", "data"));
         repo.run("--base main --format json --with ../settings.yaml")
             .finds(&["error engine-step-fails apps/db.yaml:13"]);
     }

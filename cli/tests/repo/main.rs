@@ -7,6 +7,7 @@ mod flux;
 mod plain;
 mod report;
 mod samples;
+mod secrets;
 mod strangers;
 
 use std::{

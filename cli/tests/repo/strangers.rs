@@ -5,7 +5,7 @@ use std::{
     os::unix::fs::{PermissionsExt, symlink},
 };
 
-use crate::{Repo, samples::*};
+use crate::{Repo, Run, samples::*, tools};
 
 /// Beside the repository lies a claim that would give a finding, and so show that it had been read.
 fn beside_a_secret(more: Files) -> (Repo, String) {
@@ -17,8 +17,73 @@ fn beside_a_secret(more: Files) -> (Repo, String) {
 
 #[track_caller]
 fn assert_refused(repo: &Repo, cause: &str) {
-    let run = repo.check().fails(cause);
+    let run = without_landlock(|| repo.check()).fails(cause);
     assert!(!run.stdout.contains("leaked"), "{run:?}");
+}
+
+/// As on a kernel that has none, so that only the allow-list stands in the way.
+#[cfg(target_os = "linux")]
+fn without_landlock(run: impl FnOnce() -> Run + Send) -> Run {
+    use seccompiler::{BpfProgram, SeccompAction, SeccompFilter};
+
+    let calls = [(libc::SYS_landlock_create_ruleset, Vec::new())].into();
+    let (missing, arch) =
+        (SeccompAction::Errno(libc::ENOSYS.unsigned_abs()), std::env::consts::ARCH.try_into().unwrap());
+    let filter: BpfProgram =
+        SeccompFilter::new(calls, SeccompAction::Allow, missing, arch).unwrap().try_into().unwrap();
+    let filtered = || {
+        seccompiler::apply_filter(&filter).unwrap();
+        assert!(!statewarden_render::is_sandbox_enforced());
+        run()
+    };
+    std::thread::scope(|scope| scope.spawn(filtered).join().unwrap())
+}
+
+#[cfg(not(target_os = "linux"))]
+fn without_landlock(run: impl FnOnce() -> Run) -> Run {
+    run()
+}
+
+#[test]
+fn what_is_on_the_allow_list_is_built_without_landlock_too() {
+    let repo = Repo::with(flux(files([("apps/db.yaml", HELM_RELEASE)])));
+    repo.edit("charts/db/values.yaml", "16.4", "17.2");
+    without_landlock(|| repo.check()).finds(&["error engine-step-fails charts/db/values.yaml:1"]);
+}
+
+#[test]
+fn a_plugin_leads_outside_in_no_wrapping() {
+    let (repo, path) = beside_a_secret(Vec::new());
+    let inner = format!("{{apiVersion: builtin, kind: ConfigMapGenerator, metadata: {{name: a}}, files: [{path}]}}");
+    repo.write("apps/kustomization.yaml", "generators: [plugin.yaml]");
+    for kind in ["List", "ResourceList", "ConfigMapGenerator", "HelmChartInflationGenerator"] {
+        repo.write(
+            "apps/plugin.yaml",
+            &format!("{{apiVersion: builtin, kind: {kind}, metadata: {{name: b}}, items: [{inner}]}}"),
+        );
+        assert_refused(&repo, "was not examined");
+    }
+}
+
+#[test]
+fn an_untracked_file_that_either_revision_ignores_is_not_read() {
+    let repo = Repo::with(flux(files([(".gitignore", "local/\n")])));
+    repo.write("apps/local/claim.yaml", &CLAIM.replace("5Gi", "100m"));
+    repo.write(".gitignore", "");
+    repo.check().finds(&[]);
+    repo.write("apps/kustomization.yaml", "resources: [local/claim.yaml]");
+    repo.check().fails("no such file");
+}
+
+#[test]
+fn a_shim_is_passed_over_for_the_program_itself() {
+    let repo = Repo::with(chart("db", "1.0.0", "16.4"));
+    repo.edit("db/values.yaml", "16.4", "16.6").write("../shims/helm", "#!/bin/sh\nexit 1\n");
+    fs::set_permissions(repo.path("../shims/helm"), fs::Permissions::from_mode(0o755)).unwrap();
+    symlink(repo.tool("which", "git").trim(), repo.path("../shims/git")).unwrap();
+    let with_path = |path: String| Run::of(repo.statewarden("--base main --format json").env("PATH", path));
+    with_path(repo.path("../shims").display().to_string()).fails("is a shim or a script");
+    with_path(format!("{}:{}", repo.path("../shims").display(), tools("kube").display())).finds(&[]);
 }
 
 #[test]

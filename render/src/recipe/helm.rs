@@ -13,9 +13,9 @@ use statewarden_manifests::limits::SOURCE_BYTES;
 
 use super::kustomize::Overlay;
 use crate::{
+    build::sandbox,
     charts::{Charts, Remote},
     data::{self, Data},
-    program,
     tree::{self, Files},
 };
 
@@ -112,14 +112,19 @@ impl Install {
         }
         fs::write(scratch.path().join("values.json"), self.values.to_string())?;
 
-        let mut helm = charts.helm();
         // A schema may refer to any file or address, and the unknown values would fail it.
-        helm.args(["template", "--values=values.json", "--skip-schema-validation", "--skip-tests"]);
-        helm.arg(format!("--namespace={}", self.namespace)).arg(format!("--kube-version={}", charts.kube_version));
-        helm.arg(format!("--is-upgrade={}", self.is_upgrade)).arg(format!("--include-crds={}", self.with_definitions));
-        helm.arg(format!("--no-hooks={}", !self.with_hooks)).arg(format!("--api-versions={}", COMMON_APIS.join(",")));
-        helm.args(&self.overrides).arg("--").arg(&self.release).arg(chart).current_dir(scratch.path());
-        let mut rendered = program::text(&mut helm).map_err(|error| program::without_folder(&error, scratch.path()))?;
+        let fixed = ["template", "--values=values.json", "--skip-schema-validation", "--skip-tests"].map(str::to_owned);
+        let own = [
+            format!("--namespace={}", self.namespace),
+            format!("--kube-version={}", charts.kube_version),
+            format!("--is-upgrade={}", self.is_upgrade),
+            format!("--include-crds={}", self.with_definitions),
+            format!("--no-hooks={}", !self.with_hooks),
+            format!("--api-versions={}", COMMON_APIS.join(",")),
+        ];
+        let names = ["--".to_owned(), self.release.clone(), chart.display().to_string()];
+        let mut rendered =
+            sandbox::run("helm", &[&fixed[..], &own, &self.overrides, &names].concat(), scratch.path(), "")?;
         for renderer in &self.post_renderers {
             rendered = Overlay::over(&rendered, renderer.items("patches"), renderer.items("images")).build(charts)?;
         }

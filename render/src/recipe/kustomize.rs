@@ -1,6 +1,6 @@
 //! Gathers the files of a kustomization, and builds them where there is nothing else to read.
 
-use std::{collections::BTreeSet, process::Command};
+use std::collections::BTreeSet;
 
 use anyhow::{Context, Result, ensure};
 use serde_json::{Value, json};
@@ -10,58 +10,20 @@ use super::{
     helm::{Chart, Install},
 };
 use crate::{
+    build::sandbox,
     charts::Charts,
     data::{self, Data},
-    paths, program,
+    paths,
     tree::{self, Files, Tree},
-    units::Planner,
+    units::{
+        Planner,
+        allow_list::{self, Copier, spelling_of},
+    },
 };
 
 const FILE_NAMES: [&str; 3] = ["kustomization.yaml", "kustomization.yml", "Kustomization"];
 
-/// The keys of a kustomization that name no file. Any key that is listed nowhere here is refused, as it might.
-const PLAIN_KEYS: [&str; 16] = [
-    "apiVersion",
-    "kind",
-    "metadata",
-    "namespace",
-    "namePrefix",
-    "nameSuffix",
-    "commonLabels",
-    "commonAnnotations",
-    "labels",
-    "images",
-    "imageTags",
-    "replicas",
-    "vars",
-    "generatorOptions",
-    "buildMetadata",
-    "sortOptions",
-];
-
-/// Those that may.
-const OTHER_KEYS: [&str; 17] = [
-    "resources",
-    "bases",
-    "components",
-    "generators",
-    "transformers",
-    "validators",
-    "patchesStrategicMerge",
-    "helmCharts",
-    "helmGlobals",
-    "patches",
-    "patchesJson6902",
-    "configMapGenerator",
-    "secretGenerator",
-    "replacements",
-    "crds",
-    "configurations",
-    "openapi",
-];
-
-/// The keys that name files, in an entry of a kustomization or in the configuration of a built-in plugin.
-const FILE_KEYS: [&str; 7] = ["path", "paths", "files", "envs", "env", "targetfilepath", "replacements"];
+const MADE: &str = "statewarden-made-";
 
 #[derive(Clone, Default, PartialEq)]
 pub(crate) struct Overlay {
@@ -79,11 +41,6 @@ pub(crate) fn file_in(tree: &Tree, folder: &str) -> Option<String> {
 
 pub(crate) fn is_kustomization(path: &str) -> bool {
     FILE_NAMES.contains(&paths::name(path))
-}
-
-/// kustomize reads a key in any case.
-fn spelling_of(key: &str) -> Option<&'static str> {
-    PLAIN_KEYS.into_iter().chain(OTHER_KEYS).find(|known| known.eq_ignore_ascii_case(key))
 }
 
 /// Reads the kustomization in a folder.
@@ -142,11 +99,8 @@ impl Overlay {
         for (path, install) in &self.charts {
             std::fs::write(scratch.path().join(path), install.render(charts)?)?;
         }
-        let mut kustomize = Command::new("kustomize");
-        kustomize
-            .args(["build", "--load-restrictor=LoadRestrictionsNone", "."])
-            .current_dir(scratch.path().join(&self.folder));
-        program::text(&mut kustomize).map_err(|error| program::without_folder(&error, scratch.path()))
+        let arguments = ["build", "--load-restrictor=LoadRestrictionsNone", "."].map(str::to_owned);
+        sandbox::run("kustomize", &arguments, scratch.path(), &self.folder)
     }
 }
 
@@ -176,20 +130,15 @@ impl Gathering<'_> {
                     let kept = value.texts("").map(|entry| self.plugin(folder, entry));
                     append(&mut checked, key, kept.collect::<Result<Vec<_>>>()?.into_iter().flatten());
                 }
-                "patchesStrategicMerge" => {
-                    let kept = value.texts("").map(|entry| self.merge_patch(folder, entry));
-                    append(&mut checked, key, kept.collect::<Result<Vec<_>>>()?);
-                }
                 "helmCharts" | "helmGlobals" => {}
-                _ if PLAIN_KEYS.contains(&key) => checked[key] = value.clone(),
                 _ => {
-                    self.files_named_by(folder, value)?;
-                    checked[key] = value.clone();
+                    let mut copier = InFolder { gathering: self, folder, is_secret: key == "secretGenerator" };
+                    checked[key] = allow_list::entry(key, value, &mut copier)?;
                 }
             }
         }
         for entry in written.items("helmCharts") {
-            let name = format!("statewarden-chart-{}.yaml", self.overlay.charts.len());
+            let name = format!("{MADE}chart-{}.yaml", self.overlay.charts.len());
             let install = self.chart(folder, entry, written.text("helmGlobals.chartHome").unwrap_or("charts"))?;
             self.overlay.charts.push((paths::child(folder, &name), install));
             append(&mut checked, "resources", [name.into()]);
@@ -212,7 +161,7 @@ impl Gathering<'_> {
             || entry.starts_with("git@")
             || entry.starts_with("github.com");
         if is_remote && !paths::join(folder, entry).is_ok_and(|path| exists(&path)) {
-            self.recipe.omitted.insert(format!("the remote resource {}", program::without_credentials(entry)));
+            self.recipe.omitted.insert(format!("the remote resource {}", crate::secrets::without_credentials(entry)));
             return Ok(None);
         }
         let path = self.tree.resolve(&paths::join(folder, entry)?)?;
@@ -231,9 +180,11 @@ impl Gathering<'_> {
             if entry.contains('\n') { entry.to_owned() } else { tree::text(&self.file(&paths::join(folder, entry)?)?) };
         let mut kept = Vec::new();
         for configuration in data::documents("a plugin's configuration", &text)? {
-            if configuration["apiVersion"] == "builtin" && !configuration.kind().contains("Helm") {
-                self.files_named_by(folder, &configuration)?;
-                kept.push(self.made_file(folder, &configuration.to_string()));
+            if configuration["apiVersion"] == "builtin" {
+                let is_secret = configuration.kind() == "SecretGenerator";
+                let configuration =
+                    allow_list::plugin(&configuration, &mut InFolder { gathering: self, folder, is_secret })?;
+                kept.push(self.made_file(folder, &configuration.to_string()).into());
             } else {
                 self.recipe.unknown.insert(format!(
                     "what the plugin {} {} makes",
@@ -245,45 +196,14 @@ impl Gathering<'_> {
         Ok(kept)
     }
 
-    /// kustomize would try an inline patch as a path too.
-    fn merge_patch(&mut self, folder: &str, entry: &str) -> Result<Value> {
-        if entry.contains('\n') {
-            return Ok(self.made_file(folder, entry));
-        }
-        self.file(&paths::join(folder, entry)?).map(|_| entry.into())
-    }
-
-    fn made_file(&mut self, folder: &str, text: &str) -> Value {
-        let name = format!("statewarden-{}.yaml", self.overlay.files.len());
+    fn made_file(&mut self, folder: &str, text: &str) -> String {
+        let name = format!("{MADE}{}.yaml", self.overlay.files.len());
         self.overlay.files.insert(paths::child(folder, &name), text.as_bytes().into());
-        name.into()
-    }
-
-    /// Adds the files that a value names: itself, its items, or those under its keys for files. Go reads keys in any case.
-    fn files_named_by(&mut self, folder: &str, value: &Value) -> Result<()> {
-        match value {
-            Value::String(entry) => {
-                // A generator's entry may have a key before its path. No way of reading it may lead outside.
-                entry.split('=').chain([entry.as_str()]).try_for_each(|part| paths::join(folder, part).map(drop))?;
-                let is_whole = self.tree.is_file(&paths::join(folder, entry)?);
-                let path = entry.split_once('=').filter(|_| !is_whole).map_or(entry.as_str(), |(_, path)| path);
-                self.file(&paths::join(folder, path)?)?;
-            }
-            Value::Array(items) => items.iter().try_for_each(|item| self.files_named_by(folder, item))?,
-            _ => {
-                for (key, inner) in value.entries("") {
-                    ensure!(key.is_ascii(), "the key {key:?} is not supported");
-                    if FILE_KEYS.contains(&key.to_lowercase().as_str()) {
-                        self.files_named_by(folder, inner)?;
-                    }
-                }
-            }
-        }
-        Ok(())
+        name
     }
 
     fn file(&mut self, path: &str) -> Result<tree::Bytes> {
-        ensure!(!is_kustomization(path), "{path} is used as a plain file");
+        ensure!(!is_kustomization(path) && !paths::name(path).starts_with(MADE), "{path} is used as a plain file");
         let bytes = self.tree.read(path)?;
         self.recipe.files.insert(path.to_owned(), bytes.clone());
         self.overlay.files.insert(path.to_owned(), bytes.clone());
@@ -314,5 +234,25 @@ impl Gathering<'_> {
             with_definitions: entry.is_true("includeCRDs"),
             ..Install::new(chart, release, namespace, values)
         })
+    }
+}
+
+struct InFolder<'a, 'b> {
+    gathering: &'a mut Gathering<'b>,
+    folder: &'a str,
+    is_secret: bool,
+}
+
+impl Copier for InFolder<'_, '_> {
+    /// With a dot in front, nothing reads as a URL.
+    fn file(&mut self, entry: &str) -> Result<String> {
+        let path = paths::join(self.folder, entry)?;
+        self.gathering.file(&path)?;
+        self.gathering.recipe.secret_files.extend(self.is_secret.then_some(path));
+        Ok(format!("./{entry}"))
+    }
+
+    fn text(&mut self, text: &str) -> String {
+        self.gathering.made_file(self.folder, text)
     }
 }

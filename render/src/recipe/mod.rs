@@ -10,12 +10,13 @@ use std::collections::BTreeSet;
 use anyhow::Result;
 use serde_json::Value;
 
-pub use self::substitution::UNKNOWN;
 use self::{helm::Install, kustomize::Overlay};
 pub(crate) use self::{substitution::Variables, template::Templates};
 use crate::{
     charts::Charts,
     data::{self, Data},
+    paths,
+    secrets::Redaction,
     tree::{self, Files},
 };
 
@@ -41,6 +42,8 @@ pub(crate) struct Recipe {
     pub unknown: BTreeSet<String>,
     /// The charts, with their versions, for which one local copy stands whatever the version.
     pub stand_ins: BTreeSet<String>,
+    /// The files that a secretGenerator reads.
+    pub secret_files: BTreeSet<String>,
     /// Why it cannot be rendered, if that is plain already.
     pub fault: Option<String>,
 }
@@ -94,6 +97,21 @@ impl Recipe {
             }
         }
         Ok(objects)
+    }
+
+    /// A complaint about it, without the secrets among its inputs.
+    pub fn redacted(&self, complaint: &str, definition: Option<&Value>) -> String {
+        let mut redaction = Redaction::default();
+        for (path, bytes) in &self.files {
+            if self.secret_files.contains(path) {
+                redaction.add_text(&tree::text(bytes));
+            } else if paths::is_yaml(path) || path.ends_with(".json") || kustomize::is_kustomization(path) {
+                data::documents(path, &tree::text(bytes)).iter().flatten().for_each(|value| redaction.add(value));
+            }
+        }
+        let values = self.installs().map(|install| &install.values);
+        self.references.iter().chain(definition).chain(values).for_each(|value| redaction.add(value));
+        redaction.apply(complaint)
     }
 
     /// Whether a chart takes part, which may print something else each time.

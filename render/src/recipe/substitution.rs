@@ -7,10 +7,7 @@ use globset::Glob;
 use serde_json::Value;
 use statewarden_manifests::{limits, parse_documents};
 
-use crate::data::{self, Data};
-
-/// Begins the text that stands for a variable whose value is not in the repository.
-pub const UNKNOWN: &str = "unknown-variable-";
+use crate::data::{self, Data, UNKNOWN};
 
 const OPT_OUT: &str = "kustomize.toolkit.fluxcd.io/substitute";
 
@@ -106,9 +103,10 @@ impl Scope {
         ensure!(!name.is_empty(), "a ${{...}} names no variable: write $${{ to keep it as it is");
         let default = [":=", ":-", ":?", ":+", "="].iter().find_map(|sign| operation.strip_prefix(sign));
         let value = match self.values.get(name) {
+            Some(Some(value)) if value.starts_with(UNKNOWN) => return Ok(value.clone()),
             Some(Some(value)) => value.replace('\n', ""),
             None if !self.is_open || default.is_some() => String::new(),
-            _ => return Ok(format!("{UNKNOWN}{}", name.to_lowercase().replace('_', "-"))),
+            _ => return Ok(data::stand_in(name)),
         };
         match default {
             _ if is_length => Ok(value.len().to_string()),

@@ -1,13 +1,13 @@
 //! Fills an ApplicationSet's templates: `applicationset/utils/utils.go` in argoproj/argo-cd.
 
-use std::{fs, process::Command};
+use std::fs;
 
 use anyhow::{Context, Result, ensure};
 use serde_json::{Value, json};
 
 use crate::{
+    build::sandbox,
     data::{self, Data},
-    program,
 };
 
 const FINALIZER: &str = "resources-finalizer.argocd.argoproj.io";
@@ -108,8 +108,8 @@ fn by_helm(jobs: &[Value]) -> Result<Vec<String>> {
     for (path, text) in CHART.into_iter().chain([("jobs.json", Value::from(jobs).to_string().as_str())]) {
         fs::write(chart.path().join(path), text)?;
     }
-    let output =
-        program::text(Command::new("helm").arg("template").arg(chart.path())).context("cannot fill its Go template")?;
+    let output = sandbox::run("helm", &["template", "."].map(str::to_owned), chart.path(), "")
+        .context("cannot fill its Go template")?;
     Ok(data::map_in("the filled template", &output)?.texts("filled").map(str::to_owned).collect())
 }
 

@@ -42,7 +42,7 @@ pub(super) fn plan(definition: &Value, planner: &Planner, recipe: &mut Recipe) -
             (None, _) if reference.is_true("optional") && (source.is_some() || kind != "Secret") => {}
             (_, path) => {
                 recipe.unknown.insert(format!("{key} of {kind} {name}"));
-                install.overrides.extend(path.map(|path| assignment(path, crate::UNKNOWN.trim_end_matches('-'))));
+                install.overrides.extend(path.map(|path| assignment(path, &data::stand_in(key))));
             }
         }
     }

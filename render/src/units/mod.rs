@@ -1,5 +1,6 @@
 //! The things that deploy objects, and how each becomes a recipe.
 
+pub(crate) mod allow_list;
 mod application;
 mod application_set;
 pub(crate) mod artifact;

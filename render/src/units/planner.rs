@@ -15,7 +15,7 @@ use crate::{
     charts::{LocalChart, Remote},
     data::{self, Data},
     git::Repository,
-    paths, program,
+    paths,
     recipe::{Recipe, helm::Chart},
     tree::{self, Files, Tree},
 };
@@ -71,7 +71,7 @@ impl Planner<'_> {
     /// The tree that holds `path` for a git source, at a tag or commit if it names one.
     pub fn checkout(&self, url: Option<&str>, revision: Option<&str>, path: &str) -> Result<Arc<Tree>> {
         if !self.ownership.is_own(url, path) {
-            let url = url.map_or_else(|| "its source".to_owned(), program::without_credentials);
+            let url = url.map_or_else(|| "its source".to_owned(), crate::secrets::without_credentials);
             let revision = revision.map(|revision| format!(" at {revision}")).unwrap_or_default();
             bail!("{path}/ is not in this repository, but in {url}{revision}");
         }

@@ -1,0 +1,53 @@
+//! What Linux enforces on a renderer.
+
+use std::{collections::BTreeMap, env::consts::ARCH, path::Path, process::Child};
+
+use anyhow::Result;
+use landlock::{
+    ABI, Access, AccessFs, AccessNet, Ruleset, RulesetAttr, RulesetCreatedAttr, RulesetStatus, Scope,
+    path_beneath_rules,
+};
+use rustix::process::{Pid, Resource, Rlimit, prlimit};
+use seccompiler::{BpfProgram, SeccompAction, SeccompFilter};
+
+use super::sandbox::Limits;
+
+/// What a program needs to be loaded.
+const SYSTEM: [&str; 7] = ["/lib", "/lib64", "/usr/lib", "/usr/lib64", "/nix/store", "/etc/ld.so.cache", "/dev/null"];
+
+/// Confines this thread and all that it starts, for good. Returns whether the kernel has Landlock.
+pub(super) fn confine(readable: &[&Path]) -> Result<bool> {
+    let abi = ABI::V6;
+    let paths = SYSTEM.iter().map(Path::new).chain(readable.iter().copied());
+    let status = Ruleset::default()
+        .handle_access(AccessFs::from_all(abi))?
+        .handle_access(AccessNet::from_all(abi))?
+        .scope(Scope::from_all(abi))?
+        .create()?
+        .add_rules(path_beneath_rules(paths, AccessFs::from_read(abi)))?
+        .restrict_self()?;
+    // An emulator may lack seccomp. No construct on the allow-list opens a socket.
+    let _ = forbid_sockets();
+    Ok(status.ruleset != RulesetStatus::NotEnforced)
+}
+
+/// Landlock covers only TCP, and only from Linux 6.7.
+fn forbid_sockets() -> Result<()> {
+    let calls = BTreeMap::from([(libc::SYS_socket, Vec::new()), (libc::SYS_io_uring_setup, Vec::new())]);
+    let refusal = SeccompAction::Errno(libc::EACCES.unsigned_abs());
+    let filter: BpfProgram = SeccompFilter::new(calls, SeccompAction::Allow, refusal, ARCH.try_into()?)?.try_into()?;
+    Ok(seccompiler::apply_filter(&filter)?)
+}
+
+/// The limit on processor time ends a renderer even if statewarden itself is killed.
+pub(super) fn limit(child: &Child, limits: Limits) -> Result<()> {
+    let processor_seconds = limits.time.as_secs().max(1) * 8;
+    for (resource, most) in [(Resource::Data, limits.memory), (Resource::Cpu, processor_seconds), (Resource::Core, 0)] {
+        let most = Some(rustix::process::getrlimit(resource).current.map_or(most, |own| own.min(most)));
+        match prlimit(Some(Pid::from_child(child)), resource, Rlimit { current: most, maximum: most }) {
+            Ok(_) | Err(rustix::io::Errno::SRCH) => {}
+            Err(error) => return Err(error.into()),
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,173 @@
+//! Takes secrets out of a complaint. Renderers quote their input, whole, cut up or escaped.
+
+use std::collections::BTreeSet;
+
+use aho_corasick::{AhoCorasick, MatchKind};
+use base64::{Engine, engine::general_purpose::STANDARD};
+use serde_json::Value;
+
+use crate::data::{self, Data, UNKNOWN};
+
+const HIDDEN: &str = "***";
+/// A shorter piece of a secret is a part of too many words, and is hidden only where it stands alone.
+const SHORTEST_PIECE: usize = 4;
+/// Parts of the keys, in a chart's values and the like, under which a secret is usually found.
+const TELLING: [&str; 9] = ["pass", "pwd", "secret", "token", "credential", "apikey", "accesskey", "privatekey", "dsn"];
+/// Keys whose text is YAML itself.
+const NESTED: [&str; 7] =
+    ["patch", "patches", "patchesStrategicMerge", "jsonOp", "values", "generators", "transformers"];
+
+/// The secrets among a render's inputs.
+#[derive(Default)]
+pub(crate) struct Redaction {
+    pieces: BTreeSet<String>,
+}
+
+impl Redaction {
+    /// Adds a text that is secret as a whole, or after the `=` of each line.
+    pub fn add_text(&mut self, text: &str) {
+        for line in text.lines() {
+            let assignment =
+                line.split_once('=').filter(|(key, value)| is_variable(key) && !value.trim_matches('=').is_empty());
+            self.add_secret(assignment.map_or(line, |(_, value)| value));
+        }
+        self.pieces.extend((!text.is_empty()).then(|| STANDARD.encode(text)));
+    }
+
+    /// Adds what is secret in a manifest, a kustomization, a patch or a chart's values.
+    pub fn add(&mut self, value: &Value) {
+        self.search("", value, false, 0);
+    }
+
+    pub fn apply(&self, complaint: &str) -> String {
+        let long = self.pieces.iter().filter(|piece| piece.len() >= SHORTEST_PIECE);
+        let Ok(searcher) = AhoCorasick::builder().match_kind(MatchKind::LeftmostLongest).build(long) else {
+            return HIDDEN.to_owned();
+        };
+        let mut shown = String::new();
+        searcher.replace_all_with(complaint, &mut shown, |_, _, shown| {
+            shown.push_str(HIDDEN);
+            true
+        });
+        let words = shown.split_inclusive(is_separator).map(|word| {
+            let bare = word.trim_end_matches(is_separator);
+            if self.pieces.contains(bare) { word.replacen(bare, HIDDEN, 1) } else { word.to_owned() }
+        });
+        words.collect()
+    }
+
+    fn add_secret(&mut self, secret: &str) {
+        if secret.starts_with(UNKNOWN) || matches!(secret, "" | "true" | "false") {
+            return;
+        }
+        let pieces = secret.split(is_separator).filter(|piece| piece.len() > 1);
+        self.pieces.extend(pieces.chain([secret]).map(str::to_owned));
+        self.pieces.insert(STANDARD.encode(secret));
+    }
+
+    fn search(&mut self, key: &str, value: &Value, is_secret: bool, depth: usize) {
+        match value {
+            Value::Object(entries) => {
+                let is_of_secret = value.kind().starts_with("Secret") || value.at("target.kind") == "Secret";
+                // A variable or a parameter has a name and a value, and an operation of a patch a path and a value.
+                let path = value.text("path").unwrap_or_default();
+                let is_named_so = value.text("name").is_some_and(is_telling)
+                    || is_telling(path)
+                    || path.starts_with("/data")
+                    || path.starts_with("/stringData");
+                for (key, inner) in entries {
+                    let is_secret = match key.as_str() {
+                        "stringData" => true,
+                        "data" | "literals" if is_of_secret => true,
+                        "value" if is_named_so => true,
+                        "secretGenerator" => {
+                            inner
+                                .items("")
+                                .iter()
+                                .for_each(|entry| self.search("literals", &entry["literals"], true, depth));
+                            continue;
+                        }
+                        key => is_secret || is_telling(key),
+                    };
+                    self.search(key, inner, is_secret, depth);
+                }
+            }
+            Value::Array(items) => items.iter().for_each(|item| self.search(key, item, is_secret, depth)),
+            _ => self.search_text(key, &value.scalar("").unwrap_or_default(), is_secret, depth),
+        }
+    }
+
+    fn search_text(&mut self, key: &str, text: &str, is_secret: bool, depth: usize) {
+        if is_secret {
+            self.add_text(text);
+            if let Some(decoded) = STANDARD.decode(text).ok().and_then(|bytes| String::from_utf8(bytes).ok()) {
+                self.add_text(&decoded);
+            }
+        } else if let Some((_, rest)) = text.split_once("://") {
+            let user = rest.split('/').next().and_then(|authority| authority.rsplit_once('@'));
+            user.into_iter().for_each(|(user, _)| self.add_secret(user));
+        } else if let Some((_, value)) = text.split_once('=').filter(|(name, _)| is_variable(name) && is_telling(name))
+        {
+            self.add_text(value);
+        }
+        let is_nested = NESTED.contains(&key) || key.ends_with(".yaml");
+        if is_nested && depth < 4 {
+            match data::documents("", text) {
+                Ok(documents) => documents.iter().for_each(|inner| self.search("", inner, false, depth + 1)),
+                // Nothing shows which part of it is secret.
+                Err(_) => self.add_text(text),
+            }
+        }
+    }
+}
+
+/// Not `secretName`, `existingSecret` or `secretKeyRef`, which only refer to one.
+fn is_telling(key: &str) -> bool {
+    let key = key.to_lowercase().replace(['_', '-'], "");
+    let is_reference = key.ends_with("name") || key.ends_with("ref") || key.starts_with("existing");
+    !is_reference && TELLING.iter().any(|word| key.contains(word))
+}
+
+/// A password may have a `=` in it, so only a word in one case counts.
+fn is_variable(name: &str) -> bool {
+    let is_of_one_case = name == name.to_uppercase() || name == name.to_lowercase();
+    is_of_one_case && name.chars().all(|letter| letter.is_ascii_alphabetic() || "_-.".contains(letter))
+}
+
+fn is_separator(letter: char) -> bool {
+    !letter.is_alphanumeric()
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn a_secret_is_hidden_wherever_it_is_written_and_however_it_is_cut() {
+        let patch = "- {op: replace, path: /stringData/a, value: 'x,Zq81w'}";
+        for input in [
+            json!({"kind": "Secret", "stringData": {"a": "x,Zq81w"}}),
+            json!({"kind": "Secret", "data": {"a": STANDARD.encode("x,Zq81w")}}),
+            json!({"secretGenerator": [{"name": "db", "literals": ["a=x,Zq81w"]}]}),
+            json!({"secretGenerator": [{"name": "db", "literals": ["a:Zq81w"]}]}),
+            json!({"patches": [{"patch": patch}]}),
+            json!({"patches": [{"patch": "{{{ a: Zq81w"}]}),
+            json!({"auth": {"rootPassword": "Zq81w"}}),
+            json!({"env": [{"name": "DB_PASSWORD", "value": "Zq81w"}]}),
+            json!({"url": "postgres://shop:Zq81w@db/shop"}),
+        ] {
+            let mut redaction = Redaction::default();
+            redaction.add(&input);
+            assert_eq!(redaction.apply(r#"db: key "\nZq81w" is odd"#), r#"db: key "\n***" is odd"#, "{input}");
+        }
+    }
+
+    #[test]
+    fn names_and_other_words_stay() {
+        let mut redaction = Redaction::default();
+        redaction.add(&json!({"existingSecret": "shop", "tag": "16.4", "stringData": {"pin": "pro"}}));
+        assert_eq!(redaction.apply("shop 16.4 has a problem: pro"), "shop 16.4 has a problem: ***");
+    }
+}
