@@ -58,23 +58,33 @@ fn tell(level: Level, message: impl Display) {
     let _ = writeln!(anstream::stderr(), "{text}");
 }
 
-/// `text` on one line, with escapes in place of whatever would steer a terminal.
+/// `text` on one line, with escapes in place of whatever would steer a terminal or a CI runner.
 pub fn printable(text: &str) -> Cow<'_, str> {
-    escape_controls(text, |control| control.escape_default().to_string())
+    let escaped = escape_controls(text, |letter| match letter {
+        '[' => letter.escape_unicode().to_string(),
+        _ => letter.escape_default().to_string(),
+    });
+    // GitHub's runner trims a line, and then takes `::` for the start of a workflow command.
+    if escaped.trim_start().starts_with("::") { escaped.replacen(':', "\\u{3a}", 1).into() } else { escaped }
 }
 
-/// `text` with `escape` applied to control characters, and to those that reorder text or that XML forbids.
+/// `text` with `escape` applied to control characters, to those that reorder text or that XML forbids, and to the
+/// bracket that opens a logging command.
 pub fn escape_controls(text: &str, escape: impl Fn(char) -> String) -> Cow<'_, str> {
-    let is_unsafe = |letter: char| {
-        letter.is_control()
-            || matches!(letter, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{fffe}' | '\u{ffff}')
+    let is_unsafe = |(at, letter): (usize, char)| match letter {
+        // GitHub's runner and Azure's agent obey these anywhere in a line.
+        '[' => text[..at].ends_with("##") || text[..at].ends_with("##vso"),
+        // The renderer of snippets drops this joiner, which would join the halves of a command.
+        '\u{200d}' => true,
+        '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{fffe}' | '\u{ffff}' => true,
+        _ => letter.is_control(),
     };
-    if !text.contains(is_unsafe) {
+    if !text.char_indices().any(is_unsafe) {
         return text.into();
     }
     let mut escaped = String::with_capacity(text.len());
-    for letter in text.chars() {
-        if is_unsafe(letter) { escaped.push_str(&escape(letter)) } else { escaped.push(letter) }
+    for (at, letter) in text.char_indices() {
+        if is_unsafe((at, letter)) { escaped.push_str(&escape(letter)) } else { escaped.push(letter) }
     }
     escaped.into()
 }

@@ -5,7 +5,10 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 
 use super::argo_cd;
-use crate::{Cluster, Kind, Object, plan::quoted};
+use crate::{
+    Cluster, Kind, Object,
+    plan::{NO_COMMAND, is_one_name, quoted},
+};
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -78,11 +81,15 @@ impl Reconciler {
 
     fn command(&self, flux_verb: &str, argo_verb: &str, argo_flags: &str) -> String {
         let flux = |kind, namespace: &str, name: &str| {
+            if !is_one_name(name) || !is_one_name(namespace) {
+                return NO_COMMAND.to_owned();
+            }
             format!("flux {flux_verb} {kind} {} -n {}", quoted(name), quoted(namespace))
         };
         match self {
             Self::Kustomization { namespace, name } => flux("kustomization", namespace, name),
             Self::HelmRelease { namespace, name } => flux("helmrelease", namespace, name),
+            Self::Application(name) if !name.splitn(2, '/').all(is_one_name) => NO_COMMAND.to_owned(),
             Self::Application(name) => format!("argocd app {argo_verb} {}{argo_flags}", quoted(name)),
         }
     }
@@ -99,5 +106,19 @@ impl fmt::Display for Reconciler {
             Self::HelmRelease { namespace, name } => write!(f, "Flux's HelmRelease {namespace}/{name}"),
             Self::Application(name) => write!(f, "Argo CD's Application {name}"),
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_name_from_a_tracking_mark_never_becomes_a_flag() {
+        let application = |name: &str| Reconciler::Application(name.into()).resumption();
+        let release = |name: &str| Reconciler::HelmRelease { namespace: "shop".into(), name: name.into() }.resumption();
+        assert_eq!(application("argocd/shop"), "argocd app sync argocd/shop");
+        assert_eq!(release("db"), "flux resume helmrelease db -n shop");
+        assert_eq!([application("--project=default"), release("--all")], [NO_COMMAND; 2]);
     }
 }

@@ -7,6 +7,26 @@ use crate::{
     model::Json,
 };
 
+/// Stands in for commands that would reach other objects than those meant.
+pub(crate) const NO_COMMAND: &str =
+    "# No command is shown, as a name in it would be read as a flag or as another argument.";
+
+/// Whether a program reads `word` as one name. Quotes only keep it from the shell.
+///
+/// To kubectl `-a` is a flag, `a/b` a kind and a name, `a,b` a list, and `a=b` and `a-` are edits of a label.
+pub(crate) fn is_one_name(word: &str) -> bool {
+    !word.is_empty() && !word.starts_with('-') && !word.ends_with('-') && !word.contains(['/', ',', '=', '\0'])
+}
+
+/// Whether kubectl would read each name in a step's commands as that name.
+pub(super) fn can_print(step: &Step) -> bool {
+    let has_plain_keys = match &step.deed {
+        Deed::RelabelPod { labels } => labels.entries().all(|(key, _)| key.splitn(2, '/').all(is_one_name)),
+        _ => true,
+    };
+    has_plain_keys && is_one_name(&step.name) && (step.namespace.is_empty() || is_one_name(&step.namespace))
+}
+
 pub(super) fn commands(step: &Step) -> Vec<String> {
     let command = |verb: &str, arguments: &str| format!("{} {arguments}", subject(step, verb));
     match &step.deed {
@@ -72,6 +92,35 @@ fn json(patch: &Json) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::plan::Plan;
+
+    #[test]
+    fn a_plan_with_a_word_that_kubectl_would_misread_has_no_commands() {
+        let relabel = |key| Deed::RelabelPod { labels: Json::map([(key, "db".into())]) };
+        let commands = |namespace, name, key| {
+            Plan::from_iter([Step::retain_volume("pv-1"), Step::new(Kind::Pod, namespace, name, relabel(key))])
+                .commands()
+        };
+        for word in ["--all", "-A", "pvc/a/b", "a,b", "a=b", "a-", "a\0"] {
+            for commands in
+                [commands(word, "db-0", "app"), commands("shop", word, "app"), commands("shop", "db-0", word)]
+            {
+                assert_eq!(commands, [NO_COMMAND], "{word}");
+            }
+        }
+        assert_eq!(commands("shop", "pvc/data", "app"), [NO_COMMAND]);
+        assert_eq!(
+            commands("shop", "db-0", "example.com/app")[1],
+            "kubectl -n shop label pod db-0 --overwrite example.com/app=db"
+        );
+    }
+
+    #[test]
+    fn a_releases_name_is_only_ever_a_value() {
+        let step = Step::new(Kind::Claim, "shop", "data", Deed::HandOver { release: Some("--all a=b".into()) });
+        let words = shlex::split(&commands(&step)[0]).unwrap();
+        assert_eq!(words[7..], ["meta.helm.sh/release-name=--all a=b", "meta.helm.sh/release-namespace=shop"]);
+    }
 
     #[test]
     fn text_from_a_manifest_stays_one_word_of_a_command() {

@@ -5,7 +5,7 @@ mod kubectl;
 mod step;
 
 pub(crate) use conditions::is_merged;
-pub(crate) use kubectl::quoted;
+pub(crate) use kubectl::{NO_COMMAND, is_one_name, quoted};
 pub use step::StepKind;
 pub(crate) use step::{Deed, Step};
 
@@ -16,6 +16,10 @@ pub(crate) struct Plan(Vec<Step>);
 impl Plan {
     /// The shell commands that carry it out.
     pub fn commands(&self) -> Vec<String> {
+        // A later step may be safe only after an earlier one, so none is left out alone.
+        if !self.0.iter().all(kubectl::can_print) {
+            return vec![NO_COMMAND.to_owned()];
+        }
         self.0.iter().flat_map(kubectl::commands).collect()
     }
 

@@ -64,9 +64,14 @@ fn notification(error: &InputError) -> Value {
     json!({"level": "error", "message": message(&error.message), "locations": [{"physicalLocation": place}]})
 }
 
-/// In SARIF, `[text](target)` is a link, even in plain text.
+/// Even in plain text, `{0}` is a placeholder (SARIF 3.11.5) and `[text](target)` is a link (3.11.6).
 fn message(text: &str) -> Value {
-    json!({"text": text.replace("](", "\\](")})
+    let mut text = text.replace('{', "{{").replace('}', "}}");
+    // Viewers need only undo these escapes in a link, so a mere `containers[0]` goes without them.
+    if text.contains("](") {
+        text = text.replace('\\', r"\\").replace('[', r"\[").replace(']', r"\]");
+    }
+    json!({"text": text})
 }
 
 fn location(object: &ObjectId, source: Option<&Location>) -> Value {

@@ -65,6 +65,41 @@ fn no_format_lets_a_control_character_through() {
 }
 
 #[test]
+fn no_name_starts_a_command_of_a_ci_runner() {
+    let is_command =
+        |line: &str| line.trim_start().starts_with("::stop") || line.contains("##[") || line.contains("##vso[");
+    for name in
+        ["a\n::stop-commands::b", "a\n\u{a0} ::stop-commands::b", "a##[error]b", "#\u{200d}#[error]", "##vso[a]"]
+    {
+        // The name is in the message, in the line of source that is shown, and in a note and an error on standard error.
+        let manifest = format!("{}  storageClassName: null\n", CLAIM.replace("uploads", &json!(name).to_string()));
+        let folder = Folder::with(&[
+            ("old.yaml", &format!("{manifest}---\n{DEPLOYMENT}")),
+            ("new/web.yaml", DEPLOYMENT),
+            (&format!("new/{name}/templates/a.yaml"), "{{ .Values.a }}"),
+            (&format!("new/{name}/Chart.yaml"), "name: a"),
+            (&format!("broken/{name}.yaml"), "kind: metadata: ["),
+        ]);
+        for format in ["text", "github", "junit"] {
+            let run = folder.run(&format!("check new --from old.yaml --with broken --format {format}"));
+            assert!(run.stdout.contains("claim-removed") && run.stderr.contains("skipped"), "{run:?}");
+            assert!(!run.stdout.lines().chain(run.stderr.lines()).any(is_command), "{run:?}");
+        }
+    }
+}
+
+#[test]
+fn no_name_makes_a_link_or_a_placeholder_in_sarif() {
+    let cases = [("[a](b)", r"\[a\](b)"), (r"[a\](b)", r"\[a\\\](b)"), ("a{0}", "a{{0}}"), ("a[0]", "a[0]")];
+    for (name, escaped) in cases {
+        let folder = Folder::with(&[("app.yaml", &faulty().replacen("name: web", &format!("name: '{name}'"), 1))]);
+        let log = folder.run("check app.yaml --format sarif").json();
+        let text = log["runs"][0]["results"][0]["message"]["text"].as_str().unwrap();
+        assert!(text.starts_with(&format!("Deployment default/{escaped} ")), "{text}");
+    }
+}
+
+#[test]
 fn colour_must_be_asked_for_in_a_pipe_and_no_color_wins() {
     let folder = Folder::with(&[("app.yaml", &faulty())]);
     let is_coloured = |variables: &[&str]| {
