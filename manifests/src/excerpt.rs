@@ -27,7 +27,7 @@ pub(crate) fn excerpt(source: &Source, object: Node, kind: Option<Kind>, span: R
     let is_shown = !matches!(kind, Some(Kind::Secret | Kind::ConfigMap))
         && line.len() <= LONGEST_LINE
         && text.get(line.start..object.span().start).is_none_or(opens_line)
-        && is_printable(object, &Field::default(), &line);
+        && is_printable(object, &Field::default(), &line, text[line.clone()].contains(['&', '!']));
     if !is_shown {
         return None;
     }
@@ -43,15 +43,22 @@ pub(crate) fn excerpt(source: &Source, object: Node, kind: Option<Kind>, span: R
 }
 
 /// Whether each value that `node` has on `line` is printable.
-fn is_printable(node: Node, field: &Field, line: &Range<usize>) -> bool {
-    let is_on_line = |node: &Node| node.span().start < line.end && line.start < node.span().end;
+///
+/// An unquoted password that starts with `&` or `!` is read as an anchor or a tag on an empty value, so an empty value
+/// counts as text if the line `has_properties`.
+fn is_printable(node: Node, field: &Field, line: &Range<usize>, has_properties: bool) -> bool {
+    let is_on_line = |node: &Node| node.span().start <= line.end && line.start < node.span().end;
     if node.is_mapping() {
-        let mut entries = node.entries().filter(|(_, value)| is_on_line(value));
-        entries.all(|(key, value)| key.text().is_some_and(|key| is_printable(value, &field.key(key), line)))
+        let mut entries =
+            node.entries().filter(|(key, value)| is_on_line(value) || (is_on_line(key) && value.text() == Some("")));
+        entries.all(|(key, value)| {
+            key.text().is_some_and(|key| is_printable(value, &field.key(key), line, has_properties))
+        })
     } else if node.is_sequence() {
-        node.items_in(line).all(|item| is_printable(item, field, line))
+        // An empty item may lie at the very end of the line.
+        node.items_in(&(line.start..line.end + 1)).all(|item| is_printable(item, field, line, has_properties))
     } else {
         // An alias shows only its name.
-        node.is_alias() || node.is_null() || field.is_printable()
+        node.is_alias() || (node.is_null() && !has_properties) || field.is_printable()
     }
 }

@@ -102,6 +102,10 @@ fn is_judged(api_version: &str, kind: &str) -> bool {
 
 /// Catches a type that no server has, which would otherwise pass unchecked as somebody's custom resource.
 pub fn misspelling(api_version: &str, kind: &str) -> Option<String> {
+    // A line that is indented too far joins the kind above it, and may hold anything.
+    if kind.contains(char::is_whitespace) {
+        return Some("a kind is one word, of ASCII letters and digits".to_owned());
+    }
     if !kind.chars().all(|letter| letter.is_ascii_alphanumeric() || letter == '-') {
         return Some(format!("{kind:?} cannot be a kind, which has only ASCII letters and digits"));
     }

@@ -6,8 +6,8 @@ use std::ops::Range;
 use granit_parser::{ErrorKind, Event as Parsed, Parser, ScalarKind, ScanError, StructureStyle};
 use serde::de::IgnoredAny;
 
-use super::Fault;
 use super::event::{Event, Receiver, Scalar, is_typed};
+use super::{Fault, NO_ANCHOR};
 use crate::lines::line_around;
 
 pub(super) fn parse<'a>(text: &'a str, range: Range<usize>, receiver: &mut impl Receiver<'a>) -> Result<(), Fault> {
@@ -81,7 +81,20 @@ fn syntax_fault(error: &ScanError, document: &str, base: usize) -> Fault {
     // Text copied from a web page has these, and they trip the parser a line later.
     let near = document[..line_around(document, offset).end].lines().rev().take(2);
     let hint = if near.collect::<String>().contains('\u{a0}') { "; there is a no-break space near here" } else { "" };
-    Fault::syntax(base + offset, &format!("{}{hint}", error.info()))
+    Fault::syntax(base + offset, &format!("{}{hint}", problem(error)))
+}
+
+/// The parser's words, except where they quote the text, which may be a password without its quotes.
+fn problem(error: &ScanError) -> String {
+    match error.kind() {
+        ErrorKind::UnexpectedCharacter { .. } => {
+            "unexpected character; if it is part of a value, quote the value".into()
+        }
+        ErrorKind::UnknownAnchor => NO_ANCHOR.into(),
+        ErrorKind::UnclosedFlowCollection { .. } => "unclosed bracket".into(),
+        ErrorKind::MismatchedFlowCollectionEnd { .. } => "mismatched bracket".into(),
+        _ => error.info(),
+    }
 }
 
 /// JSON is YAML but for a few characters, which `kubectl get -o json` prints raw. If `document` is JSON with any of

@@ -9,8 +9,8 @@ use std::ops::Range;
 
 use libyaml_rs as sys;
 
-use super::Fault;
 use super::event::{Anchor, Event, Receiver, Scalar, is_typed};
+use super::{Fault, NO_ANCHOR};
 
 pub(super) fn parse<'a>(text: &'a str, range: Range<usize>, receiver: &mut impl Receiver<'a>) -> Result<(), Fault> {
     let mut parser = Parser::new(&text[range.clone()], range.start);
@@ -129,7 +129,7 @@ impl Parsed {
                 sys::YAML_MAPPING_END_EVENT | sys::YAML_SEQUENCE_END_EVENT => Event::CollectionEnd,
                 sys::YAML_ALIAS_EVENT => {
                     let anchor = text_at(data.alias.anchor).and_then(|name| anchors.0.get(&name).copied());
-                    Event::Alias(anchor.ok_or_else(|| Fault::syntax(offset, "this alias has no anchor"))?)
+                    Event::Alias(anchor.ok_or_else(|| Fault::syntax(offset, NO_ANCHOR))?)
                 }
                 _ => return Ok(None),
             }

@@ -16,7 +16,9 @@ pub(crate) use node::{Member, Node};
 pub(crate) use template::explains as is_template_fault;
 pub(crate) use tree::{AliasBudget, Tree};
 
-/// What is wrong with a text, and at which byte.
+const NO_ANCHOR: &str = "this alias has no anchor; if it is a value, quote it";
+
+/// What is wrong with a text, and at which byte. The cause never quotes a value, as any may be a secret.
 #[derive(Debug, thiserror::Error)]
 #[error("{cause}")]
 pub(crate) struct Fault {

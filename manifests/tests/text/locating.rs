@@ -83,6 +83,10 @@ fn a_line_that_could_hold_a_secret_is_withheld() {
             "spec.metadata.annotations.token",
         ),
         (format!("{HEAD}spec: {{replicas: 2, neverHeardOf: hunter2}}\n"), "spec.replicas"),
+        (format!("{HEAD}env:\n- name: PASSWORD\n  value: &hunter2\n"), "env.0.value"),
+        (format!("{HEAD}env:\n- name: PASSWORD\n  value: !hunter2\n"), "env.0.value"),
+        (format!("{HEAD}env:\n- {{name: PASSWORD, value: &hunter2 }}\n"), "env.0.name"),
+        (format!("{HEAD}args:\n- &hunter2\n- b\n"), "args.0"),
         (format!("{HEAD}args:\n- --password=hunter2\n"), "args.0"),
         (format!(r#"{secret} {{"apiVersion": "v1", "kind": "Pod", "metadata": {{"name": "p"}}}}"#), "kind"),
     ];

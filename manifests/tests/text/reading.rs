@@ -169,6 +169,27 @@ fn a_malformed_object_names_its_line_and_cause() {
 }
 
 #[test]
+fn an_error_never_quotes_a_password_that_lacks_its_quotes() {
+    let starts = ["*", "!a!", "!<", "&a &", "%", "@", "`", "|", ">", "{", "[}", ",", "\"\\", "'", "\u{1}"];
+    // Only the second parser gets past this list.
+    for lead in ["", "args: [-f, -]\n"] {
+        for start in starts {
+            let text = format!(
+                "apiVersion: v1\nkind: Secret\nmetadata: {{name: s}}\n{lead}stringData:\n  a: {start}qz7, *qz7\n"
+            );
+            let errors = errors(&text).concat();
+            let quoted = format!("{}'", start.chars().next().unwrap().escape_default());
+            assert!(errors.contains("invalid YAML") && !errors.contains("qz7"), "{text}: {errors}");
+            assert!(!errors.contains(&quoted) || errors.contains("expected '"), "{text}: {errors}");
+        }
+    }
+    for text in ["kind: Secret\n  qz7", "kind: Deployment\nspec: {replicas: qz7}", "kind: Deployment\nspec: qz7"] {
+        let errors = errors(&format!("apiVersion: apps/v1\nmetadata: {{name: s}}\n{text}")).concat();
+        assert!(!errors.is_empty() && !errors.contains("qz7"), "{text}: {errors}");
+    }
+}
+
+#[test]
 fn a_truncated_json_stream_is_an_error() {
     let source = source(&format!("{A_JSON}\n{}", &B_JSON[..30]));
     assert_eq!((source.objects().len(), source.errors()[0].line), (1, Some(2)));
