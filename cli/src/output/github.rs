@@ -24,6 +24,9 @@ pub fn write(out: &mut dyn Write, report: &Report) -> io::Result<()> {
     for change in &report.settings_changes {
         writeln!(out, "::warning title=statewarden::{}", data(&printable(change)))?;
     }
+    for note in &report.notes {
+        writeln!(out, "::notice title=statewarden::{}", data(&printable(note)))?;
+    }
     writeln!(out, "{}", report.summary())
 }
 

@@ -6,15 +6,21 @@ use std::path::{MAIN_SEPARATOR, Path};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
 use statewarden::{ObjectId, Rule};
-use statewarden_manifests::{InputError, LocatedFinding, Location};
+use statewarden_manifests::{InputError, LocatedFinding, Location, Waived};
 
 use super::{Report, describe, write_json};
+use crate::terminal::printable;
 
 const SCHEMA: &str = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
 const ESCAPED_IN_PATHS: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'-').remove(b'.').remove(b'_').remove(b'~');
 
 pub fn write(out: &mut dyn Write, report: &Report) -> io::Result<()> {
     let rules: Vec<_> = Rule::all().filter(|rule| rule.severity.is_some()).map(descriptor).collect();
+    let notes = report.notes.iter().map(|note| remark("note", note));
+    let notifications = report.errors.iter().map(notification).chain(notes);
+    let settings_changes = report.settings_changes.iter().map(|change| remark("warning", change));
+    // GitHub opens an alert for a result whatever its `suppressions` say, so a waived finding is no result.
+    let configuration = settings_changes.chain(report.waived.iter().map(waiver));
     let log = json!({
         "$schema": SCHEMA,
         "version": "2.1.0",
@@ -23,7 +29,8 @@ pub fn write(out: &mut dyn Write, report: &Report) -> io::Result<()> {
             "columnKind": "unicodeCodePoints",
             "invocations": [{
                 "executionSuccessful": report.errors.is_empty(),
-                "toolExecutionNotifications": report.errors.iter().map(notification).collect::<Value>(),
+                "toolExecutionNotifications": notifications.collect::<Value>(),
+                "toolConfigurationNotifications": configuration.collect::<Value>(),
             }],
             "results": report.findings.iter().map(result).collect::<Value>(),
         }],
@@ -64,6 +71,18 @@ fn notification(error: &InputError) -> Value {
     json!({"level": "error", "message": message(&error.message), "locations": [{"physicalLocation": place}]})
 }
 
+fn remark(level: &str, text: &str) -> Value {
+    json!({"level": level, "message": message(&printable(text))})
+}
+
+fn waiver(Waived { finding: located, reason, .. }: &Waived) -> Value {
+    let finding = &located.finding;
+    let mut remark = remark("note", &format!("{} is waived ({reason}): {}", finding.rule.id, finding.message));
+    remark["associatedRule"] = json!({"id": finding.rule.id});
+    remark["locations"] = json!([location(&finding.object, located.location.as_ref())]);
+    remark
+}
+
 /// Even in plain text, `{0}` is a placeholder (SARIF 3.11.5) and `[text](target)` is a link (3.11.6).
 fn message(text: &str) -> Value {
     let mut text = text.replace('{', "{{").replace('}', "}}");
@@ -96,4 +115,19 @@ fn physical_location(file: &str, position: Option<(usize, usize)>) -> Value {
         location["region"] = json!({"startLine": line, "startColumn": column});
     }
     location
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_change_to_the_settings_is_a_notification() {
+        let report = Report { settings_changes: vec!["claim-removed is turned off".into()], ..Report::default() };
+        let mut out = Vec::new();
+        write(&mut out, &report).unwrap();
+        let log: Value = serde_json::from_slice(&out).unwrap();
+        let expected = json!([{"level": "warning", "message": {"text": "claim-removed is turned off"}}]);
+        assert_eq!(log["runs"][0]["invocations"][0]["toolConfigurationNotifications"], expected);
+    }
 }

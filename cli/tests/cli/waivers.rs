@@ -1,5 +1,7 @@
 //! `waivers` and `exclude` in the settings.
 
+use serde_json::json;
+
 use crate::{CLAIM, Folder};
 
 const OTHER: &str = "{apiVersion: v1, kind: ConfigMap, metadata: {name: other}}";
@@ -18,6 +20,36 @@ fn a_waived_finding_passes_and_is_counted_and_listed() {
     assert_eq!((run.status, run.stdout.as_str()), (0, "Checked 1 object: no findings, 1 waived.\n"));
     let waived = &folder.run(&format!("{REMOVAL} --format json")).json()["waived"][0];
     assert_eq!([&waived["name"], &waived["reason"]], ["uploads", "a cache"]);
+}
+
+#[test]
+fn the_formats_for_ci_carry_notes_and_waived_findings() {
+    let folder = removing_a_claim(
+        "waivers:
+        - {rule: claim-removed, object: PersistentVolumeClaim/uploads, reason: a cache}
+        - {rule: claim-removed, object: PersistentVolumeClaim/logs, reason: gone}",
+    );
+    let run = |format| folder.run(&format!("{REMOVAL} --fail-on warning --format {format}"));
+    let note = "the waiver of claim-removed on PersistentVolumeClaim/logs matches no finding";
+    assert!(run("github").stdout.starts_with(&format!("::notice title=statewarden::{note}\n")));
+
+    let sarif = &run("sarif").json()["runs"][0];
+    let invocation = &sarif["invocations"][0];
+    assert_eq!((&sarif["results"], &invocation["executionSuccessful"]), (&json!([]), &json!(true)));
+    assert_eq!(invocation["toolExecutionNotifications"], json!([{"level": "note", "message": {"text": note}}]));
+    let waived = invocation["toolConfigurationNotifications"][0]["message"]["text"].as_str().unwrap();
+    assert!(
+        waived.starts_with("claim-removed is waived (a cache): PersistentVolumeClaim default/uploads "),
+        "{waived}"
+    );
+
+    let junit = run("junit");
+    let parts = [
+        r#"tests="3" failures="0" errors="0" skipped="2""#,
+        r#"<skipped message="waived: a cache">"#,
+        &format!(r#"<skipped message="{note}">"#),
+    ];
+    assert!(junit.status == 0 && parts.iter().all(|part| junit.stdout.contains(part)), "{junit:?}");
 }
 
 #[test]
