@@ -12,6 +12,13 @@ pub trait Cluster {
         self.get(kind, namespace, name)
     }
 
+    /// The live state of an object that is about to be applied, where no deployed render shows its past.
+    ///
+    /// If that is unknown, the object is judged as a first install. A front end that cannot accept this learns of it here.
+    fn get_judged(&self, kind: Kind, namespace: &str, name: &str) -> Answer<Object> {
+        self.get(kind, namespace, name)
+    }
+
     /// The objects of a kind in one namespace, or in all.
     ///
     /// Of Events, only those about StatefulSets are needed and, for a scan, the warnings.

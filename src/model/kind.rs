@@ -194,6 +194,11 @@ impl Kind {
         self.api_version().rsplit('/').next().unwrap_or_default()
     }
 
+    /// Whether it is a workload, a claim, or an operator's resource that has claims.
+    pub fn runs_pods_or_holds_data(self) -> bool {
+        self == Self::Claim || self.traits().pods.is_some() || self.traits().claims.is_some()
+    }
+
     /// Whether objects of this kind live in a namespace.
     pub fn is_namespaced(self) -> bool {
         self.traits().scope == Scope::Namespace

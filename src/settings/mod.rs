@@ -207,7 +207,8 @@ impl Settings {
             .map_or_else(|| Named::of(image), |(_, name)| Named::called(name))
     }
 
-    pub(crate) fn exempts_namespace(&self, namespace: &str) -> bool {
+    /// Whether no object in this namespace is judged.
+    pub fn exempts_namespace(&self, namespace: &str) -> bool {
         self.exempt.namespaces.iter().any(|exempt| exempt == namespace)
     }
 }

@@ -103,12 +103,15 @@ impl Live {
         self.failure.take().map_or(Ok(seen), Err)
     }
 
-    /// Fails if any request did. Otherwise adds what could not be read, and aims the printed commands at this cluster.
+    /// Fails if any request did, or if an object to judge was forbidden. Otherwise adds what could not be read, and aims
+    /// the printed commands at this cluster.
     pub fn conclude(&self, mut report: Report) -> Result<Report> {
         if let Some(failure) = self.failure.take() {
             return Err(failure.context("the check is incomplete"));
         }
-        report.notes.extend(self.gaps.take().notes());
+        let gaps = self.gaps.take();
+        gaps.ensure_judged_were_read()?;
+        report.notes.extend(gaps.notes());
         for command in report.findings.iter_mut().flat_map(|located| &mut located.finding.fix.commands) {
             if let Some(arguments) = command.strip_prefix("kubectl ") {
                 *command = format!("{} {arguments}", self.kubectl);
@@ -191,6 +194,14 @@ impl Cluster for Live {
                 }
             }
         }
+    }
+
+    fn get_judged(&self, kind: Kind, namespace: &str, name: &str) -> Answer<Object> {
+        let answer = self.get(kind, namespace, name);
+        if answer == Answer::Unknown(Unknown::Forbidden) {
+            self.gaps.borrow_mut().record_judged(kind, namespace);
+        }
+        answer
     }
 
     fn list(&self, kind: Kind, namespace: Option<&str>) -> Answer<Arc<[Object]>> {

@@ -33,7 +33,13 @@ pub(super) fn of(upgrades: &[Upgrade], cluster: &dyn Cluster, settings: &Setting
             let change = match removals.of(manifest).filter(|_| deployed.is_none()) {
                 Some(removal) => deploy.take_over(removal, manifest),
                 None => {
-                    let live = find(manifest, source);
+                    let needs_live_state = deployed.is_none() && !settings.exempts_namespace(manifest.namespace());
+                    let live = match manifest.kind() {
+                        Some(kind) if needs_live_state && kind.runs_pods_or_holds_data() => {
+                            source.get_judged(kind, manifest.namespace(), manifest.name())
+                        }
+                        _ => find(manifest, source),
+                    };
                     let deployed = deployed.filter(|_| live != Answer::Absent);
                     deploy.apply(manifest, deployed.as_ref(), live.found().as_ref())
                 }

@@ -25,16 +25,23 @@ impl<'a> Overlay<'a> {
             lists: ListCache::default(),
         }
     }
+
+    /// None where the base is to answer.
+    fn own(&self, kind: Kind, namespace: &str, name: &str) -> Option<Answer<Object>> {
+        match self.present.get(kind, namespace, name) {
+            Answer::Absent if self.deleted.get(kind, namespace, name) == Answer::Absent => None,
+            answer => Some(answer),
+        }
+    }
 }
 
 impl Cluster for Overlay<'_> {
     fn get(&self, kind: Kind, namespace: &str, name: &str) -> Answer<Object> {
-        match self.present.get(kind, namespace, name) {
-            Answer::Absent if self.deleted.get(kind, namespace, name) == Answer::Absent => {
-                self.base.get(kind, namespace, name)
-            }
-            answer => answer,
-        }
+        self.own(kind, namespace, name).unwrap_or_else(|| self.base.get(kind, namespace, name))
+    }
+
+    fn get_judged(&self, kind: Kind, namespace: &str, name: &str) -> Answer<Object> {
+        self.own(kind, namespace, name).unwrap_or_else(|| self.base.get_judged(kind, namespace, name))
     }
 
     fn now(&self) -> Option<SystemTime> {

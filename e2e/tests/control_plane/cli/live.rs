@@ -10,7 +10,7 @@ use tempfile::NamedTempFile;
 
 use super::objects::{claim, claim_volume, create, create_bound, definition, list, secret_volume, workload};
 use super::relay::Relay;
-use super::{CLEAN, FINDINGS, NONE, Report, exits, file, namespace, reader, statewarden};
+use super::{CLEAN, COULD_NOT_RUN, FINDINGS, NONE, Report, exits, file, namespace, reader, statewarden};
 
 fn check(namespace: &Namespace, manifest: &NamedTempFile) -> Result<Command> {
     let mut command = statewarden(namespace.plane(), &["check", "--live", "-n", namespace.name()])?;
@@ -107,6 +107,33 @@ fn a_forbidden_or_uninstalled_kind_is_a_note_and_the_rest_goes_on() -> Result<()
     let report = Report::of(FINDINGS, &mut confined)?;
     assert!(report.notes().contains(&note.as_str()), "{report:#?}");
     assert_eq!(report.findings(), ["error resize-shrink data", "note reference-missing web"]);
+    Ok(())
+}
+
+#[test]
+fn an_object_to_judge_that_is_forbidden_stops_the_check_unless_a_render_stands_in() -> Result<()> {
+    let namespace = namespace("unreadable")?;
+    let account = reader(&namespace, "deployments")?;
+    let confined = |manifest: &NamedTempFile| {
+        let mut command = check(&namespace, manifest)?;
+        command.env("KUBECONFIG", &account.kubeconfig);
+        anyhow::Ok(command)
+    };
+    let render = |size| file(list(&[claim("data", size), workload("StatefulSet", "db", json!([]))]));
+    let (old, new) = (render("2Gi")?, render("1Gi")?);
+    let missing = format!("Grant get on statefulsets.apps, persistentvolumeclaims in namespace {}", namespace.name());
+    assert_eq!(exits(COULD_NOT_RUN, &confined(&new)?)?.saying(&missing)?.stdout, "");
+
+    let compared = Report::of(FINDINGS, confined(&new)?.arg("--from").arg(old.path()))?;
+    assert!(compared.findings().contains(&"error resize-shrink data".to_owned()), "{compared:#?}");
+
+    let exempt = file(json!({"exempt": {"namespaces": [namespace.name()]}}))?;
+    assert_eq!(Report::of(CLEAN, confined(&new)?.arg("--config").arg(exempt.path()))?.findings(), NONE);
+
+    let class = json!({"apiVersion": "storage.k8s.io/v1", "kind": "StorageClass", "metadata": {"name": "unread"}});
+    let beside = file(list(&[class, workload("Deployment", "web", json!([]))]))?;
+    let report = Report::of(CLEAN, &mut confined(&beside)?)?;
+    assert!(report.notes().contains(&"forbidden cluster-wide, so not read: storageclasses"), "{report:#?}");
     Ok(())
 }
 
