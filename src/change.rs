@@ -67,6 +67,8 @@ pub(crate) enum Origin {
         is_live: bool,
         applier: Applier,
         second_render: Option<Object>,
+        /// The deployed manifest of an object that the cluster no longer has.
+        vanished: Option<Object>,
         /// The fields whose values are unknown. They are taken to stay as they were.
         blanks: Vec<Field>,
     },
@@ -89,6 +91,7 @@ impl Origin {
             is_live: false,
             applier: Applier::default(),
             second_render: None,
+            vanished: None,
             blanks: Vec::new(),
         }
     }
@@ -117,6 +120,15 @@ impl Change {
     pub fn with_second_render(mut self, manifest: Object) -> Self {
         if let Origin::Manifest { second_render, .. } = &mut self.origin {
             *second_render = Some(manifest);
+        }
+        self
+    }
+
+    /// Adds the deployed manifest of an object that the cluster no longer has, such as a hook that was cleaned up.
+    #[must_use]
+    pub fn with_vanished(mut self, manifest: Object) -> Self {
+        if let Origin::Manifest { vanished, .. } = &mut self.origin {
+            *vanished = Some(manifest);
         }
         self
     }
@@ -254,6 +266,13 @@ impl Change {
     pub(crate) fn second_render(&self) -> Option<&Object> {
         match &self.origin {
             Origin::Manifest { second_render, .. } => second_render.as_ref(),
+            Origin::Request(_) | Origin::Stored => None,
+        }
+    }
+
+    pub(crate) fn vanished(&self) -> Option<&Object> {
+        match &self.origin {
+            Origin::Manifest { vanished, .. } => vanished.as_ref(),
             Origin::Request(_) | Origin::Stored => None,
         }
     }

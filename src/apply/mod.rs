@@ -138,6 +138,7 @@ impl<'a> Deploy<'a> {
             is_live: live.is_some(),
             applier,
             second_render: None,
+            vanished: None,
             blanks: Vec::new(),
         };
         self.with_force(Change { states, origin, deployers, goes_with: None }, manifest)

@@ -40,8 +40,10 @@ pub(super) fn of(upgrades: &[Upgrade], cluster: &dyn Cluster, settings: &Setting
                         }
                         _ => find(manifest, source),
                     };
-                    let deployed = deployed.filter(|_| live != Answer::Absent);
-                    deploy.apply(manifest, deployed.as_ref(), live.found().as_ref())
+                    match (deployed, live) {
+                        (Some(deployed), Answer::Absent) => deploy.apply(manifest, None, None).with_vanished(deployed),
+                        (deployed, live) => deploy.apply(manifest, deployed.as_ref(), live.found().as_ref()),
+                    }
                 }
             };
             changes.push(find(manifest, &second_render).found().into_iter().fold(change, Change::with_second_render));

@@ -23,9 +23,10 @@ pub(crate) static RULE: Rule = Rule {
         or an upgrade tool. Once the data is ready, annotate the workload or its pod template with \
         `statewarden/data-version` and the new version. That excuses the step to that version, and no later one.",
     leaves_alone: "Containers without a claim, Jobs, and images that upgrade the data by themselves. It only warns if \
-        the change adds or alters an init container or Job that mounts the claim, or gives the container a command of \
-        its own; if the workload had 0 replicas; or if the data directory cannot be worked out. A floating tag, or a \
-        version newer than those known, is left to `engine-step-risky`, except for PostgreSQL's major versions.",
+        an init container or Job that mounts the claim is new or gets another command; if the container gets a command \
+        of its own; if the workload had 0 replicas; or if the data directory cannot be worked out. A new tag on the same \
+        command converts nothing, and neither does a command that only changes owners or modes. A floating tag, \
+        or a version newer than those known, is left to `engine-step-risky`, except for PostgreSQL's major versions.",
     action: Some(Action::Deny),
     severity: Some(Severity::Error),
     watches: UPDATES,
@@ -103,10 +104,10 @@ fn excuse<'a>(transition: &Transition<'a>, cx: Context<'a>) -> Option<String> {
     let Transition { old, new, .. } = transition;
     let upgrades_itself = |image| cx.settings().engine_in(image).is_some_and(|named| named.upgrades_itself());
     let upgrader = || transition.init_containers().find(|init| upgrades_itself(init.image()));
-    if let Some(init) = transition.new_init_container().or_else(upgrader) {
+    if let Some(init) = transition.converting_init_container().or_else(upgrader) {
         return Some(format!("init container {:?} converts it first", init.name()));
     }
-    if let Some(job) = transition.new_job(cx) {
+    if let Some(job) = transition.converting_job(cx) {
         return Some(format!("{job} converts it first"));
     }
     let excuse = if new.has_own_command && !old.has_own_command {

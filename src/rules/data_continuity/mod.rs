@@ -1,3 +1,4 @@
+mod conversion;
 pub(super) mod data_location_changed;
 pub(super) mod data_not_persisted;
 pub(super) mod data_uid_changed;

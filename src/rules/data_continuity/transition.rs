@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::pairs::Pair;
+use super::{conversion::Work, pairs::Pair};
 use crate::{
     engines::{Directory, Instance, Step},
     model::Container,
@@ -74,31 +74,52 @@ impl<'a> Transition<'a> {
 
     /// The new init containers that mount the claim.
     pub fn init_containers(&self) -> impl Iterator<Item = Container<'a>> {
-        let mounts = self.new.process.mounts().filter(|(_, mounted)| mounted.claim() == Some(self.claim));
-        init_containers_on(self.new.process.container.workload, mounts.map(|(_, mounted)| mounted.volume).collect())
+        init_containers_on(&self.new, self.claim)
     }
 
-    /// An init container on the claim that the change adds or alters, and that may so prepare the data.
+    /// An init container on the claim that the change adds or alters, and that may so move the data.
     pub fn new_init_container(&self) -> Option<Container<'a>> {
         let old = self.old.process.container.workload;
         self.init_containers().find(|new| !old.init_containers().any(|old| old.runs_as(*new)))
     }
 
-    /// The same for the release's Jobs, its hooks included.
-    pub fn new_job(&self, cx: Context) -> Option<Object> {
+    /// An init container on the claim that may convert the data, with a command that none on the claim has run so far.
+    pub fn converting_init_container(&self) -> Option<Container<'a>> {
+        let earlier: BTreeSet<_> = init_containers_on(&self.old, self.claim).filter_map(Work::of).collect();
+        self.init_containers().find(|init| is_new_work(*init, &earlier))
+    }
+
+    /// The same for the release's Jobs, its hooks included. Many get a new name with each version, so names do not count.
+    pub fn converting_job(&self, cx: Context) -> Option<Object> {
         let (release, namespace) = (cx.release(), self.object().namespace());
-        let jobs = release.users_of(namespace, self.claim).iter().filter(|user| user.is(Kind::Job));
-        let is_new = |job: &&Change| match job.before().and_then(Workload::of).zip(job.workload()) {
-            Some((old, new)) => !new.containers().all(|new| old.containers().any(|old| old.runs_as(new))),
-            None => true,
+        let first = || {
+            let users = release.users_of(namespace, self.claim).iter().filter(|user| user.is(Kind::Job));
+            let jobs: Vec<_> = users.filter_map(|job| release.change(Kind::Job, namespace, job.name())).collect();
+            let former = release.former_users_of(namespace, self.claim).filter_map(Change::before);
+            let former = former.chain(jobs.iter().filter_map(|job| job.vanished())).filter(|old| old.is(Kind::Job));
+            let earlier = former.flat_map(|job| containers_on(job, self.claim)).filter_map(Work::of).collect();
+            let is_new =
+                |job: &&Object| containers_on(job, self.claim).any(|container| is_new_work(container, &earlier));
+            jobs.iter().filter_map(|job| job.after()).find(is_new).cloned()
         };
-        let first = || jobs.filter_map(|job| release.change(Kind::Job, namespace, job.name())).find(is_new);
-        let job =
-            release.memo("new job", &[namespace, self.claim].join("/"), || first().map(|job| job.object().clone()));
-        Option::clone(&job)
+        Option::clone(&release.memo("converting job", &[namespace, self.claim].join("/"), first))
     }
 }
 
-fn init_containers_on<'a>(workload: Workload<'a>, volumes: Vec<&'a str>) -> impl Iterator<Item = Container<'a>> {
-    workload.init_containers().filter(move |init| init.mount_points().any(|point| volumes.contains(&point.volume)))
+fn is_new_work<'a>(container: Container<'a>, earlier: &BTreeSet<Work<'a>>) -> bool {
+    Work::of(container).is_some_and(|work| !earlier.contains(&work))
+}
+
+fn init_containers_on<'a>(instance: &Instance<'a>, claim: &str) -> impl Iterator<Item = Container<'a>> + use<'a> {
+    let mounts = instance.process.mounts().filter(|(_, mounted)| mounted.claim() == Some(claim));
+    let volumes: Vec<_> = mounts.map(|(_, mounted)| mounted.volume).collect();
+    let init_containers = instance.process.container.workload.init_containers();
+    init_containers.filter(move |init| init.mount_points().any(|point| volumes.contains(&point.volume)))
+}
+
+fn containers_on<'a>(job: &'a Object, claim: &'a str) -> impl Iterator<Item = Container<'a>> {
+    Workload::of(job).into_iter().flat_map(move |job| {
+        let volume = job.mounts().find(|mount| mount.claim == claim).map(|mount| mount.volume);
+        job.containers().filter(move |container| container.mount_points().any(|point| Some(point.volume) == volume))
+    })
 }

@@ -348,6 +348,109 @@ upgrades:
     render: [job]
     expect: error
 
+  - name: a hook that was there already, with a new tag
+    old: postgres
+    new: to-17
+    deployed: [&hook [job, upgrade-hook, {spec.template.spec.volumes.0.persistentVolumeClaim.claimName: data-db-0}]]
+    render: [[*hook, new-image]]
+    expect: error
+
+  - name: the same, cleaned up since it ran
+    old: postgres
+    new: to-17
+    deployed: [*hook]
+    render: [[*hook, new-image]]
+    live: true
+    cluster: [[postgres, stored]]
+    expect: error
+
+  - name: the same, under a new name
+    old: postgres
+    new: to-17
+    deployed: [*hook]
+    render: [[*hook, new-image, {metadata.name: backup-2}]]
+    expect: error
+
+  - name: a hook with another command
+    old: postgres
+    new: to-17
+    deployed: [*hook]
+    render: [[*hook, {app.command: [pg_upgrade]}]]
+    expect: warning
+
+  - name: a new hook that only changes owners
+    old: postgres
+    new: to-17
+    render: [[*hook, {app.command: [chown, -R, "999", /data]}]]
+    expect: error
+
+  - name: an init container with a new tag
+    old: [postgres, converter]
+    new: [to-17, {spec.template.spec.initContainers.0.image: "tools:2"}]
+    expect: error
+
+  - name: one with another image's entrypoint
+    old: [postgres, converter]
+    new: [to-17, {spec.template.spec.initContainers.0.image: "upgrader:1"}]
+    expect: warning
+
+  - name: one with the same command in another image, and another owner
+    old: &scripted
+      - postgres
+      - converter
+      - spec.template.spec.initContainers.0.command: [sh, -c, "chown 70 /v; prepare $TARGET"]
+        spec.template.spec.initContainers.0.env: [{name: TARGET, value: "16"}, {name: CHART, value: "1"}]
+    new:
+      - to-17
+      - spec.template.spec.initContainers.0: {name: prepare, image: "shell:2", command: [sh, -c, "chown 999 /v; prepare $TARGET"]}
+        spec.template.spec.initContainers.0.env.1.value: "2"
+    expect: error
+
+  - name: one with another command
+    old: *scripted
+    new: [to-17, {spec.template.spec.initContainers.0.command: [sh, -c, "chown 70 /v && pg_upgrade --link"]}]
+    expect: warning
+
+  - name: one whose command reads a variable that changes
+    old: *scripted
+    new: [to-17, {spec.template.spec.initContainers.0.env.0.value: "17"}]
+    expect: warning
+
+  - name: one that comes to mount the claim
+    old: [postgres, converter, {spec.template.spec.initContainers.0.volumeMounts: null}]
+    new: [to-17, converter]
+    expect: warning
+
+  - name: a new one that only changes owners and modes
+    old: postgres
+    new:
+      - to-17
+      - converter
+      - spec.template.spec.initContainers.0.command:
+          - /bin/bash
+          - -ec
+          - |
+            # The server runs as another user; see the values.
+            mkdir -p /v/data && chmod 700 /v/data 2>/dev/null || true
+            if [ -d /v/data ]; then chown `id -u`:$(id -G | cut -d " " -f2) /v; fi
+            find /v -mindepth 1 -not -name "lost+found" | \
+              xargs -r chown -R $(OWNER)
+            find /v -type f -exec chmod 600 {} \;
+    expect: error
+
+  - name: the same through arguments alone
+    old: postgres
+    new: [to-17, converter, {spec.template.spec.initContainers.0.args: [chown, -R, "999:999", /v]}]
+    expect: error
+
+  - name: a new one that does more through find
+    old: postgres
+    new:
+      - to-17
+      - converter
+      - spec.template.spec.initContainers.0.command: [sh, -c, "chown 999 /v; find /v -name PG_VERSION -exec convert {} +"]
+    expect: warning
+
   - name: a new command
     old: postgres
     new: [to-17, {app.command: [sh, -c, run.sh]}]
