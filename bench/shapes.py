@@ -107,6 +107,13 @@ def renamed_stateful_sets(size: int) -> Input:
     return Input("claims-stranded", new, old)
 
 
+def moved_stateful_sets(size: int) -> Input:
+    def in_namespaces(prefix: str) -> list[Object]:
+        return [{**stateful_set("db"), "metadata": {"name": "db", "namespace": f"{prefix}-{n}"}} for n in range(size)]
+
+    return Input("claims-stranded", in_namespaces("new"), in_namespaces("old"))
+
+
 def renamed_deployments(size: int) -> Input:
     def release(prefix: str) -> list[Object]:
         names = [f"{prefix}-{n}" for n in range(size // 2)]
@@ -195,6 +202,7 @@ SHAPES: list[Callable[[int], Input]] = [
     workloads_that_leave_one_claim,
     one_workload_on_many_claims,
     renamed_stateful_sets,
+    moved_stateful_sets,
     renamed_deployments,
     an_operator_in_each_namespace,
     services_that_lose_their_pods,

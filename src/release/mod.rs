@@ -29,6 +29,8 @@ pub(crate) struct Release<'a> {
     namespaces: BTreeMap<&'a str, Namespace<'a>>,
     /// By the namespace and name in their `claimRef`.
     volumes: OnceCell<Index<String, Object>>,
+    /// The new objects with claims of their own, by their name in any namespace.
+    arrivals: OnceCell<Index<String, Object>>,
     going_with: Index<ObjectId, &'a Change>,
     memos: RefCell<BTreeMap<String, Rc<dyn Any>>>,
 }
@@ -73,6 +75,7 @@ impl<'a> Release<'a> {
             is_upgrade: false,
             namespaces: BTreeMap::new(),
             volumes: OnceCell::new(),
+            arrivals: OnceCell::new(),
             going_with: Index::new(),
             memos: RefCell::default(),
         }
@@ -178,6 +181,22 @@ impl<'a> Release<'a> {
         let (group, index) = (group_of(old)?, self.namespaces.get(old.namespace())?);
         let renames = || Renames::new(&index.comings_and_goings, |change| group_of(change.object()));
         index.renames_by_roles.get_or_init(renames).successor_of(old, &group)
+    }
+
+    /// The new objects in any namespace that have claims, and the kind and name of a removed one, and run its program.
+    pub fn namesakes_of(&self, old: &Object) -> &[Object] {
+        let key = |object: &Object| {
+            let templates: BTreeSet<_> = object.series().into_iter().map(|series| series.role).collect();
+            let mut containers = Workload::of(object).into_iter().flat_map(Workload::main_containers);
+            let user = containers.find(|it| it.mount_points().any(|point| templates.contains(point.volume)));
+            format!("{:?} {} {}", object.kind(), object.name(), user.map_or("", |container| container.image().name()))
+        };
+        let index = self.arrivals.get_or_init(|| {
+            let changes = self.namespaces.values().flat_map(|index| &index.comings_and_goings);
+            let added = changes.filter_map(|change| change.after()).filter(|new| !new.series().is_empty());
+            grouped(added.map(|new| (key(new), new.clone())))
+        });
+        or_empty(index.get(&key(old)))
     }
 
     /// The new long-running workload that takes the place of a removed one, with a store in the same place.

@@ -11,14 +11,18 @@ pub(crate) static RULE: Rule = Rule {
     policy: Policy::ClaimProtection,
     summary: "A StatefulSet or an operator's resource will look for its claims under new names, and start empty",
     explanation: "A StatefulSet finds its claims by name: `<template>-<set>-<ordinal>`. So do the resources of \
-        prometheus-operator, Strimzi, Percona, mariadb-operator, ECK and RabbitMQ. Rename the object or its template, or move \
-        `ordinals.start`, and every request succeeds, so nothing reports that the application now runs without its data. \
+        prometheus-operator, Strimzi, Percona, mariadb-operator, ECK and RabbitMQ. Rename the object or its template, move it \
+        to another namespace, or move `ordinals.start`, and every request succeeds, so nothing reports that the \
+        application now runs without its data. \
         Under `whenDeleted: Delete` a rename deletes the old claims too. An object that is only removed is a warning: its \
         claims stay behind, and go on costing money.",
     remedy: "Keep the old name, often through the chart's `fullnameOverride`. Or move the data first, by a restore or by \
-        binding each old volume to a claim with the new name, as [`statewarden migrate`](../migrate.md) does.",
+        binding each old volume to a claim with the new name, as [`statewarden migrate`](../migrate.md) does within a \
+        namespace.",
     leaves_alone: "Objects without claims of their own, a removed set whose first claim another workload now mounts, a \
-        successor whose first claim is bound, or has a source or a volume, and what `owner-deletes-claims` reports.",
+        successor whose first claim is bound, or has a source or a volume, and what `owner-deletes-claims` reports. An \
+        object in another namespace counts as the successor only if it is new and has the same kind, name and image \
+        name, and the old one does not stay.",
     severity: Some(Severity::Error),
     watches: &[
         Watch::manifests(Kind::StatefulSet),
@@ -52,7 +56,10 @@ pub(crate) fn check(change: &Change, cx: Context) {
                 cx.report(loss.finding(old, change, cx));
             }
         }
-        None if change.pruning() != Pruning::Kept => warn_of_leftovers(old, cx),
+        None if change.pruning() != Pruning::Kept => match Loss::by_move(old, cx) {
+            Some(loss) => cx.report(loss.finding(old, change, cx)),
+            None => warn_of_leftovers(old, cx),
+        },
         None => {}
     }
 }
@@ -84,6 +91,7 @@ struct Loss<'a> {
 
 enum Cause {
     OwnerRenamed,
+    OwnerMoved,
     ClaimsRenamed,
     OrdinalsMoved,
 }
@@ -95,9 +103,36 @@ impl<'a> Loss<'a> {
         } else {
             Self::by_names(old, heir, Cause::OwnerRenamed)
         }?;
-        let is_mounted_elsewhere = !cx.release().users_of(old.namespace(), &loss.left).is_empty();
-        let starts_empty = moves::is_made_empty(&loss.new, &loss.wanted, old.namespace(), cx);
-        (starts_empty && !is_mounted_elsewhere).then_some(loss)
+        loss.is_real(old, cx).then_some(loss)
+    }
+
+    /// A claim stays in its namespace. Where the object arrives in several, one that gets the data is enough.
+    fn by_move(old: &Object, cx: Context<'a>) -> Option<Self> {
+        let (gone, heirs) = (old.series().into_iter().next()?, cx.release().namesakes_of(old));
+        let loss = |heir: &'a Object| {
+            let new = heir.series().into_iter().min_by_key(|new| new.role != gone.role)?;
+            Some(Self {
+                cause: Cause::OwnerMoved,
+                heir,
+                left: gone.first(),
+                wanted: new.first(),
+                old: gone.clone(),
+                new,
+            })
+        };
+        let first = loss(heirs.first()?)?;
+        let all_start_empty = || heirs.iter().filter_map(loss).all(|loss| loss.starts_empty(cx));
+        let subject = format!("{} {}", first.heir, gone.role);
+        (first.is_real(old, cx) && *cx.release().memo("empty namesakes", &subject, all_start_empty)).then_some(first)
+    }
+
+    fn is_real(&self, old: &Object, cx: Context) -> bool {
+        let is_mounted_elsewhere = !cx.release().users_of(old.namespace(), &self.left).is_empty();
+        self.starts_empty(cx) && !is_mounted_elsewhere
+    }
+
+    fn starts_empty(&self, cx: Context) -> bool {
+        moves::is_made_empty(&self.new, &self.wanted, self.heir.namespace(), cx)
     }
 
     fn by_names(old: &Object, heir: &'a Object, cause: Cause) -> Option<Self> {
@@ -126,7 +161,7 @@ impl<'a> Loss<'a> {
     fn finding(self, old: &Object, change: &Change, cx: Context) -> Finding {
         let Self { heir, left, wanted, .. } = &self;
         let is_deleted = match self.cause {
-            Cause::OwnerRenamed => self.old.goes_with_owner && change.pruning() != Pruning::Kept,
+            Cause::OwnerRenamed | Cause::OwnerMoved => self.old.goes_with_owner && change.pruning() != Pruning::Kept,
             Cause::ClaimsRenamed => false,
             Cause::OrdinalsMoved => heir.deletes_claims_when_scaled(),
         };
@@ -142,6 +177,13 @@ impl<'a> Loss<'a> {
                 .label("the claims are named after this")
                 .related(heir, "metadata.name", format!("this one looks for {wanted}"))
                 .advice(format!("Keep the old name (charts often have fullnameOverride), {or_move}")),
+            Cause::OwnerMoved => {
+                let message = format!("{old} moves to namespace {}, where it will {fate}", heir.namespace());
+                cx.finding(old, "metadata.namespace", message)
+                    .label("its claims do not move with it")
+                    .related(heir, "metadata.namespace", format!("this one looks for {wanted} here"))
+                    .advice(format!("Keep the old namespace, {or_move}"))
+            }
             Cause::ClaimsRenamed if heir.is(Kind::StatefulSet) => {
                 let (from, to) = (&self.old.role, &self.new.role);
                 let message =

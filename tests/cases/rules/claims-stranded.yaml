@@ -72,11 +72,74 @@ upgrades:
       - spec.volumeClaimTemplates.0.metadata.name: files
     expect: warning
 
-  - name: a new set in another namespace
+  - name: a set that moves to another namespace
     old: set
-    new:
+    new: &moved
       metadata.namespace: other
+    expect: error
+    says: [moves to namespace other, leave the data in data-db-0]
+
+  - name: and whose old claims are deleted
+    old: [set, goes-when-deleted]
+    new: *moved
+    expect: error
+    says: [deleted with their data]
+
+  - name: and whose bound claim is only in the old namespace
+    old: set
+    new: *moved
+    cluster: [db-0]
+    expect: error
+
+  - name: a move to a claim that is bound
+    old: set
+    new: *moved
+    cluster: [[db-0, *moved]]
     expect: warning
+
+  - name: a move to claims with a source
+    old: set
+    new: [*moved, {spec.volumeClaimTemplates.0.spec.dataSource: {kind: VolumeSnapshot, name: db}}]
+    expect: warning
+
+  - name: a move to a volume that waits there
+    old: set
+    new: *moved
+    render: [[volume, {spec.claimRef: {namespace: other, name: data-db-0}}]]
+    expect: warning
+
+  - name: a move to two namespaces, of which one has the data
+    old: set
+    new: *moved
+    render: [[set, {metadata.namespace: third}]]
+    cluster: [[db-0, {metadata.namespace: third}]]
+    expect: warning
+
+  - name: a copy in another namespace
+    deployed: [set]
+    render: [set, [set, *moved]]
+    expect: nothing
+
+  - name: a move that leaves the old set running
+    old: [set, kept]
+    new: *moved
+    settings: {deployer: helm}
+    expect: nothing
+
+  - name: a namesake that was there before
+    deployed: [set, [set, *moved]]
+    render: [[set, *moved]]
+    expect: warning
+
+  - name: a namesake that runs another program
+    old: set
+    new: [*moved, {app.image: "cache:1"}]
+    expect: warning
+
+  - name: a Prometheus that moves
+    old: prometheus
+    new: *moved
+    expect: error
 
   - name: a set that was there before
     deployed: [set, [set, *renamed]]
