@@ -6,14 +6,16 @@ pub(crate) static RULE: Rule = Rule {
     policy: Policy::ClaimProtection,
     summary: "A StatefulSet is deleted or scaled to 0 under a retention policy that deletes its claims",
     explanation: "With `persistentVolumeClaimRetentionPolicy` set to Delete, which some charts do by default, stopping a \
-        StatefulSet for maintenance or recreating it deletes every claim. The change is denied if the set or one of its \
-        claim templates has the label `statewarden/protect: \"true\"`, and otherwise gets a warning. A deployer that \
-        recreates such a set by force is an error.",
+        StatefulSet for maintenance or recreating it deletes every claim. Admission denies it if the set or one of its \
+        claim templates has the label `statewarden/protect: \"true\"`, and otherwise gets a warning.\n\n\
+        In the CLI it is an error, also where a deployer recreates such a set by force. It is a warning if the set's \
+        volumes are known to be retained, if pruning waits for a request, or if the [deployer](../deployers.md) is \
+        unknown and only some tools would delete the set.",
     remedy: "Delete the set with `--cascade=orphan`, mark it so that the deployer leaves it, or deploy the policy Retain \
         first, in a change of its own.",
     leaves_alone: "Orphan deletes, scaling down to one replica or more, and sets without claim templates.",
     action: Some(Action::Warn),
-    severity: Some(Severity::Warning),
+    severity: Some(Severity::Error),
     watches: &[
         Watch::on(Kind::StatefulSet, &[Operation::Update, Operation::Delete]),
         Watch::scale(Kind::StatefulSet, |replicas| replicas == 0),
@@ -49,11 +51,11 @@ fn check_deletion(set: &Object, change: &Change, cx: Context) -> Option<Finding>
             force.clause(known)
         );
         let finding = cx.finding(set, force.field.clone(), message).label("this deletes the set");
-        let finding = Finding { severity: Severity::Error, ..finding }.advice(force.remedy());
+        let finding = finding.advice(force.remedy());
         return Some(if known.is_some() { finding.protected_if(set.is_protected()) } else { finding.advisory() });
     }
     let pruning = change.pruning();
-    let finding = loss(set, &format!("Deleting {set}"), "whenDeleted", &keeping::condition(&pruning), cx);
+    let finding = loss(set, change, &format!("Deleting {set}"), "whenDeleted", &keeping::condition(&pruning), cx);
     match pruning {
         Pruning::Certain => Some(keeping::against_pruning(finding, change)),
         Pruning::Possible(_) | Pruning::OnRequest => Some(keeping::against_pruning(finding, change).advisory()),
@@ -66,7 +68,7 @@ fn check_deletion(set: &Object, change: &Change, cx: Context) -> Option<Finding>
 }
 
 fn scaled_to_zero(set: &Object, change: &Change, cx: Context) -> Finding {
-    let finding = loss(set, &format!("Scaling {set} to 0"), "whenScaled", "", cx);
+    let finding = loss(set, change, &format!("Scaling {set} to 0"), "whenScaled", "", cx);
     // A manifest that says Delete would undo a patch in the same request that scales the set.
     if change.has_manifest() || change.before().is_some_and(|old| !old.deletes_claims_when_scaled()) {
         return finding.advice("To keep them, set whenScaled to Retain in the manifest.");
@@ -76,9 +78,25 @@ fn scaled_to_zero(set: &Object, change: &Change, cx: Context) -> Finding {
         .plan(Step::on(set, Deed::RetainClaims { when: "whenScaled" }))
 }
 
-fn loss(set: &Object, deed: &str, when: &str, condition: &str, cx: Context) -> Finding {
+fn loss(set: &Object, change: &Change, deed: &str, when: &str, condition: &str, cx: Context) -> Finding {
+    let is_retained = change.before().is_some_and(|old| has_retained_volumes(old, cx));
+    let (data, though) =
+        if is_retained { ("", ", though their volumes are retained") } else { (" and their data", "") };
     let message =
-        format!("{deed} deletes all its claims and their data{condition}, as its retention policy has {when}: Delete");
+        format!("{deed} deletes all its claims{data}{condition}, as its retention policy has {when}: Delete{though}");
     let finding = cx.finding(set, Field::at(POLICY).key(when), message).label("the claims go with the pods");
-    finding.protected_if(set.is_protected())
+    finding.advisory_if(is_retained).protected_if(set.is_protected())
+}
+
+/// Whether each claim of the set is known to have a volume that outlives it. Never at admission, which sees no volumes.
+fn has_retained_volumes(set: &Object, cx: Context) -> bool {
+    let (release, namespace) = (cx.release(), set.namespace());
+    let is_retained = |claim: &str| {
+        let volumes = release.volumes_of(namespace, claim);
+        !volumes.is_empty() && volumes.iter().all(|volume| volume.at("spec.persistentVolumeReclaimPolicy") == "Retain")
+    };
+    set.series().iter().all(|series| {
+        series.names().all(|claim| is_retained(&claim))
+            && release.claims_with_stem(namespace, &series.stem).iter().all(|claim| is_retained(claim.name()))
+    })
 }

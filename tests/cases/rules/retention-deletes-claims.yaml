@@ -81,7 +81,28 @@ upgrades:
   - name: a removed set
     old: *deleting
     render: [service]
+    expect: error
+
+  - name: one that only some deployers would delete
+    old: [*deleting, kept]
+    render: [service]
     expect: warning
+
+  - name: one whose volumes are retained
+    old: *deleting
+    render: [service]
+    cluster:
+      - &first [volume, retained, {spec.claimRef: {namespace: shop, name: data-db-0, uid: a}}]
+      - [volume, retained, {metadata.name: pv-2, spec.claimRef: {namespace: shop, name: data-db-1, uid: b}}]
+    expect: warning
+    says: [though their volumes are retained]
+
+  - name: only one of them is
+    old: *scaling
+    new:
+      spec.replicas: 0
+    cluster: [*first]
+    expect: error
 
   - name: a protected one
     old: [*deleting, protected]
@@ -106,14 +127,14 @@ upgrades:
     old: *scaling
     new:
       spec.replicas: 0
-    expect: warning
+    expect: error
     never: [kubectl]
 
   - name: a prune is stopped by the deployer's marker
     old: *deleting
     render: [service]
     settings: {deployer: argocd}
-    expect: warning
+    expect: error
     says: [annotate statefulset db argocd.argoproj.io/sync-options=Prune=false]
 
   - name: a forced recreation
