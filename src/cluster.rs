@@ -14,7 +14,7 @@ pub trait Cluster {
 
     /// The live state of an object that is about to be applied, where no deployed render shows its past.
     ///
-    /// If that is unknown, the object is judged as a first install. A front end that cannot accept this learns of it here.
+    /// If that is unknown, the object is judged as a first install. A front end may refuse the run for that.
     fn get_judged(&self, kind: Kind, namespace: &str, name: &str) -> Answer<Object> {
         self.get(kind, namespace, name)
     }

@@ -103,8 +103,8 @@ impl Live {
         self.failure.take().map_or(Ok(seen), Err)
     }
 
-    /// Fails if any request did, or if an object to judge was forbidden. Otherwise adds what could not be read, and aims
-    /// the printed commands at this cluster.
+    /// Fails if any request did, or if an object to judge was forbidden. Otherwise adds what could not be read, and
+    /// aims the printed commands at this cluster.
     pub fn conclude(&self, mut report: Report) -> Result<Report> {
         if let Some(failure) = self.failure.take() {
             return Err(failure.context("the check is incomplete"));

@@ -71,7 +71,7 @@ fn no_name_starts_a_command_of_a_ci_runner() {
     for name in
         ["a\n::stop-commands::b", "a\n\u{a0} ::stop-commands::b", "a##[error]b", "#\u{200d}#[error]", "##vso[a]"]
     {
-        // The name is in the message, in the line of source that is shown, and in a note and an error on standard error.
+        // The name is in the message, in the line of source, and in a note and an error on standard error.
         let manifest = format!("{}  storageClassName: null\n", CLAIM.replace("uploads", &json!(name).to_string()));
         let folder = Folder::with(&[
             ("old.yaml", &format!("{manifest}---\n{DEPLOYMENT}")),

@@ -11,8 +11,8 @@ pub(crate) static RULE: Rule = Rule {
     policy: Policy::ClaimProtection,
     summary: "A StatefulSet or an operator's resource will look for its claims under new names, and start empty",
     explanation: "A StatefulSet finds its claims by name: `<template>-<set>-<ordinal>`. So do the resources of \
-        prometheus-operator, Strimzi, Percona, mariadb-operator, ECK and RabbitMQ. Rename the object or its template, move it \
-        to another namespace, or move `ordinals.start`, and every request succeeds, so nothing reports that the \
+        prometheus-operator, Strimzi, Percona, mariadb-operator, ECK and RabbitMQ. Rename the object or its template, \
+        move it to another namespace, or move `ordinals.start`, and every request succeeds, so nothing reports that the \
         application now runs without its data. \
         Under `whenDeleted: Delete` a rename deletes the old claims too. An object that is only removed is a warning: its \
         claims stay behind, and go on costing money.",

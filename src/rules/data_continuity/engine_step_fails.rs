@@ -24,8 +24,8 @@ pub(crate) static RULE: Rule = Rule {
         `statewarden/data-version` and the new version. That excuses the step to that version, and no later one.",
     leaves_alone: "Containers without a claim, Jobs, and images that upgrade the data by themselves. It only warns if \
         an init container or Job that mounts the claim is new or gets another command; if the container gets a command \
-        of its own; if the workload had 0 replicas; or if the data directory cannot be worked out. A new tag on the same \
-        command converts nothing, and neither does a command that only changes owners or modes. A floating tag, \
+        of its own; if the workload had 0 replicas; or if the data directory cannot be worked out. A new tag on the \
+        same command converts nothing, and neither does a command that only changes owners or modes. A floating tag, \
         or a version newer than those known, is left to `engine-step-risky`, except for PostgreSQL's major versions.",
     action: Some(Action::Deny),
     severity: Some(Severity::Error),

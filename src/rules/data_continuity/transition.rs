@@ -89,7 +89,7 @@ impl<'a> Transition<'a> {
         self.init_containers().find(|init| is_new_work(*init, &earlier))
     }
 
-    /// The same for the release's Jobs, its hooks included. Many get a new name with each version, so names do not count.
+    /// The same for the release's Jobs, its hooks included. Names do not count, as many hold a version.
     pub fn converting_job(&self, cx: Context) -> Option<Object> {
         let (release, namespace) = (cx.release(), self.object().namespace());
         let first = || {
