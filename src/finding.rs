@@ -120,6 +120,16 @@ impl Facts {
 }
 
 impl Finding {
+    /// Whether it says that the API server will refuse the change.
+    pub fn is_refused(&self) -> bool {
+        self.facts.ground == Ground::Refused
+    }
+
+    /// Whether the object had the problem before the change.
+    pub fn is_old(&self) -> bool {
+        self.facts.age == Age::Old
+    }
+
     pub(crate) fn new(rule: &'static Rule, object: &Object, field: Field, message: String) -> Self {
         Self {
             rule,

@@ -101,7 +101,8 @@ impl Rule {
         })
     }
 
-    pub(crate) fn is_waived_on(&self, object: &Object) -> bool {
+    /// Whether the object's `statewarden/ignore` names it.
+    pub fn is_waived_on(&self, object: &Object) -> bool {
         object.annotation_list(WAIVER).any(|id| id == self.id)
     }
 }

@@ -41,6 +41,8 @@ pub struct LocatedFinding {
     pub rendered: Option<String>,
     /// The clusters that have it, where several were judged.
     pub clusters: Vec<String>,
+    /// For an error in a repository, how to get the change merged all the same. Later lines are to be copied.
+    pub merge: Option<String>,
 }
 
 impl Location {
@@ -54,7 +56,7 @@ impl Location {
 /// A finding without a place.
 impl From<Finding> for LocatedFinding {
     fn from(finding: Finding) -> Self {
-        Self { finding, location: None, related: None, rendered: None, clusters: Vec::new() }
+        Self { finding, location: None, related: None, rendered: None, clusters: Vec::new(), merge: None }
     }
 }
 
@@ -154,6 +156,9 @@ impl Serialize for LocatedFinding {
         if let Some(rendered) = &self.rendered {
             map.serialize_entry("rendered", rendered)?;
             map.serialize_entry("clusters", &self.clusters)?;
+        }
+        if let Some(merge) = &self.merge {
+            map.serialize_entry("merge", merge)?;
         }
         map.serialize_entry(
             "related",

@@ -16,6 +16,13 @@ pub struct Waived {
     pub reason: String,
 }
 
+impl Waived {
+    /// For a finding that is waived other than by the settings.
+    pub fn new(finding: LocatedFinding, reason: String) -> Self {
+        Self { finding, reason }
+    }
+}
+
 /// Takes the waived findings out of `findings`, and returns them with notes on the settings: on each waiver that had no
 /// effect, and on a version of Kubernetes that is too new.
 ///

@@ -5,6 +5,8 @@ use base64::{Engine, engine::general_purpose::STANDARD};
 use serde_json::Value;
 use statewarden_manifests::parse_documents;
 
+use crate::fault::Mistake;
+
 /// Begins the text that stands for a value which is not in the repository.
 pub const UNKNOWN: &str = "unknown-variable-";
 
@@ -42,6 +44,11 @@ pub(crate) trait Data {
         self.at(path).as_object().into_iter().flatten()
     }
 
+    /// The values in a map or a list.
+    fn children(&self) -> impl Iterator<Item = &Value> {
+        self.entries("").map(|(_, inner)| inner).chain(self.items(""))
+    }
+
     fn is_true(&self, path: &str) -> bool {
         self.at(path) == true
     }
@@ -75,8 +82,12 @@ pub(crate) fn documents(name: &str, text: &str) -> Result<Vec<Value>> {
 
 /// The first document, which must be a map. An empty text gives an empty one.
 pub(crate) fn map_in(name: &str, text: &str) -> Result<Value> {
-    let value = documents(name, text)?.into_iter().next().unwrap_or_else(empty_map);
-    ensure!(value.is_object(), "{name} must be a map");
+    first_map(name, &documents(name, text)?)
+}
+
+pub(crate) fn first_map(name: &str, documents: &[Value]) -> Result<Value> {
+    let value = documents.first().cloned().unwrap_or_else(empty_map);
+    ensure!(value.is_object(), Mistake(format!("{name} must be a map")));
     Ok(value)
 }
 
@@ -86,11 +97,25 @@ pub(crate) fn empty_map() -> Value {
 
 /// The objects in a text, with lists flattened.
 pub(crate) fn objects(name: &str, text: &str) -> Result<Vec<Value>> {
-    let flattened = documents(name, text)?.into_iter().flat_map(|document| match document["items"].as_array() {
-        Some(items) if document.kind().ends_with("List") => items.clone(),
-        _ => vec![document],
+    Ok(objects_among(&documents(name, text)?).cloned().collect())
+}
+
+pub(crate) fn objects_among(documents: &[Value]) -> impl Iterator<Item = &Value> {
+    let flattened = documents.iter().flat_map(|document| match document["items"].as_array() {
+        Some(items) if document.kind().ends_with("List") => items,
+        _ => std::slice::from_ref(document),
     });
-    Ok(flattened.filter(|object| !object.kind().is_empty() && object["metadata"].is_object()).collect())
+    flattened.filter(|object| !object.kind().is_empty() && object["metadata"].is_object())
+}
+
+/// Whether a text has a value in it that only the cluster or the deployer knows.
+pub(crate) fn has_variable(text: &str) -> bool {
+    text.contains(UNKNOWN) || text.contains('$')
+}
+
+/// What tells an object from the others of its cluster, in words for a message.
+pub(crate) fn title_of(object: &Value) -> String {
+    format!("{} {}/{}", object.kind(), object.namespace(), object.name())
 }
 
 /// As Helm merges values: maps by key, and all else replaced. A null stays, to remove the chart's default.

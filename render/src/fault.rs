@@ -1,15 +1,23 @@
 //! Why something could not be rendered.
 
-use std::fmt;
+use anyhow::Error;
+use statewarden_manifests::InputError;
 
 /// A mistake in the repository, on which its deployer fails too. Any other error is a limit of statewarden or this job.
-#[derive(Debug)]
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
 pub(crate) struct Mistake(pub String);
 
-impl fmt::Display for Mistake {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str(&self.0)
-    }
+/// An error in a form that can be kept and compared.
+#[derive(Clone, PartialEq)]
+pub(crate) struct Fault {
+    pub message: String,
+    pub is_mistake: bool,
 }
 
-impl std::error::Error for Mistake {}
+impl From<Error> for Fault {
+    fn from(error: Error) -> Self {
+        let is_mistake = error.chain().any(|cause| cause.is::<Mistake>() || cause.is::<InputError>());
+        Self { message: format!("{error:#}"), is_mistake }
+    }
+}

@@ -2,35 +2,28 @@
 //!
 //! This crate is a part of the `statewarden` command, and its interface may change with any release.
 //!
-//! The repository may be a stranger's. So no program sees the checkout: the files that a build needs are worked out
-//! first, copied to a temporary folder, and built there.
+//! It has four layers, and each uses only those before it:
+//!
+//! 1. `source` reads revisions and fetches charts.
+//! 2. `units` works out what each Kustomization, HelmRelease, Application, overlay or chart is made from.
+//! 3. `build` renders a copy of that in a sandbox, as the repository may be a stranger's.
+//! 4. `compare` finds the units, renders those that a change reaches, and accounts for every changed path.
 
-mod blame;
 mod build;
-mod charts;
-mod comparison;
+mod compare;
 mod data;
-mod discovery;
 mod fault;
-mod git;
-mod objects;
 mod parallel;
 mod paths;
 mod program;
-mod reach;
-mod recipe;
-mod release;
 mod secrets;
-mod survey;
-mod tree;
+mod source;
 mod units;
-mod walk;
 
-pub use build::sandbox::is_enforced as is_sandbox_enforced;
-pub use charts::LocalChart;
-pub use comparison::{Comparison, Options, compare};
+pub use build::is_sandbox_enforced;
+pub use compare::{
+    Account, ChangedPath, Cluster, Comparison, Failure, ListedCluster, ListedUnit, Options, Past, Release, Renderer,
+};
 pub use data::UNKNOWN;
-pub use git::Repository;
 pub use paths::Patterns;
-pub use release::{Cluster, Release};
-pub use tree::Tree;
+pub use source::{Commit, LocalChart, Repository, Revisions, Tree};

@@ -50,8 +50,17 @@ pub(crate) fn is_yaml(path: &str) -> bool {
     path.ends_with(".yaml") || path.ends_with(".yml")
 }
 
+pub(crate) fn is_yaml_or_json(path: &str) -> bool {
+    is_yaml(path) || path.ends_with(".json")
+}
+
 pub(crate) fn is_hidden(path: &str) -> bool {
-    path.split('/').any(|name| name.starts_with('.') || name == "node_modules")
+    path.split('/').any(|name| name.starts_with('.'))
+}
+
+/// The deepest folder that holds both.
+pub(crate) fn shared<'a>(folder: &'a str, other: &str) -> &'a str {
+    [folder].into_iter().chain(ancestors(folder)).find(|above| below(other, above).is_some()).unwrap_or_default()
 }
 
 /// Patterns as in `.gitignore`.

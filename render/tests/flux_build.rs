@@ -5,7 +5,7 @@ use std::{collections::BTreeMap, env, fs, path::Path, process::Command};
 use serde_json::Value;
 use statewarden::KubeVersion;
 use statewarden_manifests::parse_documents;
-use statewarden_render::{Options, Patterns, Repository, compare};
+use statewarden_render::{Options, Patterns, Renderer, Repository};
 
 /// The files, each after a line with `==>` and its path.
 const REPOSITORY: &str = include_str!("flux_build.txt");
@@ -51,10 +51,12 @@ fn render(folder: &Path) -> BTreeMap<String, BTreeMap<String, Value>> {
         supplied: &[],
         kube_version: KubeVersion::default(),
         cache: None,
+        all: false,
         progress: &|_, _, _| {},
     };
-    let comparison = compare(&repository, repository.revisions("HEAD", None).unwrap(), &options).unwrap();
-    assert_eq!(comparison.failures, []);
+    let revisions = repository.revisions("HEAD", None).unwrap();
+    let comparison = Renderer::new(&repository, &revisions, options).unwrap().compare().unwrap();
+    assert_eq!(comparison.failures.first().map(|failure| &failure.error), None);
     let upgrades = comparison.clusters[0].releases.iter().map(|release| release.upgrade());
     upgrades
         .filter_map(|upgrade| {

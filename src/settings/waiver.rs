@@ -2,7 +2,7 @@ use std::fmt;
 
 use serde::{Deserialize, Deserializer, de::Error};
 
-use crate::{Finding, Rule};
+use crate::{Finding, ObjectId, Rule};
 
 /// Lets one rule's findings on some objects pass, outside admission.
 #[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
@@ -33,13 +33,17 @@ const DAY: &str = "^[0-9]{4}-(0[1-9]|1[0-2])-(0[1-9]|[12][0-9]|3[01])$";
 impl Waiver {
     /// Whether it is for this finding, whatever the date.
     pub fn covers(&self, finding: &Finding) -> bool {
-        let id = &finding.object;
+        self.covers_object(finding.rule.id, &finding.object)
+    }
+
+    /// Whether it is for a rule's findings on an object, whatever the date.
+    pub fn covers_object(&self, rule: &str, id: &ObjectId) -> bool {
         let fits = match self.object.split('/').collect::<Vec<_>>()[..] {
             [kind, name] => fits(kind, &id.kind) && fits(name, &id.name),
             [kind, namespace, name] => fits(kind, &id.kind) && fits(namespace, &id.namespace) && fits(name, &id.name),
             _ => false,
         };
-        fits && self.rule == finding.rule.id
+        fits && self.rule == rule
     }
 
     /// `today` is written as `until` is.

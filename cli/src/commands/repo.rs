@@ -3,15 +3,15 @@
 use std::{env, path::PathBuf};
 
 use anyhow::{Result, ensure};
-use statewarden::{Cluster, KubeVersion};
-use statewarden_render::{Options, Patterns, Repository, compare};
+use statewarden::{Cluster, KubeVersion, Object};
+use statewarden_render::{Comparison, Options, Patterns, Renderer, Repository};
 
 use crate::asking::Asking;
 use crate::config::Config;
 use crate::input::{self, Input};
 use crate::live::{self, Live};
 use crate::output::{Output, Releases, Report};
-use crate::repo::{RepoSettings, judge};
+use crate::repo::{Allowances, Judge, RepoSettings, list, marks_added, out};
 use crate::{Status, terminal};
 
 #[derive(clap::Args)]
@@ -21,12 +21,21 @@ pub struct Args {
     #[arg(default_value = ".")]
     path: PathBuf,
     /// The branch or commit that the change will be merged into
-    #[arg(long, value_name = "REF")]
-    base: String,
+    #[arg(long, value_name = "REF", required_unless_present = "list")]
+    base: Option<String>,
     /// The commit that has the change [default: the working tree]
     #[arg(long, value_name = "REF")]
     head: Option<String>,
-    /// Objects that only the cluster has, such as classes, and ConfigMaps or Secrets with variables (repeatable)
+    /// List the clusters and units that are found, and what each reads
+    #[arg(long, conflicts_with_all = ["live", "out"])]
+    list: bool,
+    /// Render every unit, whether or not the change reaches it
+    #[arg(long)]
+    all: bool,
+    /// Write each changed release's two renders to this new folder, as `check` and `migrate` take them
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+    /// Objects that only the cluster has, such as classes, and ConfigMaps with variables (repeatable)
     #[arg(long, value_name = "PATH")]
     with: Vec<PathBuf>,
     /// Read what is deployed, and claims and classes, from the cluster
@@ -47,9 +56,11 @@ pub struct Args {
 
 pub fn run(args: &Args) -> Result<Status> {
     input::ensure_stdin_once(&args.with)?;
+    args.out.as_deref().map(out::ensure_empty).transpose()?;
     let repository = Repository::open(&args.path)?;
-    let revisions = repository.revisions(&args.base, args.head.as_deref())?;
-    let RepoSettings { mut settings, local_charts, changes } =
+    let base = args.base.as_deref().or(args.head.as_deref()).unwrap_or("HEAD");
+    let revisions = repository.revisions(base, args.head.as_deref())?;
+    let RepoSettings { mut settings, local_charts, changes, are_its_own } =
         RepoSettings::read(&args.config, &repository, &revisions)?;
     let live = args.live.then(|| Live::connect(&(&args.cluster).into())).transpose()?;
     settings.kube_version = args.kube_version.or(live.as_ref().map(Live::version)).unwrap_or(settings.kube_version);
@@ -61,47 +72,81 @@ pub fn run(args: &Args) -> Result<Status> {
         supplied: existing.manifests.objects(),
         kube_version: settings.kube_version,
         cache: cache_folder(),
+        all: args.all,
         progress: &|done, all, title| {
             terminal::replace_line(&format!("Rendering {done}/{all}: {:.60}", terminal::printable(title)))
         },
     };
-    let comparison = compare(&repository, revisions, &options);
-    terminal::replace_line("");
-    let comparison = comparison?;
-    let names =
-        || comparison.clusters.iter().map(|cluster| format!("{:?}", cluster.name)).collect::<Vec<_>>().join(", ");
-    ensure!(
-        live.is_none() || comparison.clusters.len() <= 1,
-        "--live reads one cluster, but the change reaches {}: name the folder of one",
-        names()
-    );
-
+    let renderer = Renderer::new(&repository, &revisions, options)?;
+    if args.list {
+        existing.errors.first().cloned().map_or(Ok(()), Err)?;
+        let clusters = rendering(|| renderer.list())?;
+        let write = if args.output.is_json() { list::write_as_json } else { list::write };
+        return terminal::print(|out| write(out, &clusters)).map(|()| Status::Clean);
+    }
+    let comparison = rendering(|| renderer.compare())?;
+    if live.is_some() {
+        ensure_one_cluster(&comparison)?;
+    }
+    let judge = Judge {
+        renderer: &renderer,
+        comparison: &comparison,
+        existing: existing.manifests.objects().iter().map(|object| object.clone().in_namespace("default")).collect(),
+        live: live.as_ref().map(|live| live as &dyn Cluster),
+        rehearsal: args.asking.rehearsal(live.as_ref()),
+        settings: &settings,
+    };
+    let (findings, notes) = rendering(|| judge.findings())?;
+    let changed = changed_objects(&comparison);
     let mut report = Report {
-        findings: judge(
-            &comparison,
-            existing.manifests.objects(),
-            live.as_ref().map(|live| live as &dyn Cluster),
-            args.asking.rehearsal(live.as_ref()),
-            &settings,
-        ),
+        findings,
         releases: Some(Releases {
             examined: comparison.examined,
             unchanged: comparison.unchanged,
             not_examined: comparison.failures.len(),
         }),
-        errors: [existing.errors.clone(), comparison.failures.clone()].concat(),
-        notes: comparison.notes.clone(),
-        settings_changes: changes,
+        paths: comparison.paths.clone(),
+        errors: existing.errors.clone(),
+        notes: [comparison.notes.clone(), notes].concat(),
+        objects: changed.len(),
+        settings_changes: changes.into_iter().chain(marks_added(&comparison)).collect(),
         ..Report::default()
     };
-    let upgrades = comparison.clusters.iter().flat_map(|cluster| &cluster.releases).map(|release| release.upgrade());
-    let changed: Vec<_> =
-        upgrades.filter(|upgrade| upgrade.new != upgrade.deployed).flat_map(|upgrade| upgrade.new).cloned().collect();
-    report.objects = changed.len();
-    if let Some(live) = live {
+    if let Some(live) = &live {
         report = live.conclude(report)?;
     }
-    args.output.print(&report.waiving(&changed, &settings))
+    if let Some(folder) = &args.out {
+        out::write(folder, &comparison, &mut report)?;
+    }
+    let report = Allowances::read(&revisions.messages, are_its_own).apply(report, &comparison.failures, &mut settings);
+    let mut report = report.waiving(&changed, &settings);
+    if comparison.clusters.len() == 1 {
+        report.findings.iter_mut().for_each(|located| located.clusters.clear());
+    }
+    args.output.print(&report)
+}
+
+/// Clears the status line afterwards.
+fn rendering<T>(work: impl FnOnce() -> T) -> T {
+    let result = work();
+    terminal::replace_line("");
+    result
+}
+
+fn ensure_one_cluster(comparison: &Comparison) -> Result<()> {
+    let deployed = comparison.clusters.iter().filter(|cluster| cluster.is_deployed);
+    let names: Vec<_> = deployed.map(|cluster| format!("{:?}", cluster.name)).collect();
+    ensure!(
+        names.len() <= 1,
+        "--live reads one cluster, but the change reaches {}: name the folder of one",
+        names.join(", ")
+    );
+    Ok(())
+}
+
+fn changed_objects(comparison: &Comparison) -> Vec<Object> {
+    let upgrades = comparison.clusters.iter().flat_map(|cluster| &cluster.releases).map(|release| release.upgrade());
+    upgrades.filter(|upgrade| upgrade.new != upgrade.deployed).flat_map(|upgrade| upgrade.new).cloned().collect()
 }
 
 fn cache_folder() -> Option<PathBuf> {

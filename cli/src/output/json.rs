@@ -4,6 +4,7 @@ use std::io::{self, Write};
 
 use serde::Serialize;
 use statewarden_manifests::{InputError, LocatedFinding, Waived};
+use statewarden_render::ChangedPath;
 
 use super::{Releases, Report};
 use crate::terminal::escape_controls;
@@ -21,19 +22,23 @@ struct Document<'a> {
     releases: Option<Releases>,
     #[serde(skip_serializing_if = "Option::is_none")]
     settings_changes: Option<&'a [String]>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    paths: Option<&'a [ChangedPath]>,
 }
 
 pub fn write(out: &mut dyn Write, report: &Report) -> io::Result<()> {
     let &Report { ref findings, ref errors, ref notes, objects, skipped_files, ref waived, releases, .. } = report;
-    let settings_changes = releases.map(|_| report.settings_changes.as_slice());
-    let document = Document { findings, errors, notes, objects, skipped_files, waived, releases, settings_changes };
+    let (settings_changes, paths) =
+        releases.map(|_| (report.settings_changes.as_slice(), report.paths.as_slice())).unzip();
+    let document =
+        Document { findings, errors, notes, objects, skipped_files, waived, releases, settings_changes, paths };
     write_json(out, &serde_json::to_string_pretty(&document)?)
 }
 
 /// Writes serialised JSON, escaping the control characters that JSON allows in a string but a terminal obeys.
 pub fn write_json(out: &mut dyn Write, json: &str) -> io::Result<()> {
     // Printable ASCII is nearly all of it, and far quicker to tell.
-    if json.bytes().fold(true, |all, byte| all & matches!(byte, b' '..=b'~' | b'\n')) {
+    if json.bytes().fold(true, |all, byte| all & matches!(byte, b' '..=b'~' | b'\n')) && !json.contains("##") {
         return writeln!(out, "{}", json.trim_end());
     }
     for line in json.lines() {

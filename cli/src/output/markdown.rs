@@ -43,5 +43,8 @@ fn section(out: &mut dyn Write, title: &str, text: &str) -> io::Result<()> {
             .word_splitter(textwrap::WordSplitter::NoHyphenation);
         if line.starts_with("  ") { line.to_owned() } else { textwrap::fill(line, options) }
     };
-    writeln!(out, "\n### {title}\n\n{fence}text\n{}\n{fence}", text.lines().map(wrap).collect::<Vec<_>>().join("\n"))
+    // A line that wrapping has begun could read as a workflow command.
+    let wrapped = text.lines().map(wrap).collect::<Vec<_>>().join("\n");
+    let lines: Vec<_> = wrapped.lines().map(printable).collect();
+    writeln!(out, "\n### {title}\n\n{fence}text\n{}\n{fence}", lines.join("\n"))
 }

@@ -14,6 +14,7 @@ use clap::ValueEnum;
 use serde::Serialize;
 use statewarden::{Fix, Object, Settings, Severity};
 use statewarden_manifests::{InputError, LocatedFinding, Location, Waived, waive};
+use statewarden_render::ChangedPath;
 
 pub use json::write_json;
 
@@ -62,6 +63,8 @@ pub struct Report {
     pub waived: Vec<Waived>,
     /// For a repository.
     pub releases: Option<Releases>,
+    /// For a repository, what became of each changed path.
+    pub paths: Vec<ChangedPath>,
     /// What the change that is judged does to the settings that judge it.
     pub settings_changes: Vec<String>,
     /// Whether the findings are in groups of one severity and rule, as a scan's are.
@@ -80,6 +83,10 @@ impl Output {
     /// For a command that has no such flags.
     pub const TEXT: Self = Self { format: Format::Text, fail_on: FailOn::Error };
 
+    pub fn is_json(&self) -> bool {
+        matches!(self.format, Format::Json)
+    }
+
     /// Prints the findings to standard output, then the errors to standard error.
     pub fn print(&self, report: &Report) -> Result<Status> {
         let threshold = match self.fail_on {
@@ -94,9 +101,6 @@ impl Output {
             Format::Github => github::write(out, report),
             Format::Markdown => markdown::write(out, report),
         })?;
-        if matches!(self.format, Format::Sarif | Format::Junit) {
-            report.settings_changes.iter().for_each(terminal::warning);
-        }
         report.notes.iter().for_each(terminal::note);
         report.errors.iter().for_each(terminal::error);
         Ok(if !report.errors.is_empty() {
@@ -112,10 +116,11 @@ impl Output {
 impl Report {
     /// Applies the waivers of the settings. `objects` are those that were judged.
     pub fn waiving(mut self, objects: &[Object], settings: &Settings) -> Self {
-        let now = humantime::format_rfc3339(SystemTime::now()).to_string();
-        let (waived, notes) = waive(&mut self.findings, objects, settings, &now[.."2027-01-31".len()]);
+        let (waived, notes) = waive(&mut self.findings, objects, settings, &today());
         self.notes.extend(notes);
-        Self { waived, ..self }
+        self.waived.extend(waived);
+        self.waived.iter_mut().for_each(|waived| waived.finding.merge = None);
+        self
     }
 
     /// Puts the user's own arguments in the commands that findings suggest for a migration.
@@ -153,6 +158,11 @@ impl Report {
     }
 }
 
+/// As a waiver's last day is written.
+pub fn today() -> String {
+    format!("{:.10}", humantime::format_rfc3339(SystemTime::now()).to_string())
+}
+
 /// A whole finding as lines of plain text, for the formats that have no snippets.
 fn describe(located: &LocatedFinding) -> String {
     let finding = &located.finding;
@@ -167,6 +177,9 @@ fn describe(located: &LocatedFinding) -> String {
     }
     lines.extend(finding.fix.commands.iter().map(|command| format!("  {command}")));
     lines.extend(migration(&finding.fix).map(|text| format!("or: {text}")));
+    lines.extend(
+        located.merge.iter().flat_map(|text| format!("merge: {text}").lines().map(str::to_owned).collect::<Vec<_>>()),
+    );
     lines.iter().filter(|line| !line.is_empty()).map(|line| printable(line)).collect::<Vec<_>>().join("\n")
 }
 

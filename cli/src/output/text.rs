@@ -70,6 +70,9 @@ fn group(located: &LocatedFinding) -> Group<'_> {
     notes.extend(
         migration(&finding.fix).map(|text| Level::HELP.with_name("or").message(printable(&text).into_owned()).into()),
     );
+    notes.extend(located.merge.iter().map(|text| {
+        Level::HELP.with_name("merge").message(text.lines().map(printable).collect::<Vec<_>>().join("\n")).into()
+    }));
     level.primary_title(printable(&finding.message)).id(finding.rule.id).elements(places).elements(notes)
 }
 

@@ -1,85 +1,106 @@
 //! Judges each cluster apart, and keeps what the change is to blame for.
 
+use std::cmp::Reverse;
 use std::collections::{HashMap, HashSet};
 
+use anyhow::Result;
 use statewarden::rehearsal::Rehearsal;
-use statewarden::{Cluster, Finding, Object, ObjectId, Settings, Severity};
+use statewarden::{Finding, Object, ObjectId, Settings, Severity};
 use statewarden_manifests::{LocatedFinding, Upgrade, check_together, rehearse};
-use statewarden_render::{Comparison, Release, UNKNOWN};
+use statewarden_render::{Cluster, Comparison, Release, Renderer};
 
-/// It points to this very command.
-const UNRENDERED: &str = "not-checked";
+use super::allow::NOT_CHECKED;
+use super::unknowns;
+use super::way_back::WayBack;
+
 /// It fails any change to the hook's release.
 const LEFT_OVER: &str = "hook-left-over";
 const REFUSED: &str = "server-refuses";
 
-/// A finding that several clusters share comes once, with their names.
-pub fn judge(
-    comparison: &Comparison,
-    supplied: &[Object],
-    live: Option<&dyn Cluster>,
-    rehearsal: Option<Rehearsal>,
-    settings: &Settings,
-) -> Vec<LocatedFinding> {
-    let existing: Vec<_> = supplied.iter().map(|object| object.clone().in_namespace("default")).collect();
-    let (mut all, mut positions) = (Vec::<LocatedFinding>::new(), HashMap::new());
-    for cluster in &comparison.clusters {
-        let findings_of = |upgrade: fn(&Release) -> Upgrade| {
+pub struct Judge<'a> {
+    pub renderer: &'a Renderer<'a>,
+    pub comparison: &'a Comparison,
+    /// What `--with` gives.
+    pub existing: Vec<Object>,
+    pub live: Option<&'a dyn statewarden::Cluster>,
+    pub rehearsal: Option<Rehearsal<'a>>,
+    pub settings: &'a Settings,
+}
+
+impl Judge<'_> {
+    /// A finding that several clusters share comes once, with their names. Then come notes.
+    pub fn findings(&self) -> Result<(Vec<LocatedFinding>, Vec<String>)> {
+        let (mut all, mut notes) = (Vec::<LocatedFinding>::new(), Vec::new());
+        let (mut positions, mut deployed) = (HashMap::new(), HashSet::new());
+        for cluster in &self.comparison.clusters {
+            let mut findings = self.in_cluster(cluster);
+            if self.live_for(cluster).is_none() {
+                let way_back = WayBack { cluster, existing: &self.existing, settings: self.settings };
+                notes.extend(way_back.open(&mut findings, self.comparison, self.renderer)?);
+            }
+            for mut finding in findings {
+                if cluster.is_deployed {
+                    deployed.insert(gist(&finding));
+                } else if deployed.contains(&gist(&finding)) {
+                    continue;
+                } else {
+                    finding.message += "; nothing was found to deploy it, so if nothing does, list it under `exclude`";
+                }
+                let position = *positions.entry((gist(&finding), finding.severity)).or_insert(all.len());
+                if position == all.len() {
+                    all.push(self.comparison.locate(cluster, finding));
+                }
+                let clusters = &mut all[position].clusters;
+                clusters.extend((!clusters.contains(&cluster.name)).then(|| cluster.name.clone()));
+            }
+        }
+        all.sort_by_key(|located| Reverse(located.finding.severity));
+        notes.dedup();
+        Ok((all, notes))
+    }
+
+    /// What nothing deploys is in no cluster.
+    fn live_for(&self, cluster: &Cluster) -> Option<&dyn statewarden::Cluster> {
+        if cluster.is_deployed { self.live } else { None }
+    }
+
+    fn in_cluster(&self, cluster: &Cluster) -> Vec<Finding> {
+        let check = |upgrades: &[Upgrade]| {
             let mut outside = Upgrade::new(&[]);
-            (outside.existing, outside.live) = (&existing, live);
-            check_together(
-                &[outside].into_iter().chain(cluster.releases.iter().map(upgrade)).collect::<Vec<_>>(),
-                settings,
-            )
+            (outside.existing, outside.live) = (&self.existing, self.live_for(cluster));
+            check_together(&[&[outside], upgrades].concat(), self.settings)
         };
-        let mut findings = findings_of(Release::upgrade);
-        findings.retain(|finding| finding.rule.id != UNRENDERED);
+        let upgrades: Vec<_> = cluster.releases.iter().map(Release::upgrade).collect();
+        let mut findings = check(&upgrades);
+        findings.retain(|finding| finding.rule.id != NOT_CHECKED);
         if !findings.is_empty() {
-            let (earlier, untouched): (HashSet<_>, _) =
-                (findings_of(Release::standstill).iter().map(gist).collect(), untouched(&cluster.releases));
-            let redeployed = redeployed(&cluster.releases);
+            let standstill: Vec<_> = cluster.releases.iter().map(Release::standstill).collect();
+            let earlier: HashSet<_> = check(&standstill).iter().map(gist).collect();
+            let redeployed = redeployed(&upgrades);
             let is_set_off = |finding: &Finding| match finding.rule.id {
                 LEFT_OVER => redeployed.contains(&finding.object),
-                _ => finding.severity == Severity::Error && !untouched.contains(&finding.object),
+                _ => finding.severity == Severity::Error && !is_untouched(cluster, &finding.object),
             };
             findings.retain(|finding| !earlier.contains(&gist(finding)) || is_set_off(finding));
         }
-        if let Some(rehearsal) = rehearsal {
-            findings = with_refusals(findings, &cluster.releases, rehearsal, settings);
+        unknowns::weigh(&mut findings, &upgrades, &self.existing, self.live_for(cluster), &check);
+        if let Some(rehearsal) = self.rehearsal
+            && cluster.is_deployed
+        {
+            // The server is asked only about what the change edits.
+            findings =
+                rehearse(&upgrades, |object| !is_untouched(cluster, &object.id()), rehearsal, findings, self.settings);
+            let is_guessed =
+                |id: &ObjectId| cluster.find(id).and_then(|(_, [_, new])| new.as_ref()).is_some_and(unknowns::has_any);
+            findings.iter_mut().filter(|it| it.rule.id == REFUSED && is_guessed(&it.object)).for_each(unknowns::doubt);
         }
-        for finding in findings.into_iter().map(without_guesswork) {
-            let position = *positions.entry((gist(&finding), finding.severity)).or_insert(all.len());
-            if position == all.len() {
-                all.push(comparison.locate(cluster, finding));
-            }
-            let is_worth_naming = comparison.clusters.len() > 1 && !cluster.name.is_empty();
-            all[position].clusters.extend(is_worth_naming.then(|| cluster.name.clone()));
-        }
+        findings
     }
-    all.sort_by_key(|located| std::cmp::Reverse(located.finding.severity));
-    all
-}
-
-/// The server is asked only about what the change edits.
-fn with_refusals(
-    findings: Vec<Finding>,
-    releases: &[Release],
-    rehearsal: Rehearsal,
-    settings: &Settings,
-) -> Vec<Finding> {
-    let (upgrades, untouched): (Vec<_>, _) = (releases.iter().map(Release::upgrade).collect(), untouched(releases));
-    let mut findings = rehearse(&upgrades, |object| !untouched.contains(&object.id()), rehearsal, findings, settings);
-    let manifests = upgrades.iter().flat_map(|upgrade| upgrade.new).filter(|object| !untouched.contains(&object.id()));
-    let guessed: HashSet<_> =
-        manifests.filter(|object| object.to_value().to_string().contains(UNKNOWN)).map(Object::id).collect();
-    let refusals = findings.iter_mut().filter(|finding| finding.rule.id == REFUSED);
-    refusals.filter(|finding| guessed.contains(&finding.object)).for_each(doubt);
-    findings
 }
 
 /// The objects of the releases that change, whose hooks then run.
-fn redeployed(releases: &[Release]) -> HashSet<ObjectId> {
-    let changed = releases.iter().map(Release::upgrade).filter(|upgrade| upgrade.new != upgrade.deployed);
+fn redeployed(upgrades: &[Upgrade]) -> HashSet<ObjectId> {
+    let changed = upgrades.iter().filter(|upgrade| upgrade.new != upgrade.deployed);
     changed.flat_map(|upgrade| upgrade.new).map(Object::id).collect()
 }
 
@@ -87,28 +108,6 @@ fn gist(finding: &Finding) -> (&'static str, ObjectId, String) {
     (finding.rule.id, finding.object.clone(), finding.message.clone())
 }
 
-fn untouched(releases: &[Release]) -> HashSet<ObjectId> {
-    let upgrades = || releases.iter().map(Release::upgrade);
-    let deployed: HashMap<_, _> =
-        upgrades().flat_map(|upgrade| upgrade.deployed).map(|object| (object.id(), object)).collect();
-    upgrades()
-        .flat_map(|upgrade| upgrade.new)
-        .filter(|object| deployed.get(&object.id()) == Some(object))
-        .map(Object::id)
-        .collect()
-}
-
-fn without_guesswork(mut finding: Finding) -> Finding {
-    if finding.message.contains(UNKNOWN) {
-        doubt(&mut finding);
-    }
-    finding
-}
-
-/// The real value of an unknown variable may be just the one that makes all well.
-fn doubt(finding: &mut Finding) {
-    if finding.severity == Severity::Error {
-        finding.severity = Severity::Warning;
-        finding.message += "; but that rests on a variable whose value is unknown";
-    }
+fn is_untouched(cluster: &Cluster, id: &ObjectId) -> bool {
+    cluster.find(id).is_some_and(|(_, [old, new])| old == new)
 }

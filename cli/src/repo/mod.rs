@@ -1,7 +1,15 @@
 //! The parts of `statewarden repo` that know rules and settings. The rendering is a crate of its own.
 
+mod allow;
 mod judge;
+pub mod list;
+pub mod out;
 mod settings;
+mod unknowns;
+mod way_back;
+mod weakening;
 
-pub use judge::judge;
+pub use allow::Allowances;
+pub use judge::Judge;
 pub use settings::RepoSettings;
+pub use weakening::marks_added;

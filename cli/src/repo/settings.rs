@@ -4,9 +4,10 @@ use std::path::{Component, Path, PathBuf};
 
 use anyhow::Result;
 use statewarden::Settings;
-use statewarden_manifests::{parse_documents, parse_settings};
-use statewarden_render::{LocalChart, Repository, Tree};
+use statewarden_manifests::parse_settings;
+use statewarden_render::{LocalChart, Repository, Revisions, Tree};
 
+use super::weakening;
 use crate::config::{Config, DEFAULT_FILE};
 
 pub struct RepoSettings {
@@ -14,72 +15,96 @@ pub struct RepoSettings {
     pub local_charts: Vec<(String, LocalChart)>,
     /// What the change itself does to them, in sentences for whoever reviews it.
     pub changes: Vec<String>,
+    /// False if they come from elsewhere, and so the change has no say in them.
+    pub are_its_own: bool,
 }
 
 impl RepoSettings {
     /// From `--config`, or else from the head's `statewarden.yaml` in the folder that was named, or in the root.
-    pub fn read(config: &Config, repository: &Repository, [base, head]: &[Tree; 2]) -> Result<Self> {
-        if let Some(file) = config.file() {
-            let (settings, folder) = (config.load()?, std::path::absolute(file)?.with_file_name(""));
-            let local_charts =
-                settings.charts.iter().map(|(chart, path)| (chart.clone(), local_chart(&folder, path, repository)));
-            return Ok(Self { local_charts: local_charts.collect(), settings, changes: Vec::new() });
-        }
-        let own = Path::new(repository.prefix()).join(DEFAULT_FILE).to_string_lossy().replace('\\', "/");
-        let file = if head.text_of(&own)?.is_some() { &own } else { DEFAULT_FILE };
-        let [old_text, new_text] = [base.text_of(file)?.unwrap_or_default(), head.text_of(file)?.unwrap_or_default()];
+    pub fn read(config: &Config, repository: &Repository, revisions: &Revisions) -> Result<Self> {
+        let places = match config.file() {
+            None => vec![
+                Path::new(repository.prefix()).join(DEFAULT_FILE).to_string_lossy().replace('\\', "/"),
+                DEFAULT_FILE.to_owned(),
+            ],
+            Some(file) => match tracked_path(file, repository) {
+                Some(path) if revisions.is_checked_out => vec![path],
+                _ => return Self::from_elsewhere(config, file, repository),
+            },
+        };
+        let first_in = |tree: &Tree| -> Result<_> {
+            let found =
+                places.iter().find_map(|file| Some(tree.text_of(file).transpose()?.map(|text| (file.as_str(), text))));
+            Ok(found.transpose()?.unwrap_or((DEFAULT_FILE, String::new())))
+        };
+        let [base, head] = &revisions.trees;
         // The change may be the one that mends the file.
-        let (old, settings) = (parse_settings(file, &old_text).unwrap_or_default(), parse_settings(file, &new_text)?);
+        let ((old_file, old_text), (file, text)) = (first_in(base).unwrap_or_default(), first_in(head)?);
+        let (old, settings) = (parse_settings(old_file, &old_text).unwrap_or_default(), parse_settings(file, &text)?);
+        let mut changes = weakening::settings_edited(file, [&old_text, &text], [&old, &settings]);
 
-        let added = settings.waivers.iter().filter(|waiver| !old.waivers.contains(waiver));
-        let mut changes: Vec<_> =
-            added.map(|waiver| format!("This change adds a waiver of {waiver}: {}", waiver.reason)).collect();
-        let excluded = settings.exclude.iter().filter(|pattern| !old.exclude.contains(pattern));
-        changes.extend(excluded.map(|pattern| format!("This change excludes {pattern}")));
-        changes.extend(
-            other_edited_keys(&old_text, &new_text).iter().map(|key| format!("This change edits {key} in {file}")),
-        );
-
-        let folder = repository.root().join(file).with_file_name("");
-        let mut local_charts = Vec::new();
-        for entry @ (chart, path) in &settings.charts {
-            match local_chart(&folder, path, repository) {
-                LocalChart::Outside(_) if !old.charts.contains(entry) => {
-                    changes.push(format!(
-                        "This change maps the chart {chart} outside the repository, which counts only once it is merged"
-                    ));
-                    let earlier = old.charts.iter().filter(|(own, _)| own == chart);
-                    local_charts
-                        .extend(earlier.map(|(_, path)| (chart.clone(), local_chart(&folder, path, repository))));
-                }
-                copy => local_charts.push((chart.clone(), copy)),
+        let copies =
+            |settings: &Settings, file: &str| local_charts(settings, &repository.root().join(file), repository);
+        let (earlier, mut local_charts) = (copies(&old, old_file), Vec::new());
+        for entry in copies(&settings, file) {
+            if matches!(entry.1, LocalChart::Inside(_)) || earlier.contains(&entry) {
+                local_charts.push(entry);
+                continue;
             }
+            let chart = entry.0;
+            changes.push(format!(
+                "This change maps the chart {chart} outside the repository, which counts only once it is merged"
+            ));
+            local_charts.extend(earlier.iter().filter(|(own, _)| *own == chart).cloned());
         }
-        Ok(Self { settings, local_charts, changes })
+        Ok(Self { settings, local_charts, changes, are_its_own: true })
+    }
+
+    fn from_elsewhere(config: &Config, file: &Path, repository: &Repository) -> Result<Self> {
+        let settings = config.load()?;
+        let local_charts = local_charts(&settings, &std::path::absolute(file)?, repository);
+        Ok(Self { settings, local_charts, changes: Vec::new(), are_its_own: false })
     }
 }
 
+/// Its path in the repository, if the change can edit it, or a link on the way to it.
+fn tracked_path(file: &Path, repository: &Repository) -> Option<String> {
+    let file = std::path::absolute(file).ok()?;
+    let root =
+        file.ancestors().filter(|folder| folder.canonicalize().is_ok_and(|real| real == repository.root())).last()?;
+    let inside = without_dots(&repository.root().join(file.strip_prefix(root).ok()?));
+    let inside = inside.strip_prefix(repository.root()).ok()?;
+    let text = |path: &Path| path.to_string_lossy().replace('\\', "/");
+    let is_edited =
+        |path: &Path| (path == inside || repository.root().join(path).is_symlink()) && repository.tracks(&text(path));
+    inside.ancestors().any(is_edited).then(|| text(inside))
+}
+
+fn local_charts(settings: &Settings, file: &Path, repository: &Repository) -> Vec<(String, LocalChart)> {
+    let copies = settings
+        .charts
+        .iter()
+        .map(|(chart, path)| (chart.clone(), local_chart(&file.with_file_name(path), repository)));
+    copies.collect()
+}
+
 /// A path that stays in the repository is read from its revisions, so no link in the checkout can lead it outside.
-fn local_chart(folder: &Path, path: &str, repository: &Repository) -> LocalChart {
-    let mut full = PathBuf::new();
-    for part in folder.join(path).components() {
-        if part == Component::ParentDir {
-            full.pop();
-        } else {
-            full.push(part);
-        }
-    }
+fn local_chart(path: &Path, repository: &Repository) -> LocalChart {
+    let full = without_dots(path);
     match full.strip_prefix(repository.root()) {
         Ok(inside) => LocalChart::Inside(inside.to_string_lossy().replace('\\', "/")),
         Err(_) => LocalChart::Outside(full),
     }
 }
 
-fn other_edited_keys(old: &str, new: &str) -> Vec<String> {
-    let [old, new] = [old, new].map(|text| {
-        parse_documents("", text).ok().and_then(|mut all| all.pop()).map(|it| it.value).unwrap_or_default()
-    });
-    let keys =
-        new.as_object().into_iter().flatten().filter(|(key, value)| old[key] != **value).map(|(key, _)| key.clone());
-    keys.filter(|key| key != "waivers" && key != "exclude").collect()
+fn without_dots(path: &Path) -> PathBuf {
+    let mut full = PathBuf::new();
+    for part in path.components() {
+        if part == Component::ParentDir {
+            full.pop();
+        } else {
+            full.push(part);
+        }
+    }
+    full
 }

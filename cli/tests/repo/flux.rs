@@ -130,7 +130,7 @@ fn a_removed_or_renamed_kustomization_takes_its_releases_claims_unless_it_orphan
 #[test]
 fn a_new_release_name_or_namespace_uninstalls_what_helm_does_not_keep() {
     for (edit, more) in
-        [("releaseName: main", None), ("targetNamespace: store", Some("warning claims-stranded apps/db.yaml:7"))]
+        [("releaseName: main", None), ("targetNamespace: store", Some("error claims-stranded apps/db.yaml:7"))]
     {
         let found: Vec<_> = ["error owner-deletes-claims apps/db.yaml:7"].into_iter().chain(more).collect();
         with_release("")
@@ -191,21 +191,6 @@ fn a_random_password_is_unknown_and_an_edited_one_is_not() {
 }
 
 #[test]
-fn what_the_change_does_not_reach_is_not_rendered() {
-    let broken = HELM_RELEASE.replace("name: db", "name: broken") + "  values: {annotations: 3, tag: [a, '{']}\n";
-    let other = [
-        ("other/broken.yaml", broken.as_str()),
-        ("clusters/prod/other.yaml", &kustomization("other", "other")),
-        (RELEASE, DATABASE),
-    ];
-    let run = Repo::with(flux(files(other))).edit(RELEASE, "16.4", "16.6").run("--base main");
-    assert_eq!(
-        (run.stdout.as_str(), run.stderr.as_str()),
-        ("1 release examined, 3 unchanged, 0 not examined: no findings.\n", "")
-    );
-}
-
-#[test]
 fn a_release_that_cannot_be_rendered_fails_the_run_after_the_other_findings() {
     let repo = Repo::with(flux(files([(RELEASE, HELM_RELEASE), ("apps/claim.yaml", CLAIM)])));
     remove(&repo, "apps/claim.yaml");
@@ -230,12 +215,6 @@ fn a_change_to_a_source_in_another_repository_is_not_examined() {
     let theirs = kustomization("theirs", "apps").replace("name: flux-system}", "name: theirs}");
     let repo = Repo::with(flux(files([("clusters/prod/source.yaml", source), ("clusters/prod/theirs.yaml", &theirs)])));
     repo.edit("clusters/prod/source.yaml", "v1}", "v2}").check().fails("in https://example.com/them/tools at v2");
-}
-
-#[test]
-fn a_changed_manifest_that_nothing_deploys_gets_a_note() {
-    let repo = Repo::with(flux(files([("archive/db.yaml", DATABASE)])));
-    repo.edit("archive/db.yaml", "16.4", "17.2").check().finds(&[]).saying("archive/db.yaml was not examined");
 }
 
 #[test]

@@ -99,11 +99,3 @@ fn a_misspelt_kind_is_a_mistake_and_not_a_removal() {
     repo.edit("db/db.yaml", "StatefulSet", "Statefulset").check().fails("did you mean StatefulSet");
     repo.commit().edit("db/db.yaml", "Statefulset", "StatefulSet").check().finds(&[]);
 }
-
-#[test]
-fn a_change_that_mends_the_base_is_told_what_to_compare_with() {
-    let repo = Repo::with([("db/kustomization.yaml", "resources: [db.yaml]"), ("db/db.yaml", DATABASE)]);
-    repo.edit("db/kustomization.yaml", "db.yaml", "db.yml").commit();
-    repo.edit("db/kustomization.yaml", "db.yml", "db.yaml").check().fails("give --base the last commit");
-    repo.run("--base main~1 --format json").finds(&[]);
-}

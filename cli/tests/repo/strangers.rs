@@ -183,7 +183,12 @@ fn neither_the_working_tree_nor_the_index_changes() {
     repo.edit("charts/db/values.yaml", "16.4", "17.2").write("apps/new.yaml", CLAIM);
     let state = || {
         let all = walkdir::WalkDir::new(repo.path("")).sort_by_file_name().into_iter().map(Result::unwrap);
-        all.map(|entry| (entry.path().to_owned(), entry.metadata().unwrap().modified().unwrap())).collect::<Vec<_>>()
+        // git touches an object that it finds it has already.
+        let time = |entry: &walkdir::DirEntry| {
+            let is_object = entry.path().starts_with(repo.path(".git/objects")) && entry.file_type().is_file();
+            (!is_object).then(|| entry.metadata().unwrap().modified().unwrap())
+        };
+        all.map(|entry| (entry.path().to_owned(), time(&entry))).collect::<Vec<_>>()
     };
     let before = state();
     assert_eq!(repo.check().status, 1);

@@ -1,6 +1,6 @@
 //! What Linux enforces on a renderer.
 
-use std::{collections::BTreeMap, env::consts::ARCH, path::Path, process::Child};
+use std::{collections::BTreeMap, env::consts::ARCH, path::Path, process::Child, time::Duration};
 
 use anyhow::Result;
 use landlock::{
@@ -9,8 +9,6 @@ use landlock::{
 };
 use rustix::process::{Pid, Resource, Rlimit, prlimit};
 use seccompiler::{BpfProgram, SeccompAction, SeccompFilter};
-
-use super::sandbox::Limits;
 
 /// What a program needs to be loaded.
 const SYSTEM: [&str; 7] = ["/lib", "/lib64", "/usr/lib", "/usr/lib64", "/nix/store", "/etc/ld.so.cache", "/dev/null"];
@@ -40,9 +38,9 @@ fn forbid_sockets() -> Result<()> {
 }
 
 /// The limit on processor time ends a renderer even if statewarden itself is killed.
-pub(super) fn limit(child: &Child, limits: Limits) -> Result<()> {
-    let processor_seconds = limits.time.as_secs().max(1) * 8;
-    for (resource, most) in [(Resource::Data, limits.memory), (Resource::Cpu, processor_seconds), (Resource::Core, 0)] {
+pub(super) fn limit(child: &Child, time: Duration, memory: u64) -> Result<()> {
+    let processor_seconds = time.as_secs().max(1) * 8;
+    for (resource, most) in [(Resource::Data, memory), (Resource::Cpu, processor_seconds), (Resource::Core, 0)] {
         let most = Some(rustix::process::getrlimit(resource).current.map_or(most, |own| own.min(most)));
         match prlimit(Some(Pid::from_child(child)), resource, Rlimit { current: most, maximum: most }) {
             Ok(_) | Err(rustix::io::Errno::SRCH) => {}

@@ -1,8 +1,13 @@
-//! The sandbox that renderers run in.
+//! The third layer: turns a recipe into objects, with `helm` and `kustomize` in a sandbox.
 
+mod go_template;
+mod helm;
 #[cfg(target_os = "linux")]
 mod kernel;
-pub(crate) mod sandbox;
+mod kustomize;
+mod sandbox;
+mod scratch;
+mod substitution;
 
 /// Elsewhere the allow-list, the empty environment and the limit on time are all that there is.
 #[cfg(not(target_os = "linux"))]
@@ -11,7 +16,88 @@ mod kernel {
         Ok(false)
     }
 
-    pub(super) fn limit(_: &std::process::Child, _: super::sandbox::Limits) -> anyhow::Result<()> {
+    pub(super) fn limit(_: &std::process::Child, _: std::time::Duration, _: u64) -> anyhow::Result<()> {
         Ok(())
+    }
+}
+
+use std::{
+    collections::HashMap,
+    sync::{Mutex, PoisonError},
+};
+
+use anyhow::Result;
+use serde_json::Value;
+use statewarden::KubeVersion;
+
+pub use self::sandbox::is_enforced as is_sandbox_enforced;
+use crate::{
+    data::{self, Data},
+    fault::Fault,
+    source::charts::Charts,
+    units::{Install, Recipe, Step},
+};
+
+pub(crate) struct Builder {
+    pub charts: Charts,
+    kube_version: KubeVersion,
+    /// Both revisions mostly fill the same.
+    templates: Mutex<HashMap<Vec<Value>, Vec<String>>>,
+}
+
+impl Builder {
+    pub fn new(charts: Charts, kube_version: KubeVersion) -> Self {
+        Self { charts, kube_version, templates: Mutex::default() }
+    }
+
+    pub fn render(&self, recipe: &Recipe) -> Result<Vec<Value>, Fault> {
+        if let Some(fault) = &recipe.fault {
+            return Err(fault.clone());
+        }
+        self.objects(recipe).map_err(Fault::from).map_err(|fault| {
+            // With what is left out here, it may render for its deployer.
+            let is_whole = recipe.omitted.is_empty() && recipe.unknown.is_empty() && recipe.stand_ins.is_empty();
+            Fault { is_mistake: fault.is_mistake && is_whole, ..fault }
+        })
+    }
+
+    pub fn fill_templates(&self, jobs: &[Value]) -> Result<Vec<String>> {
+        let known = || self.templates.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(texts) = known().get(jobs) {
+            return Ok(texts.clone());
+        }
+        go_template::fill(jobs).inspect(|texts| drop(known().insert(jobs.to_vec(), texts.clone())))
+    }
+
+    fn objects(&self, recipe: &Recipe) -> Result<Vec<Value>> {
+        let render = |install: &Install| helm::render(install, &self.charts, self.kube_version);
+        let mut objects = Vec::new();
+        for step in &recipe.steps {
+            match step {
+                Step::Read(files) => {
+                    for (path, blob) in files {
+                        objects.extend(data::objects_among(blob.documents(path)?).cloned());
+                    }
+                }
+                Step::Build(overlay) => {
+                    let built = kustomize::build(overlay, render)?;
+                    objects.extend(match &recipe.variables {
+                        Some(variables) => variables.substitute_in(&built)?,
+                        None => data::objects("kustomize's output", &built)?,
+                    });
+                }
+                Step::Install(install) => objects.extend(data::objects("the chart's output", &render(install)?)?),
+                Step::Objects(own) => objects.extend_from_slice(own),
+            }
+        }
+        for object in &mut objects {
+            if object.namespace().is_empty() {
+                object["metadata"]["namespace"] = recipe.namespace.clone().into();
+            }
+            for (key, values) in recipe.metadata.entries("").filter(|(_, values)| values.is_object()) {
+                data::set(object, &["metadata", key], values.clone());
+            }
+        }
+        Ok(objects)
     }
 }

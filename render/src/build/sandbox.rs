@@ -15,15 +15,15 @@ use super::kernel;
 use crate::program::{self, Running};
 
 #[derive(Clone, Copy)]
-pub(super) struct Limits {
-    pub time: Duration,
-    pub memory: u64,
+struct Limits {
+    time: Duration,
+    memory: u64,
 }
 
 const LIMITS: Limits = Limits { time: Duration::from_secs(60), memory: 2 << 30 };
 
 /// What a renderer prints, when it is started in `folder` of `inputs`.
-pub(crate) fn run(name: &str, arguments: &[String], inputs: &Path, folder: &str) -> Result<String> {
+pub(super) fn run(name: &str, arguments: &[String], inputs: &Path, folder: &str) -> Result<String> {
     let mut command = Command::new(locate(name)?);
     command.args(arguments).current_dir(inputs.join(folder));
     let paths = [fs::canonicalize(inputs)?, inputs.to_owned()].map(|path| format!("{}/", path.display()));
@@ -45,7 +45,7 @@ fn confined(name: &str, mut command: Command, inputs: &Path, limits: Limits) -> 
     };
     let running =
         thread::scope(|scope| scope.spawn(start).join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))?;
-    kernel::limit(running.child(), limits).context("cannot set up the sandbox")?;
+    kernel::limit(running.child(), limits.time, limits.memory).context("cannot set up the sandbox")?;
     let ended = running.wait(limits.time)?;
     if ended.is_out_of_memory() {
         bail!("{name} needs more than the limit of {} MiB of memory", limits.memory >> 20);

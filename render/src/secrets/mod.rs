@@ -3,7 +3,10 @@
 mod mask;
 mod redact;
 
-pub(crate) use self::{mask::masked, redact::Redaction};
+pub(crate) use self::{
+    mask::{is_argo_cd_cluster, masked},
+    redact::Redaction,
+};
 
 /// A URL without the user and password that may be in it.
 pub(crate) fn without_credentials(url: &str) -> String {

@@ -8,7 +8,7 @@ use serde_json::{Map, Value};
 use crate::data::Data;
 
 #[derive(Clone, Copy)]
-pub(crate) enum Shape {
+pub(super) enum Shape {
     /// kustomize reads no file for anything in it.
     Plain,
     File,
@@ -64,23 +64,23 @@ const PLUGINS: &[(&str, Shape)] = &[
 ];
 
 /// Copies what is named into the build, and returns the path by which kustomize finds the copy.
-pub(crate) trait Copier {
+pub(super) trait Copier {
     fn file(&mut self, entry: &str) -> Result<String>;
     fn text(&mut self, text: &str) -> String;
 }
 
 /// A key of a kustomization as it is spelt here. kustomize reads it in any case.
-pub(crate) fn spelling_of(key: &str) -> Option<&'static str> {
+pub(super) fn spelling_of(key: &str) -> Option<&'static str> {
     find(KUSTOMIZATION, key).map(|(key, _)| key)
 }
 
 /// The value of a key of a kustomization.
-pub(crate) fn entry(key: &str, value: &Value, copier: &mut dyn Copier) -> Result<Value> {
+pub(super) fn entry(key: &str, value: &Value, copier: &mut dyn Copier) -> Result<Value> {
     checked(find(KUSTOMIZATION, key).with_context(|| unsupported(key))?.1, value, copier)
 }
 
 /// The configuration of a plugin that is built into kustomize.
-pub(crate) fn plugin(configuration: &Value, copier: &mut dyn Copier) -> Result<Value> {
+pub(super) fn plugin(configuration: &Value, copier: &mut dyn Copier) -> Result<Value> {
     let kind = configuration.kind();
     let (_, shape) = find(PLUGINS, kind).with_context(|| format!("the built-in plugin {kind:?} is not supported"))?;
     let (header, own): (Map<_, _>, Map<_, _>) = (configuration.entries(""))

@@ -2,20 +2,20 @@
 
 use std::sync::Arc;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Result, bail};
 use globset::Glob;
 use serde_json::{Value, json};
 
-use super::Planner;
+use super::{
+    overlay,
+    planner::Planner,
+    recipe::{Chart, Install, Recipe, Step},
+    survey::kustomization_in,
+};
 use crate::{
     data::{self, Data},
     paths,
-    recipe::{
-        Recipe, Step,
-        helm::{Chart, Install},
-        kustomize::{self, Overlay},
-    },
-    tree::{self, Files, Tree},
+    source::{Blob, Files, Tree, charts::Remote},
 };
 
 pub(super) fn plan(definition: &Value, planner: &Planner, recipe: &mut Recipe) -> Result<()> {
@@ -25,9 +25,10 @@ pub(super) fn plan(definition: &Value, planner: &Planner, recipe: &mut Recipe) -
         sources => sources,
     };
     let application = Application { name: definition.name(), sources, planner };
-    // Each source is read, whichever fails, so that a change to any is seen.
-    let steps: Vec<_> = sources.iter().map(|source| application.step(source, recipe)).collect();
-    recipe.steps = steps.into_iter().filter_map(Result::transpose).collect::<Result<_>>()?;
+    for source in sources {
+        let step = recipe.attempt(|recipe| application.step(source, recipe));
+        recipe.steps.extend(step.flatten());
+    }
     Ok(())
 }
 
@@ -46,22 +47,29 @@ impl Application<'_> {
         let (url, version) = (source.text("repoURL").unwrap_or_default(), source.scalar("targetRevision"));
         let artifact = url.starts_with("oci://").then(|| url.rsplit_once('/')).flatten();
         if let Some((url, name)) = source.text("chart").map(|name| (url, name)).or(artifact) {
-            let chart = self.planner.remote_chart(Chart::at(url, name, version), None, recipe)?;
+            let chart = self.planner.remote_chart(Remote::new(url, name, version), None, recipe);
             return self.install(chart, source, None, recipe).map(Some);
         }
         let Some(path) = source.text("path").or(source["ref"].is_null().then_some(".")) else { return Ok(None) };
-        let folder = paths::from_root(path)?;
-        let keys = [format!("{url}/{folder}")].into_iter();
-        if let Some(copy) = self.planner.mapped_chart(keys, version.as_deref().unwrap_or("HEAD"), recipe)? {
+        let (folder, version) = (paths::from_root(path)?, version.as_deref().unwrap_or("HEAD"));
+        if let Some(copy) = self.planner.mapped_chart(&format!("{url}/{folder}"), version, recipe).transpose() {
             return self.install(copy, source, None, recipe).map(Some);
         }
-        let tree = self.checkout(source, &folder)?;
-        ensure!(tree.is_folder(&folder), "the repository has no folder {folder}/");
+        let tree = match self.checkout(source, &folder, recipe) {
+            Ok(tree) => tree,
+            // Its values may be here all the same.
+            Err(error) => return self.install(Err(error), source, None, recipe).map(Some),
+        };
+        let found = self.planner.ensure_known(&tree, &folder, recipe).and_then(|()| recipe.look_for(&tree, &folder));
+        if let Err(error) = found.and_then(|real| tree.ensure_folder(&real)) {
+            return self.install(Err(error), source, Some((&tree, &folder)), recipe).map(Some);
+        }
         let mut source = source.clone();
         for name in [".argocd-source.yaml".to_owned(), format!(".argocd-source-{}.yaml", self.name)] {
             let path = paths::child(&folder, &name);
-            if tree.is_file(&path) {
-                json_patch::merge(&mut source, &data::map_in(&path, &read(&tree, &path, recipe)?)?);
+            if tree.may_be_file(&path) {
+                let overrides = recipe.attempt(|recipe| recipe.read(&tree, &path)?.map(&path));
+                overrides.iter().for_each(|overrides| json_patch::merge(&mut source, overrides));
             }
         }
         self.step_in((&tree, &folder), &source, recipe).map(Some)
@@ -69,93 +77,114 @@ impl Application<'_> {
 
     fn step_in(&self, (tree, folder): Folder, source: &Value, recipe: &mut Recipe) -> Result<Step> {
         let named = ["plugin", "helm", "kustomize", "directory"].into_iter().find(|key| source[key].is_object());
-        let is_chart = tree.is_file(&paths::child(folder, "Chart.yaml"));
-        let found = if is_chart {
+        let found = if tree.may_be_file(&paths::child(folder, "Chart.yaml")) {
             "helm"
-        } else if kustomize::file_in(tree, folder).is_some() {
+        } else if kustomization_in(tree, folder).is_some() {
             "kustomize"
         } else {
             "directory"
         };
         match named.unwrap_or(found) {
             "helm" => {
-                self.install(self.planner.local_chart(tree, folder, recipe)?, source, Some((tree, folder)), recipe)
+                self.install(self.planner.local_chart(tree, folder, recipe), source, Some((tree, folder)), recipe)
             }
             "kustomize" => {
-                let top = edited(kustomize::read(tree, folder, recipe)?, &source["kustomize"]);
-                Ok(Step::Build(Overlay::gather(self.planner, tree, folder, top, recipe)?))
+                let top = edited(overlay::read(tree, folder, recipe)?, &source["kustomize"]);
+                Ok(Step::Build(overlay::gather(self.planner, tree, folder, &top, recipe)?))
             }
             "directory" => directory((tree, folder), &source["directory"], recipe),
             _ => {
-                tree.files_below(folder)?.iter().try_for_each(|path| read(tree, path, recipe).map(drop))?;
+                self.planner.read_all(tree, tree.files_below(folder)?.iter().map(String::as_str), recipe);
                 bail!("it is rendered by a plugin, and statewarden runs none")
             }
         }
     }
 
-    fn checkout(&self, source: &Value, path: &str) -> Result<Arc<Tree>> {
-        self.planner.checkout(source.text("repoURL"), source.scalar("targetRevision").as_deref(), path)
+    fn checkout(&self, source: &Value, path: &str, recipe: &mut Recipe) -> Result<Arc<Tree>> {
+        self.planner.checkout(source.text("repoURL"), source.scalar("targetRevision").as_deref(), path, recipe)
     }
 
-    fn install(&self, chart: Chart, source: &Value, folder: Option<Folder>, recipe: &mut Recipe) -> Result<Step> {
+    /// The values are read even where the chart cannot be, so that a change to them is seen.
+    fn install(
+        &self,
+        chart: Result<Chart>,
+        source: &Value,
+        folder: Option<Folder>,
+        recipe: &mut Recipe,
+    ) -> Result<Step> {
         let helm = &source["helm"];
-        let release = helm.text("releaseName").unwrap_or(self.name).to_owned();
-        let namespace = helm.text("namespace").unwrap_or(&recipe.namespace).to_owned();
-        let mut install = Install::new(chart, release, namespace, data::empty_map());
-        install.with_definitions = !helm.is_true("skipCrds");
+        let (mut values, mut own_values, mut overrides) = (data::empty_map(), Vec::new(), Vec::new());
+        let mut faults = Vec::new();
         for file in helm.texts("valueFiles") {
-            if folder.is_none() && !file.starts_with('$') {
-                install.own_values.extend(install.own_values.is_empty().then(|| "values.yaml".to_owned()));
-                install.own_values.push(paths::from_root(file)?);
-            } else if let Some(text) = self.file(file, folder, helm.is_true("ignoreMissingValueFiles"), recipe)? {
-                data::merge(&mut install.values, &data::map_in(file, &text)?);
+            let mut add = || {
+                if folder.is_none() && !file.starts_with('$') && !file.contains("://") {
+                    own_values.extend(own_values.is_empty().then(|| "values.yaml".to_owned()));
+                    own_values.push(paths::from_root(file)?);
+                } else if let Some(blob) = self.file(file, folder, helm.is_true("ignoreMissingValueFiles"), recipe)? {
+                    data::merge(&mut values, &blob.map(file)?);
+                }
+                Ok(())
+            };
+            faults.extend(add().err());
+        }
+        let mut texts = Vec::new();
+        for parameter in helm.items("fileParameters") {
+            let [name, path] = ["name", "path"].map(|key| parameter.text(key).unwrap_or_default());
+            match self.file(path, folder, false, recipe).and_then(|blob| blob.map(|blob| blob.text(path)).transpose()) {
+                Ok(text) => texts.push((name, text.unwrap_or_default())),
+                Err(error) => faults.push(error),
             }
         }
+        let chart = chart?;
+        faults.into_iter().next().map_or(Ok(()), Err::<(), anyhow::Error>)?;
+
         match (&helm["valuesObject"], helm.text("values")) {
-            (values @ Value::Object(_), _) => data::merge(&mut install.values, values),
-            (_, Some(text)) => data::merge(&mut install.values, &data::map_in("its values", text)?),
+            (inline @ Value::Object(_), _) => data::merge(&mut values, inline),
+            (_, Some(text)) => data::merge(&mut values, &data::map_in("its values", text)?),
             _ => {}
+        }
+        for (name, text) in texts {
+            data::set(&mut values, &name.split('.').collect::<Vec<_>>(), text.into());
         }
         for parameter in helm.items("parameters") {
             let flag = if parameter.is_true("forceString") { "--set-string" } else { "--set" };
             let value = parameter.scalar("value").unwrap_or_default();
             // Argo CD escapes commas, except in a list.
             let value = if value.starts_with('{') { value } else { value.replace("\\,", ",").replace(',', "\\,") };
-            install.overrides.push(format!("{flag}={}={value}", parameter.text("name").unwrap_or_default()));
+            overrides.push(format!("{flag}={}={value}", parameter.text("name").unwrap_or_default()));
         }
-        for parameter in helm.items("fileParameters") {
-            let text =
-                self.file(parameter.text("path").unwrap_or_default(), folder, false, recipe)?.unwrap_or_default();
-            data::set(
-                &mut install.values,
-                &parameter.text("name").unwrap_or_default().split('.').collect::<Vec<_>>(),
-                text.into(),
-            );
-        }
-        Ok(Step::Install(install.into()))
+        let release = helm.text("releaseName").unwrap_or(self.name).to_owned();
+        let namespace = helm.text("namespace").unwrap_or(&recipe.namespace).to_owned();
+        let (install, with_definitions) = (Install::new(chart, release, namespace, values), !helm.is_true("skipCrds"));
+        Ok(Step::Install(Install { own_values, overrides, with_definitions, ..install }.into()))
     }
 
     /// A file by its path from the chart, from the root, or from the root of the source that `$name/` stands for.
-    fn file(&self, file: &str, folder: Option<Folder>, may_lack: bool, recipe: &mut Recipe) -> Result<Option<String>> {
-        ensure!(!file.contains("://"), "values from a URL or a plugin are not supported");
-        let mut read =
-            |tree: &Tree, path: &str| (tree.is_file(path) || !may_lack).then(|| read(tree, path, recipe)).transpose();
-        if let Some((name, path)) = file.strip_prefix('$').and_then(|rest| rest.split_once('/')) {
-            let lender = self
-                .sources
-                .iter()
-                .find(|source| source["ref"] == name)
-                .with_context(|| format!("no source has ref: {name}"))?;
-            let path = paths::from_root(path)?;
-            return read(&*self.checkout(lender, if may_lack { "" } else { &path })?, &path);
+    fn file(&self, file: &str, folder: Option<Folder>, may_lack: bool, recipe: &mut Recipe) -> Result<Option<Blob>> {
+        if let Some((scheme, path)) = file.split_once("://") {
+            // A plugin such as helm-secrets reads it from the repository.
+            if !scheme.starts_with("http") {
+                recipe.attempt(|recipe| self.file(path.rsplit('?').next().unwrap_or(path), folder, true, recipe));
+            }
+            bail!("values from a URL or a plugin are not supported");
         }
-        let (tree, folder) = folder.with_context(|| format!("{file} is not in the repository"))?;
-        read(tree, &if file.starts_with('/') { paths::from_root(file)? } else { paths::join(folder, file)? })
+        let lent = file.strip_prefix('$').and_then(|rest| rest.split_once('/'));
+        let lender =
+            lent.and_then(|(name, path)| Some((self.sources.iter().find(|source| source["ref"] == name)?, path)));
+        let checkout;
+        let (tree, path) = match (lender, folder) {
+            (Some((lender, path)), _) => {
+                let path = paths::from_root(path)?;
+                checkout = self.checkout(lender, if may_lack { "" } else { &path }, recipe)?;
+                (&*checkout, path)
+            }
+            (None, Some((tree, _))) if file.starts_with('/') => (tree, paths::from_root(file)?),
+            (None, Some((tree, folder))) => (tree, paths::join(folder, file)?),
+            (None, None) => bail!("{file} is not in the repository, and no source has such a ref"),
+        };
+        self.planner.ensure_known(tree, &path, recipe)?;
+        (tree.may_be_file(&path) || !may_lack).then(|| recipe.read(tree, &path)).transpose()
     }
-}
-
-fn read(tree: &Tree, path: &str, recipe: &mut Recipe) -> Result<String> {
-    Ok(tree::text(recipe.files.entry(path.to_owned()).insert_entry(tree.read(path)?).get()))
 }
 
 /// What Argo CD does with `kustomize edit`.
@@ -171,12 +200,12 @@ fn edited(mut top: Value, options: &Value) -> Value {
         "includeSelectors": !options.is_true("labelWithoutSelector"),
         "includeTemplates": options.is_true("labelIncludeTemplates"),
     });
-    kustomize::append(&mut top, "labels", options["commonLabels"].is_object().then_some(labels));
-    kustomize::append(&mut top, "patches", options.items("patches").to_vec());
-    kustomize::append(&mut top, "components", options.items("components").to_vec());
+    overlay::append(&mut top, "labels", options["commonLabels"].is_object().then_some(labels));
+    overlay::append(&mut top, "patches", options.items("patches").to_vec());
+    overlay::append(&mut top, "components", options.items("components").to_vec());
     let counted = |entry: &Value| json!({"name": entry["name"], "count": entry.scalar("count").and_then(|count| count.parse::<u32>().ok())});
-    kustomize::override_by_name(&mut top, "replicas", options.items("replicas").iter().map(counted).collect());
-    kustomize::override_by_name(&mut top, "images", options.texts("images").map(image).collect());
+    overlay::override_by_name(&mut top, "replicas", options.items("replicas").iter().map(counted).collect());
+    overlay::override_by_name(&mut top, "images", options.texts("images").map(image).collect());
     top
 }
 
@@ -201,11 +230,18 @@ fn directory((tree, folder): Folder, options: &Value, recipe: &mut Recipe) -> Re
         if !is_chosen || !(paths::is_yaml(name) || name.ends_with(".json") || name.ends_with("sonnet")) {
             continue;
         }
-        if !read(tree, &path, recipe)?.contains("+argocd:skip-file-rendering") {
-            files.insert(path.clone(), tree.read(&path)?);
+        let read = recipe.attempt(|recipe| recipe.read(tree, &path).and_then(|blob| Ok((blob.text(&path)?, blob))));
+        if let Some((_, blob)) = read.filter(|(text, _)| !text.contains("+argocd:skip-file-rendering")) {
+            files.insert(path, blob);
         }
     }
-    ensure!(!files.keys().any(|path| path.ends_with(".jsonnet")), "Jsonnet is not supported");
+    if files.keys().any(|path| path.ends_with(".jsonnet")) {
+        // It may import any of them.
+        for path in tree.paths().filter(|path| path.ends_with("sonnet")) {
+            recipe.attempt(|recipe| recipe.read(tree, path));
+        }
+        bail!("Jsonnet is not supported");
+    }
     files.retain(|path, _| !path.ends_with("sonnet"));
     Ok(Step::Read(files))
 }

@@ -1,207 +1,59 @@
-//! An Argo CD ApplicationSet: `applicationset/generators/` in argoproj/argo-cd.
+//! An Argo CD ApplicationSet: `applicationset/controllers/` in argoproj/argo-cd.
 
-use std::collections::BTreeSet;
+use anyhow::{Result, ensure};
+use serde_json::{Value, json};
 
-use anyhow::{Context, Result, bail, ensure};
-use globset::GlobBuilder;
-use serde_json::{Map, Value, json};
-
-use super::Planner;
-use crate::{
-    data::{self, Data},
-    paths,
-    recipe::{Recipe, Step, Templates},
-    tree::{self, Tree},
+use super::{
+    application,
+    generators::Generators,
+    planner::Planner,
+    recipe::{Recipe, Step},
 };
+use crate::data::{self, Data};
 
-/// A matrix of two long lists would have a render for each pair.
-const MOST_APPLICATIONS: usize = 10_000;
+const FINALIZER: &str = "resources-finalizer.argocd.argoproj.io";
 
-pub(super) fn plan(definition: &Value, planner: &Planner, recipe: &mut Recipe) -> Result<()> {
-    let generators = Generators { planner, is_go: definition.is_true("spec.goTemplate") };
+pub(super) fn plan(set: &Value, planner: &Planner, recipe: &mut Recipe) -> Result<()> {
+    let generators = Generators { planner, is_go: set.is_true("spec.goTemplate") };
     let mut elements = Vec::new();
-    for generator in definition.items("spec.generators") {
-        let mut template = definition.at("spec.template").clone();
+    for generator in set.items("spec.generators") {
+        let mut template = set.at("spec.template").clone();
         for own in generator.entries("").map(|(_, options)| &options["template"]).filter(|own| own.is_object()) {
             data::merge(&mut template, own);
         }
-        elements
-            .extend(generators.run(generator, recipe)?.into_iter().map(|parameters| (template.clone(), parameters)));
+        let template = json!([template, set.at("spec.templatePatch")]);
+        elements.extend(generators.run(generator, recipe).into_iter().map(|parameters| (template.clone(), parameters)));
     }
-    recipe.steps.push(Step::Fill(Templates { set: definition.clone(), elements }));
+    let jobs: Vec<_> = elements.iter().map(|(template, parameters)| (template.clone(), parameters)).collect();
+    let filled = generators.fill(&jobs, recipe);
+    let applications = filled.iter().filter_map(|filled| recipe.attempt(|_| application_of(set, filled))).collect();
+    if recipe.fault.is_none() {
+        recipe.steps.push(Step::Objects(applications));
+        return Ok(());
+    }
+    // No Application will follow, so the set stands for all that they would read.
+    for filled in &filled {
+        let mut own = Recipe::default();
+        own.attempt(|own| application::plan(&filled[0], planner, own));
+        recipe.files.extend(own.files);
+        recipe.inputs.extend(own.inputs);
+    }
     Ok(())
 }
 
-struct Generators<'a> {
-    planner: &'a Planner<'a>,
-    is_go: bool,
-}
-
-impl Generators<'_> {
-    /// The parameters of each Application. Outside Go templates they are flat, with dots in their keys.
-    fn run(&self, generator: &Value, recipe: &mut Recipe) -> Result<Vec<Value>> {
-        let (kind, options) =
-            generator.entries("").find(|(key, _)| *key != "selector").context("a generator is empty")?;
-        let mut elements = match kind.as_str() {
-            "list" => {
-                let written = data::documents("elementsYaml", options.text("elementsYaml").unwrap_or_default())?;
-                let all = options.items("elements").iter().chain(written.iter().flat_map(|list| list.items("")));
-                all.map(|element| self.shaped(element)).collect()
-            }
-            "git" => self.git(options, recipe)?,
-            "matrix" => self.matrix(options.items("generators"), recipe)?,
-            _ => bail!("the {kind} generator is not supported, only list, git and matrix"),
-        };
-        elements.retain(|element| selects(&generator["selector"], &flattened(element)));
-        Ok(elements)
+/// From a filled template and its patch.
+fn application_of(set: &Value, filled: &Value) -> Result<Value> {
+    let mut application = filled[0].clone();
+    ensure!(application["metadata"].is_object(), "its template has no metadata");
+    if let Some(patch) = filled[1].as_str() {
+        json_patch::merge(&mut application, &data::map_in("its templatePatch", patch)?);
     }
-
-    fn matrix(&self, generators: &[Value], recipe: &mut Recipe) -> Result<Vec<Value>> {
-        let [first, second] = generators else { bail!("a matrix needs exactly two generators") };
-        let firsts = self.run(first, recipe)?;
-        // A git generator's `values` are filled later, from its own parameters.
-        let mut bare = second.clone();
-        let values = bare.get_mut("git").and_then(Value::as_object_mut).and_then(|git| git.remove("values"));
-        let seconds =
-            Templates::filled(firsts.iter().map(|parameters| (bare.clone(), parameters)).collect(), self.is_go)?;
-        let mut product = Vec::new();
-        for (parameters, mut second) in firsts.iter().zip(seconds) {
-            values.iter().for_each(|values| data::set(&mut second, &["git", "values"], values.clone()));
-            for mut element in self.run(&second, recipe)? {
-                data::merge(&mut element, parameters);
-                product.push(element);
-            }
-            ensure!(
-                product.len() <= MOST_APPLICATIONS,
-                "it has more than the limit of {MOST_APPLICATIONS} Applications"
-            );
-        }
-        Ok(product)
+    let identity = json!({"apiVersion": "argoproj.io/v1alpha1", "kind": "Application", "metadata": {"namespace": set.namespace()}});
+    data::merge(&mut application, &identity);
+    if !set.is_true("spec.syncPolicy.preserveResourcesOnDeletion")
+        && application.items("metadata.finalizers").is_empty()
+    {
+        application["metadata"]["finalizers"] = json!([FINALIZER]);
     }
-
-    fn git(&self, options: &Value, recipe: &mut Recipe) -> Result<Vec<Value>> {
-        let is_files = options.items("directories").is_empty();
-        let patterns = options.items(if is_files { "files" } else { "directories" });
-        let fixed = patterns
-            .first()
-            .and_then(|first| first.text("path"))
-            .unwrap_or_default()
-            .split(['*', '?', '[', '{'])
-            .next();
-        let tree = self.planner.checkout(
-            options.text("repoURL"),
-            options.scalar("revision").as_deref(),
-            paths::parent(fixed.unwrap_or_default()),
-        )?;
-
-        let mut elements = Vec::new();
-        for path in matching(&tree, patterns, is_files)? {
-            let contents = if is_files {
-                let bytes = recipe.files.entry(path.to_owned()).insert_entry(tree.read(path)?).get().clone();
-                match data::documents(path, &tree::text(&bytes))?.into_iter().next() {
-                    Some(Value::Array(items)) => items,
-                    content => vec![content.unwrap_or_else(data::empty_map)],
-                }
-            } else {
-                vec![data::empty_map()]
-            };
-            let (folder, file) = if is_files { (paths::parent(path), Some(paths::name(path))) } else { (path, None) };
-            for content in contents {
-                let mut element = self.shaped(&content);
-                data::merge(&mut element, &self.path_parameters(folder, file, options.text("pathParamPrefix")));
-                elements.push(element);
-            }
-        }
-        let values = Templates::filled(
-            elements.iter().map(|element| (options["values"].clone(), element)).collect(),
-            self.is_go,
-        )?;
-        for (element, values) in elements.iter_mut().zip(values).filter(|(_, values)| values.is_object()) {
-            data::merge(element, &self.shaped(&json!({"values": values})));
-        }
-        Ok(elements)
-    }
-
-    fn path_parameters(&self, folder: &str, file: Option<&str>, prefix: Option<&str>) -> Value {
-        let (name, segments) = (paths::name(folder), folder.split('/'));
-        let mut path = json!({"basename": name, "basenameNormalized": normalized(name)});
-        if let Some(file) = file {
-            data::merge(&mut path, &json!({"filename": file, "filenameNormalized": normalized(file)}));
-        }
-        let parameters = if self.is_go {
-            data::merge(&mut path, &json!({"path": folder, "segments": segments.collect::<Value>()}));
-            json!({"path": path})
-        } else {
-            let numbered = segments.enumerate().map(|(position, segment)| (format!("path[{position}]"), segment));
-            let mut flat = flattened(&json!({"path": path}));
-            data::merge(&mut flat, &numbered.chain([("path".to_owned(), folder)]).collect());
-            flat
-        };
-        self.shaped(&prefix.into_iter().fold(parameters, |parameters, prefix| json!({prefix: parameters})))
-    }
-
-    fn shaped(&self, parameters: &Value) -> Value {
-        if self.is_go && parameters.is_object() { parameters.clone() } else { flattened(parameters) }
-    }
-}
-
-/// An exclusion wins wherever it stands. For files a `*` crosses folders, as it does for git.
-fn matching<'a>(tree: &'a Tree, patterns: &[Value], is_files: bool) -> Result<BTreeSet<&'a str>> {
-    let mut globs = Vec::new();
-    for pattern in patterns {
-        let path = pattern.text("path").unwrap_or_default().trim_start_matches("./").trim_end_matches('/');
-        globs.push((
-            GlobBuilder::new(path).literal_separator(!is_files).build()?.compile_matcher(),
-            pattern.is_true("exclude"),
-        ));
-    }
-    let candidates: BTreeSet<_> = match is_files {
-        true => tree.paths().collect(),
-        false => tree
-            .paths()
-            .flat_map(paths::ancestors)
-            .filter(|folder| !folder.is_empty() && !paths::is_hidden(folder))
-            .collect(),
-    };
-    let verdict =
-        |path: &str| globs.iter().filter(|(glob, _)| glob.is_match(path)).map(|(_, excludes)| *excludes).max();
-    Ok(candidates.into_iter().filter(|path| verdict(path) == Some(false)).collect())
-}
-
-fn flattened(value: &Value) -> Value {
-    fn add(prefix: &str, value: &Value, flat: &mut Map<String, Value>) {
-        let mut below = |key: &str, inner| {
-            add(&if prefix.is_empty() { key.to_owned() } else { format!("{prefix}.{key}") }, inner, flat)
-        };
-        match value {
-            Value::Object(entries) => entries.iter().for_each(|(key, inner)| below(key, inner)),
-            Value::Array(items) => {
-                items.iter().enumerate().for_each(|(position, item)| below(&position.to_string(), item))
-            }
-            _ => flat.extend(value.scalar("").map(|text| (prefix.to_owned(), text.into()))),
-        }
-    }
-    let mut flat = Map::new();
-    add("", value, &mut flat);
-    flat.into()
-}
-
-fn normalized(name: &str) -> String {
-    let letters = name.to_lowercase().replace(|c: char| !c.is_ascii_alphanumeric() && !"-.".contains(c), "-");
-    letters.trim_matches(['-', '.']).to_owned()
-}
-
-fn selects(selector: &Value, flat: &Value) -> bool {
-    let holds = |expression: &Value| {
-        let value = flat[expression.text("key").unwrap_or_default()].as_str();
-        let is_listed = expression.texts("values").any(|listed| Some(listed) == value);
-        match expression.text("operator") {
-            Some("In") => is_listed,
-            Some("NotIn") => !is_listed,
-            Some("Exists") => value.is_some(),
-            _ => value.is_none(),
-        }
-    };
-    selector.entries("matchLabels").all(|(key, value)| flat[key].scalar("") == value.scalar(""))
-        && selector.items("matchExpressions").iter().all(holds)
+    Ok(application)
 }

@@ -5,9 +5,10 @@ use serde_json::Value;
 
 use crate::{data::Data, paths};
 
-pub(crate) const GENERATOR: &str = "ArtifactGenerator";
+pub(super) const GENERATOR: &str = "ArtifactGenerator";
+pub(super) const KIND: &str = "ExternalArtifact";
 
-pub(super) fn named<'a>(generator: &'a Value, name: &str) -> Option<&'a Value> {
+fn named<'a>(generator: &'a Value, name: &str) -> Option<&'a Value> {
     generator.items("spec.artifacts").iter().find(|artifact| artifact["name"] == name)
 }
 
@@ -23,7 +24,7 @@ pub(super) fn origin<'a>(generator: &'a Value, name: &str, path: &str) -> Result
         shared.context("an ArtifactGenerator that picks, merges or rearranges files is not supported")?;
     let source = generator.items("spec.sources").iter().find(|source| source["alias"] == alias);
     let source = source.with_context(|| format!("its ArtifactGenerator has no source {alias}"))?;
-    ensure!(source["kind"] != "ExternalArtifact", "an artifact that is made from another is not supported");
+    ensure!(source["kind"] != KIND, "an artifact that is made from another is not supported");
     Ok((source, paths::from_root(root)?))
 }
 

@@ -4,15 +4,15 @@ use anyhow::{Context, Result, bail};
 use serde_json::Value;
 use sha2::{Digest, Sha256};
 
-use super::Planner;
+use super::{
+    checkout::Checkout,
+    planner::Planner,
+    recipe::{Chart, Install, Recipe, Step},
+};
 use crate::{
     data::{self, Data},
     paths,
-    recipe::{
-        Recipe, Step,
-        helm::{Chart, Install},
-    },
-    tree,
+    source::{Blob, charts::Remote},
 };
 
 const LONGEST_NAME: usize = 53;
@@ -21,33 +21,36 @@ pub(super) fn plan(definition: &Value, planner: &Planner, recipe: &mut Recipe) -
     let spec = &definition["spec"];
     recipe.namespace = target_namespace(definition).to_owned();
     recipe.metadata = spec["commonMetadata"].clone();
-    let chart = chart(definition, planner, recipe)?;
-    let is_remote = matches!(chart, Chart::Remote(_));
-    let mut install = Install::new(chart, release_name(definition), recipe.namespace.clone(), data::empty_map());
-    install.own_values =
-        spec.texts("chart.spec.valuesFiles").filter(|_| is_remote).map(paths::from_root).collect::<Result<_>>()?;
-
+    let chart = recipe.attempt(|recipe| chart(definition, planner, recipe));
+    let (mut values, mut overrides) = (data::empty_map(), Vec::new());
     for reference in spec.items("valuesFrom") {
         let [kind, name] = ["kind", "name"].map(|key| reference.text(key).unwrap_or_default());
         let key = reference.text("valuesKey").unwrap_or("values.yaml");
         let source = planner.find(kind, definition.namespace(), name, recipe);
         let text = source.as_ref().and_then(|source| data::payload(source).filter(|(own, _)| *own == key).last());
         match (text, reference.text("targetPath")) {
-            (Some((_, Some(text))), None) => {
-                data::merge(&mut install.values, &data::map_in(&format!("{key} of {kind} {name}"), &text)?)
+            (Some((_, Some(text))), None) if !text.starts_with(data::UNKNOWN) => {
+                let layer = recipe.attempt(|_| data::map_in(&format!("{key} of {kind} {name}"), &text));
+                layer.iter().for_each(|layer| data::merge(&mut values, layer));
             }
             // Flux's code lets `values` win over this, though its manual does not.
             (Some(_), Some(path)) if !spec["values"].at(path).is_null() => {}
-            (Some((_, Some(text))), Some(path)) => install.overrides.push(assignment(path, &text)),
+            (Some((_, Some(text))), Some(path)) => overrides.push(assignment(path, &text)),
             (None, _) if reference.is_true("optional") && (source.is_some() || kind != "Secret") => {}
             (_, path) => {
                 recipe.unknown.insert(format!("{key} of {kind} {name}"));
-                install.overrides.extend(path.map(|path| assignment(path, &data::stand_in(key))));
+                overrides.extend(path.map(|path| assignment(path, &data::stand_in(key))));
             }
         }
     }
     if spec["values"].is_object() {
-        data::merge(&mut install.values, &spec["values"]);
+        data::merge(&mut values, &spec["values"]);
+    }
+    let Some(chart) = chart else { return Ok(()) };
+    let mut install =
+        Install { overrides, ..Install::new(chart, release_name(definition), recipe.namespace.clone(), values) };
+    if matches!(install.chart, Chart::Remote(_)) {
+        install.own_values = spec.texts("chart.spec.valuesFiles").map(paths::from_root).collect::<Result<_>>()?;
     }
     install.with_hooks = !spec.is_true("upgrade.disableHooks");
     install.post_renderers = spec.items("postRenderers").iter().map(|renderer| renderer["kustomize"].clone()).collect();
@@ -95,7 +98,7 @@ fn chart(definition: &Value, planner: &Planner, recipe: &mut Recipe) -> Result<C
             let (url, chart) =
                 source.text("spec.url").and_then(|url| url.rsplit_once('/')).context("its OCIRepository has no URL")?;
             let version = ["digest", "semver", "tag"].iter().find_map(|key| source.at("spec.ref").scalar(key));
-            let mut remote = Chart::at(url, chart, version);
+            let mut remote = Remote::new(url, chart, version);
             remote.is_plain_http = source.is_true("spec.insecure");
             planner.remote_chart(remote, Some(name), recipe)
         }
@@ -108,31 +111,36 @@ fn from_template(spec: &Value, namespace: &str, planner: &Planner, recipe: &mut 
     let [kind, name] = ["kind", "name"].map(|key| reference.text(key).unwrap_or_default());
     let version = spec.scalar("version");
     let key = format!("{name}/{}", chart.trim_start_matches("./"));
-    if let Some(copy) = planner.mapped_chart([key].into_iter(), version.as_deref().unwrap_or("*"), recipe)? {
+    if let Some(copy) = planner.mapped_chart(&key, version.as_deref().unwrap_or("*"), recipe)? {
         return Ok(copy);
     }
     let files = spec.texts("valuesFiles").chain(spec.text("valuesFile"));
     if kind == "HelmRepository" {
         let namespace = reference.text("namespace").unwrap_or(namespace);
         let source = planner.find(kind, namespace, name, recipe).with_context(|| missing(kind, namespace, name))?;
-        let mut remote = Chart::at(source.text("spec.url").context("its HelmRepository has no URL")?, chart, version);
+        let mut remote = Remote::new(source.text("spec.url").context("its HelmRepository has no URL")?, chart, version);
         remote.is_plain_http = source.is_true("spec.insecure");
         return planner.remote_chart(remote, None, recipe);
     }
     let folder = paths::from_root(chart)?;
-    let (tree, root) = planner.flux_checkout(reference, namespace, &folder, recipe)?;
-    let mut chart = planner.local_chart(&tree, &paths::join(&root, &folder)?, recipe)?;
+    let Checkout { tree, root, .. } = planner.flux_checkout(reference, namespace, &folder, recipe)?;
     // These files, from the root of the source, take the place of the chart's own values.
     let mut values = None;
-    for path in files.map(|path| paths::join(&root, &paths::from_root(path)?)) {
-        let path = path?;
-        if tree.is_file(&path) || !spec.is_true("ignoreMissingValuesFiles") {
-            let bytes = recipe.files.entry(path.clone()).insert_entry(tree.read(&path)?).get().clone();
-            data::merge(values.get_or_insert_with(data::empty_map), &data::map_in(&path, &tree::text(&bytes))?);
-        }
+    for path in files {
+        recipe.attempt(|recipe| {
+            let path = paths::join(&root, &paths::from_root(path)?)?;
+            planner.ensure_known(&tree, &path, recipe)?;
+            if tree.may_be_file(&path) || !spec.is_true("ignoreMissingValuesFiles") {
+                data::merge(values.get_or_insert_with(data::empty_map), &recipe.read(&tree, &path)?.map(&path)?);
+            }
+            Ok(())
+        });
     }
+    let folder = paths::join(&root, &folder)?;
+    planner.ensure_known(&tree, &folder, recipe)?;
+    let mut chart = planner.local_chart(&tree, &folder, recipe)?;
     if let (Chart::Local { files, .. }, Some(values)) = (&mut chart, values) {
-        files.insert("values.yaml".to_owned(), values.to_string().into_bytes().into());
+        files.insert("values.yaml".to_owned(), Blob::made(values.to_string()));
     }
     Ok(chart)
 }

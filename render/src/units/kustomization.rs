@@ -1,17 +1,20 @@
 //! A Flux Kustomization: `kustomize/kustomize_generator.go` and `sourceignore/` in fluxcd/pkg.
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use serde_json::{Value, json};
 
-use super::Planner;
+use super::{
+    checkout::Checkout,
+    overlay,
+    planner::Planner,
+    recipe::{Recipe, Step},
+    survey::{is_kustomization, kustomization_in},
+    variables::{Source, Variables},
+};
 use crate::{
     data::{self, Data},
     paths::{self, Patterns},
-    recipe::{
-        Recipe, Step, Variables,
-        kustomize::{self, Overlay},
-    },
-    tree::Tree,
+    source::Tree,
 };
 
 /// The YAML that a source leaves out unless it has rules of its own.
@@ -22,13 +25,17 @@ pub(super) fn plan(definition: &Value, planner: &Planner, recipe: &mut Recipe) -
     let spec = &definition["spec"];
     recipe.namespace = spec.text("targetNamespace").unwrap_or("default").to_owned();
     recipe.metadata = spec["commonMetadata"].clone();
-    let folder = paths::from_root(spec.text("path").unwrap_or_default())?;
-    let (tree, root) = planner.flux_checkout(&spec["sourceRef"], definition.namespace(), &folder, recipe)?;
-    let folder = paths::join(&root, &folder)?;
-    let ignore = recipe.references.last().and_then(|source| source.text("spec.ignore")).map(str::to_owned);
     recipe.variables = spec["postBuild"].is_object().then(|| variables(definition, planner, recipe));
+    let folder = paths::from_root(spec.text("path").unwrap_or_default())?;
+    let Checkout { tree, root, ignore } =
+        planner.flux_checkout(&spec["sourceRef"], definition.namespace(), &folder, recipe)?;
+    let folder = paths::join(&root, &folder)?;
 
-    let mut top = top_of(&tree, &folder, ignore.as_deref(), recipe)?;
+    let top = recipe.attempt(|recipe| {
+        planner.ensure_known(&tree, &folder, recipe)?;
+        top_of(&tree, &folder, ignore.as_deref(), recipe)
+    });
+    let mut top = top.unwrap_or_else(data::empty_map);
     for (from, to) in [("targetNamespace", "namespace"), ("namePrefix", "namePrefix"), ("nameSuffix", "nameSuffix")] {
         if let Some(value) = spec.text(from) {
             top[to] = value.into();
@@ -37,31 +44,32 @@ pub(super) fn plan(definition: &Value, planner: &Planner, recipe: &mut Recipe) -
     let is_there = |component: &&str| paths::join(&folder, component).is_ok_and(|path| tree.is_folder(&path));
     let components =
         spec.texts("components").filter(|component| !spec.is_true("ignoreMissingComponents") || is_there(component));
-    kustomize::append(&mut top, "components", components.map(Value::from));
-    kustomize::append(&mut top, "patches", spec.items("patches").to_vec());
-    kustomize::override_by_name(&mut top, "images", spec.items("images").to_vec());
-    let overlay = Overlay::gather(planner, &tree, &folder, top, recipe)?;
+    overlay::append(&mut top, "components", components.map(Value::from));
+    overlay::append(&mut top, "patches", spec.items("patches").to_vec());
+    overlay::override_by_name(&mut top, "images", spec.items("images").to_vec());
+    let overlay = overlay::gather(planner, &tree, &folder, &top, recipe)?;
     recipe.steps.push(Step::Build(overlay));
     Ok(())
 }
 
 /// The folder's own kustomization, or the one that Flux generates: all YAML below, and each kustomization as a whole.
 pub(super) fn top_of(tree: &Tree, folder: &str, ignore: Option<&str>, recipe: &mut Recipe) -> Result<Value> {
-    ensure!(tree.is_folder(folder), "the repository has no folder {folder}/");
-    if kustomize::file_in(tree, folder).is_some() {
-        return kustomize::read(tree, folder, recipe);
+    recipe.look_for(tree, folder)?;
+    tree.ensure_folder(folder)?;
+    if kustomization_in(tree, folder).is_some() {
+        return overlay::read(tree, folder, recipe);
     }
-    let rules = ignore_rules(tree, ignore)?;
+    let rules = ignore_rules(tree, folder, ignore, recipe)?;
     let is_ignored =
         |path: &str| rules.iter().rev().find_map(|(base, rules)| rules.decide(paths::below(path, base)?)) == Some(true);
     let mut resources = Vec::new();
     for path in tree
         .files_below(folder)?
         .iter()
-        .filter(|path| (paths::is_yaml(path) || kustomize::is_kustomization(path)) && !is_ignored(path))
+        .filter(|path| (paths::is_yaml(path) || is_kustomization(path)) && !is_ignored(path))
     {
         let above = paths::ancestors(path).take_while(|above| *above != folder);
-        let whole = above.filter(|above| kustomize::file_in(tree, above).is_some()).last().unwrap_or(path);
+        let whole = above.filter(|above| kustomization_in(tree, above).is_some()).last().unwrap_or(path);
         resources.extend(paths::below(whole, folder).filter(|name| *name != "statewarden.yaml").map(str::to_owned));
     }
     resources.dedup();
@@ -69,14 +77,21 @@ pub(super) fn top_of(tree: &Tree, folder: &str, ignore: Option<&str>, recipe: &m
 }
 
 /// Each set with the folder that it holds in, from the weakest.
-fn ignore_rules(tree: &Tree, of_source: Option<&str>) -> Result<Vec<(String, Patterns)>> {
+fn ignore_rules(
+    tree: &Tree,
+    folder: &str,
+    of_source: Option<&str>,
+    recipe: &mut Recipe,
+) -> Result<Vec<(String, Patterns)>> {
     let mut files: Vec<_> = tree.paths().filter(|path| paths::name(path) == ".sourceignore").collect();
     files.sort_by_key(|path| path.len());
     let mut rules = Vec::new();
-    for path in files {
-        rules.push((paths::parent(path).to_owned(), Patterns::new(tree.text_of(path)?.unwrap_or_default().lines())?));
+    for (path, base) in files.iter().map(|path| (path, paths::parent(path))) {
+        if paths::below(folder, base).or(paths::below(base, folder)).is_some() {
+            rules.push((base.to_owned(), Patterns::new(recipe.read(tree, path)?.text(path)?.lines())?));
+        }
     }
-    if let Some(text) = of_source.or(rules.is_empty().then_some(IGNORED)) {
+    if let Some(text) = of_source.or(files.is_empty().then_some(IGNORED)) {
         rules.push((String::new(), Patterns::new(text.lines())?));
     }
     Ok(rules)
@@ -88,11 +103,16 @@ fn variables(definition: &Value, planner: &Planner, recipe: &mut Recipe) -> Vari
         Variables { is_always_on: post_build["substituteStrategy"] == "Always", ..Variables::default() };
     for reference in post_build.items("substituteFrom") {
         let [kind, name] = ["kind", "name"].map(|key| reference.text(key).unwrap_or_default());
-        match planner.find(kind, definition.namespace(), name, recipe) {
-            Some(source) => variables.add_values(data::payload(&source).map(|(key, value)| (key.clone(), value))),
-            None => variables.add_missing(kind, name, reference.is_true("optional")),
-        }
+        variables.sources.push(match planner.find(kind, definition.namespace(), name, recipe) {
+            Some(source) => Source::Values(data::payload(&source).map(|(key, value)| (key.clone(), value)).collect()),
+            None => Source::Elsewhere {
+                kind: kind.to_owned(),
+                name: name.to_owned(),
+                is_optional: reference.is_true("optional"),
+            },
+        });
     }
-    variables.add_values(post_build.entries("substitute").map(|(key, value)| (key.clone(), value.scalar(""))));
+    let own = post_build.entries("substitute").map(|(key, value)| (key.clone(), value.scalar("")));
+    variables.sources.push(Source::Values(own.collect()));
     variables
 }

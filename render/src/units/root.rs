@@ -1,70 +1,94 @@
+//! The parts of a repository that are deployed from outside it.
+
 use anyhow::Result;
 
-use super::{Planner, kustomization};
-use crate::{
-    data, paths,
-    recipe::{
-        Recipe, Step,
-        helm::Install,
-        kustomize::{self, Overlay},
-    },
-    tree::Files,
+use super::{
+    kustomization, overlay,
+    planner::Planner,
+    recipe::{Install, Recipe, Step},
 };
+use crate::{data, paths, source::Files};
 
-/// A folder that is deployed from outside the repository.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Root {
     /// Where Flux begins.
     FluxEntry(String),
     Overlay(String),
-    Chart(String),
-    /// With the manifests that lie directly in it and belong to nothing else, in either revision.
+    /// With a file of values, if any.
+    Chart(String, Option<String>),
+    /// A manifest that defines units.
+    File(String),
+    /// With the manifests that lie directly in it and belong to nothing else.
     Folder(String, Vec<String>),
+    /// What was deployed by hand until the change added a unit for it, with that unit's namespace.
+    Adopted(Vec<Root>, String),
 }
 
 impl Root {
     pub fn folder(&self) -> &str {
         match self {
-            Self::FluxEntry(folder) | Self::Overlay(folder) | Self::Chart(folder) | Self::Folder(folder, _) => folder,
+            Self::FluxEntry(folder) | Self::Overlay(folder) | Self::Chart(folder, _) | Self::Folder(folder, _) => {
+                folder
+            }
+            Self::File(path) => paths::parent(path),
+            Self::Adopted(roots, _) => roots.first().map_or("", Self::folder),
         }
     }
 
-    pub fn title(&self) -> String {
-        let noun = match self {
-            Self::FluxEntry(_) => "cluster",
-            Self::Overlay(_) => "overlay",
-            Self::Chart(_) => "chart",
-            Self::Folder(..) => "folder",
+    /// What stands for the kind and the name of an object.
+    pub fn identity(&self) -> (&'static str, &str) {
+        let (kind, path) = match self {
+            Self::FluxEntry(folder) => ("Cluster", folder.as_str()),
+            Self::Overlay(folder) => ("Overlay", folder.as_str()),
+            Self::Chart(folder, None) => ("Chart", folder.as_str()),
+            Self::Chart(_, Some(values)) => ("Values", values.as_str()),
+            Self::File(path) => ("File", path.as_str()),
+            Self::Folder(..) | Self::Adopted(..) => ("Folder", self.folder()),
         };
-        format!("{noun} {}", if self.folder().is_empty() { "." } else { self.folder() })
+        (kind, if path.is_empty() { "." } else { path })
+    }
+
+    pub fn title(&self) -> String {
+        let (kind, path) = self.identity();
+        format!("{} {path}", kind.to_lowercase())
     }
 
     pub(super) fn plan(&self, planner: &Planner, recipe: &mut Recipe) -> Result<()> {
-        let (tree, folder) = (planner.tree, self.folder());
-        recipe.namespace = "default".to_owned();
+        let (tree, folder) = (planner.tree(), self.folder());
+        if recipe.namespace.is_empty() {
+            recipe.namespace = "default".to_owned();
+        }
         let step = match self {
-            Self::FluxEntry(_) if tree.is_folder(folder) => {
+            Self::FluxEntry(_) => {
                 let top = kustomization::top_of(tree, folder, None, recipe)?;
-                Step::Build(Overlay::gather(planner, tree, folder, top, recipe)?)
+                Step::Build(overlay::gather(planner, tree, folder, &top, recipe)?)
             }
-            Self::Overlay(_) if kustomize::file_in(tree, folder).is_some() => {
-                let top = kustomize::read(tree, folder, recipe)?;
-                Step::Build(Overlay::gather(planner, tree, folder, top, recipe)?)
+            Self::Overlay(_) => {
+                let top = overlay::read(tree, folder, recipe)?;
+                Step::Build(overlay::gather(planner, tree, folder, &top, recipe)?)
             }
-            Self::Chart(_) if tree.is_file(&paths::child(folder, "Chart.yaml")) => {
+            Self::Chart(_, file) => {
+                let values = file.as_ref().and_then(|file| recipe.attempt(|recipe| recipe.read(tree, file)?.map(file)));
                 let chart = planner.local_chart(tree, folder, recipe)?;
-                let release = chart.name().to_lowercase();
-                Step::Install(Install::new(chart, release, recipe.namespace.clone(), data::empty_map()).into())
+                let (release, values) = (chart.name().to_lowercase(), values.unwrap_or_else(data::empty_map));
+                Step::Install(Install::new(chart, release, recipe.namespace.clone(), values).into())
             }
-            Self::Folder(_, paths) => {
-                let present = paths.iter().filter(|path| tree.is_file(path));
-                recipe.files = present.map(|path| Ok((path.clone(), tree.read(path)?))).collect::<Result<Files>>()?;
-                Step::Read(recipe.files.clone())
+            Self::File(path) => read(std::slice::from_ref(path), planner, recipe),
+            Self::Folder(_, paths) => read(paths, planner, recipe),
+            Self::Adopted(roots, namespace) => {
+                recipe.namespace.clone_from(namespace);
+                for root in roots {
+                    recipe.attempt(|recipe| root.plan(planner, recipe));
+                }
+                return Ok(());
             }
-            // It is only in the other revision.
-            Self::FluxEntry(_) | Self::Overlay(_) | Self::Chart(_) => return Ok(()),
         };
         recipe.steps.push(step);
         Ok(())
     }
+}
+
+fn read(paths: &[String], planner: &Planner, recipe: &mut Recipe) -> Step {
+    let read = |path: &String| Some((path.clone(), recipe.attempt(|recipe| recipe.read(planner.tree(), path))?));
+    Step::Read(paths.iter().filter_map(read).collect::<Files>())
 }

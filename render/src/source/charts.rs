@@ -12,10 +12,9 @@ use std::{
 use anyhow::{Context, Result, anyhow, ensure};
 use serde_json::Value;
 use sha2::{Digest, Sha256};
-use statewarden::KubeVersion;
 use tempfile::TempDir;
 
-use crate::{data::Data, program};
+use crate::{data::Data, fault::Mistake, program, secrets::without_credentials};
 
 const TIME_LIMIT: Duration = Duration::from_secs(300);
 const NO_LOGINS: &str = "config.json";
@@ -23,7 +22,7 @@ const NO_LOGINS: &str = "config.json";
 const NETWORK: [&str; 6] = ["HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY", "ALL_PROXY", "SSL_CERT_FILE", "SSL_CERT_DIR"];
 
 /// A copy of a chart that the settings put in place of its download. `{version}` in it stands for the version.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum LocalChart {
     /// A path in the repository, which is read at each revision.
     Inside(String),
@@ -44,18 +43,22 @@ pub(crate) struct Remote {
 type Download = Arc<OnceLock<Result<PathBuf, String>>>;
 
 pub(crate) struct Charts {
-    pub kube_version: KubeVersion,
     cache: Option<PathBuf>,
     /// The addresses that the base names, which alone get the user's credentials.
-    trusted: BTreeSet<String>,
+    trusted: Mutex<BTreeSet<String>>,
     /// Holds what is not cached, and the empty folder of plugins.
     scratch: TempDir,
-    downloads: Mutex<HashMap<Remote, Download>>,
+    downloads: Mutex<HashMap<(Remote, bool), Download>>,
     /// Those of `helm repo add`, which alone have credentials.
     repositories: OnceLock<Vec<Value>>,
 }
 
 impl Remote {
+    pub fn new(url: &str, name: &str, version: Option<String>) -> Self {
+        let version = version.filter(|version| !version.is_empty()).unwrap_or_else(|| "*".to_owned());
+        Self { url: address(url), name: name.to_owned(), version, is_plain_http: false }
+    }
+
     fn is_digest(&self) -> bool {
         self.version.starts_with("sha256:")
     }
@@ -75,23 +78,29 @@ pub(crate) fn add_addresses(value: &Value, addresses: &mut BTreeSet<String>) {
             addresses.insert(folder.map_or(url.as_str(), |(folder, _)| folder).to_owned());
         }
     }
-    value.entries("").map(|(_, inner)| inner).chain(value.items("")).for_each(|inner| add_addresses(inner, addresses));
+    value.children().for_each(|inner| add_addresses(inner, addresses));
 }
 
 /// Argo CD writes the URL of a registry without its scheme, and a Chart.yaml may give Helm's name for a repository.
-pub(crate) fn address(url: &str) -> String {
+fn address(url: &str) -> String {
     let url = url.strip_prefix("alias:").map_or_else(|| url.to_owned(), |name| format!("@{name}"));
     let scheme = if url.contains("://") || url.starts_with('@') { "" } else { "oci://" };
     format!("{scheme}{}", url.trim_end_matches('/'))
 }
 
 impl Charts {
-    pub fn new(cache: Option<PathBuf>, kube_version: KubeVersion, trusted: BTreeSet<String>) -> Result<Self> {
+    pub fn new(cache: Option<PathBuf>) -> Result<Self> {
         let scratch = tempfile::tempdir()?;
         fs::create_dir(scratch.path().join("plugins"))?;
         // With no login at all in this file, Helm would ask the system's keychain.
         fs::write(scratch.path().join(NO_LOGINS), r#"{"auths": {"none.invalid": {}}}"#)?;
-        Ok(Self { kube_version, cache, trusted, scratch, downloads: Mutex::default(), repositories: OnceLock::new() })
+        Ok(Self {
+            cache,
+            trusted: Mutex::default(),
+            scratch,
+            downloads: Mutex::default(),
+            repositories: OnceLock::new(),
+        })
     }
 
     /// Without plugins, as the scheme of a URL in a stranger's index would pick one to run.
@@ -108,25 +117,36 @@ impl Charts {
         helm
     }
 
+    pub fn trust(&self, addresses: impl IntoIterator<Item = String>) {
+        self.trusted.lock().unwrap_or_else(PoisonError::into_inner).extend(addresses);
+    }
+
     /// The chart's archive.
     pub fn fetch(&self, chart: &Remote) -> Result<PathBuf> {
-        let download =
-            self.downloads.lock().unwrap_or_else(PoisonError::into_inner).entry(chart.clone()).or_default().clone();
-        let archive = download.get_or_init(|| self.download(chart).map_err(|error| format!("{error:#}")));
         let Remote { url, name, version, .. } = chart;
+        let has_credentials = self.trusted.lock().unwrap_or_else(PoisonError::into_inner).contains(url);
+        let key = (chart.clone(), has_credentials);
+        let download = self.downloads.lock().unwrap_or_else(PoisonError::into_inner).entry(key).or_default().clone();
+        let archive =
+            download.get_or_init(|| self.download(chart, has_credentials).map_err(|error| format!("{error:#}")));
         archive.clone().map_err(|cause| {
-            let (shown, cause) = (crate::secrets::without_credentials(url), cause.replace(url, &crate::secrets::without_credentials(url)));
-            let withheld = if self.trusted.contains(url) { "" } else { " No credentials were sent, as the base does not name this address." };
-            anyhow!("cannot fetch the chart {name} {version} from {shown}: {cause}.{withheld} The setting `charts` can name a local copy")
+            let shown = without_credentials(url);
+            let message = format!(
+                "cannot fetch the chart {name} {version} from {shown}: {}.{} The setting `charts` can name a local copy",
+                cause.replace(url, &shown),
+                if has_credentials { "" } else { " No credentials were sent, as the base does not name this address." },
+            );
+            // The repository answered, and has no such version.
+            let is_absent = cause.contains(&format!("{version:?} not found")) || cause.ends_with(&format!("{version}: not found"));
+            if is_absent { anyhow!(Mistake(message)) } else { anyhow!(message) }
         })
     }
 
-    fn download(&self, chart: &Remote) -> Result<PathBuf> {
+    fn download(&self, chart: &Remote, has_credentials: bool) -> Result<PathBuf> {
         let Remote { url, name, version, .. } = chart;
         let is_writable = |cache: &&Path| chart.is_pinned() && fs::create_dir_all(cache).is_ok();
         let folder = self.cache.as_deref().filter(is_writable).unwrap_or(self.scratch.path());
         // What credentials once fetched is not handed to a change that would get none.
-        let has_credentials = self.trusted.contains(url);
         let key = Sha256::digest(format!("{url}\n{name}\n{version}\n{has_credentials}"));
         let archive = folder.join(format!("{key:x}.tgz"));
         if archive.is_file() {

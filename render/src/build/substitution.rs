@@ -7,24 +7,12 @@ use globset::Glob;
 use serde_json::Value;
 use statewarden_manifests::{limits, parse_documents};
 
-use crate::data::{self, Data, UNKNOWN};
+use crate::{
+    data::{self, Data, UNKNOWN},
+    units::{Source, Variables},
+};
 
 const OPT_OUT: &str = "kustomize.toolkit.fluxcd.io/substitute";
-
-#[derive(Clone, Default, PartialEq)]
-pub(crate) struct Variables {
-    /// From the weakest to the strongest.
-    pub sources: Vec<Source>,
-    pub is_always_on: bool,
-}
-
-#[derive(Clone, PartialEq)]
-pub(crate) enum Source {
-    /// A value is none where it is encrypted.
-    Values(BTreeMap<String, Option<String>>),
-    /// A Secret or ConfigMap that only this build or the cluster can have.
-    Elsewhere { kind: String, name: String, is_optional: bool },
-}
 
 struct Scope {
     values: BTreeMap<String, Option<String>>,
@@ -33,16 +21,8 @@ struct Scope {
 }
 
 impl Variables {
-    pub fn add_values(&mut self, values: impl Iterator<Item = (String, Option<String>)>) {
-        self.sources.push(Source::Values(values.collect()));
-    }
-
-    pub fn add_missing(&mut self, kind: &str, name: &str, is_optional: bool) {
-        self.sources.push(Source::Elsewhere { kind: kind.to_owned(), name: name.to_owned(), is_optional });
-    }
-
     /// The objects of a build, with their variables put in.
-    pub fn substitute_in(&self, built: &str) -> Result<Vec<Value>> {
+    pub(super) fn substitute_in(&self, built: &str) -> Result<Vec<Value>> {
         let documents = parse_documents("kustomize's output", built)?;
         let scope = self.scope(&documents.iter().map(|document| &document.value).collect::<Vec<_>>());
         let is_on = self.is_always_on || scope.is_open || !scope.values.is_empty();

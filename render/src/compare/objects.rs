@@ -3,16 +3,14 @@
 use std::collections::HashMap;
 
 use serde_json::Value;
-use statewarden::{Malformed, Object, Segment};
+use statewarden::{Field, Malformed, Object, Segment};
 
-use crate::{
-    UNKNOWN,
-    data::{self, Data},
-    units::title_of,
-};
+use crate::data::{self, Data, UNKNOWN, title_of};
 
-/// A field is left out where SOPS hides it, and where an unknown variable makes it unreadable.
-pub(crate) fn readable(rendered: &Value) -> Result<Object, Malformed> {
+/// Where SOPS or an unknown variable makes a field unreadable, it is as in the `other` revision, or else left out.
+///
+/// An object that is not deployed may still have the variables that its deployer would fill in.
+pub(super) fn readable(rendered: &Value, other: Option<&Value>, is_deployed: bool) -> Result<Object, Malformed> {
     let mut value = rendered.clone();
     if value.get("sops").is_some() {
         for payload in ["data", "stringData"].into_iter().filter(|key| rendered[key].is_object()) {
@@ -23,28 +21,44 @@ pub(crate) fn readable(rendered: &Value) -> Result<Object, Malformed> {
                 .collect();
         }
     }
+    let is_unknown =
+        |value: &Value| data::is_encrypted(value) || value.as_str().is_some_and(|text| text.contains(UNKNOWN));
+    let mut filled = Vec::new();
     loop {
-        let malformed = match Object::from_value(&value) {
+        let read = if is_deployed {
+            Object::from_value(&value)
+        } else {
+            Object::with_blanks(&value).unwrap_or_else(|_| Object::from_value(&value))
+        };
+        let malformed = match read {
             Err(malformed) => malformed,
             object => return object,
         };
-        let faulty = malformed.field.segments().iter().try_fold(&mut value, |value, segment| match segment {
-            Segment::Key(key) => value.get_mut(key),
-            Segment::Index(index) => value.get_mut(index),
-        });
-        match faulty
-            .filter(|faulty| data::is_encrypted(faulty) || faulty.as_str().is_some_and(|text| text.contains(UNKNOWN)))
-        {
-            Some(faulty) => *faulty = Value::Null,
-            None => return Err(malformed),
+        let pointer = pointer_to(&malformed.field);
+        let Some(faulty) = value.pointer_mut(&pointer) else { return Err(malformed) };
+        if filled.contains(&pointer) && !faulty.is_null() {
+            *faulty = Value::Null;
+        } else if is_unknown(faulty) {
+            *faulty = other.and_then(|other| other.pointer(&pointer)).cloned().unwrap_or_default();
+            filled.push(pointer);
+        } else {
+            return Err(malformed);
         }
     }
+}
+
+pub(super) fn pointer_to(field: &Field) -> String {
+    let step = |segment: &Segment| match segment {
+        Segment::Key(key) => format!("/{}", key.replace('~', "~0").replace('/', "~1")),
+        Segment::Index(index) => format!("/{index}"),
+    };
+    field.segments().iter().map(step).collect()
 }
 
 /// `new`, with what differs in a second render as it was in `old`, and the titles of the Secrets that had such a value.
 ///
 /// In a cluster a chart can find its earlier value with `lookup`, which shows nothing here.
-pub(crate) fn without_random_values(new: &[Value], again: &[Value], old: &[Value]) -> (Vec<Value>, Vec<String>) {
+pub(super) fn without_random_values(new: &[Value], again: &[Value], old: &[Value]) -> (Vec<Value>, Vec<String>) {
     let [again, old]: [HashMap<_, _>; 2] =
         [again, old].map(|objects| objects.iter().map(|object| (title_of(object), object)).collect());
     let (mut steady, mut secrets) = (new.to_vec(), Vec::new());

@@ -1,0 +1,187 @@
+//! The `Statewarden-Allow` lines in a change's commit messages, each of which waives one finding.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+
+use statewarden::{Finding, ObjectId, Rule, Settings, Severity};
+use statewarden_manifests::{LocatedFinding, Waived};
+use statewarden_render::Failure;
+
+use crate::output::{Report, today};
+
+/// The rule whose waiver accepts a unit as unexamined.
+pub const NOT_CHECKED: &str = "not-checked";
+const KEY: &str = "Statewarden-Allow";
+const PLACEHOLDER: &str = "REASON";
+
+/// A rule's id, and an object as a line spells it.
+type Subject = (String, String);
+
+pub struct Allowances {
+    lines: BTreeMap<Subject, Vec<Line>>,
+    /// False where the settings come from elsewhere, and so the change has no say.
+    counts: bool,
+    /// In which clusters each finding stands.
+    places: HashMap<Subject, BTreeSet<String>>,
+    notes: Vec<String>,
+}
+
+struct Line {
+    cluster: Option<String>,
+    reason: String,
+    is_used: bool,
+}
+
+impl Allowances {
+    pub fn read(messages: &str, counts: bool) -> Self {
+        let mut all = Self { lines: BTreeMap::new(), counts, places: HashMap::new(), notes: Vec::new() };
+        // A squashed commit indents the messages that it joins, or lists them.
+        let lines = messages.lines().filter_map(|line| line.trim_start_matches([' ', '\t', '*', '-']).split_once(':'));
+        for (_, text) in lines.filter(|(key, _)| key.eq_ignore_ascii_case(KEY)) {
+            match parse(text) {
+                Ok(_) if !counts => {
+                    all.notes.push(format!("{KEY} has no effect, as --config names settings from elsewhere"))
+                }
+                Ok((subject, line)) => all.lines.entry(subject).or_default().push(line),
+                Err(problem) => all.notes.push(format!("\"{KEY}: {}\" has no effect: {problem}", text.trim())),
+            }
+        }
+        all.notes.dedup();
+        all
+    }
+
+    /// Applies these lines and the settings' waivers, and has each error that is left say how to let it through.
+    pub fn apply(mut self, mut report: Report, failures: &[Failure], settings: &mut Settings) -> Report {
+        let of_findings =
+            report.findings.iter().map(|it| (subject(it.finding.rule.id, &it.finding.object), it.clusters.clone()));
+        let of_failures = failures.iter().map(|it| (subject(NOT_CHECKED, &it.unit.id()), vec![it.cluster.clone()]));
+        for (subject, clusters) in of_findings.chain(of_failures) {
+            self.places.entry(subject).or_default().extend(clusters);
+        }
+        for located in std::mem::take(&mut report.findings) {
+            self.add_finding(located, &mut report);
+        }
+        failures.iter().for_each(|failure| self.add_failure(failure, settings, &mut report));
+        settings.waivers.retain(|waiver| !failures.iter().any(|it| waiver.covers_object(NOT_CHECKED, &it.unit.id())));
+
+        for (subject @ (rule, object), lines) in &self.lines {
+            for Line { cluster, reason, is_used } in lines {
+                let place = cluster.as_ref().map(|cluster| format!(" in {cluster}")).unwrap_or_default();
+                if *is_used {
+                    report
+                        .settings_changes
+                        .push(format!("A commit of this change allows {rule} on {object}{place}: {reason}"));
+                } else if !lines.iter().any(|other| other.is_used && other.cluster == *cluster) {
+                    let is_known = self.places.contains_key(subject) && cluster.is_none();
+                    let cause = if is_known {
+                        "needs @CLUSTER, as the finding stands in several"
+                    } else {
+                        "matches no finding"
+                    };
+                    self.notes.push(format!("{KEY} of {rule} on {object}{place} {cause}"));
+                }
+            }
+        }
+        report.notes.extend(self.notes);
+        report
+    }
+
+    fn add_finding(&mut self, mut located: LocatedFinding, report: &mut Report) {
+        let subject = subject(located.finding.rule.id, &located.finding.object);
+        for cluster in std::mem::take(&mut located.clusters) {
+            match self.reason_for(&subject, &cluster) {
+                Some(reason) => {
+                    let mut waived = located.clone();
+                    waived.clusters = vec![cluster];
+                    report.waived.push(Waived::new(waived, reason));
+                }
+                None => located.clusters.push(cluster),
+            }
+        }
+        if located.finding.severity == Severity::Error {
+            located.merge = Some(self.way_through(&located.finding, &subject, &located.clusters));
+        }
+        report.findings.extend((!located.clusters.is_empty()).then_some(located));
+    }
+
+    fn add_failure(
+        &mut self,
+        Failure { unit, cluster, error, .. }: &Failure,
+        settings: &Settings,
+        report: &mut Report,
+    ) {
+        let (id, subject) = (unit.id(), subject(NOT_CHECKED, &unit.id()));
+        let waiver = settings
+            .waivers
+            .iter()
+            .find(|waiver| waiver.covers_object(NOT_CHECKED, &id) && !waiver.has_expired(&today()));
+        let is_ignored = Rule::all().any(|rule| rule.id == NOT_CHECKED && rule.is_waived_on(unit));
+        let ignored = is_ignored.then(|| "its annotation statewarden/ignore".to_owned());
+        match waiver.map(|waiver| waiver.reason.clone()).or(ignored).or_else(|| self.reason_for(&subject, cluster)) {
+            Some(reason) => report.notes.push(format!("{}. A waiver accepts that: {reason}", error.message)),
+            None => {
+                let mut error = error.clone();
+                let lines = self.how(&subject, std::slice::from_ref(cluster)).replace("\n  ", " ");
+                error.message += &format!(". To merge it unexamined, {lines}");
+                report.errors.push(error);
+            }
+        }
+    }
+
+    fn reason_for(&mut self, subject: &Subject, cluster: &str) -> Option<String> {
+        let is_only_place = self.places[subject].len() == 1;
+        let fits = |line: &&mut Line| line.cluster.as_ref().map_or(is_only_place, |own| *own == word(cluster));
+        let line = self.lines.get_mut(subject)?.iter_mut().find(fits)?;
+        line.is_used = true;
+        Some(line.reason.clone())
+    }
+
+    fn way_through(&self, finding: &Finding, subject: &Subject, clusters: &[String]) -> String {
+        let when = match finding.fix.commands.is_empty() && finding.fix.migration.is_none() {
+            true => "If this is meant",
+            false => "Git cannot see what you do in the cluster. Once that is done, or if this is meant",
+        };
+        format!("{when}, {}", self.how(subject, clusters))
+    }
+
+    fn how(&self, subject @ (rule, object): &Subject, clusters: &[String]) -> String {
+        if !self.counts {
+            return format!("have a waiver of {rule} on {object} added to the settings that --config names.");
+        }
+        let line = |cluster: &String| {
+            let place = if self.places[subject].len() > 1 { format!("@{}", word(cluster)) } else { String::new() };
+            format!("\n  {KEY}: {rule} {object}{place} {PLACEHOLDER}")
+        };
+        format!("put this in a commit message, with your reason:{}", clusters.iter().map(line).collect::<String>())
+    }
+}
+
+/// `RULE OBJECT[@CLUSTER] REASON`
+fn parse(text: &str) -> Result<(Subject, Line), String> {
+    let mut words = text.split_whitespace().peekable();
+    let (Some(rule), Some(object)) = (words.next(), words.next()) else {
+        return Err("it needs a rule, an object and a reason".to_owned());
+    };
+    if Rule::all().all(|known| known.id != rule) {
+        return Err(format!("{rule} is no rule"));
+    }
+    let (object, cluster) = match object.split_once('@') {
+        Some((object, cluster)) => (object, Some(cluster)),
+        None => (object, words.next_if(|word| word.starts_with('@')).map(|word| &word[1..])),
+    };
+    let reason = words.collect::<Vec<_>>().join(" ");
+    if reason.is_empty() || reason == PLACEHOLDER {
+        return Err("it needs your reason after the object".to_owned());
+    }
+    Ok(((rule.to_owned(), object.to_owned()), Line { cluster: cluster.map(str::to_owned), reason, is_used: false }))
+}
+
+fn subject(rule: &str, ObjectId { kind, namespace, name, .. }: &ObjectId) -> Subject {
+    let parts: Vec<_> =
+        [kind, namespace, name].into_iter().filter(|part| !part.is_empty()).map(|part| word(part)).collect();
+    (rule.to_owned(), parts.join("/"))
+}
+
+/// A path may have what would end a word of the line.
+fn word(text: &str) -> String {
+    text.replace(|letter: char| letter.is_whitespace() || letter.is_control() || letter == '@', "_")
+}

@@ -1,0 +1,156 @@
+//! A way back is never blocked. The base is not what runs if the API server refused its last edit.
+
+use std::collections::BTreeSet;
+
+use anyhow::Result;
+use serde_json::Value;
+use statewarden::{Finding, Kind, Object, ObjectId, Settings, Severity};
+use statewarden_manifests::check;
+use statewarden_render::{Cluster, Commit, Comparison, Past, Release, Renderer};
+
+/// A refused edit that has stood for so long is taken to have been carried out by hand.
+const SETTLED_SECONDS: u64 = 90 * 24 * 60 * 60;
+/// Where a class is not known, its note says that a claim's growth may have been refused.
+const GROWTH: &str = "resize-unsupported";
+
+pub struct WayBack<'a> {
+    pub cluster: &'a Cluster,
+    pub existing: &'a [Object],
+    pub settings: &'a Settings,
+}
+
+/// An object as some commit left it. The oldest that is known has no commit.
+struct Version<'a> {
+    commit: Option<&'a Commit>,
+    object: Option<&'a Object>,
+}
+
+impl WayBack<'_> {
+    /// Turns into warnings the errors that only a way back has. Returns a note if the history could not be read.
+    pub fn open(
+        &self,
+        findings: &mut [Finding],
+        comparison: &Comparison,
+        renderer: &Renderer,
+    ) -> Result<Option<String>> {
+        let stored: BTreeSet<_> = self.existing.iter().map(Object::id).collect();
+        let may_be_way_back = |finding: &&mut Finding| {
+            let is_doubtful = finding.is_old() || (finding.is_refused() && !stored.contains(&finding.object));
+            finding.severity == Severity::Error && !finding.rule.loses_data && is_doubtful
+        };
+        let doubtful: Vec<_> = findings.iter_mut().filter(may_be_way_back).collect();
+        let paths = comparison.changes_behind(self.cluster, doubtful.iter().map(|finding| &finding.object));
+        if paths.is_empty() {
+            return Ok(None);
+        }
+        let past = renderer.past(&paths)?;
+        let deployed = self.cluster.releases.iter().flat_map(|release| release.upgrade().deployed);
+        let classes = deployed.chain(self.existing).filter(|object| object.kind() == Some(Kind::StorageClass));
+        let classes: Vec<_> = classes.cloned().collect();
+
+        let mut stands = false;
+        for finding in doubtful {
+            let Some((release, [Some(base), Some(head)])) = self.cluster.find(&finding.object) else { continue };
+            let versions = self.versions(base, &past);
+            if finding.is_refused() {
+                let step = |from: &Object, to: &Object| self.step(release, &classes, from, to);
+                if let Some(commit) = undone_refusal(&versions, head, past.time, &step) {
+                    soften(finding, commit, "which the server probably refused", "If it did, nothing more is needed");
+                }
+            } else if let Some(commit) = reverted(&versions, base, head) {
+                soften(finding, commit, "and the fault was there before", "The revert can be merged");
+            }
+            stands |= finding.severity == Severity::Error;
+        }
+        let note = |gap| {
+            format!("the base's history could not be read, to see whether this change only takes an edit back: {gap}")
+        };
+        Ok(if stands { past.gap.map(note) } else { None })
+    }
+
+    /// From the oldest to the base's. One that did not render was never deployed, and is left out.
+    fn versions<'p>(&self, base: &'p Object, past: &'p Past) -> Vec<Version<'p>> {
+        let (id, mut versions, mut commit) = (base.id(), Vec::new(), None);
+        for (next, comparison) in past.steps.iter().rev() {
+            match self.before(&id, comparison) {
+                Some(object) => versions.push(Version { commit, object }),
+                None if comparison.failures.is_empty() => versions.push(Version { commit, object: Some(base) }),
+                None => {}
+            }
+            commit = Some(next);
+        }
+        versions.push(Version { commit, object: Some(base) });
+        versions.dedup_by(|later, earlier| later.object == earlier.object);
+        versions
+    }
+
+    /// None if the comparison does not have the object's release.
+    fn before<'p>(&self, id: &ObjectId, comparison: &'p Comparison) -> Option<Option<&'p Object>> {
+        let cluster = comparison.clusters.iter().find(|cluster| cluster.name == self.cluster.name)?;
+        cluster.find(id).map(|(_, [old, _])| old.as_ref())
+    }
+
+    /// The findings for one object's update.
+    fn step(&self, release: &Release, classes: &[Object], from: &Object, to: &Object) -> Vec<Finding> {
+        let mut upgrade = release.standstill();
+        (upgrade.deployed, upgrade.new, upgrade.existing) =
+            (std::slice::from_ref(from), std::slice::from_ref(to), classes);
+        check(&upgrade, self.settings)
+    }
+}
+
+/// The commit since which the object has not been updated, if the head is an update that the server takes.
+///
+/// Each version is tried on what ran at the time, so an edit that was refused and reverted is refused again.
+fn undone_refusal<'p>(
+    versions: &[Version<'p>],
+    head: &Object,
+    now: u64,
+    step: &dyn Fn(&Object, &Object) -> Vec<Finding>,
+) -> Option<&'p Commit> {
+    let (mut running, mut refused) = (None, None::<&Commit>);
+    for (position, Version { commit, object }) in versions.iter().enumerate() {
+        let may_fail = |finding: &Finding| finding.is_refused() || finding.rule.id == GROWTH;
+        if running.zip(*object).is_some_and(|(from, to)| step(from, to).iter().any(may_fail)) {
+            refused = refused.or(*commit);
+        } else {
+            (running, refused) = (*object, None);
+        }
+        let until = versions.get(position + 1).and_then(|next| next.commit).map_or(now, |next| next.time);
+        if refused.is_some_and(|commit| until.saturating_sub(commit.time) > SETTLED_SECONDS) {
+            (running, refused) = (*object, None);
+        }
+    }
+    let commit = refused?;
+    (!step(running?, head).iter().any(Finding::is_refused)).then_some(commit)
+}
+
+/// The commit before which each field that the change edits had the value that it gets.
+fn reverted<'p>(versions: &[Version<'p>], base: &Object, head: &Object) -> Option<&'p Commit> {
+    let (base, head) = (base.to_value(), head.to_value());
+    let is_restored =
+        |earlier: &Version| earlier.object.is_some_and(|object| restores(&base, &head, &object.to_value()));
+    versions.windows(2).rev().find(|pair| base != head && is_restored(&pair[0]))?[1].commit
+}
+
+fn restores(base: &Value, head: &Value, earlier: &Value) -> bool {
+    match (base, head) {
+        _ if base == head || head == earlier => true,
+        (Value::Object(old), Value::Object(new)) => {
+            old.keys().chain(new.keys()).all(|key| restores(&base[key], &head[key], &earlier[key]))
+        }
+        (Value::Array(old), Value::Array(new)) if old.len() == new.len() => {
+            (0..new.len()).all(|position| restores(&base[position], &head[position], &earlier[position]))
+        }
+        _ => false,
+    }
+}
+
+fn soften(finding: &mut Finding, commit: &Commit, why: &str, verdict: &str) {
+    finding.severity = Severity::Warning;
+    finding.message += &format!("; but this takes back commit {:.12}, {why}", commit.id);
+    finding.fix.advice = format!(
+        "{verdict}, and --live compares with what really runs. If the deploy does not go through: {}",
+        finding.fix.advice
+    );
+}

@@ -1,0 +1,111 @@
+//! Says what became of each changed path, so that none passes unseen.
+
+use std::collections::BTreeMap;
+
+use serde::Serialize;
+
+use super::{context::Context, entry};
+use crate::paths;
+
+/// So many paths are named in a note.
+const MOST_NAMED: usize = 20;
+
+/// A path that the change adds, edits or removes.
+#[derive(Clone, Serialize)]
+pub struct ChangedPath {
+    /// From the repository's root.
+    pub path: String,
+    /// What became of it.
+    pub account: Account,
+}
+
+/// What became of a changed path. Where several hold, the last counts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Account {
+    /// It is excluded, or it is no YAML or JSON and nothing reads it.
+    Counted,
+    /// Nothing could be rendered with it, and a note names it.
+    Noted,
+    /// Nothing was found to deploy it, so its overlay, chart or folder was judged on its own.
+    JudgedAlone,
+    /// The releases that read it were judged.
+    Judged,
+    /// A release that reads it could not be rendered.
+    NotExamined,
+}
+
+/// The accounts of the paths that some unit reads. It is `Noted` if only units that do not change read it.
+#[derive(Default)]
+pub(super) struct Ledger(BTreeMap<String, Account>);
+
+pub(super) struct Balance {
+    pub paths: Vec<ChangedPath>,
+    pub notes: Vec<String>,
+    /// Each with its kind and with the reason why it was not examined.
+    pub failures: Vec<(&'static str, String, &'static str)>,
+}
+
+impl Ledger {
+    pub fn enter<'a>(&mut self, paths: impl IntoIterator<Item = &'a String>, account: Account) {
+        for path in paths {
+            let own = self.0.entry(path.clone()).or_insert(account);
+            *own = account.max(*own);
+        }
+    }
+
+    pub fn is_settled(&self, path: &str) -> bool {
+        self.0.get(path).is_some_and(|account| *account > Account::Noted)
+    }
+
+    /// `scope` is the folder in which units were looked for.
+    pub fn balance(self, scope: &str, cx: &Context) -> Balance {
+        let excluded = cx.excluded.iter().map(|path| ChangedPath { path: path.clone(), account: Account::Counted });
+        let (mut all, mut noted, mut failures) =
+            (excluded.collect::<Vec<_>>(), BTreeMap::<_, Vec<_>>::new(), Vec::new());
+        for path in &cx.changed {
+            let is_submodule = cx.surveys.iter().any(|survey| survey.tree.is_submodule(path));
+            let is_deployable = cx.surveys.iter().any(|survey| survey.is_deployable(path));
+            let mut note = |reason| {
+                noted.entry(reason).or_default().push(path.as_str());
+                Account::Noted
+            };
+            let mut fail = |kind, reason| {
+                failures.push((kind, path.clone(), reason));
+                Account::NotExamined
+            };
+            let account = match self.0.get(path) {
+                Some(Account::NotExamined) => Account::NotExamined,
+                _ if is_submodule => fail("Submodule", LACKS_SUBMODULE),
+                Some(Account::Noted) => note("are read only at a tag or commit, and are judged when that moves"),
+                Some(account) => *account,
+                None if !is_deployable
+                    && (!paths::is_yaml_or_json(path) || paths::name(path) == "statewarden.yaml") =>
+                {
+                    Account::Counted
+                }
+                None if !is_deployable => note("are other YAML or JSON, and no release was seen to read them"),
+                None if entry::cannot_stand_alone(path, cx) => note("cannot be rendered alone, and nothing uses them"),
+                None if paths::below(path, scope).is_none() => {
+                    note("are outside the folder that was named, and nothing in it reads them")
+                }
+                None => fail("File", "nothing could be rendered with it"),
+            };
+            all.push(ChangedPath { path: path.clone(), account });
+        }
+        all.sort_by(|a, b| a.path.cmp(&b.path));
+        let notes =
+            noted.into_iter().map(|(reason, paths)| format!("not examined, as they {reason}: {}", listed(&paths)));
+        Balance { paths: all, notes: notes.collect(), failures }
+    }
+}
+
+const LACKS_SUBMODULE: &str =
+    "this clone lacks one of its two commits: fetch both in the submodule, or add it to `exclude`";
+
+pub(super) fn listed(names: &[impl AsRef<str>]) -> String {
+    let shown: Vec<_> = names.iter().take(MOST_NAMED).map(AsRef::as_ref).collect();
+    let others =
+        if names.len() > MOST_NAMED { format!(" and {} more", names.len() - MOST_NAMED) } else { String::new() };
+    shown.join(", ") + &others
+}

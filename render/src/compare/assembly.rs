@@ -1,0 +1,272 @@
+//! Turns the rendered units into a comparison: clusters of releases, failures, and an account of each changed path.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+
+use anyhow::{Result, ensure};
+use serde_json::{Value, json};
+use statewarden::{Object, ObjectId};
+use statewarden_manifests::InputError;
+
+use super::{
+    account::{Account, Ledger, listed},
+    blame::{Blame, Trail, Trails},
+    comparison::{Comparison, Failure},
+    context::Context,
+    destinations::Destinations,
+    discovery::Discovered,
+    graph::{BASE, Graph, HEAD, Pair, SIDES, Walked},
+    grouping,
+    release::{Cluster, Release, Unrendered},
+};
+use crate::{
+    data::{Data, title_of},
+    units::{Root, Unit},
+};
+
+struct Assembly<'a> {
+    cx: &'a Context<'a>,
+    comparison: Comparison,
+    destinations: Destinations,
+    ledger: Ledger,
+    /// Each counts only if one of its changed paths is examined nowhere else.
+    optional: Vec<(Failure, Vec<String>)>,
+    /// The unchanged units that could not be rendered, each with the cause.
+    unavailable: Vec<(String, String)>,
+    /// The objects that deployed releases gain.
+    arrivals: HashSet<ObjectId>,
+}
+
+pub(super) fn assemble(Discovered { clusters, is_partial }: &Discovered, cx: &Context) -> Result<Comparison> {
+    let is_empty =
+        clusters.is_empty() && cx.surveys.iter().all(|survey| survey.overlays.is_empty() && survey.charts.is_empty());
+    ensure!(!is_empty, "found nothing that is deployed: no Flux or Argo CD unit, kustomization, chart or manifest");
+    let blame = Blame::new(cx.surveys.each_ref().map(|survey| survey.tree.clone()), &cx.changed);
+    let (failures, notes, paths) = Default::default();
+    let mut assembly = Assembly {
+        cx,
+        comparison: Comparison { clusters: Vec::new(), examined: 0, unchanged: 0, failures, notes, paths, blame },
+        destinations: Destinations::of(cx),
+        ledger: Ledger::default(),
+        optional: Vec::new(),
+        unavailable: Vec::new(),
+        arrivals: HashSet::new(),
+    };
+    let names = grouping::names(clusters.iter().map(|walked| walked.starts.as_slice()));
+    clusters.iter().zip(&names).for_each(|(walked, name)| assembly.add_cluster(walked, name));
+    assembly.conclude(if *is_partial { cx.session.repository.prefix() } else { "" })
+}
+
+impl Assembly<'_> {
+    fn add_cluster(&mut self, Walked { starts, graph }: &Walked, name: &str) {
+        let is_deployed = starts[0].is_deployed;
+        let (mut ordered, mut cut_off) = (Vec::new(), HashMap::<_, Vec<_>>::new());
+        for (key, pair) in &graph.0 {
+            match graph.cut_off_by(pair) {
+                Some(failed) => cut_off.entry(failed).or_default().push(pair),
+                None => ordered.push((key, pair)),
+            }
+        }
+        ordered.sort_by_key(|(_, pair)| pair.nodes.iter().flatten().next().map(|node| node.depth));
+        let (second_renders, trails) = (self.render_again(&ordered), Trails::of(graph, self.cx));
+
+        let mut destinations: BTreeMap<String, Vec<Release>> = BTreeMap::new();
+        for (key, pair) in ordered {
+            if !pair.is_changed() {
+                self.ledger.enter(trails.changes(key), Account::Noted);
+                self.comparison.unchanged += if is_deployed { count_of_unchanged(pair) } else { 0 };
+            }
+            if !pair.is_rendered() && !pair.has_failed() {
+                continue;
+            }
+            let again = second_renders.get(key.as_str()).map(|objects| &**objects);
+            match Release::of(pair, again, is_deployed) {
+                Ok((mut release, notes)) => {
+                    release.trail = trails.trail(key);
+                    if pair.is_changed() {
+                        self.comparison.examined += 1;
+                        self.comparison.notes.extend(notes.iter().map(|note| graph.redacted(pair, note)));
+                        self.ledger.enter(
+                            trails.changes(key),
+                            if is_deployed { Account::Judged } else { Account::JudgedAlone },
+                        );
+                    }
+                    let (destination, release) = self.sent(release, graph, pair);
+                    destinations.entry(destination).or_default().push(release);
+                }
+                Err(Unrendered { fault, .. }) if !pair.is_changed() => {
+                    // One that was never to be rendered, and that hides no other, takes nothing from the verdict.
+                    let plan = &pair.latest().plan;
+                    if is_deployed && (plan.recipe.fault.is_none() || plan.contents().may_lead_on()) {
+                        self.unavailable.push((plan.unit.title(), graph.redacted(pair, &fault.message)));
+                    }
+                }
+                Err(unrendered) => {
+                    let below = cut_off.get(key.as_str()).into_iter().flatten().flat_map(|pair| pair.plans());
+                    let changes =
+                        trails.changes(key).chain(below.flat_map(|plan| self.cx.changes_in(plan))).cloned().collect();
+                    let failure = self.failure(graph, pair, &trails.trail(key), unrendered, name);
+                    if is_deployed && !matches!(pair.latest().plan.unit.root(), Some(Root::Chart(..))) {
+                        self.ledger.enter(&changes, Account::NotExamined);
+                        self.comparison.failures.push(failure);
+                    } else {
+                        self.optional.push((failure, changes));
+                    }
+                }
+            }
+        }
+        self.add_destinations(destinations, name, is_deployed);
+    }
+
+    /// A second render of each chart in which a Secret or a pod's variables differ, which may be by chance.
+    fn render_again<'g>(&self, pairs: &[(&'g String, &'g Pair)]) -> HashMap<&'g str, std::sync::Arc<[Value]>> {
+        let differs = |pair: &Pair| {
+            let old: HashMap<_, _> = pair.objects(BASE).iter().map(|object| (title_of(object), object)).collect();
+            let may_be_random = |object: &&Value| object.kind() == "Secret" || object.at("spec.template").is_object();
+            pair.objects(HEAD).iter().filter(may_be_random).any(|object| old.get(&title_of(object)) != Some(&object))
+        };
+        let is_upgrade = |pair: &Pair| pair.is_changed() && pair.plans().count() == 2 && !pair.has_failed();
+        let has_chart = |pair: &Pair| pair.latest().plan.recipe.installs().next().is_some();
+        let chosen = pairs.iter().filter(|(_, pair)| is_upgrade(pair) && has_chart(pair) && differs(pair));
+        let (keys, plans): (Vec<_>, Vec<_>) = chosen.map(|(key, pair)| (key.as_str(), &*pair.latest().plan)).unzip();
+        let renders = keys.into_iter().zip(self.cx.session.render_afresh(&plans));
+        renders.filter_map(|(key, rendered)| Some((key, rendered.ok()?))).collect()
+    }
+
+    /// With the cluster that it goes to.
+    fn sent(&mut self, mut release: Release, graph: &Graph, pair: &Pair) -> (String, Release) {
+        let [from, to] = SIDES.map(|side| self.destinations.of_unit(graph, pair, side));
+        let was_by_hand = pair.plan(BASE).is_some_and(|plan| plan.unit.root().is_some());
+        if let (Some(from), Some(to)) = (&from, &to)
+            && from != to
+            && !was_by_hand
+        {
+            let [old, new] = [from, to].map(|name| if name.is_empty() { "in-cluster" } else { name });
+            let outcome = if self.destinations.are_apart(from, to) {
+                release.before.clear();
+                "it starts there without its data"
+            } else {
+                "they were taken to be one cluster. If they are two, it starts without its data"
+            };
+            self.comparison.notes.push(format!("{} moves from {old} to {new}: {outcome}", release.title));
+        }
+        (to.or(from).unwrap_or_default(), release)
+    }
+
+    fn add_destinations(&mut self, mut destinations: BTreeMap<String, Vec<Release>>, name: &str, is_deployed: bool) {
+        let is_spread = destinations.keys().any(|destination| !destination.is_empty());
+        destinations.values_mut().for_each(|releases| self.hand_over(releases, is_deployed));
+        let home = destinations.get("").into_iter().flatten();
+        let home: Vec<_> = if is_spread { home.map(Release::only_units).collect() } else { Vec::new() };
+        for (destination, own) in
+            destinations.into_iter().filter(|(_, own)| own.iter().any(|release| release.is_changed))
+        {
+            self.comparison.clusters.push(match destination.is_empty() {
+                true => Cluster::new(name.to_owned(), is_deployed, own),
+                false => Cluster::new(destination, is_deployed, home.iter().cloned().chain(own).collect()),
+            });
+        }
+    }
+
+    /// An object may move out of a folder or an overlay that is applied by hand, which deploys nothing anew.
+    fn hand_over(&mut self, releases: &mut [Release], is_deployed: bool) {
+        let ids = |objects: &[Object]| objects.iter().map(Object::id).collect::<HashSet<_>>();
+        let mut heirs = HashMap::new();
+        for (position, release) in releases.iter().enumerate().filter(|(_, release)| release.is_changed) {
+            heirs.extend(ids(&release.after).difference(&ids(&release.before)).map(|id| (id.clone(), position)));
+        }
+        let mut moved = Vec::new();
+        for release in releases.iter_mut().filter(|release| release.is_changed && release.is_by_hand()) {
+            let kept = ids(&release.after);
+            release.before.retain(|object| {
+                let id = object.id();
+                let heir = if kept.contains(&id) { None } else { heirs.remove(&id) };
+                moved.extend(heir.map(|heir| (heir, object.clone())));
+                heir.is_none() && (kept.contains(&id) || is_deployed || !self.arrivals.contains(&id))
+            });
+        }
+        moved.into_iter().for_each(|(heir, object)| releases[heir].before.push(object));
+        if is_deployed {
+            // Without its deployer, the same manifest may be in no namespace.
+            let unplaced = |mut id: ObjectId| {
+                "default".clone_into(&mut id.namespace);
+                id
+            };
+            self.arrivals.extend(heirs.into_keys().flat_map(|id| [id.clone(), unplaced(id)]));
+        }
+    }
+
+    fn failure(&self, graph: &Graph, pair: &Pair, trail: &Trail, unrendered: Unrendered, cluster: &str) -> Failure {
+        let (Unrendered { fault, is_only_at_base }, unit) = (unrendered, &pair.latest().plan.unit);
+        let (place, cause) = (if is_only_at_base { "at the base, " } else { "" }, graph.redacted(pair, &fault.message));
+        let title = unit.title();
+        let mut error = InputError::new(&title, format!("{title} was not examined: {place}{cause}"));
+        if let Some(place) = self.comparison.blame.first_cause(trail) {
+            (error.file, error.line, error.column) = (place.file, Some(place.line), Some(place.column));
+        }
+        let mut mended = BTreeSet::new();
+        // A unit that the change removes may be removed for that very mistake.
+        if fault.is_mistake && (is_only_at_base || pair.plan(HEAD).is_none()) {
+            mended.extend(pair.plans().flat_map(|plan| &plan.recipe.inputs).chain(trail.paths()).cloned());
+        }
+        Failure { unit: object_for(unit), cluster: cluster.to_owned(), error, mended }
+    }
+
+    fn conclude(mut self, scope: &str) -> Result<Comparison> {
+        let mut skipped = Vec::new();
+        let optional = std::mem::take(&mut self.optional);
+        let counts: Vec<_> =
+            optional.iter().map(|(_, changes)| changes.iter().any(|path| !self.ledger.is_settled(path))).collect();
+        for ((failure, changes), counts) in optional.into_iter().zip(counts) {
+            if counts {
+                self.ledger.enter(&changes, Account::NotExamined);
+                self.comparison.failures.push(failure);
+            } else {
+                skipped.push(failure.error.message);
+            }
+        }
+        let (mut comparison, balance) = (self.comparison, self.ledger.balance(scope, self.cx));
+        for (kind, path, reason) in balance.failures {
+            let error = InputError::new(&path, format!("{} {path} was not examined: {reason}", kind.to_lowercase()));
+            comparison.failures.push(Failure {
+                unit: named(kind, &path),
+                cluster: String::new(),
+                error,
+                mended: BTreeSet::new(),
+            });
+        }
+        comparison.paths = balance.paths;
+        comparison.notes.extend(balance.notes);
+        comparison
+            .notes
+            .extend(skipped.into_iter().map(|cause| format!("{cause}. No release was found that needs it")));
+        if let [(first, cause), ..] = self.unavailable.as_slice() {
+            let titles: Vec<_> =
+                self.unavailable.iter().map(|(title, _)| title).collect::<BTreeSet<_>>().into_iter().collect();
+            let titles = listed(&titles);
+            comparison
+                .notes
+                .push(format!("unchanged, and not rendered to judge the others: {titles}. For {first}, {cause}"));
+        }
+        let mut seen = HashSet::new();
+        comparison.notes.retain(|note| seen.insert(note.clone()));
+        self.cx.session.repository.ensure_whole()?;
+        Ok(comparison)
+    }
+}
+
+/// A unit that was not built stands for the HelmReleases in it too, and a file only for its units.
+fn count_of_unchanged(pair: &Pair) -> usize {
+    let plan = &pair.latest().plan;
+    let unbuilt = if pair.is_rendered() { 0 } else { plan.contents().count_of("HelmRelease") };
+    unbuilt + usize::from(!matches!(plan.unit.root(), Some(Root::File(_))))
+}
+
+fn object_for(unit: &Unit) -> Object {
+    let (kind, name) = unit.root().map_or(("Unit", ""), Root::identity);
+    unit.definition().and_then(|definition| Object::from_value(definition).ok()).unwrap_or_else(|| named(kind, name))
+}
+
+fn named(kind: &str, path: &str) -> Object {
+    let object = json!({"apiVersion": "statewarden/v1", "kind": kind, "metadata": {"name": path}});
+    Object::from_value(&object).expect("an object of an unknown kind needs no other field")
+}

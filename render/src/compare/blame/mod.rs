@@ -1,0 +1,159 @@
+//! Finds the line that the author edited, behind a rendered field.
+//!
+//! Neither Helm nor kustomize can say where a value came from. So each changed line is scored by what ties it to the
+//! finding, and the best one is taken.
+
+mod edits;
+mod index;
+mod trail;
+
+use std::{
+    cell::RefCell,
+    collections::{BTreeSet, HashMap},
+    rc::Rc,
+    sync::Arc,
+};
+
+use statewarden::{Finding, Segment};
+use statewarden_manifests::Location;
+
+pub(super) use self::trail::{Trail, Trails};
+use self::{
+    edits::{Edit, edits},
+    index::{Index, Term},
+    trail::{Changes, Clues},
+};
+use crate::source::Tree;
+
+/// Of a release's edits, so many are weighed for each finding whatever they say.
+const USUAL_SUSPECTS: usize = 32;
+
+pub(super) struct Blame {
+    trees: [Arc<Tree>; 2],
+    /// For a finding on a release that does not change.
+    pub whole_change: Trail,
+    edits: RefCell<HashMap<String, Vec<Rc<Edit>>>>,
+    /// These two are by the address of what they are for, which they keep alive.
+    indexes: RefCell<HashMap<*const BTreeSet<String>, (Changes, Index)>>,
+    suspects: RefCell<HashMap<*const Clues, (Trail, Suspects)>>,
+}
+
+type Suspects = Rc<[Rc<Edit>]>;
+
+impl Blame {
+    pub fn new(trees: [Arc<Tree>; 2], changed: &BTreeSet<String>) -> Self {
+        let whole_change = Trail(Rc::new(Clues { own: Rc::new(changed.clone()), ..Clues::default() }));
+        Self {
+            trees,
+            whole_change,
+            edits: RefCell::default(),
+            indexes: RefCell::default(),
+            suspects: RefCell::default(),
+        }
+    }
+
+    /// `value` is what the finding's field is rendered as.
+    pub fn cause_of(&self, trail: &Trail, finding: &Finding, value: Option<&str>) -> Option<Location> {
+        let key = match finding.field.segments().last() {
+            Some(Segment::Key(key)) => key.as_ref(),
+            _ => "",
+        };
+        let mut terms = vec![Term::Key(key.to_owned()), Term::Storage];
+        for name in index::parts_of(&finding.object.name) {
+            terms.extend([
+                Term::Object(name.to_owned()),
+                Term::Field(name.to_owned(), key.to_owned()),
+                Term::Value(name.to_owned()),
+            ]);
+        }
+        terms.extend(index::parts_of(value.unwrap_or_default()).map(|part| Term::Value(part.to_owned())));
+        let candidates = self.suspects(trail).iter().cloned().chain(self.matching(trail, &terms)).collect();
+        best(candidates, |edit| trail.0.score(edit) + affinity(edit, finding, value))
+    }
+
+    /// The edit that most likely changed a release, whatever that did to it.
+    pub fn first_cause(&self, trail: &Trail) -> Option<Location> {
+        best(self.suspects(trail).to_vec(), |edit| trail.0.score(edit))
+    }
+
+    fn suspects(&self, trail: &Trail) -> Suspects {
+        let find = || {
+            let objects = trail.0.objects.iter().map(|(_, name)| Term::Object(name.clone()));
+            let fields =
+                trail.0.objects.iter().flat_map(|(_, name)| {
+                    trail.0.settings.iter().map(|(key, _)| Term::Field(name.clone(), key.clone()))
+                });
+            let values = trail.0.settings.iter().map(|(_, value)| Term::Value(value.clone()));
+            let mut found =
+                self.matching(trail, &objects.chain(fields).chain(values).chain([Term::Any]).collect::<BTreeSet<_>>());
+            found.sort_by_cached_key(|edit| {
+                (-trail.0.score(edit), edit.place.file.clone(), edit.place.line, Rc::as_ptr(edit))
+            });
+            found.dedup_by(|a, b| Rc::ptr_eq(a, b));
+            found.into_iter().take(USUAL_SUSPECTS).collect()
+        };
+        self.suspects.borrow_mut().entry(Rc::as_ptr(&trail.0)).or_insert_with(|| (trail.clone(), find())).1.clone()
+    }
+
+    fn matching<'t>(&self, trail: &Trail, terms: impl IntoIterator<Item = &'t Term> + Clone) -> Vec<Rc<Edit>> {
+        let mut indexes = self.indexes.borrow_mut();
+        let mut found = Vec::new();
+        for changes in trail.0.all() {
+            let make = || (changes.clone(), changes.iter().flat_map(|path| self.edits_of(path)).collect());
+            let (_, index) = indexes.entry(Rc::as_ptr(changes)).or_insert_with(make);
+            found.extend(terms.clone().into_iter().flat_map(|term| index.with(term)).cloned());
+        }
+        found
+    }
+
+    /// A link, or a file in which no line has anything to say, has one edit at its top.
+    fn edits_of(&self, path: &str) -> Vec<Rc<Edit>> {
+        let read = || {
+            let text = |tree: &Arc<Tree>| {
+                tree.resolve(path).ok().filter(|real| real == path).and_then(|_| tree.text_of(path).ok()?)
+            };
+            let [old, new] = self.trees.each_ref().map(|tree| text(tree).unwrap_or_default());
+            let mut all = edits(path, &old, &new);
+            if all.is_empty() {
+                let (place, (key, value, within)) =
+                    (Location::of_line(path.to_owned(), 1, 1, None), Default::default());
+                all.push(Edit { place, key, value, within, is_removal: true });
+            }
+            all.into_iter().map(Rc::new).collect()
+        };
+        self.edits.borrow_mut().entry(path.to_owned()).or_insert_with(read).clone()
+    }
+}
+
+/// Of equals, the first.
+fn best(candidates: Vec<Rc<Edit>>, score: impl Fn(&Edit) -> i32) -> Option<Location> {
+    let scored = candidates.iter().map(|edit| (-score(edit), &edit.place.file, edit.place.line, edit.is_removal, edit));
+    scored
+        .min_by_key(|(score, file, line, is_removal, _)| (*score, *file, *line, *is_removal))
+        .map(|(.., edit)| edit.place.clone())
+}
+
+/// How much an edit has to do with a finding, whose field is rendered as `value`.
+fn affinity(edit: &Edit, finding: &Finding, value: Option<&str>) -> i32 {
+    let object = &finding.object;
+    let is_in_object =
+        edit.within.0 == object.kind && !edit.within.1.is_empty() && object.name.contains(&edit.within.1);
+    let is_in_another = !is_in_object && edit.within.0 == object.kind;
+    let is_key = matches!(finding.field.segments().last(), Some(Segment::Key(key)) if *key == edit.key);
+    let is_value = value.is_some_and(|value| {
+        value == edit.value || (edit.value.len() > 1 && !is_name(&edit.value) && value.contains(&edit.value))
+    });
+    let is_storage = finding.rule.loses_data && index::is_about_storage(edit);
+    let drops_it = edit.is_removal
+        && edit.key.is_empty()
+        && (edit.value.contains(&object.name) || object.name.contains(edit.value.trim_start_matches("./")));
+    6 * i32::from(is_value) + 5 * i32::from(is_in_object) - 5 * i32::from(is_in_another)
+        + 2 * i32::from(is_key)
+        + 2 * i32::from(is_storage)
+        + 2 * i32::from(drops_it)
+}
+
+/// A bare word is a part of too many values.
+fn is_name(text: &str) -> bool {
+    text.chars().all(|letter| letter.is_alphabetic())
+}

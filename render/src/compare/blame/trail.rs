@@ -1,0 +1,121 @@
+//! Where the changes to a release can come from.
+
+use std::{
+    collections::{BTreeSet, HashMap},
+    rc::Rc,
+};
+
+use serde_json::Value;
+
+use super::{
+    super::{
+        context::Context,
+        graph::{Graph, SIDES},
+    },
+    edits::{Edit, key_and_value},
+};
+use crate::data::{Data, title_of};
+
+const VERSIONS: [&str; 6] = ["version", "tag", "newTag", "targetRevision", "semver", "digest"];
+
+/// Changed paths. The releases below a unit share that unit's.
+pub(super) type Changes = Rc<BTreeSet<String>>;
+
+#[derive(Clone, Default)]
+pub(in crate::compare) struct Trail(pub(super) Rc<Clues>);
+
+#[derive(Default)]
+pub(super) struct Clues {
+    pub own: Changes,
+    /// Those of the units above it, and of those that hold what it refers to.
+    pub upstream: Vec<Changes>,
+    /// The kinds and names of its definition, and of what that refers to.
+    pub objects: BTreeSet<(String, String)>,
+    /// The lines of those that differ between the revisions, as keys and values.
+    pub settings: BTreeSet<(String, String)>,
+}
+
+/// Those of one cluster's units.
+pub(in crate::compare) struct Trails<'a> {
+    graph: &'a Graph,
+    /// By key.
+    changes: HashMap<&'a str, Changes>,
+    /// The key of the changed unit that makes an object, by its title.
+    holders: HashMap<String, &'a str>,
+}
+
+impl<'a> Trails<'a> {
+    pub fn of(graph: &'a Graph, cx: &Context) -> Self {
+        let (mut changes, mut holders) = (HashMap::new(), HashMap::new());
+        for (key, pair) in &graph.0 {
+            changes.insert(key.as_str(), Rc::new(pair.plans().flat_map(|plan| cx.changes_in(plan)).cloned().collect()));
+            if pair.is_changed() {
+                holders.extend(
+                    pair.plans().flat_map(|plan| plan.objects()).map(|object| (title_of(object), key.as_str())),
+                );
+            }
+        }
+        Self { graph, changes, holders }
+    }
+
+    /// The changed paths that a unit reads itself.
+    pub fn changes(&self, key: &str) -> impl Iterator<Item = &String> + use<'_> {
+        self.changes[key].iter()
+    }
+
+    pub fn trail(&self, key: &str) -> Trail {
+        let pair = &self.graph.0[key];
+        if !pair.is_changed() {
+            return Trail::default();
+        }
+        let (mut upstream, mut objects, mut settings) =
+            (BTreeSet::new(), BTreeSet::new(), [BTreeSet::new(), BTreeSet::new()]);
+        for side in SIDES {
+            for (distance, node) in self.graph.upwards(pair, side).enumerate() {
+                upstream.extend(node.parent.as_deref());
+                for object in node.plan.unit.definition().into_iter().chain(&node.plan.recipe.references) {
+                    upstream.extend(self.holders.get(&title_of(object)));
+                    objects.extend((distance == 0).then(|| (object.kind().to_owned(), object.name().to_owned())));
+                    add_settings("", object, &mut settings[side]);
+                }
+            }
+        }
+        Trail(Rc::new(Clues {
+            own: self.changes[key].clone(),
+            upstream: upstream.into_iter().map(|key| self.changes[key].clone()).collect(),
+            objects,
+            settings: settings[0].symmetric_difference(&settings[1]).cloned().collect(),
+        }))
+    }
+}
+
+impl Trail {
+    pub fn paths(&self) -> impl Iterator<Item = &String> {
+        self.0.all().flat_map(|changes| changes.iter())
+    }
+}
+
+impl Clues {
+    pub fn all(&self) -> impl Iterator<Item = &Changes> {
+        [&self.own].into_iter().chain(&self.upstream)
+    }
+
+    pub fn score(&self, edit: &Edit) -> i32 {
+        let is_setting = self.settings.contains(&(edit.key.clone(), edit.value.clone()));
+        3 * i32::from(self.own.contains(&edit.place.file))
+            + 4 * i32::from(self.objects.contains(&edit.within))
+            + 4 * i32::from(is_setting)
+            + i32::from(is_setting && VERSIONS.contains(&edit.key.as_str()))
+            + i32::from(!edit.is_removal)
+    }
+}
+
+/// A text of several lines holds YAML, as values and patches do.
+fn add_settings(key: &str, value: &Value, settings: &mut BTreeSet<(String, String)>) {
+    match value {
+        Value::Object(entries) => entries.iter().for_each(|(key, inner)| add_settings(key, inner, settings)),
+        Value::Array(items) => items.iter().for_each(|item| add_settings("", item, settings)),
+        Value::String(text) if text.contains('\n') => settings.extend(text.lines().map(key_and_value)),
+        _ => settings.extend(value.scalar("").map(|text| (key.to_owned(), text))),
+    }
+}

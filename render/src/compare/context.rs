@@ -1,0 +1,191 @@
+//! What the steps of a comparison share: the two revisions, and each plan and render, which is made once.
+
+use std::{
+    collections::{BTreeSet, HashMap},
+    path::PathBuf,
+    sync::{
+        Arc, Mutex, PoisonError,
+        atomic::{AtomicUsize, Ordering::Relaxed},
+    },
+};
+
+use anyhow::Result;
+use serde_json::Value;
+use statewarden::{KubeVersion, Object};
+
+use super::graph::{BASE, Plan, Rendered};
+use crate::{
+    build::Builder,
+    parallel::in_parallel,
+    paths::Patterns,
+    secrets,
+    source::{LocalChart, Repository, Tree, charts::Charts},
+    units::{Chart, Ownership, Planner, Referable, Surroundings, Survey, Unit},
+};
+
+/// How to render.
+pub struct Options<'a> {
+    /// Paths whose changes are not looked at, and at which nothing begins.
+    pub excluded: Patterns,
+    /// By `SOURCE-NAME/CHART` or URL.
+    pub local_charts: Vec<(String, LocalChart)>,
+    /// Secrets, ConfigMaps and sources that only the cluster has. One without a namespace serves in any.
+    pub supplied: &'a [Object],
+    /// For charts.
+    pub kube_version: KubeVersion,
+    /// Where downloaded charts are kept.
+    pub cache: Option<PathBuf>,
+    /// Render every unit, whether or not the change reaches it.
+    pub all: bool,
+    /// Told how many renders are done, how many are known to be needed, and what is being rendered.
+    pub progress: &'a (dyn Fn(usize, usize, &str) + Sync),
+}
+
+/// What all the comparisons of a run share.
+pub(super) struct Session<'a> {
+    pub repository: &'a Repository,
+    pub options: Options<'a>,
+    pub supplied: Referable,
+    remotes: Vec<String>,
+    builder: Builder,
+    /// By the title of their unit.
+    rendered: Mutex<HashMap<String, Vec<Arc<Plan>>>>,
+    done: AtomicUsize,
+    expected: AtomicUsize,
+}
+
+pub(super) struct Context<'a> {
+    pub session: &'a Session<'a>,
+    pub surveys: [Survey; 2],
+    pub written: [Referable; 2],
+    /// The paths that differ, but for those that are excluded.
+    pub changed: BTreeSet<String>,
+    pub excluded: BTreeSet<String>,
+    targets: &'a BTreeSet<String>,
+    ownership: Ownership,
+    /// By side and title.
+    plans: Mutex<HashMap<(usize, String), Vec<Known>>>,
+}
+
+/// A plan, with what it rests on.
+struct Known {
+    plan: Arc<Plan>,
+    has_switched: bool,
+    asked: Vec<(String, Option<Arc<Value>>)>,
+}
+
+impl<'a> Session<'a> {
+    pub fn new(repository: &'a Repository, options: Options<'a>) -> Result<Self> {
+        let supplied: Vec<_> = options.supplied.iter().map(|object| secrets::masked(object.to_value())).collect();
+        Ok(Self {
+            repository,
+            supplied: Referable::among(&supplied),
+            remotes: repository.remote_urls(),
+            builder: Builder::new(Charts::new(options.cache.clone())?, options.kube_version),
+            options,
+            rendered: Mutex::default(),
+            done: AtomicUsize::new(0),
+            expected: AtomicUsize::new(0),
+        })
+    }
+
+    /// Renders those that are not rendered yet, and equal recipes only once.
+    pub fn render<'p>(&self, plans: impl IntoIterator<Item = &'p Arc<Plan>>) {
+        let (mut jobs, mut twins) = (Vec::new(), Vec::new());
+        let mut known = self.rendered.lock().unwrap_or_else(PoisonError::into_inner);
+        for plan in plans.into_iter().filter(|plan| plan.rendered.get().is_none()) {
+            let namesakes = known.entry(plan.unit.title()).or_default();
+            match namesakes.iter().find(|other| other.recipe == plan.recipe) {
+                Some(twin) => twins.push((plan, twin.clone())),
+                None => {
+                    namesakes.push(plan.clone());
+                    jobs.push(&**plan);
+                }
+            }
+        }
+        for (plan, rendered) in jobs.iter().zip(self.render_afresh(&jobs)) {
+            plan.rendered.get_or_init(|| rendered);
+        }
+        for (plan, twin) in twins {
+            plan.rendered.get_or_init(|| twin.rendered.wait().clone());
+        }
+    }
+
+    pub fn render_afresh(&self, plans: &[&Plan]) -> Vec<Rendered> {
+        self.expected.fetch_add(plans.len(), Relaxed);
+        in_parallel(plans, |plan| {
+            (self.options.progress)(self.done.load(Relaxed), self.expected.load(Relaxed), &plan.unit.title());
+            let rendered = self.builder.render(&plan.recipe).map(Arc::from);
+            self.done.fetch_add(1, Relaxed);
+            rendered
+        })
+    }
+}
+
+impl<'a> Context<'a> {
+    pub fn new(session: &'a Session<'a>, [base, head]: &[Arc<Tree>; 2], targets: &'a BTreeSet<String>) -> Self {
+        let patterns = &session.options.excluded;
+        let (excluded, changed): (BTreeSet<_>, _) =
+            head.changes_from(base).into_iter().partition(|path| patterns.matches(path));
+        // A new file stays, as a unit that is not excluded may now name it.
+        let head = head.with(excluded.iter().filter(|path| base.has(path)), base);
+        let surveys = [base.clone(), Arc::new(head)].map(|tree| Survey::of(tree, patterns));
+        session.builder.charts.trust(surveys[BASE].addresses());
+        Self {
+            session,
+            written: surveys
+                .each_ref()
+                .map(|survey| Referable::unambiguous(survey.objects().map(|(_, object)| object))),
+            ownership: Ownership::new(&session.remotes, &surveys),
+            surveys,
+            changed,
+            excluded,
+            targets,
+            plans: Mutex::default(),
+        }
+    }
+
+    /// For a unit that no other defines.
+    pub fn plan_alone(&self, unit: &Unit, side: usize) -> Arc<Plan> {
+        self.plan(unit, side, &Referable::default(), false)
+    }
+
+    pub fn plan(&self, unit: &Unit, side: usize, rendered: &Referable, has_switched: bool) -> Arc<Plan> {
+        let (key, plans) = ((side, unit.title()), || self.plans.lock().unwrap_or_else(PoisonError::into_inner));
+        let holds = |known: &&Known| {
+            let has_same_answers =
+                || known.asked.iter().all(|(title, answer)| rendered.0.get(title) == answer.as_ref());
+            known.has_switched == has_switched && known.plan.unit == *unit && has_same_answers()
+        };
+        if let Some(known) = plans().get(&key).and_then(|all| all.iter().find(holds)) {
+            return known.plan.clone();
+        }
+        let Session { repository, options, supplied, builder, .. } = self.session;
+        let around = Surroundings {
+            repository,
+            survey: &self.surveys[side],
+            ownership: &self.ownership,
+            targets: self.targets,
+            local_charts: &options.local_charts,
+            templates: &|jobs| builder.fill_templates(jobs),
+            supplied,
+            written: &self.written[side],
+        };
+        let planner = Planner::new(&around, rendered, has_switched);
+        let plan = Arc::new(Plan::new(unit.clone(), unit.plan(&planner)));
+        // The base names an address also by way of a variable or a patch.
+        if side == BASE {
+            let charts = plan.recipe.installs().flat_map(|install| install.chart.parts());
+            builder.charts.trust(
+                charts.filter_map(|chart| if let Chart::Remote(it) = chart { Some(it.url.clone()) } else { None }),
+            );
+        }
+        plans().entry(key).or_default().push(Known { plan: plan.clone(), has_switched, asked: planner.asked.take() });
+        plan
+    }
+
+    /// The changed paths that a plan reads.
+    pub fn changes_in<'p>(&self, plan: &'p Plan) -> impl Iterator<Item = &'p String> {
+        plan.recipe.inputs.iter().filter(|path| self.changed.contains(*path))
+    }
+}

@@ -1,0 +1,309 @@
+//! Finds where deployment begins, with no configuration: at whatever no other unit is seen to read.
+//!
+//! Entries are tried from the surest to the least sure. Each batch is followed to its units, and an entry is dropped as
+//! soon as one of those reads it.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+
+use anyhow::{Context as _, Result};
+
+use super::{
+    context::Context,
+    entry::{self, Entry},
+    graph::{BASE, HEAD, SIDES, Start, Walked},
+    grouping,
+    reach::Goal,
+    walk::walk,
+};
+use crate::{
+    paths,
+    units::{Root, Unit},
+};
+
+pub(super) struct Discovered {
+    pub clusters: Vec<Walked>,
+    /// Only what begins in the folder that the repository was opened at was looked for.
+    pub is_partial: bool,
+}
+
+struct Discovery<'a> {
+    cx: &'a Context<'a>,
+    goal: Goal,
+    entries: Vec<Entry>,
+    /// By the id of a new start, and then by the key of one of its units.
+    adopted: BTreeMap<String, BTreeMap<String, Root>>,
+    /// For each side, by path.
+    readers: [HashMap<String, Vec<Reader>>; 2],
+    /// The ids of the deployed starts that lead to a Kustomization or an Application.
+    deployers: HashSet<String>,
+    /// The titles of the units that have been found.
+    titles: HashSet<String>,
+    is_partial: bool,
+}
+
+#[derive(Clone)]
+struct Reader {
+    key: String,
+    start: String,
+    namespace: String,
+    /// It is a unit of Flux or Argo CD.
+    is_defined: bool,
+    is_chart: bool,
+    is_deployed: bool,
+    has_failed: bool,
+}
+
+enum Fate {
+    Stays,
+    Goes,
+    IsAdopted(Reader),
+}
+
+/// `goal` says how much of each cluster is rendered in the end.
+pub(super) fn discover(cx: &Context, goal: Goal) -> Result<Discovered> {
+    let mut discovery = Discovery {
+        cx,
+        goal: if goal == Goal::All { Goal::All } else { Goal::Units },
+        entries: Vec::new(),
+        adopted: BTreeMap::new(),
+        readers: Default::default(),
+        deployers: HashSet::new(),
+        titles: HashSet::new(),
+        is_partial: false,
+    };
+    let others = discovery.add_deployers()?;
+    discovery.add_the_rest(others)?;
+    let starts = grouping::paired(discovery.starts(), cx);
+    Ok(Discovered { clusters: walk_all(starts, goal, cx)?, is_partial: discovery.is_partial })
+}
+
+fn walk_all(starts: Vec<Start>, goal: Goal, cx: &Context) -> Result<Vec<Walked>> {
+    let walked = |starts: Vec<Start>| {
+        let graph = walk(&starts, goal, cx).with_context(|| format!("in {}/", starts[0].folder))?;
+        Ok(Walked { starts, graph })
+    };
+    grouping::grouped(starts, cx).into_iter().map(walked).collect()
+}
+
+impl Discovery<'_> {
+    /// Adds what leads to the units of Flux or Argo CD, and returns the other overlays and files of units.
+    fn add_deployers(&mut self) -> Result<Vec<Entry>> {
+        let cx = self.cx;
+        let (declared, named) = (entry::declared(cx), entry::named_folders(cx));
+        let has_flux = declared.iter().any(|entry| !matches!(entry.unit, Unit::Application(_)));
+        // What a Flux cluster's entry does not lead to is switched off or archived.
+        let leads_on = |entry: &Entry| {
+            let is_there = |side: &usize| entry.files.iter().all(|file| cx.surveys[*side].tree.has(file));
+            let mut plans = SIDES.into_iter().filter(is_there).map(|side| cx.plan_alone(&entry.unit, side));
+            plans.any(|plan| plan.contents().has_applications || (plan.contents().has_kustomizations && !has_flux))
+        };
+        let is_named = |entry: &Entry| {
+            [&*entry.folder].into_iter().chain(paths::ancestors(&entry.folder)).any(|it| named.contains(it))
+        };
+        let (mut inner, outer): (Vec<_>, Vec<_>) = entry::top_most(cx).into_iter().partition(is_named);
+        let (outer, mut others): (Vec<_>, Vec<_>) = outer.into_iter().partition(leads_on);
+
+        // A folder that is only a part of some cluster is judged as that part.
+        let mut surest: Vec<_> = declared.iter().chain(&outer).collect();
+        if surest.is_empty() {
+            surest = inner.iter().chain(&others).collect();
+        }
+        let prefix = cx.session.repository.prefix();
+        let is_plain = declared.is_empty() && outer.is_empty();
+        let has_start = |entry: &Entry| paths::below(&entry.folder, prefix).is_some();
+        self.is_partial = !prefix.is_empty()
+            && (surest.into_iter().any(has_start)
+                || (is_plain && entry::charts(cx).chain(entry::loose_manifests(cx)).any(|it| has_start(&it))));
+
+        self.add(declared)?;
+        self.add(outer)?;
+        inner.retain(|entry| self.is_wanted(entry));
+        let (inner, plain): (Vec<_>, Vec<_>) = inner.into_iter().partition(leads_on);
+        others.extend(plain);
+        self.add(inner)?;
+
+        // Only a render shows whether a chart makes units.
+        self.add(entry::charts(cx))?;
+        if !self.deployers.is_empty() {
+            let charts = self.entries.iter_mut().filter(|entry| matches!(entry.unit.root(), Some(Root::Chart(..))));
+            charts.for_each(|chart| chart.is_deployed = self.deployers.contains(&chart.id()));
+        }
+        Ok(others)
+    }
+
+    /// Without a deployer, every overlay and folder counts as deployed. With one, they matter only if some change.
+    fn add_the_rest(&mut self, mut overlays: Vec<Entry>) -> Result<()> {
+        let cx = self.cx;
+        let is_changed = |entry: &Entry| cx.changes_in(&cx.plan_alone(&entry.unit, entry.side)).next().is_some();
+        // One that only brings in units that have been found, as for a bootstrap, would repeat their cluster.
+        let is_repeat = |entry: &Entry| {
+            cx.plan_alone(&entry.unit, entry.side).contents().titles.iter().any(|title| self.titles.contains(title))
+        };
+        overlays.retain(|entry| self.is_wanted(entry) && !is_repeat(entry));
+        if self.deployers.is_empty() {
+            self.add(overlays)?;
+            self.add(entry::loose_manifests(cx))?;
+        } else if overlays.iter().any(is_changed) || self.unread().next().is_some() {
+            self.add(overlays.into_iter().map(Entry::undeployed))?;
+            self.add(entry::loose_manifests(cx).map(Entry::undeployed))?;
+        }
+
+        let charts: HashSet<_> = self.entries.iter().map(Entry::id).collect();
+        let matters = |entry: &Entry| match charts.contains(&Root::Chart(entry.folder.clone(), None).title()) {
+            true => SIDES.into_iter().any(|side| is_changed(&Entry { side, ..entry.clone() })),
+            false => cx.changed.contains(&entry.files[0]),
+        };
+        self.add(entry::values(cx).filter(matters))?;
+
+        let around =
+            self.unread().flat_map(|path| SIDES.into_iter().filter_map(move |side| entry::around(path, side, cx)));
+        let last: Vec<_> = around.filter(|entry| self.is_in_scope(entry)).map(Entry::undeployed).collect();
+        self.entries.extend(last);
+        Ok(())
+    }
+
+    /// The changed manifests, kustomizations and parts of charts that nothing reads.
+    fn unread(&self) -> impl Iterator<Item = &String> {
+        let is_read = |path: &String| self.readers.iter().any(|readers| readers.contains_key(path));
+        self.cx
+            .changed
+            .iter()
+            .filter(move |path| !is_read(path) && self.cx.surveys.iter().any(|survey| survey.is_deployable(path)))
+    }
+
+    fn is_in_scope(&self, entry: &Entry) -> bool {
+        !self.is_partial || paths::below(&entry.folder, self.cx.session.repository.prefix()).is_some()
+    }
+
+    fn is_wanted(&self, entry: &Entry) -> bool {
+        self.is_in_scope(entry) && self.reader_of(entry, entry.side, &|_| true).is_none()
+    }
+
+    /// Adds entries, follows them, and drops those that turn out to be deployed by others.
+    fn add(&mut self, entries: impl IntoIterator<Item = Entry>) -> Result<()> {
+        let new: Vec<_> = entries.into_iter().filter(|entry| self.is_wanted(entry)).collect();
+        let mut is_stale = !new.is_empty();
+        self.entries.extend(new);
+        while is_stale {
+            self.follow()?;
+            is_stale = self.drop_the_deployed();
+        }
+        Ok(())
+    }
+
+    fn follow(&mut self) -> Result<()> {
+        (self.readers, self.deployers, self.titles) = Default::default();
+        for Walked { starts, graph } in walk_all(self.starts(), self.goal, self.cx)? {
+            let is_deployed = starts[0].is_deployed;
+            for (key, pair) in &graph.0 {
+                for (side, node) in SIDES.into_iter().filter_map(|side| Some((side, pair.nodes[side].as_ref()?))) {
+                    let (unit, recipe) = (&node.plan.unit, &node.plan.recipe);
+                    if is_deployed && !matches!(unit, Unit::Root(_) | Unit::HelmRelease(_)) {
+                        self.deployers.insert(node.start.clone());
+                        self.titles.insert(unit.title());
+                    }
+                    let reader = Reader {
+                        key: key.clone(),
+                        start: node.start.clone(),
+                        namespace: recipe.namespace.clone(),
+                        is_defined: unit.root().is_none(),
+                        is_chart: matches!(unit.root(), Some(Root::Chart(..))),
+                        is_deployed,
+                        has_failed: node.plan.fault().is_some(),
+                    };
+                    for path in &recipe.inputs {
+                        self.readers[side].entry(path.clone()).or_default().push(reader.clone());
+                    }
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Returns whether it dropped any. Of two that deploy each other, one stays.
+    fn drop_the_deployed(&mut self) -> bool {
+        let mut entries = std::mem::take(&mut self.entries);
+        entries.sort_by_cached_key(|entry| (entry.unit.root().is_none(), entry.id(), entry.side));
+        let present: HashSet<_> = entries.iter().map(|entry| (entry.side, entry.id())).collect();
+        let (count, mut gone) = (entries.len(), HashSet::new());
+        for entry in entries {
+            let id = (entry.side, entry.id());
+            match self.fate(&entry, &present, &gone) {
+                Fate::Stays => self.entries.push(entry),
+                Fate::Goes => gone.extend((!entry.is_manifest()).then_some(id)),
+                Fate::IsAdopted(Reader { key, start, namespace, .. }) => {
+                    let adopter = self.adopted.entry(start).or_default().entry(key);
+                    if let Root::Adopted(roots, _) = adopter.or_insert(Root::Adopted(Vec::new(), namespace)) {
+                        roots.extend(entry.unit.root().cloned());
+                    }
+                    gone.extend((!entry.is_manifest()).then_some(id));
+                }
+            }
+        }
+        self.entries.len() < count
+    }
+
+    fn fate(&self, entry: &Entry, present: &HashSet<(usize, String)>, gone: &HashSet<(usize, String)>) -> Fate {
+        let is_in = |set: &HashSet<_>, side, reader: &Reader| set.contains(&(side, reader.start.clone()));
+        if self.reader_of(entry, entry.side, &|reader| !is_in(gone, entry.side, reader)).is_some() {
+            return Fate::Goes;
+        }
+        if entry.unit.root().is_none() {
+            return Fate::Stays;
+        }
+        if entry.side == HEAD {
+            // What the change takes out of a unit or an overlay is removed, though its files are still there.
+            let still_deploys =
+                |reader: &Reader| !is_in(gone, BASE, reader) && (reader.is_defined || is_in(present, HEAD, reader));
+            return self.reader_of(entry, BASE, &still_deploys).map_or(Fate::Stays, |_| Fate::Goes);
+        }
+        match self.reader_of(entry, HEAD, &|reader| reader.is_defined && !is_in(gone, HEAD, reader)) {
+            None => Fate::Stays,
+            // A cluster that was there switches it on.
+            Some(reader) if is_in(present, BASE, reader) => Fate::Goes,
+            Some(reader) => Fate::IsAdopted(reader.clone()),
+        }
+    }
+
+    /// A unit of another start that reads the entry, if each of its files has one.
+    fn reader_of(&self, entry: &Entry, side: usize, counts: &dyn Fn(&Reader) -> bool) -> Option<&Reader> {
+        let id = entry.id();
+        let is_declared = matches!(entry.unit.root(), None | Some(Root::FluxEntry(_)));
+        let deploys = |reader: &&Reader| {
+            // What a unit that fails would deploy is judged on its own too. A chart is a product, whatever depends on it.
+            let is_effective = !(reader.has_failed && reader.is_defined || reader.is_chart) || entry.is_manifest();
+            let outranks = (reader.is_deployed || !entry.is_deployed) && (reader.is_defined || !is_declared);
+            reader.start != id && is_effective && outranks && counts(reader)
+        };
+        let readers = entry.files.iter().map(|file| self.readers[side].get(file)?.iter().find(deploys));
+        readers.collect::<Option<Vec<_>>>()?.pop()
+    }
+
+    fn starts(&self) -> Vec<Start> {
+        let mut starts: BTreeMap<_, Start> = BTreeMap::new();
+        let mut files: HashMap<_, BTreeSet<_>> = HashMap::new();
+        for entry in &self.entries {
+            let (id, is_deployed) = (entry.id(), entry.is_deployed);
+            let start = starts.entry((!is_deployed, id.clone())).or_insert_with(|| Start {
+                adopted: self.adopted.get(&id).cloned().unwrap_or_default(),
+                id: id.clone(),
+                units: [None, None],
+                folder: entry.folder.clone(),
+                is_deployed,
+            });
+            start.units[entry.side].get_or_insert_with(|| entry.unit.clone());
+            files.entry((is_deployed, id, entry.side)).or_default().extend(&entry.files);
+        }
+        for start in starts.values_mut() {
+            for side in SIDES {
+                if let Some(Unit::Root(Root::Folder(_, own))) = &mut start.units[side] {
+                    *own = files[&(start.is_deployed, start.id.clone(), side)]
+                        .iter()
+                        .map(|file| file.to_string())
+                        .collect();
+                }
+            }
+        }
+        starts.into_values().collect()
+    }
+}

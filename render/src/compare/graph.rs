@@ -1,0 +1,159 @@
+//! The units of one cluster at both revisions, each with what it reads and the unit that defines it.
+
+use std::{
+    collections::BTreeMap,
+    iter::successors,
+    sync::{Arc, OnceLock},
+};
+
+use serde_json::Value;
+
+use crate::{
+    fault::Fault,
+    secrets::Redaction,
+    units::{Contents, Recipe, Root, Unit},
+};
+
+pub(super) const BASE: usize = 0;
+pub(super) const HEAD: usize = 1;
+pub(super) const SIDES: [usize; 2] = [BASE, HEAD];
+
+pub(super) type Rendered = Result<Arc<[Value]>, Fault>;
+
+/// A unit that nothing in the repository deploys, at the base and at the head.
+#[derive(Clone)]
+pub(super) struct Start {
+    /// Tells it from every other.
+    pub id: String,
+    pub units: [Option<Unit>; 2],
+    pub folder: String,
+    /// False if the repository has a deployer, and that does not lead here.
+    pub is_deployed: bool,
+    /// For a new one, what each of its units takes over, by the unit's key.
+    pub adopted: BTreeMap<String, Root>,
+}
+
+/// A unit with its recipe, and what has been worked out from that.
+pub(super) struct Plan {
+    pub unit: Unit,
+    pub recipe: Recipe,
+    pub rendered: OnceLock<Rendered>,
+    contents: OnceLock<Contents>,
+}
+
+/// A unit in one revision.
+pub(super) struct Node {
+    pub plan: Arc<Plan>,
+    pub parent: Option<String>,
+    /// The id of the start that leads to it.
+    pub start: String,
+    /// The cluster that its definition is in. Empty for the one that the start is in.
+    pub home: String,
+    pub depth: usize,
+}
+
+/// A unit at the base and at the head.
+#[derive(Default)]
+pub(super) struct Pair {
+    pub nodes: [Option<Node>; 2],
+    is_changed: OnceLock<bool>,
+}
+
+/// By a key that is mostly the unit's title.
+#[derive(Default)]
+pub(super) struct Graph(pub BTreeMap<String, Pair>);
+
+/// The starts that share a cluster, and all that they lead to.
+pub(super) struct Walked {
+    pub starts: Vec<Start>,
+    pub graph: Graph,
+}
+
+impl Plan {
+    pub fn new(unit: Unit, recipe: Recipe) -> Self {
+        Self { unit, recipe, rendered: OnceLock::new(), contents: OnceLock::new() }
+    }
+
+    pub fn contents(&self) -> &Contents {
+        self.contents.get_or_init(|| Contents::of(&self.recipe))
+    }
+
+    pub fn objects(&self) -> &[Value] {
+        self.rendered.get().and_then(|rendered| rendered.as_deref().ok()).unwrap_or_default()
+    }
+
+    pub fn fault(&self) -> Option<&Fault> {
+        self.recipe.fault.as_ref().or_else(|| self.rendered.get()?.as_ref().err())
+    }
+}
+
+impl Pair {
+    pub fn plan(&self, side: usize) -> Option<&Arc<Plan>> {
+        self.nodes[side].as_ref().map(|node| &node.plan)
+    }
+
+    pub fn plans(&self) -> impl DoubleEndedIterator<Item = &Arc<Plan>> {
+        self.nodes.iter().flatten().map(|node| &node.plan)
+    }
+
+    /// The head's, or else the base's.
+    pub fn latest(&self) -> &Node {
+        self.nodes.iter().flatten().next_back().expect("a pair is made for a node")
+    }
+
+    pub fn objects(&self, side: usize) -> &[Value] {
+        self.plan(side).map_or(&[], |plan| plan.objects())
+    }
+
+    pub fn is_changed(&self) -> bool {
+        *self.is_changed.get_or_init(|| match &self.nodes {
+            [Some(old), Some(new)] => {
+                old.parent != new.parent || old.plan.unit != new.plan.unit || old.plan.recipe != new.plan.recipe
+            }
+            _ => true,
+        })
+    }
+
+    pub fn is_rendered(&self) -> bool {
+        self.plans().all(|plan| plan.rendered.get().is_some())
+    }
+
+    pub fn has_failed(&self) -> bool {
+        self.plans().any(|plan| plan.fault().is_some())
+    }
+}
+
+impl Graph {
+    /// A node, then those above it.
+    pub fn upwards<'a>(&'a self, pair: &'a Pair, side: usize) -> impl Iterator<Item = &'a Node> {
+        successors(pair.nodes[side].as_ref(), move |node| self.0.get(node.parent.as_ref()?)?.nodes[side].as_ref())
+    }
+
+    /// The key of a unit above it that could not be rendered, so that its being in one revision alone means nothing.
+    pub fn cut_off_by<'a>(&'a self, pair: &'a Pair) -> Option<&'a str> {
+        let above =
+            SIDES.into_iter().flat_map(|side| self.upwards(pair, side)).filter_map(|node| node.parent.as_deref());
+        above.filter(|key| self.0[*key].has_failed()).last()
+    }
+
+    /// A complaint about a unit, without the secrets among its inputs and its variables.
+    pub fn redacted(&self, pair: &Pair, complaint: &str) -> String {
+        let mut redaction = Redaction::default();
+        for side in SIDES {
+            for (distance, Node { plan, .. }) in self.upwards(pair, side).enumerate() {
+                plan.unit
+                    .definition()
+                    .into_iter()
+                    .chain(&plan.recipe.references)
+                    .for_each(|value| redaction.add(value));
+                if distance == 0 {
+                    plan.recipe.add_secrets(&mut redaction);
+                } else if plan.recipe.variables.is_some() {
+                    let secrets = plan.objects().iter().filter(|object| object["kind"] == "Secret");
+                    secrets.for_each(|secret| redaction.add(secret));
+                }
+            }
+        }
+        redaction.apply(complaint)
+    }
+}

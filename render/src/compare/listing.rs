@@ -1,0 +1,74 @@
+//! The clusters and units of one revision, and what each reads.
+
+use serde::Serialize;
+
+use super::{
+    context::Context,
+    destinations::Destinations,
+    discovery::Discovered,
+    graph::{Graph, HEAD, Pair},
+    grouping,
+};
+use crate::{data::title_of, secrets::without_credentials, units::Chart};
+
+/// A cluster that was found.
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct ListedCluster {
+    /// As in reports.
+    pub name: String,
+    /// False if it is only judged on its own, as nothing was found to deploy it.
+    pub is_deployed: bool,
+    /// Each comes before those that it defines.
+    pub units: Vec<ListedUnit>,
+}
+
+/// A unit that was found.
+#[derive(Serialize)]
+pub struct ListedUnit {
+    /// As in reports.
+    pub unit: String,
+    /// The unit that defines it.
+    pub parent: Option<String>,
+    /// Another cluster that it deploys to.
+    pub destination: Option<String>,
+    /// The paths that it reads.
+    pub files: Vec<String>,
+    /// The sources, ConfigMaps and Secrets that it reads.
+    pub objects: Vec<String>,
+    /// The charts that are downloaded for it.
+    pub charts: Vec<String>,
+    /// Why it cannot be rendered, if that is known.
+    pub fault: Option<String>,
+}
+
+pub(super) fn list(Discovered { clusters, .. }: &Discovered, cx: &Context) -> Vec<ListedCluster> {
+    let destinations = Destinations::of(cx);
+    let names = grouping::names(clusters.iter().map(|walked| walked.starts.as_slice()));
+    let listed = clusters.iter().zip(names).map(|(walked, name)| {
+        let mut pairs: Vec<_> = walked.graph.0.values().collect();
+        pairs.sort_by_key(|pair| pair.latest().depth);
+        let units = pairs.into_iter().map(|pair| unit(&walked.graph, pair, &destinations)).collect();
+        ListedCluster { name, is_deployed: walked.starts[0].is_deployed, units }
+    });
+    listed.collect()
+}
+
+fn unit(graph: &Graph, pair: &Pair, destinations: &Destinations) -> ListedUnit {
+    let plan = &pair.latest().plan;
+    let charts = plan.recipe.installs().flat_map(|install| install.chart.parts()).filter_map(|chart| match chart {
+        Chart::Remote(remote) => {
+            Some(format!("{}/{} {}", without_credentials(&remote.url), remote.name, remote.version))
+        }
+        _ => None,
+    });
+    ListedUnit {
+        unit: plan.unit.title(),
+        parent: graph.upwards(pair, HEAD).nth(1).map(|node| node.plan.unit.title()),
+        destination: destinations.of_unit(graph, pair, HEAD).filter(|name| !name.is_empty()),
+        files: plan.recipe.inputs.iter().cloned().collect(),
+        objects: plan.recipe.references.iter().map(title_of).collect(),
+        charts: charts.collect(),
+        fault: plan.fault().map(|fault| graph.redacted(pair, &fault.message)),
+    }
+}

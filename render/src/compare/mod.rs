@@ -1,0 +1,27 @@
+//! The fourth layer: finds what two revisions deploy, renders what differs, and accounts for every changed path.
+
+mod account;
+mod assembly;
+mod blame;
+mod comparison;
+mod context;
+mod destinations;
+mod discovery;
+mod entry;
+mod graph;
+mod grouping;
+mod listing;
+mod objects;
+mod reach;
+mod release;
+mod renderer;
+mod walk;
+
+pub use self::{
+    account::{Account, ChangedPath},
+    comparison::{Comparison, Failure},
+    context::Options,
+    listing::{ListedCluster, ListedUnit},
+    release::{Cluster, Release},
+    renderer::{Past, Renderer},
+};

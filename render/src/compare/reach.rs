@@ -1,0 +1,201 @@
+//! Decides which units to render: those whose inputs differ, and those that are needed to find or to judge these.
+
+use std::collections::{BTreeSet, HashMap};
+
+use serde_json::Value;
+use statewarden::Kind;
+
+use super::{
+    context::Context,
+    graph::{BASE, Graph, HEAD, Pair, Plan, SIDES},
+};
+use crate::{
+    data::{Data, title_of},
+    units::Referable,
+};
+
+/// What a unit's source is found by. These are few, and any unit may need one to show what it reads.
+const LOCATING: [&str; 3] = ["GitRepository", "HelmChart", "ArtifactGenerator"];
+const DESCRIBING_STORAGE: [Kind; 3] = [Kind::StorageClass, Kind::CsiDriver, Kind::Volume];
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Goal {
+    /// To find every unit that reads the repository.
+    Units,
+    /// To find every unit, with no chart downloaded for it.
+    List,
+    /// To judge the change.
+    Change,
+    All,
+}
+
+pub(super) struct Reach<'a> {
+    graph: &'a Graph,
+    goal: Goal,
+    /// The repository has a chart, and so a HelmRelease may read its files.
+    has_charts: bool,
+    /// The names of the sources, Secrets and ConfigMaps that change.
+    references: BTreeSet<&'a str>,
+    /// The namespaces in which something that rules read changes.
+    namespaces: BTreeSet<&'a str>,
+    /// Those in which a claim or its users change, or that go.
+    upset_namespaces: BTreeSet<&'a str>,
+    /// The names by which a chart may be told of an object that changes.
+    names: BTreeSet<&'a str>,
+    /// The classes that decide a verdict, and that a chart may make.
+    classes: BTreeSet<&'a str>,
+    needs_storage: bool,
+    is_everything: bool,
+}
+
+impl<'a> Reach<'a> {
+    /// `rendered` has what units may refer to, for each side by cluster.
+    pub fn of(graph: &'a Graph, rendered: &'a [HashMap<String, Referable>; 2], goal: Goal, cx: &'a Context) -> Self {
+        let mut reach = Self {
+            graph,
+            goal,
+            has_charts: cx.surveys.iter().any(|survey| survey.has_charts),
+            references: BTreeSet::new(),
+            namespaces: BTreeSet::new(),
+            upset_namespaces: BTreeSet::new(),
+            names: BTreeSet::new(),
+            classes: BTreeSet::new(),
+            needs_storage: false,
+            is_everything: goal == Goal::All,
+        };
+        if goal != Goal::Change {
+            return reach;
+        }
+        let clusters = rendered[BASE].iter().filter_map(|(cluster, old)| Some([old, rendered[HEAD].get(cluster)?]));
+        for [old, new] in clusters.chain([cx.written.each_ref()]) {
+            reach.references.extend(old.differing(new).map(Data::name));
+        }
+        // A HelmRelease may read a source by way of a HelmChart.
+        let charts = rendered.iter().flat_map(HashMap::values).flat_map(|objects| objects.0.values());
+        let is_led_on =
+            |chart: &&Value| chart.text("spec.sourceRef.name").is_some_and(|name| reach.references.contains(name));
+        let led_on: Vec<_> = charts.map(|chart| &**chart).filter(is_led_on).map(Data::name).collect();
+        reach.references.extend(led_on);
+
+        let claims =
+            graph.0.values().flat_map(|pair| pair.objects(HEAD)).filter(|object| kind_of(object) == Some(Kind::Claim));
+        let claims: HashMap<_, _> = claims.map(|claim| ((claim.namespace(), claim.name()), claim)).collect();
+        for pair in graph.0.values().filter(|pair| pair.is_changed() && pair.is_rendered() && !pair.has_failed()) {
+            let [old, new]: [HashMap<_, _>; 2] =
+                SIDES.map(|side| pair.objects(side).iter().map(|it| (title_of(it), it)).collect());
+            for title in old.keys().chain(new.keys()).filter(|title| old.get(*title) != new.get(*title)) {
+                reach.add_change([old.get(title).copied(), new.get(title).copied()], &claims);
+            }
+        }
+        let classes =
+            graph.0.values().flat_map(|pair| pair.objects(HEAD)).filter(|it| kind_of(it) == Some(Kind::StorageClass));
+        for class in classes {
+            reach.classes.remove(class.name());
+        }
+        reach
+    }
+
+    /// `claims` are those that have been rendered.
+    fn add_change(&mut self, versions: [Option<&'a Value>; 2], claims: &HashMap<(&str, &str), &'a Value>) {
+        let Some(object) = versions[HEAD].or(versions[BASE]) else { return };
+        let Some(kind) = kind_of(object) else { return };
+        let (namespace, is_removed) = (object.namespace(), versions[HEAD].is_none());
+        match kind {
+            Kind::Kustomization | Kind::HelmRelease | Kind::Application | Kind::ApplicationSet => return,
+            Kind::Namespace => return self.upset_namespaces.extend(is_removed.then(|| object.name())),
+            Kind::Definition => {
+                let defined = Kind::ALL.iter().any(|known| {
+                    object.at("spec.names.kind") == known.name() && object.at("spec.group") == known.group()
+                });
+                return self.is_everything |= is_removed && defined;
+            }
+            _ if DESCRIBING_STORAGE.contains(&kind) => return self.is_everything = true,
+            _ => {}
+        }
+        self.namespaces.insert(namespace);
+        // A workload's own name is often its neighbours' word for a host.
+        if matches!(kind, Kind::Secret | Kind::ConfigMap | Kind::Service) {
+            self.names.insert(object.name());
+        }
+        self.names.extend(object.text("spec.scaleTargetRef.name"));
+
+        let [old_mounts, mounts] = versions.map(|version| version.map(mounted_claims).unwrap_or_default());
+        let [old_templates, templates] =
+            versions.map(|version| version.map_or(&[][..], |it| it.items("spec.volumeClaimTemplates")));
+        let lacks_claim = mounts.iter().any(|name| !claims.contains_key(&(namespace, name)));
+        if kind == Kind::Claim || old_mounts != mounts || old_templates != templates || lacks_claim {
+            self.upset_namespaces.insert(namespace);
+        }
+        self.needs_storage |= kind == Kind::Claim || kind.is_custom() || !mounts.is_empty() || !templates.is_empty();
+        // A class decides whether a claim can grow, and whether two pods can share it.
+        let is_one_at_a_time =
+            object.at("spec.strategy.type") == "Recreate" && object.at("spec.replicas").as_u64() <= Some(1);
+        let concerned: Vec<_> = match kind {
+            Kind::Claim => vec![object],
+            _ if old_templates != templates => templates.iter().collect(),
+            _ if mounts.is_empty() || is_one_at_a_time => Vec::new(),
+            _ => mounts.iter().filter_map(|name| claims.get(&(namespace, name)).copied()).collect(),
+        };
+        self.classes.extend(concerned.into_iter().filter_map(|claim| claim.text("spec.storageClassName")));
+    }
+
+    /// The units to render next. Charts come last, as what they refer to may be in any other unit.
+    pub fn wanted(&self) -> Vec<&'a Pair> {
+        let graph = self.graph;
+        let pending = graph.0.values().filter(|pair| !pair.is_rendered() && graph.cut_off_by(pair).is_none());
+        let (reached, others): (Vec<_>, Vec<_>) = pending.partition(|pair| self.reaches(pair));
+        // A unit that has failed may do so for want of one of these.
+        let failed = graph.0.values().filter(|pair| pair.has_failed());
+        let missing: BTreeSet<_> =
+            reached.iter().copied().chain(failed).flat_map(Pair::plans).flat_map(|plan| &plan.recipe.missing).collect();
+        let provides = |pair: &&Pair| {
+            pair.plans().any(|plan| missing.iter().any(|(kind, name)| plan.contents().may_make(kind, name)))
+        };
+        let (charts, builds): (Vec<_>, Vec<_>) = (reached.iter().copied().chain(others.into_iter().filter(provides)))
+            .partition(|pair| pair.plans().all(|plan| plan.recipe.is_chart() && !plan.contents().may_lead_on()));
+        if builds.is_empty() { charts } else { builds }
+    }
+
+    fn reaches(&self, pair: &Pair) -> bool {
+        let is_begun = pair.plans().any(|plan| plan.rendered.get().is_some() || plan.recipe.fault.is_some());
+        self.is_everything
+            || is_begun
+            || (self.goal == Goal::Change && pair.is_changed())
+            || pair.plans().any(|plan| self.leads_on(plan) || self.is_neighbour(plan))
+    }
+
+    fn leads_on(&self, plan: &Plan) -> bool {
+        let contents = plan.contents();
+        contents.may_lead_on()
+            || LOCATING.iter().any(|kind| contents.has_kind(kind))
+            || ((self.has_charts || self.goal == Goal::List) && contents.has_kind("HelmRelease"))
+            || self.references.iter().any(|name| contents.may_refer_to(name))
+    }
+
+    /// Whether rules may read its objects while they judge the change.
+    fn is_neighbour(&self, plan: &Plan) -> bool {
+        let contents = plan.contents();
+        let is_in = |namespaces: &BTreeSet<&str>| namespaces.iter().any(|namespace| contents.may_be_in(namespace));
+        let has_any =
+            |kinds: &[Kind]| kinds.iter().any(|kind| *kind != Kind::HelmRelease && contents.has_kind(kind.name()));
+        let is_given = |names: &BTreeSet<&str>| names.iter().any(|name| contents.gives_charts(name));
+        let is_charts_neighbour = || {
+            is_in(&self.upset_namespaces)
+                || is_given(&self.classes)
+                || (is_in(&self.namespaces) && is_given(&self.names))
+        };
+        (self.needs_storage && has_any(&DESCRIBING_STORAGE))
+            || (has_any(Kind::ALL) && (is_in(&self.namespaces) || is_in(&self.upset_namespaces)))
+            || ((contents.has_charts || contents.has_kind("HelmRelease")) && is_charts_neighbour())
+    }
+}
+
+fn kind_of(object: &Value) -> Option<Kind> {
+    Kind::ALL.iter().copied().find(|kind| kind.name() == object.kind() && kind.group() == object.group())
+}
+
+fn mounted_claims(workload: &Value) -> BTreeSet<&str> {
+    let specs = ["spec.template.spec.volumes", "spec.jobTemplate.spec.template.spec.volumes", "spec.volumes"];
+    let volumes = specs.into_iter().flat_map(|path| workload.items(path));
+    volumes.filter_map(|volume| volume.text("persistentVolumeClaim.claimName")).collect()
+}

@@ -1,0 +1,231 @@
+//! A rendered unit, as the upgrade that rules judge.
+
+use std::collections::{HashMap, HashSet};
+
+use serde_json::Value;
+use statewarden::{Deployer, Object, ObjectId};
+use statewarden_manifests::{Upgrade, misspelling};
+
+use super::{
+    blame::Trail,
+    graph::{BASE, HEAD, Pair, Plan, SIDES},
+    objects,
+};
+use crate::{
+    data::{Data, UNKNOWN, title_of},
+    fault::Fault,
+    units::{Root, Unit, identity},
+};
+
+/// What is deployed together.
+pub struct Cluster {
+    /// Its folder, or its name in Argo CD.
+    pub name: String,
+    /// False for an overlay, a chart or a folder that is judged on its own, as nothing was found to deploy it.
+    pub is_deployed: bool,
+    /// The changed ones, and those that were rendered to judge them. Each comes before those that it held.
+    pub releases: Vec<Release>,
+    /// For each object the position of its release, a changed one if there is any, and the object at both revisions.
+    objects: HashMap<ObjectId, (usize, [Option<Object>; 2])>,
+    /// For each unit the position of the release that it deploys.
+    units: HashMap<ObjectId, usize>,
+}
+
+/// One unit at both revisions.
+#[derive(Clone, Default)]
+pub struct Release {
+    /// In words for a message.
+    pub title: String,
+    /// Whether its inputs differ.
+    pub is_changed: bool,
+    pub(super) before: Vec<Object>,
+    pub(super) after: Vec<Object>,
+    second_render: Vec<Object>,
+    unit: Option<Object>,
+    deployer: Option<Deployer>,
+    reinstalls: bool,
+    pub(super) trail: Trail,
+}
+
+/// Why a unit cannot be judged.
+pub(super) struct Unrendered {
+    pub fault: Fault,
+    /// The head is sound.
+    pub is_only_at_base: bool,
+}
+
+impl Cluster {
+    pub(super) fn new(name: String, is_deployed: bool, releases: Vec<Release>) -> Self {
+        let mut ordered: Vec<_> = releases.iter().enumerate().collect();
+        ordered.sort_by_key(|(_, release)| release.is_changed);
+        let (mut objects, mut units) = (HashMap::new(), HashMap::new());
+        for (position, release) in ordered {
+            let mut own: HashMap<_, [Option<Object>; 2]> = HashMap::new();
+            for (side, all) in [&release.before, &release.after].into_iter().enumerate() {
+                all.iter().for_each(|object| own.entry(object.id()).or_default()[side] = Some(object.clone()));
+            }
+            objects.extend(own.into_iter().map(|(id, versions)| (id, (position, versions))));
+            units.extend(release.unit.iter().map(|unit| (unit.id(), position)));
+        }
+        Self { name, is_deployed, releases, objects, units }
+    }
+
+    /// The release that holds an object, and the object at the base and at the head.
+    pub fn find(&self, id: &ObjectId) -> Option<(&Release, &[Option<Object>; 2])> {
+        self.objects.get(id).map(|(position, versions)| (&self.releases[*position], versions))
+    }
+
+    pub(super) fn release_of_unit(&self, id: &ObjectId) -> Option<&Release> {
+        self.units.get(id).map(|position| &self.releases[*position])
+    }
+}
+
+impl Release {
+    /// The upgrade from the base to the head.
+    pub fn upgrade(&self) -> Upgrade<'_> {
+        let mut upgrade = self.standstill();
+        (upgrade.new, upgrade.second_render, upgrade.reinstalls) = (&self.after, &self.second_render, self.reinstalls);
+        upgrade
+    }
+
+    /// Deploying the base again, which shows the findings that the change is not to blame for.
+    pub fn standstill(&self) -> Upgrade<'_> {
+        let mut upgrade = Upgrade::new(&self.before);
+        (upgrade.deployed, upgrade.unit, upgrade.deployer) = (&self.before, self.unit.as_ref(), self.deployer);
+        upgrade
+    }
+
+    /// Whether nothing is known to prune what it no longer has.
+    pub(super) fn is_by_hand(&self) -> bool {
+        self.unit.is_none() && self.deployer.is_none()
+    }
+
+    /// With only the units among its objects, for the cluster that those deploy to.
+    pub(super) fn only_units(&self) -> Self {
+        let is_unit = |object: &&Object| {
+            object.kind().is_some_and(|kind| kind.is_custom()) && Unit::defined_by(&object.to_value()).is_some()
+        };
+        let [before, after] =
+            [&self.before, &self.after].map(|objects| objects.iter().filter(is_unit).cloned().collect());
+        Self { before, after, ..self.clone() }
+    }
+
+    /// With notes on what was unknown. `again` is a second render of the head.
+    pub(super) fn of(
+        pair: &Pair,
+        again: Option<&[Value]>,
+        is_deployed: bool,
+    ) -> Result<(Self, Vec<String>), Unrendered> {
+        for side in [HEAD, BASE] {
+            if let Some(fault) = pair.plan(side).and_then(|plan| plan.fault()) {
+                return Err(Unrendered {
+                    fault: fault.clone(),
+                    is_only_at_base: side == BASE && pair.plan(HEAD).is_some(),
+                });
+            }
+        }
+        let fail = |side: usize, is_mistake| {
+            move |message| Unrendered { fault: Fault { message, is_mistake }, is_only_at_base: side == BASE }
+        };
+        omission(pair).map_or(Ok(()), Err).map_err(fail(HEAD, false))?;
+
+        let (unit, [old, new]) = (&pair.latest().plan.unit, SIDES.map(|side| pair.objects(side)));
+        // Argo CD draws a random value anew at each sync, where Helm can look the earlier one up.
+        let (second_render, (new, random)) = match again {
+            Some(again) if !matches!(unit, Unit::Application(_)) => {
+                (&[][..], objects::without_random_values(new, again, old))
+            }
+            again => (again.unwrap_or_default(), (new.to_vec(), Vec::new())),
+        };
+        let misspelt = |object: &&Value| misspelling(object.text("apiVersion")?, object.kind());
+        let problem = new
+            .iter()
+            .filter(|object| misspelt(object).is_some())
+            .find(|object| !old.contains(object))
+            .and_then(|it| misspelt(&it));
+        problem.map_or(Ok(()), Err).map_err(fail(HEAD, true))?;
+        let release = Self {
+            title: unit.title(),
+            is_changed: pair.is_changed(),
+            after: readable(&new, old, is_deployed).map_err(fail(HEAD, true))?,
+            before: readable(old, &new, is_deployed).map_err(fail(BASE, true))?,
+            second_render: second_render
+                .iter()
+                .filter_map(|object| objects::readable(object, None, true).ok())
+                .collect(),
+            unit: unit.definition().and_then(|definition| Object::from_value(definition).ok()),
+            deployer: match unit.root() {
+                Some(Root::Chart(..)) => Some(Deployer::Helm),
+                Some(Root::FluxEntry(_)) => Some(Deployer::Flux),
+                _ => None,
+            },
+            reinstalls: pair.plan(BASE).zip(pair.plan(HEAD)).is_some_and(|(old, new)| reinstalls(old, new)),
+            trail: Trail::default(),
+        };
+        let notes = if pair.is_changed() { notes(&release.title, pair, &random) } else { Vec::new() };
+        Ok((release, notes))
+    }
+}
+
+/// Each once, the last counting. One that cannot be read is an error, unless the other revision has it just the same.
+fn readable(rendered: &[Value], other: &[Value], is_deployed: bool) -> Result<Vec<Object>, String> {
+    let others: HashMap<_, _> = other.iter().map(|object| (title_of(object), object)).collect();
+    let (mut all, mut seen) = (Vec::new(), HashSet::new());
+    for value in rendered.iter().rev() {
+        let other = others.get(&title_of(value)).copied();
+        match objects::readable(value, other, is_deployed) {
+            Ok(object) => all.extend(seen.insert(object.id()).then_some(object)),
+            Err(_) if other == Some(value) => {}
+            Err(malformed) => return Err(format!("in {}, {malformed}", title_of(value))),
+        }
+    }
+    all.reverse();
+    Ok(all)
+}
+
+fn reinstalls(old: &Plan, new: &Plan) -> bool {
+    let (Unit::HelmRelease(was), Unit::HelmRelease(now)) = (&old.unit, &new.unit) else { return false };
+    let ([release @ .., old_chart], [new_release @ .., new_chart]) =
+        (identity(was, &old.recipe), identity(now, &new.recipe));
+    release != new_release
+        || (old_chart != new_chart && now["spec"]["upgrade"]["chartNameChangeStrategy"] != "InPlaceUpdate")
+}
+
+/// What the change does to objects that are not fetched, if anything.
+fn omission(pair: &Pair) -> Option<String> {
+    let [old, new] = SIDES.map(|side| pair.plan(side).map(|plan| &plan.recipe));
+    old.into_iter().chain(new).flat_map(|recipe| &recipe.omitted).find_map(|(remote, edits)| {
+        let Some((old, new)) =
+            old.zip(new).filter(|(old, new)| [old, new].iter().all(|it| it.omitted.contains_key(remote)))
+        else {
+            return Some(format!("{remote} changes, and is not fetched"));
+        };
+        let has_other_values = old.variables != new.variables && edits.iter().any(|edit| edit.contains("${"));
+        let is_edited =
+            old.omitted[remote] != new.omitted[remote] || old.namespace != new.namespace || has_other_values;
+        is_edited.then(|| format!("the change edits what {remote} makes, and that is not fetched"))
+    })
+}
+
+fn notes(title: &str, pair: &Pair, random_secrets: &[String]) -> Vec<String> {
+    let listed = |items: Vec<&str>| Some(items.join(", ")).filter(|list| !list.is_empty());
+    let recipe = &pair.latest().plan.recipe;
+    let unknown = listed(recipe.unknown.iter().chain(recipe.omitted.keys()).map(String::as_str).collect());
+    let random = listed(random_secrets.iter().map(String::as_str).collect());
+    let has_variables = pair.objects(HEAD).iter().any(|object| object.to_string().contains(UNKNOWN));
+    let stand_ins = match pair.plan(BASE) {
+        Some(old) if !old.recipe.stand_ins.is_empty() => {
+            recipe.stand_ins.difference(&old.recipe.stand_ins).map(String::as_str).collect()
+        }
+        _ => Vec::new(),
+    };
+    [
+        unknown.map(|unknown| format!("{title} was rendered without {unknown}")),
+        has_variables.then(|| format!("{title} has values that are secret or not in the repository: --with can supply those of a ConfigMap")),
+        random.map(|random| format!("{title} draws values of {random} at random here, where `lookup` finds nothing: they were taken as unchanged")),
+        listed(stand_ins).map(|charts| format!("{title} moves to {charts}, but one local copy stands for both versions: put {{version}} in its path")),
+    ]
+    .into_iter()
+    .flatten()
+    .collect()
+}

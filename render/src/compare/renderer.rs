@@ -1,0 +1,126 @@
+//! Compares revisions: the two of a change, and the base with its own recent history.
+
+use std::{collections::BTreeSet, sync::Arc};
+
+use anyhow::Result;
+
+use super::{
+    account::{Account, ChangedPath},
+    assembly::assemble,
+    comparison::Comparison,
+    context::{Context, Options, Session},
+    discovery::discover,
+    graph::{BASE, HEAD},
+    listing::{self, ListedCluster},
+    reach::Goal,
+};
+use crate::source::{Commit, DEEPEN, Repository, Revisions, Tree};
+
+/// Renders the revisions of one repository, and each recipe only once.
+pub struct Renderer<'a> {
+    session: Session<'a>,
+    revisions: &'a Revisions,
+}
+
+/// The base's recent history at some paths.
+pub struct Past {
+    /// The commits that touch them, the newest first. Each has the way from just before it to the base.
+    pub steps: Vec<(Commit, Comparison)>,
+    /// Why there may be more than these, and what to do about it.
+    pub gap: Option<String>,
+    /// When the base was committed, in seconds since 1970.
+    pub time: u64,
+}
+
+impl<'a> Renderer<'a> {
+    /// For the clusters that begin in the folder that the repository was opened at.
+    pub fn new(repository: &'a Repository, revisions: &'a Revisions, options: Options<'a>) -> Result<Self> {
+        Ok(Self { session: Session::new(repository, options)?, revisions })
+    }
+
+    /// What the change does. One that mends a base which does not render is taken from the last commit that does.
+    pub fn compare(&self) -> Result<Comparison> {
+        let mut comparison = self.between(&self.revisions.trees)?;
+        let mut paths = mended_paths(&comparison);
+        if paths.is_empty() {
+            return Ok(comparison);
+        }
+        let (repository, [base, head]) = (self.session.repository, &self.revisions.trees);
+        let history = repository.history(&self.revisions.base, &paths)?;
+        for commit in &history.commits {
+            let old = repository.before(commit)?;
+            // The release may have had other inputs then.
+            let earlier = loop {
+                let earlier = self.between(&[base.with(&paths, &old).into(), head.clone()])?;
+                let count = paths.len();
+                paths.extend(mended_paths(&earlier));
+                if paths.len() == count {
+                    break earlier;
+                }
+            };
+            if mended_paths(&earlier).is_empty() {
+                return Ok(in_place_of(comparison, earlier, commit));
+            }
+        }
+        let advice = match history.is_cut_short {
+            true => format!(". This clone is too shallow to show a commit that renders: {DEEPEN}"),
+            false => ". No recent commit renders it either: give --base the last one that was deployed".to_owned(),
+        };
+        let unmended = comparison.failures.iter_mut().filter(|failure| !failure.mended.is_empty());
+        unmended.for_each(|failure| failure.error.message += &advice);
+        Ok(comparison)
+    }
+
+    /// Only those paths are taken back in time, so that nothing is rendered for what else has happened since.
+    pub fn past(&self, paths: &BTreeSet<String>) -> Result<Past> {
+        let (repository, base) = (self.session.repository, &self.revisions.trees[BASE]);
+        let history = repository.history(&self.revisions.base, paths)?;
+        let mut past = Past { steps: Vec::new(), gap: None, time: history.time };
+        for commit in history.commits {
+            match repository
+                .before(&commit)
+                .and_then(|old| self.between(&[base.with(paths, &old).into(), base.clone()]))
+            {
+                Ok(comparison) => past.steps.push((commit, comparison)),
+                Err(error) => return Ok(Past { gap: Some(format!("{error:#}")), ..past }),
+            }
+        }
+        Ok(Past { gap: history.is_cut_short.then(|| format!("this clone is too shallow: {DEEPEN}")), ..past })
+    }
+
+    /// The clusters and units of the head.
+    pub fn list(&self) -> Result<Vec<ListedCluster>> {
+        let head = &self.revisions.trees[HEAD];
+        let cx = Context::new(&self.session, &[head.clone(), head.clone()], &self.revisions.targets);
+        let listed = listing::list(&discover(&cx, if self.session.options.all { Goal::All } else { Goal::List })?, &cx);
+        self.session.repository.ensure_whole().map(|()| listed)
+    }
+
+    fn between(&self, trees: &[Arc<Tree>; 2]) -> Result<Comparison> {
+        let cx = Context::new(&self.session, trees, &self.revisions.targets);
+        self.session.repository.ensure_whole()?;
+        assemble(&discover(&cx, if self.session.options.all { Goal::All } else { Goal::Change })?, &cx)
+    }
+}
+
+fn mended_paths(comparison: &Comparison) -> BTreeSet<String> {
+    comparison.failures.iter().flat_map(|failure| &failure.mended).cloned().collect()
+}
+
+/// The account is still that of the paths which the change itself touches.
+fn in_place_of(first: Comparison, mut earlier: Comparison, commit: &Commit) -> Comparison {
+    let account = |path: &str| {
+        let position = earlier.paths.binary_search_by(|other| other.path.as_str().cmp(path));
+        position.map_or(Account::Judged, |position| earlier.paths[position].account)
+    };
+    earlier.paths =
+        first.paths.into_iter().map(|ChangedPath { path, .. }| ChangedPath { account: account(&path), path }).collect();
+    let mended: BTreeSet<_> =
+        first.failures.iter().filter(|it| !it.mended.is_empty()).map(|it| it.unit.to_string()).collect();
+    earlier.notes.push(format!(
+        "{} does not render at the base, and was judged from what it was before commit {:.12}",
+        Vec::from_iter(mended).join(", "),
+        commit.id
+    ));
+    earlier
+}

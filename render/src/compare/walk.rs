@@ -1,0 +1,160 @@
+//! Follows one cluster's units down from where they start, in both revisions, and renders as few as it can.
+//!
+//! A unit's recipe may depend on what another renders. So each round lays the units out afresh from what has been
+//! rendered so far, until nothing more is wanted.
+
+use std::collections::{BTreeSet, HashMap};
+
+use anyhow::{Result, bail, ensure};
+
+use super::{
+    context::Context,
+    graph::{BASE, Graph, Node, Pair, SIDES, Start},
+    reach::{Goal, Reach},
+};
+use crate::{
+    data::Data,
+    parallel::in_parallel,
+    units::{Referable, Unit},
+};
+
+/// Each level of nesting takes a few, and units may nest without end.
+const MOST_ROUNDS: usize = 200;
+const MOST_UNITS: usize = 20_000;
+
+/// What the plans of a round rest on.
+#[derive(Default, PartialEq)]
+struct Knowledge {
+    /// For each side, by cluster.
+    rendered: [HashMap<String, Referable>; 2],
+    /// The keys of the units that the change takes to another branch.
+    switched: BTreeSet<String>,
+}
+
+/// A unit that is yet to be put in the graph.
+struct Found {
+    key: String,
+    unit: Unit,
+    parent: Option<String>,
+    start: String,
+    home: String,
+}
+
+pub(super) fn walk(starts: &[Start], goal: Goal, cx: &Context) -> Result<Graph> {
+    let mut knowledge = Knowledge::default();
+    for _ in 0..MOST_ROUNDS {
+        let graph = lay_out(starts, &knowledge, cx)?;
+        let now = Knowledge::of(&graph);
+        if now != knowledge {
+            knowledge = now;
+            continue;
+        }
+        let wanted = Reach::of(&graph, &knowledge.rendered, goal, cx).wanted();
+        if wanted.is_empty() {
+            return Ok(graph);
+        }
+        cx.session.render(wanted.into_iter().flat_map(Pair::plans));
+    }
+    bail!("its units nest too deeply, or define each other's variables or sources in a circle")
+}
+
+impl Knowledge {
+    fn of(graph: &Graph) -> Self {
+        let rendered = SIDES.map(|side| {
+            let mut objects: HashMap<_, Vec<_>> = HashMap::new();
+            for pair in graph.0.values() {
+                objects.entry(cluster_below(pair)).or_default().extend(pair.objects(side));
+            }
+            objects.into_iter().map(|(cluster, objects)| (cluster, Referable::among(objects))).collect()
+        });
+        let has_switched = |pair: &Pair| match &pair.nodes {
+            [Some(old), Some(new)] => old.plan.recipe.branches != new.plan.recipe.branches,
+            _ => false,
+        };
+        let switched = graph.0.iter().filter(|(_, pair)| has_switched(pair)).map(|(key, _)| key.clone());
+        Self { rendered, switched: switched.collect() }
+    }
+}
+
+/// Where a unit's objects go. The base's spelling holds for both sides, so that the units among them stay paired.
+fn cluster_below(pair: &Pair) -> String {
+    let first = pair.nodes[BASE].as_ref().unwrap_or(pair.latest());
+    first.plan.unit.destination().unwrap_or_else(|| first.home.clone())
+}
+
+/// The units that can be seen so far.
+fn lay_out(starts: &[Start], knowledge: &Knowledge, cx: &Context) -> Result<Graph> {
+    let (mut graph, nothing) = (Graph::default(), Referable::default());
+    for side in SIDES {
+        let mut level = first_level(starts, side);
+        for depth in 0.. {
+            let plans = in_parallel(&level, |found| {
+                let rendered = knowledge.rendered[side].get(&found.home).unwrap_or(&nothing);
+                // A unit that deploys its own source is read from where the files say, whatever it finds there.
+                let own = (depth == 0).then(|| rendered.without("GitRepository"));
+                cx.plan(&found.unit, side, own.as_ref().unwrap_or(rendered), knowledge.switched.contains(&found.key))
+            });
+            let mut next = Vec::new();
+            for (found, plan) in level.into_iter().zip(plans) {
+                let Some(key) = free_key(&graph, &found, side) else { continue };
+                let (Found { parent, start, home, .. }, pair) = (found, graph.0.entry(key.clone()).or_default());
+                pair.nodes[side] = Some(Node { plan: plan.clone(), parent, start: start.clone(), home, depth });
+                let home = cluster_below(pair);
+                next.extend(plan.objects().iter().filter_map(Unit::defined_by).map(|unit| Found {
+                    key: if home.is_empty() { unit.title() } else { format!("{} on {home}", unit.title()) },
+                    unit,
+                    parent: Some(key.clone()),
+                    start: start.clone(),
+                    home: home.clone(),
+                }));
+            }
+            ensure!(graph.0.len() + next.len() <= MOST_UNITS, "it has more than the limit of {MOST_UNITS} units");
+            level = next;
+            if level.is_empty() {
+                break;
+            }
+        }
+    }
+    Ok(graph)
+}
+
+fn first_level(starts: &[Start], side: usize) -> Vec<Found> {
+    let mut level = Vec::new();
+    for start in starts {
+        let key = start.units.iter().flatten().next_back().map(Unit::title).unwrap_or_default();
+        let adopted = start.adopted.iter().map(|(key, root)| (key.clone(), Unit::Root(root.clone())));
+        let units = start.units[side]
+            .clone()
+            .map(|unit| (key, unit))
+            .into_iter()
+            .chain((side == BASE).then_some(adopted).into_iter().flatten());
+        level.extend(units.map(|(key, unit)| Found {
+            key,
+            unit,
+            parent: None,
+            start: start.id.clone(),
+            home: String::new(),
+        }));
+    }
+    level
+}
+
+/// None for a unit that the graph has already. Two that differ may share a title, as where a namespace is not known.
+fn free_key(graph: &Graph, found: &Found, side: usize) -> Option<String> {
+    let is_same = |node: &Node| match node.plan.unit.definition().zip(found.unit.definition()) {
+        Some((own, other)) => {
+            let fits_namespace = own.namespace().is_empty() || own.namespace() == other.namespace();
+            (own.kind(), own.name(), &node.home) == (other.kind(), other.name(), &found.home) && fits_namespace
+        }
+        None => false,
+    };
+    let parent = found.parent.as_ref().map(|parent| &graph.0[parent]);
+    if parent.is_some_and(|parent| graph.upwards(parent, side).any(is_same)) {
+        return None;
+    }
+    let taken_by = |key: &str| graph.0.get(key)?.plan(side);
+    let Some(first) = taken_by(&found.key) else { return Some(found.key.clone()) };
+    let spec = |unit: &Unit| unit.definition().map(|definition| definition["spec"].clone());
+    let second = format!("{} of {}", found.key, found.parent.as_ref().unwrap_or(&found.start));
+    (spec(&first.unit) != spec(&found.unit) && taken_by(&second).is_none()).then_some(second)
+}

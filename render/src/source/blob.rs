@@ -1,0 +1,172 @@
+//! The contents of files, which are read and parsed once, and only when they are needed.
+
+use std::{
+    collections::{BTreeMap, HashMap},
+    fs,
+    io::{self, BufRead, BufReader, Read, Write},
+    path::PathBuf,
+    process::{Child, ChildStdout, Stdio},
+    sync::{Arc, Mutex, OnceLock, PoisonError},
+};
+
+use anyhow::{Context, Result, anyhow, ensure};
+use serde_json::Value;
+use statewarden_manifests::{InputError, limits::SOURCE_BYTES, parse_documents};
+
+use super::git::Git;
+use crate::program;
+
+/// By path.
+pub(crate) type Files = BTreeMap<String, Blob>;
+
+/// Two can be compared without reading them.
+#[derive(Clone)]
+pub(crate) struct Blob(Arc<Content>);
+
+struct Content {
+    origin: Origin,
+    bytes: OnceLock<Result<Vec<u8>, String>>,
+    documents: OnceLock<Result<Vec<Value>, InputError>>,
+}
+
+enum Origin {
+    Git(String, Arc<Reader>),
+    Disk(PathBuf),
+    Made,
+}
+
+impl Blob {
+    fn new(origin: Origin) -> Self {
+        Self(Arc::new(Content { origin, bytes: OnceLock::new(), documents: OnceLock::new() }))
+    }
+
+    pub fn on_disk(path: PathBuf) -> Self {
+        Self::new(Origin::Disk(path))
+    }
+
+    pub fn made(bytes: impl Into<Vec<u8>>) -> Self {
+        Self(Arc::new(Content { origin: Origin::Made, bytes: Ok(bytes.into()).into(), documents: OnceLock::new() }))
+    }
+
+    /// `path` is for the error.
+    pub fn bytes(&self, path: &str) -> Result<&[u8]> {
+        let read = || match &self.0.origin {
+            Origin::Git(id, reader) => reader.read(id),
+            Origin::Disk(file) => within_limit(file.metadata()?.len()).and_then(|()| Ok(fs::read(file)?)),
+            Origin::Made => Ok(Vec::new()),
+        };
+        let bytes = self.0.bytes.get_or_init(|| read().map_err(|error| format!("{error:#}")));
+        bytes.as_deref().map_err(|cause| anyhow!("cannot read {path}: {cause}"))
+    }
+
+    /// UTF-8, or UTF-16 after a byte-order mark.
+    pub fn text(&self, path: &str) -> Result<String> {
+        Ok(encoding_rs::UTF_8.decode(self.bytes(path)?).0.into_owned())
+    }
+
+    pub fn documents(&self, path: &str) -> Result<&[Value]> {
+        if self.0.documents.get().is_none() {
+            let parsed = parse_documents(path, &self.text(path)?);
+            // Another thread may have been quicker.
+            let _ = self.0.documents.set(parsed.map(|all| all.into_iter().map(|document| document.value).collect()));
+        }
+        self.0.documents.wait().as_deref().map_err(|error| {
+            let mut error = error.clone();
+            path.clone_into(&mut error.file);
+            error.into()
+        })
+    }
+
+    /// The first document, which must be a map. An empty file gives an empty one.
+    pub fn map(&self, path: &str) -> Result<Value> {
+        crate::data::first_map(path, self.documents(path)?)
+    }
+}
+
+impl PartialEq for Blob {
+    fn eq(&self, other: &Self) -> bool {
+        match (&self.0.origin, &other.0.origin) {
+            (Origin::Git(own, _), Origin::Git(others, _)) => own == others,
+            (Origin::Disk(own), Origin::Disk(others)) => own == others,
+            (Origin::Made, Origin::Made) => self.0.bytes == other.0.bytes,
+            _ => false,
+        }
+    }
+}
+
+fn within_limit(size: u64) -> Result<()> {
+    ensure!(size <= SOURCE_BYTES as u64, "larger than the limit of {} MiB", SOURCE_BYTES >> 20);
+    Ok(())
+}
+
+/// The blobs of a repository, which all its revisions share.
+pub(super) struct Store {
+    reader: Arc<Reader>,
+    known: Mutex<HashMap<String, Blob>>,
+}
+
+struct Reader {
+    git: Mutex<(Child, BufReader<ChildStdout>)>,
+    /// A blob that git could not give.
+    lost: Mutex<Option<String>>,
+}
+
+impl Store {
+    pub fn start(git: &Git) -> Result<Self> {
+        let mut command = git.command();
+        command.args(["cat-file", "--batch"]).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
+        let mut child = command.spawn().map_err(|error| program::cannot_start("git", &error))?;
+        let answers = BufReader::new(child.stdout.take().context("git has no output")?);
+        let reader = Reader { git: Mutex::new((child, answers)), lost: Mutex::default() };
+        Ok(Self { reader: Arc::new(reader), known: Mutex::default() })
+    }
+
+    pub fn blob(&self, id: &str) -> Blob {
+        let mut known = self.known.lock().unwrap_or_else(PoisonError::into_inner);
+        known.entry(id.to_owned()).or_insert_with(|| Blob::new(Origin::Git(id.to_owned(), self.reader.clone()))).clone()
+    }
+
+    /// Fails if a blob has been asked for in vain since the last call. Any file may define a unit, so none may be missed.
+    pub fn ensure_whole(&self) -> Result<()> {
+        let lost = self.reader.lost.lock().unwrap_or_else(PoisonError::into_inner).take();
+        lost.map_or(Ok(()), |id| Err(lacking(&id)))
+    }
+}
+
+fn lacking(id: &str) -> anyhow::Error {
+    anyhow!("git cannot read or fetch the object {id}: clone without --filter, or let this job reach the remote")
+}
+
+impl Reader {
+    fn read(&self, id: &str) -> Result<Vec<u8>> {
+        let (child, answers) = &mut *self.git.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut ask = || {
+            child.stdin.as_mut()?.write_all(format!("{id}\n").as_bytes()).ok()?;
+            let mut header = String::new();
+            answers.read_line(&mut header).ok()?;
+            header.split_whitespace().nth(2)?.parse::<u64>().ok()
+        };
+        let Some(size) = ask() else {
+            *self.lost.lock().unwrap_or_else(PoisonError::into_inner) = Some(id.to_owned());
+            return Err(lacking(id));
+        };
+        // A line end follows, which must be read whatever becomes of the rest.
+        let mut content = answers.take(size + 1);
+        if let Err(error) = within_limit(size) {
+            io::copy(&mut content, &mut io::sink())?;
+            return Err(error);
+        }
+        let mut bytes = Vec::new();
+        content.read_to_end(&mut bytes)?;
+        ensure!(bytes.len() as u64 > size, lacking(id));
+        bytes.pop();
+        Ok(bytes)
+    }
+}
+
+impl Drop for Reader {
+    fn drop(&mut self) {
+        // Waiting closes its input, on which it ends.
+        let _ = self.git.get_mut().unwrap_or_else(PoisonError::into_inner).0.wait();
+    }
+}

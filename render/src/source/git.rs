@@ -1,0 +1,108 @@
+//! Runs `git` so that it writes nothing to the repository.
+
+use std::{
+    env,
+    fs::{self, File},
+    io::{Seek, Write},
+    path::{self, Path, PathBuf},
+    process::{Command, Stdio},
+    time::Duration,
+};
+
+use anyhow::{Context, Result, bail, ensure};
+use tempfile::TempDir;
+
+use crate::program;
+
+/// A partial clone fetches as it goes.
+const TIME_LIMIT: Duration = Duration::from_secs(600);
+const SETTINGS: [&str; 4] =
+    ["core.fsmonitor=false", "core.hooksPath=/dev/null", "core.splitIndex=false", "core.safecrlf=false"];
+
+pub(super) struct Git {
+    pub root: PathBuf,
+    /// The folder that it was opened at, from its root.
+    pub prefix: String,
+    folder: PathBuf,
+    /// Takes the objects that git writes, and lends it those of the repository and its submodules.
+    scratch: TempDir,
+}
+
+impl Git {
+    pub fn open(place: &Path) -> Result<Self> {
+        ensure!(place.is_dir(), "{} is not a folder", place.display());
+        let mut git = Command::new("git");
+        // A hook in a linked worktree gets this alone, with which git takes any folder for the root.
+        if env::var_os("GIT_WORK_TREE").is_none() {
+            git.env_remove("GIT_DIR");
+        }
+        git.arg("-C").arg(place).args(["rev-parse", "--show-toplevel", "--absolute-git-dir"]);
+        let found = text(git.args(["--git-common-dir", "--show-prefix"]).stdin(Stdio::null()))?;
+        let [root, folder, common, prefix] = found.splitn(4, '\n').collect::<Vec<_>>()[..] else {
+            bail!("git did not name the repository's root")
+        };
+        let (common, scratch) = (fs::canonicalize(place.join(common))?, tempfile::tempdir()?);
+        let mut stores = vec![common.join("objects")];
+        [&common, Path::new(folder)].iter().for_each(|folder| add_submodules(&folder.join("modules"), &mut stores));
+        fs::create_dir_all(scratch.path().join("objects/info"))?;
+        let lines: Vec<_> = stores.iter().map(|store| store.display().to_string()).collect();
+        fs::write(scratch.path().join("objects/info/alternates"), lines.join("\n"))?;
+        let prefix = prefix.trim_end_matches(['\n', '/']).to_owned();
+        Ok(Self { root: fs::canonicalize(root)?, prefix, folder: folder.into(), scratch })
+    }
+
+    pub fn command(&self) -> Command {
+        self.command_in(&self.root)
+    }
+
+    /// With another folder for its working tree.
+    pub fn command_in(&self, tree: &Path) -> Command {
+        let mut git = Command::new("git");
+        git.current_dir(tree).env("GIT_DIR", &self.folder).env("GIT_WORK_TREE", tree).stdin(Stdio::null());
+        git.env("GIT_OBJECT_DIRECTORY", self.scratch.path().join("objects"));
+        git.env("GIT_INDEX_FILE", self.scratch.path().join("index"));
+        git.arg("--no-optional-locks").args(SETTINGS.iter().flat_map(|setting| ["-c", setting]));
+        git
+    }
+
+    pub fn ask(&self, arguments: &[&str]) -> Result<String> {
+        Ok(text(self.command().args(arguments))?.trim_end_matches('\n').to_owned())
+    }
+
+    /// Has all commands work on a fresh copy of the index. In a hook that is the one which is being committed.
+    pub fn copy_index(&self) -> Result<()> {
+        let named = env::var_os("GIT_INDEX_FILE").and_then(|path| fs::canonicalize(path::absolute(path).ok()?).ok());
+        let own = fs::canonicalize(&self.folder)?;
+        let index = named.filter(|path| path.starts_with(&own)).unwrap_or(own.join("index"));
+        if index.exists() {
+            let copy = self.scratch.path().join("index");
+            fs::copy(&index, &copy).context("cannot read git's index")?;
+            // By this time git knows which files may have changed unseen.
+            File::options().write(true).open(copy)?.set_modified(index.metadata()?.modified()?)?;
+        }
+        Ok(())
+    }
+}
+
+pub(super) fn text(git: &mut Command) -> Result<String> {
+    Ok(String::from_utf8_lossy(&program::output(git, TIME_LIMIT)?).into_owned())
+}
+
+/// Standard input for a list that may be too long for the command line.
+pub(super) fn input(text: &str) -> Result<File> {
+    let mut file = tempfile::tempfile()?;
+    file.write_all(text.as_bytes())?;
+    file.rewind()?;
+    Ok(file)
+}
+
+fn add_submodules(folder: &Path, stores: &mut Vec<PathBuf>) {
+    for inner in fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path()) {
+        if inner.join("HEAD").is_file() {
+            stores.push(inner.join("objects"));
+            add_submodules(&inner.join("modules"), stores);
+        } else {
+            add_submodules(&inner, stores);
+        }
+    }
+}

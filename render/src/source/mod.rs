@@ -1,0 +1,18 @@
+//! The first layer: the revisions of a repository, and charts from elsewhere.
+
+mod blob;
+pub(crate) mod charts;
+mod git;
+mod repository;
+mod tree;
+mod working_tree;
+
+pub(crate) use self::{
+    blob::{Blob, Files},
+    repository::DEEPEN,
+};
+pub use self::{
+    charts::LocalChart,
+    repository::{Commit, Repository, Revisions},
+    tree::Tree,
+};

@@ -1,0 +1,260 @@
+//! The revisions of a git repository: the two that are compared, those that manifests name, and the base's history.
+
+use std::{
+    collections::{BTreeSet, HashMap},
+    path::Path,
+    sync::{Arc, Mutex, PoisonError},
+};
+
+use anyhow::{Context, Result, bail, ensure};
+use semver::{Version, VersionReq};
+
+use super::{
+    Tree,
+    blob::Store,
+    git::{self, Git},
+    tree::Entry,
+};
+use crate::paths;
+
+const LINK: &str = "120000";
+const SUBMODULE: &str = "160000";
+pub(crate) const DEEPEN: &str = "run `git fetch --unshallow`, or give actions/checkout `fetch-depth: 0`";
+
+/// Submodules that name each other's commits can multiply a few files without end.
+const MOST_ENTRIES: usize = 2_000_000;
+
+/// How far back the base's history is read.
+const RECENT_DAYS: u64 = 180;
+const RECENT_COMMITS: usize = 20;
+
+/// A git repository with a working tree.
+pub struct Repository {
+    store: Store,
+    pub(super) git: Git,
+    trees: Mutex<HashMap<String, Option<Arc<Tree>>>>,
+}
+
+/// The two sides of a change.
+pub struct Revisions {
+    /// The merge base, then the head.
+    pub trees: [Arc<Tree>; 2],
+    /// The messages of the change's own commits.
+    pub messages: String,
+    /// Whether the head is what is checked out.
+    pub is_checked_out: bool,
+    pub(crate) base: String,
+    /// The branches that will have the change.
+    pub(crate) targets: BTreeSet<String>,
+}
+
+/// A commit in the base's history.
+#[derive(Clone)]
+pub struct Commit {
+    /// Its hash.
+    pub id: String,
+    /// When it was committed, in seconds since 1970.
+    pub time: u64,
+    pub(crate) parent: Option<String>,
+}
+
+/// The recent commits that touch some paths, the newest first.
+pub(crate) struct History {
+    pub commits: Vec<Commit>,
+    /// The clone is shallow, and has fewer of them than there may be.
+    pub is_cut_short: bool,
+    /// When the base was committed.
+    pub time: u64,
+}
+
+impl Repository {
+    /// The one that holds a folder.
+    pub fn open(folder: &Path) -> Result<Self> {
+        let git = Git::open(folder)?;
+        Ok(Self { store: Store::start(&git)?, git, trees: Mutex::default() })
+    }
+
+    /// The top of its working tree.
+    pub fn root(&self) -> &Path {
+        &self.git.root
+    }
+
+    /// The folder that it was opened at, from its root.
+    pub fn prefix(&self) -> &str {
+        &self.git.prefix
+    }
+
+    /// Whether the commit that is checked out has a file.
+    pub fn tracks(&self, path: &str) -> bool {
+        self.git.ask(&["cat-file", "-e", &format!("HEAD:{path}")]).is_ok()
+    }
+
+    /// From the merge base of `base` and `head` to `head`. Without a `head`, that is the working tree.
+    pub fn revisions(&self, base: &str, head: Option<&str>) -> Result<Revisions> {
+        let (tip, last) = (self.required(base)?, self.required(head.unwrap_or("HEAD"))?);
+        let Ok(shared) = self.git.ask(&["merge-base", &tip, &last]) else {
+            ensure!(!self.is_shallow(), "this clone is too shallow to show where the change left {base}: {DEEPEN}");
+            bail!("{base} and {} have no commit in common", head.unwrap_or("HEAD"));
+        };
+        let mut trees = [self.tree(&shared)?, self.tree(&last)?];
+        if head.is_none() {
+            trees[1] = self.working_tree(&trees[1], &[&trees[0], &*self.tree(&tip)?])?.into();
+        }
+        Ok(Revisions {
+            trees,
+            messages: self.git.ask(&["log", "--no-show-signature", "--format=%B", &last, &format!("^{tip}"), "--"])?,
+            is_checked_out: head.is_none() || self.commit("HEAD") == Some(last),
+            base: shared,
+            targets: self.targets(base, head.unwrap_or("HEAD")),
+        })
+    }
+
+    /// The base's branch and the head's. A base that is no branch is taken to be on the default one.
+    fn targets(&self, base: &str, head: &str) -> BTreeSet<String> {
+        let branch = |revision: &str| {
+            let full =
+                self.git.ask(&["rev-parse", "--verify", "--symbolic-full-name", "--end-of-options", revision]).ok()?;
+            let remote = full.strip_prefix("refs/remotes/").and_then(|rest| Some(rest.split_once('/')?.1));
+            remote.or(full.strip_prefix("refs/heads/")).map(str::to_owned)
+        };
+        let named = if base == "HEAD" { None } else { branch(base) };
+        let usual = || branch("origin/HEAD").into_iter().chain(["main", "master"].map(str::to_owned)).collect();
+        named
+            .map_or_else(usual, |named| vec![named])
+            .into_iter()
+            .chain(branch(head))
+            .chain(["HEAD".to_owned()])
+            .collect()
+    }
+
+    /// The tree at a tag or commit that a manifest names, if this clone has it.
+    pub(crate) fn fixed(&self, revision: &str) -> Option<Arc<Tree>> {
+        let is_hash = revision.len() >= 7 && revision.bytes().all(|byte| byte.is_ascii_hexdigit());
+        let tag = format!("refs/tags/{}", revision.trim_start_matches("refs/tags/"));
+        self.named(&tag).or_else(|| self.named(is_hash.then_some(revision)?))
+    }
+
+    /// The tree that a branch or a range of versions stands for today.
+    pub(crate) fn floating(&self, revision: &str) -> Option<Arc<Tree>> {
+        let branch = |place: &&str| self.named(&format!("refs/{place}/{revision}"));
+        ["remotes/origin", "heads"].iter().find_map(branch).or_else(|| self.fixed(&self.newest_tag_in(revision)?))
+    }
+
+    fn newest_tag_in(&self, range: &str) -> Option<String> {
+        let ranges: Vec<_> = range.split("||").map(version_range).collect::<Option<_>>()?;
+        let tags = self.git.ask(&["tag", "--list", "--no-column"]).ok()?;
+        let versions = tags.lines().filter_map(|tag| Some((Version::parse(tag.trim_start_matches('v')).ok()?, tag)));
+        versions
+            .filter(|(version, _)| ranges.iter().any(|range| range.matches(version)))
+            .max()
+            .map(|(_, tag)| tag.to_owned())
+    }
+
+    pub(crate) fn remote_urls(&self) -> Vec<String> {
+        let remotes = self.git.ask(&["remote", "--verbose"]).unwrap_or_default();
+        remotes.lines().filter_map(|line| line.split_whitespace().nth(1)).map(str::to_owned).collect()
+    }
+
+    /// Along first parents, which are the states that a deployer has seen.
+    pub(crate) fn history(&self, base: &str, paths: &BTreeSet<String>) -> Result<History> {
+        let log = ["--literal-pathspecs", "log", "--no-show-signature", "--no-follow", "--first-parent"];
+        let time: u64 = self.git.ask(&[&log[..], &["-1", "--format=%ct", base, "--"]].concat())?.parse()?;
+        let names =
+            paths.iter().filter(|path| !path.is_empty() && !path.contains('\n')).map(|path| format!("{path}\n"));
+        let mut git = self.git.command();
+        git.args(log).args(["--format=%H %ct %P", "--stdin"]).arg(format!("--max-count={RECENT_COMMITS}"));
+        git.arg(format!("--max-age={}", time.saturating_sub(RECENT_DAYS * 24 * 60 * 60)));
+        let listing = git::text(git.stdin(git::input(&format!("{base}\n--\n{}", names.collect::<String>()))?))?;
+        let commit = |line: &str| {
+            let mut words = line.split_whitespace().map(str::to_owned);
+            Some(Commit { id: words.next()?, time: words.next()?.parse().ok()?, parent: words.next() })
+        };
+        let mut commits: Vec<_> =
+            listing.lines().map(commit).collect::<Option<_>>().context("cannot read git's log")?;
+        let is_cut_short = commits.pop_if(|last| last.parent.is_none() && self.is_shallow()).is_some();
+        Ok(History { commits, is_cut_short, time })
+    }
+
+    /// The files as they were just before a commit.
+    pub(crate) fn before(&self, commit: &Commit) -> Result<Arc<Tree>> {
+        commit.parent.as_deref().map_or_else(|| Ok(Arc::default()), |parent| self.tree(parent))
+    }
+
+    pub(crate) fn ensure_whole(&self) -> Result<()> {
+        self.store.ensure_whole()
+    }
+
+    fn commit(&self, revision: &str) -> Option<String> {
+        self.git.ask(&["rev-parse", "--verify", "--quiet", "--end-of-options", &format!("{revision}^{{commit}}")]).ok()
+    }
+
+    fn required(&self, revision: &str) -> Result<String> {
+        self.commit(revision).with_context(|| {
+            let branch = revision.trim_start_matches("origin/");
+            let deepen = if self.is_shallow() { format!(". The clone is shallow too: {DEEPEN}") } else { String::new() };
+            format!("this clone has no revision {revision:?}: run `git fetch origin {branch}:refs/remotes/origin/{branch}`, and name origin/{branch}{deepen}")
+        })
+    }
+
+    fn is_shallow(&self) -> bool {
+        self.git.ask(&["rev-parse", "--is-shallow-repository"]).is_ok_and(|answer| answer == "true")
+    }
+
+    fn named(&self, revision: &str) -> Option<Arc<Tree>> {
+        let known = self.trees.lock().unwrap_or_else(PoisonError::into_inner).get(revision).cloned();
+        known.unwrap_or_else(|| {
+            let tree = self.commit(revision).and_then(|commit| self.tree(&commit).ok());
+            self.trees.lock().unwrap_or_else(PoisonError::into_inner).insert(revision.to_owned(), tree.clone());
+            tree
+        })
+    }
+
+    fn tree(&self, commit: &str) -> Result<Arc<Tree>> {
+        let mut tree = Tree::default();
+        for record in self.git.ask(&["ls-tree", "-r", "-z", "--full-tree", commit])?.split_terminator('\0') {
+            let (facts, path) = record.split_once('\t').context("cannot read git's list of files")?;
+            if let [mode, _, id] = facts.split(' ').collect::<Vec<_>>()[..] {
+                self.add(&mut tree, path, mode, id)?;
+            }
+        }
+        Ok(tree.into())
+    }
+
+    pub(super) fn add(&self, tree: &mut Tree, path: &str, mode: &str, id: &str) -> Result<()> {
+        let entry = match mode {
+            LINK => Entry::Link(self.store.blob(id).text(path)?),
+            SUBMODULE => match self.named(id) {
+                Some(inner) => {
+                    tree.entries
+                        .extend(inner.entries.iter().map(|(own, entry)| (paths::child(path, own), entry.clone())));
+                    ensure!(
+                        tree.entries.len() <= MOST_ENTRIES,
+                        "submodules bring in more than the limit of {MOST_ENTRIES} files"
+                    );
+                    return Ok(());
+                }
+                None => Entry::Submodule(id.to_owned()),
+            },
+            _ => Entry::File(self.store.blob(id)),
+        };
+        tree.entries.insert(path.to_owned(), entry);
+        Ok(())
+    }
+}
+
+/// Flux and Argo CD put spaces between the bounds, and allow a `v`.
+fn version_range(text: &str) -> Option<VersionReq> {
+    // A bare `v2.0` is more likely a tag that has not been fetched.
+    if !text.contains(['<', '>', '~', '^', '*', 'x', 'X']) {
+        return None;
+    }
+    let words = text.split([' ', ',']).filter(|word| !word.is_empty()).map(|word| word.replacen('v', "", 1));
+    let mut bounds: Vec<String> = Vec::new();
+    for word in words {
+        match bounds.last_mut() {
+            Some(sign) if sign.chars().all(|letter| "<>=~^".contains(letter)) => *sign += &word,
+            _ => bounds.push(word),
+        }
+    }
+    VersionReq::parse(&bounds.join(",")).ok()
+}

@@ -1,0 +1,98 @@
+//! Which files a git source stands for.
+
+use std::sync::Arc;
+
+use anyhow::{Context, Result, bail, ensure};
+use serde_json::Value;
+
+use super::{artifact, planner::Planner, recipe::Recipe};
+use crate::{
+    data::{self, Data},
+    paths,
+    secrets::without_credentials,
+    source::Tree,
+};
+
+/// A Flux source.
+pub(super) struct Checkout {
+    pub tree: Arc<Tree>,
+    /// The folder in the tree that is its root.
+    pub root: String,
+    /// Its own rules for what to leave out.
+    pub ignore: Option<String>,
+}
+
+impl Planner<'_> {
+    /// The tree that holds `path` for a git source.
+    pub(super) fn checkout(
+        &self,
+        url: Option<&str>,
+        revision: Option<&str>,
+        path: &str,
+        recipe: &mut Recipe,
+    ) -> Result<Arc<Tree>> {
+        let known = [path].into_iter().chain(paths::ancestors(path)).find(|folder| !data::has_variable(folder));
+        if !self.around.ownership.is_own(url, known.unwrap_or_default()) {
+            let url = url.map_or_else(|| "its source".to_owned(), without_credentials);
+            let revision = revision.map(|revision| format!(" at {revision}")).unwrap_or_default();
+            bail!("{path}/ is not in this repository, but in {url}{revision}");
+        }
+        let revision = revision.filter(|revision| !revision.is_empty()).unwrap_or("HEAD");
+        let (repository, branch) = (self.around.repository, revision.trim_start_matches("refs/heads/"));
+        if self.around.targets.contains(branch) {
+            return Ok(self.tree().clone());
+        }
+        if let Some(tree) = repository.fixed(revision) {
+            return Ok(tree);
+        }
+        let is_fixed = semver::Version::parse(revision.trim_start_matches('v')).is_ok()
+            || (revision.len() == 40 && revision.bytes().all(|byte| byte.is_ascii_hexdigit()));
+        ensure!(!is_fixed, "this clone has no revision {revision}: run `git fetch --tags`");
+        recipe.branches.insert(branch.to_owned());
+        if !self.has_switched {
+            return Ok(self.tree().clone());
+        }
+        repository.floating(branch).with_context(|| {
+            format!("its source moves to or from {revision}, which this clone lacks: fetch all branches and tags")
+        })
+    }
+
+    /// The same for a Flux `sourceRef`.
+    pub(super) fn flux_checkout(
+        &self,
+        reference: &Value,
+        namespace: &str,
+        path: &str,
+        recipe: &mut Recipe,
+    ) -> Result<Checkout> {
+        let [kind, name] = ["kind", "name"].map(|key| reference.text(key).unwrap_or_default());
+        let namespace = reference.text("namespace").unwrap_or(namespace);
+        let source = self.find(kind, namespace, name, recipe).unwrap_or_default();
+        if source.kind() == artifact::GENERATOR {
+            let (origin, root) = artifact::origin(&source, name, path)?;
+            let checkout = self.flux_checkout(origin, namespace, &paths::join(&root, path)?, recipe)?;
+            return Ok(Checkout { root, ..checkout });
+        }
+        let tree = if kind == "GitRepository" {
+            let keys = ["commit", "name", "semver", "tag", "branch"];
+            let revision = keys.iter().find_map(|key| source.at("spec.ref").scalar(key));
+            self.checkout(source.text("spec.url"), revision.as_deref(), path, recipe)?
+        } else {
+            // An artifact is mostly this repository, pushed by its CI. Each has a root, so for that only the name can tell.
+            ensure!(
+                !path.is_empty() || self.around.ownership.is_namesake(source.text("spec.url").unwrap_or_default()),
+                "it deploys all of the {kind} {name}, which is not named after this repository"
+            );
+            // Which commit an artifact was made from is known only where its tag is one of the repository's.
+            let version = ["digest", "semver", "tag"].iter().find_map(|key| source.at("spec.ref").scalar(key));
+            recipe.branches.extend(version.clone());
+            let own =
+                self.checkout(None, None, path, recipe).with_context(|| format!("its source is the {kind} {name}"))?;
+            match version {
+                Some(version) if self.has_switched => self.checkout(None, Some(&version), path, recipe)?,
+                _ => own,
+            }
+        };
+        Ok(Checkout { tree, root: String::new(), ignore: source.text("spec.ignore").map(str::to_owned) })
+    }
+}

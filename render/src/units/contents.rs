@@ -1,0 +1,201 @@
+//! What a recipe can make and refer to, from the objects that it reads and without rendering it.
+//!
+//! Each answer errs on the side of yes, but for a downloaded chart, of which only the values are known.
+
+use std::collections::{BTreeSet, HashMap, HashSet};
+
+use serde_json::Value;
+
+use super::recipe::{Chart, Install, Recipe, Step};
+use crate::{
+    data::{self, Data, title_of},
+    source::Files,
+};
+
+/// The keys under which a HelmRelease names what it reads.
+const REFERRING: [&str; 3] = ["sourceRef", "chartRef", "valuesFrom"];
+/// The keys of a kustomization by which any field may get any value.
+const REWRITING: [&str; 5] = ["replacements", "vars", "transformers", "generators", "configurations"];
+
+#[derive(Default)]
+pub(crate) struct Contents {
+    /// The titles of its objects as they are written, and of its charts' releases.
+    pub titles: BTreeSet<String>,
+    /// The names of its objects by kind, before any prefix or suffix.
+    names: HashMap<String, Vec<String>>,
+    namespaces: HashSet<String>,
+    /// The names of the sources, ConfigMaps and Secrets that its HelmReleases read.
+    references: HashSet<String>,
+    /// The keys and values that its charts are given, and their names.
+    values: HashSet<String>,
+    pub has_kustomizations: bool,
+    pub has_applications: bool,
+    /// A chart's values hold a unit, or name a source.
+    has_units_in_values: bool,
+    pub has_charts: bool,
+    /// A name or a namespace may become any other.
+    is_renamed: bool,
+    /// It may make any object, as a template in the repository does.
+    is_open: bool,
+}
+
+impl Contents {
+    pub fn of(recipe: &Recipe) -> Self {
+        let mut contents = Self { namespaces: [recipe.namespace.clone()].into(), ..Self::default() };
+        for step in &recipe.steps {
+            match step {
+                Step::Read(files) => contents.add_resources(files),
+                Step::Objects(objects) => objects.iter().for_each(|object| contents.add_object(object)),
+                Step::Install(_) => {}
+                Step::Build(overlay) => {
+                    contents.add_resources(&overlay.resources);
+                    for (path, blob) in &overlay.edits {
+                        blob.documents(path).unwrap_or_default().iter().for_each(|edit| contents.search("", edit));
+                    }
+                    let checked = overlay.checked.values().flat_map(|text| data::documents("", text)).flatten();
+                    checked.for_each(|kustomization| contents.add_kustomization(&kustomization));
+                }
+            }
+        }
+        recipe.installs().for_each(|install| contents.add_install(install));
+        contents
+    }
+
+    /// Whether its objects may include units that read other parts of the repository.
+    pub fn may_lead_on(&self) -> bool {
+        self.is_open || self.has_kustomizations || self.has_applications || self.has_units_in_values
+    }
+
+    pub fn has_kind(&self, kind: &str) -> bool {
+        self.is_open || self.names.contains_key(kind)
+    }
+
+    pub fn count_of(&self, kind: &str) -> usize {
+        self.names.get(kind).map_or(0, Vec::len)
+    }
+
+    pub fn may_make(&self, kind: &str, name: &str) -> bool {
+        self.is_open || self.names.get(kind).is_some_and(|names| self.is_renamed || may_become(names, name))
+    }
+
+    /// Whether one of its HelmReleases may read an object of this name.
+    pub fn may_refer_to(&self, name: &str) -> bool {
+        self.has_kind("HelmRelease") && (self.is_renamed || may_become(&self.references, name))
+    }
+
+    pub fn may_be_in(&self, namespace: &str) -> bool {
+        let is_so = |own: &String| own == namespace || data::has_variable(own);
+        self.is_open || self.is_renamed || self.namespaces.iter().any(is_so) || self.values.contains(namespace)
+    }
+
+    /// Whether one of its charts is given a name, or has it.
+    pub fn gives_charts(&self, name: &str) -> bool {
+        self.values.contains(name)
+    }
+
+    fn add_resources(&mut self, files: &Files) {
+        for (path, blob) in files {
+            data::objects_among(blob.documents(path).unwrap_or_default()).for_each(|object| self.add_object(object));
+        }
+    }
+
+    fn add_object(&mut self, object: &Value) {
+        let (group, kind) = (object.group(), object.kind());
+        self.add_name(kind, object.name());
+        self.titles.extend((kind != "Namespace").then(|| title_of(object)));
+        self.namespaces.insert(object.namespace().to_owned());
+        self.has_kustomizations |= group == "kustomize.toolkit.fluxcd.io";
+        self.has_applications |= group == "argoproj.io" && kind.starts_with("Application");
+        self.is_open |= data::has_variable(kind) || data::has_variable(group);
+        if kind == "HelmRelease" {
+            self.search("", &object["spec"]);
+            self.add_values(object.at("spec.values"));
+            self.values
+                .extend([object.name(), object.text("spec.chart.spec.chart").unwrap_or_default()].map(str::to_owned));
+        }
+    }
+
+    fn add_name(&mut self, kind: &str, name: &str) {
+        self.names.entry(kind.to_owned()).or_default().push(name.to_owned());
+    }
+
+    fn add_kustomization(&mut self, kustomization: &Value) {
+        for (key, kind) in [("configMapGenerator", "ConfigMap"), ("secretGenerator", "Secret")] {
+            kustomization
+                .items(key)
+                .iter()
+                .for_each(|entry| self.add_name(kind, entry.text("name").unwrap_or_default()));
+            if kustomization.kind().eq_ignore_ascii_case(key) {
+                self.add_name(kind, "");
+            }
+        }
+        self.is_renamed |= REWRITING.iter().any(|key| !kustomization.items(key).is_empty());
+        self.search("", kustomization);
+    }
+
+    /// Looks through a kustomization, a patch or a HelmRelease for what sets a namespace, a name, a kind or a reference.
+    fn search(&mut self, key: &str, value: &Value) {
+        match value {
+            Value::String(text) if ["patch", "patches", "jsonOp"].contains(&key) => {
+                data::documents("", text).iter().flatten().for_each(|patch| self.search("", patch));
+            }
+            Value::String(text) if key == "namespace" || key == "targetNamespace" => {
+                self.namespaces.insert(text.clone());
+            }
+            Value::String(text) if key == "fieldPaths" => self.is_open |= text == "kind",
+            Value::Array(items) => items.iter().for_each(|item| self.search(key, item)),
+            Value::Object(_) if value["op"].is_string() => self.add_operation(value),
+            Value::Object(entries) => {
+                self.is_renamed |= value.is_true("allowNameChange");
+                self.is_open |= value.is_true("allowKindChange");
+                if REFERRING.contains(&key) {
+                    self.references.extend(value.text("name").map(str::to_owned));
+                }
+                entries.iter().filter(|(key, _)| *key != "values").for_each(|(key, inner)| self.search(key, inner));
+            }
+            _ => {}
+        }
+    }
+
+    /// One of a JSON patch.
+    fn add_operation(&mut self, operation: &Value) {
+        let path = operation.text("path").unwrap_or_default();
+        let last = path.rsplit('/').find(|key| *key != "-" && key.parse::<usize>().is_err()).unwrap_or_default();
+        let is_telling = last.to_lowercase().ends_with("namespace") || REFERRING.iter().any(|key| path.contains(key));
+        self.is_open |= ["", "/kind", "/apiVersion"].contains(&path);
+        self.is_renamed |=
+            is_telling || ["/metadata", "/metadata/name"].contains(&path) || operation["from"].is_string();
+        self.search(last, &operation["value"]);
+    }
+
+    fn add_install(&mut self, install: &Install) {
+        let is_own = |chart: &&Chart| matches!(chart, Chart::Local { files, is_copy: false, .. } if files.keys().any(|path| path.contains("templates/")));
+        let parts = install.chart.parts();
+        self.has_charts = true;
+        self.is_open |= parts.iter().any(is_own);
+        self.titles.insert(format!("release {} of {}", install.release, install.chart.name()));
+        self.namespaces.insert(install.namespace.clone());
+        self.values.insert(install.release.clone());
+        self.values.extend(install.overrides.iter().filter_map(|flag| flag.rsplit('=').next()).map(str::to_owned));
+        self.add_values(&install.values);
+        for chart in parts {
+            self.values.insert(chart.name().to_owned());
+            if let Chart::Local { files, is_copy: false, .. } = chart {
+                self.add_values(&files.get("values.yaml").and_then(|blob| blob.map("").ok()).unwrap_or_default());
+            }
+        }
+    }
+
+    fn add_values(&mut self, value: &Value) {
+        let is_unit = ["Application", "ApplicationSet", "Kustomization", "HelmRelease"].contains(&value.kind());
+        self.has_units_in_values |=
+            is_unit || ["repoURL", "sourceRef", "gitRepository"].iter().any(|key| value.get(key).is_some());
+        self.values.extend(value.entries("").map(|(key, _)| key.clone()).chain(value.as_str().map(str::to_owned)));
+        value.children().for_each(|inner| self.add_values(inner));
+    }
+}
+
+/// With a prefix, a suffix or a variable.
+fn may_become<'a>(written: impl IntoIterator<Item = &'a String>, name: &str) -> bool {
+    written.into_iter().any(|own| name.contains(own) || data::has_variable(own))
+}

@@ -1,0 +1,299 @@
+//! Gathers the files of a kustomization, and of all those that it brings in.
+
+use std::collections::{BTreeSet, HashMap};
+
+use anyhow::{Context, Result, ensure};
+use serde_json::{Value, json};
+
+use super::{
+    allow_list::{self, Copier, spelling_of},
+    planner::Planner,
+    recipe::{Install, Overlay, Recipe},
+    survey::{is_kustomization, kustomization_in},
+};
+use crate::{
+    data::{self, Data},
+    fault::Mistake,
+    paths,
+    secrets::without_credentials,
+    source::{Blob, Tree, charts::Remote},
+};
+
+const FILE_NAME: &str = "kustomization.yaml";
+const DEEPEST_NESTING: usize = 64;
+/// The keys that only add objects, and so leave those of a remote base as they are.
+const ADDING: [&str; 5] = ["resources", "components", "generators", "configMapGenerator", "secretGenerator"];
+
+/// Reads the kustomization in a folder.
+pub(super) fn read(tree: &Tree, folder: &str, recipe: &mut Recipe) -> Result<Value> {
+    let Some(path) = kustomization_in(tree, folder) else {
+        recipe.look_for(tree, &paths::child(folder, FILE_NAME))?;
+        return Err(Mistake(format!("{folder}/ has no {FILE_NAME}")).into());
+    };
+    let written = recipe.read(tree, &path)?.map(&path)?;
+    Ok(written.entries("").map(|(key, value)| (spelling_of(key).unwrap_or(key), value.clone())).collect())
+}
+
+/// Adds to a list in a kustomization.
+pub(super) fn append(kustomization: &mut Value, key: &str, items: impl IntoIterator<Item = Value>) {
+    for item in items {
+        match kustomization[key].as_array_mut() {
+            Some(list) => list.push(item),
+            None => kustomization[key] = json!([item]),
+        }
+    }
+}
+
+/// Puts entries in place of those with their names.
+pub(super) fn override_by_name(kustomization: &mut Value, key: &str, entries: Vec<Value>) {
+    let is_kept = |old: &&Value| entries.iter().all(|new| new["name"] != old["name"]);
+    kustomization[key] = kustomization.items(key).iter().filter(is_kept).chain(&entries).cloned().collect();
+}
+
+/// `top` is the kustomization of `folder`, as its deployer has edited it.
+pub(super) fn gather(
+    planner: &Planner,
+    tree: &Tree,
+    folder: &str,
+    top: &Value,
+    recipe: &mut Recipe,
+) -> Result<Overlay> {
+    let folder = recipe.look_for(tree, folder)?;
+    let overlay = Overlay { folder: folder.clone(), ..Overlay::default() };
+    let seen = HashMap::from([(folder.clone(), Level::default())]);
+    let mut gathering = Gathering { planner, tree, recipe, overlay, seen, depth: 0 };
+    gathering.add(&folder, top);
+    Ok(gathering.overlay)
+}
+
+struct Gathering<'a> {
+    planner: &'a Planner<'a>,
+    tree: &'a Tree,
+    recipe: &'a mut Recipe,
+    overlay: Overlay,
+    seen: HashMap<String, Level>,
+    depth: usize,
+}
+
+/// What one kustomization does.
+#[derive(Clone, Default)]
+struct Level {
+    /// The remote resources in it, at any depth.
+    remotes: BTreeSet<String>,
+    /// The entries and the files with which it or its components edit objects.
+    edits: BTreeSet<String>,
+}
+
+impl Gathering<'_> {
+    fn add(&mut self, folder: &str, written: &Value) -> Level {
+        let (mut checked, mut level) = (json!({"resources": []}), Level::default());
+        for (key, value) in written.entries("").filter(|(_, value)| !value.is_null()) {
+            let key = if key == "bases" { "resources" } else { key };
+            let entries = match key {
+                "resources" | "components" | "generators" | "transformers" | "validators" | "helmCharts" => {
+                    self.attempt(folder, |_| value.as_array().with_context(|| format!("{key} must be a list")))
+                }
+                "helmGlobals" => None,
+                _ => {
+                    let copy = |gathering: &mut Self| {
+                        let mut copier = InFolder { gathering, folder, key, level: &mut level };
+                        allow_list::entry(key, value, &mut copier)
+                    };
+                    checked[key] = self.attempt(folder, copy).unwrap_or_default();
+                    if !ADDING.contains(&key) && !["apiVersion", "kind", "metadata"].contains(&key) {
+                        level.edits.insert(json!({key: value}).to_string());
+                    }
+                    None
+                }
+            };
+            for entry in entries.into_iter().flatten().filter(|entry| !entry.is_null()) {
+                let path = || entry.as_str().with_context(|| format!("an entry of {key} is no path"));
+                let kept = self.attempt(folder, |gathering| match key {
+                    "resources" | "components" => gathering.resource(folder, key, path()?, &mut level),
+                    "helmCharts" => gathering.chart(folder, entry, written.text("helmGlobals.chartHome")),
+                    _ => gathering.plugins(folder, key, path()?, &mut level),
+                });
+                let key = if key == "helmCharts" { "resources" } else { key };
+                append(&mut checked, key, kept.into_iter().flatten().map(Value::from));
+            }
+        }
+        if folder == self.overlay.folder {
+            self.overlay.is_empty = ADDING.iter().all(|key| checked.items(key).is_empty());
+        }
+        // kustomize refuses a file with nothing in it, as one may now be.
+        append(&mut checked, "labels", [json!({"pairs": {}})]);
+        self.overlay.checked.insert(paths::child(folder, FILE_NAME), checked.to_string());
+        for remote in &level.remotes {
+            self.recipe.omitted.entry(remote.clone()).or_default().extend(level.edits.iter().cloned());
+        }
+        level
+    }
+
+    fn attempt<T>(&mut self, folder: &str, plan: impl FnOnce(&mut Self) -> Result<T>) -> Option<T> {
+        let planned = plan(self).with_context(|| format!("in {}", paths::child(folder, FILE_NAME)));
+        self.recipe.attempt(|_| planned)
+    }
+
+    /// The entry to keep, by a path without links. A remote one is left out.
+    fn resource(&mut self, folder: &str, key: &str, entry: &str, level: &mut Level) -> Result<Vec<String>> {
+        let exists = |path: String| self.tree.is_file(&path) || self.tree.is_folder(&path);
+        let is_address = entry.contains("://")
+            || entry.contains('?')
+            || entry.starts_with("git@")
+            || entry.starts_with("github.com");
+        if is_address && !paths::join(folder, entry).is_ok_and(exists) {
+            level.remotes.insert(format!("the remote resource {}", without_credentials(entry)));
+            return Ok(Vec::new());
+        }
+        let path = self.recipe.look_for(self.tree, &paths::join(folder, entry)?)?;
+        if self.tree.is_folder(&path) {
+            let inner = self.nested(&path)?;
+            level.remotes.extend(inner.remotes);
+            if key == "components" {
+                level.edits.extend(inner.edits);
+            }
+        } else {
+            // The parser here quotes nothing of a file, as kustomize's would.
+            let blob = self.file(&path)?;
+            blob.documents(&path)?;
+            self.overlay.resources.insert(path.clone(), blob);
+        }
+        let up = "../".repeat(folder.split('/').filter(|name| !name.is_empty()).count());
+        Ok(vec![paths::below(&path, folder).map_or_else(|| format!("./{up}{path}"), |rest| format!("./{rest}"))])
+    }
+
+    fn nested(&mut self, folder: &str) -> Result<Level> {
+        if let Some(level) = self.seen.get(folder) {
+            return Ok(level.clone());
+        }
+        ensure!(self.depth < DEEPEST_NESTING, "kustomizations nest deeper than the limit of {DEEPEST_NESTING}");
+        self.seen.insert(folder.to_owned(), Level::default());
+        let written = read(self.tree, folder, self.recipe)?;
+        self.depth += 1;
+        let level = self.add(folder, &written);
+        self.depth -= 1;
+        self.seen.insert(folder.to_owned(), level.clone());
+        Ok(level)
+    }
+
+    /// The configurations of built-in plugins, as they were checked. Any other would run a program, and is left out.
+    fn plugins(&mut self, folder: &str, key: &str, entry: &str, level: &mut Level) -> Result<Vec<String>> {
+        let documents = match entry.contains('\n') {
+            true => data::documents("a plugin's configuration", entry)?,
+            false => self.configurations(&paths::join(folder, entry)?, &mut BTreeSet::new())?,
+        };
+        let mut kept = Vec::new();
+        for document in &documents {
+            let configurations =
+                if document.kind() == "List" { document.items("items") } else { std::slice::from_ref(document) };
+            for configuration in configurations {
+                let (kind, name) = (configuration.kind(), configuration.name());
+                if configuration["apiVersion"] != "builtin" {
+                    self.recipe.unknown.insert(format!("what the plugin {kind} {name} makes"));
+                    continue;
+                }
+                level.edits.extend((key == "transformers").then(|| configuration.to_string()));
+                let mut copier = InFolder { gathering: self, folder, key: kind, level };
+                let checked = allow_list::plugin(configuration, &mut copier)?;
+                kept.push(copier.text(&checked.to_string()));
+            }
+        }
+        Ok(kept)
+    }
+
+    /// Those in a file, or in a folder whose kustomization only lists them. kustomize would run what any other makes.
+    fn configurations(&mut self, path: &str, seen: &mut BTreeSet<String>) -> Result<Vec<Value>> {
+        let path = self.recipe.look_for(self.tree, path)?;
+        ensure!(
+            seen.insert(path.clone()) && seen.len() <= DEEPEST_NESTING,
+            "its plugins are listed twice, or are too many"
+        );
+        if !self.tree.is_folder(&path) {
+            return Ok(self.file(&path)?.documents(&path)?.to_vec());
+        }
+        let written = read(self.tree, &path, self.recipe)?;
+        let listed: Vec<_> =
+            written.texts("resources").map(|entry| self.configurations(&paths::join(&path, entry)?, seen)).collect();
+        let only_lists =
+            written.entries("").all(|(key, _)| ["apiVersion", "kind", "metadata", "resources"].contains(&key.as_str()));
+        ensure!(only_lists, "a kustomization that edits plugins, as in {path}/, is not supported");
+        Ok(listed.into_iter().collect::<Result<Vec<_>>>()?.concat())
+    }
+
+    fn file(&mut self, path: &str) -> Result<Blob> {
+        let blob = self.recipe.read(self.tree, path)?;
+        ensure!(!is_kustomization(path), "{path} is used as a plain file");
+        Ok(blob)
+    }
+
+    /// Returns the file that is to hold its output.
+    fn chart(&mut self, folder: &str, entry: &Value, home: Option<&str>) -> Result<Vec<String>> {
+        let mut values = data::empty_map();
+        let file = |file: &str| Value::from(file);
+        let inline = Some(entry["valuesInline"].clone()).filter(Value::is_object);
+        for layer in entry
+            .text("valuesFile")
+            .map(file)
+            .into_iter()
+            .chain(inline)
+            .chain(entry.texts("additionalValuesFiles").map(file))
+        {
+            let layer = self.attempt(folder, |gathering| match layer.as_str() {
+                Some(file) => gathering.file(&paths::join(folder, file)?)?.map(file),
+                None => Ok(layer),
+            });
+            layer.iter().for_each(|layer| data::merge(&mut values, layer));
+        }
+        let name = entry.text("name").context("an entry of helmCharts has no name")?;
+        let local = paths::join(&paths::join(folder, home.unwrap_or("charts"))?, name)?;
+        let chart = match entry.text("repo") {
+            Some(url) if !self.tree.is_folder(&local) => {
+                self.planner.remote_chart(Remote::new(url, name, entry.scalar("version")), None, self.recipe)?
+            }
+            _ => self.planner.local_chart(self.tree, &local, self.recipe)?,
+        };
+        let [release, namespace] = [("releaseName", "release-name"), ("namespace", "default")]
+            .map(|(key, default)| entry.text(key).unwrap_or(default).to_owned());
+        let install = Install {
+            with_definitions: entry.is_true("includeCRDs"),
+            ..Install::new(chart, release, namespace, values)
+        };
+        let output = format!("statewarden-chart-{}.yaml", self.overlay.charts.len());
+        self.overlay.charts.push((paths::child(folder, &output), install));
+        Ok(vec![output])
+    }
+}
+
+struct InFolder<'a, 'b> {
+    gathering: &'a mut Gathering<'b>,
+    folder: &'a str,
+    /// Of the kustomization, or the kind of the plugin.
+    key: &'a str,
+    level: &'a mut Level,
+}
+
+impl Copier for InFolder<'_, '_> {
+    /// With a dot in front, nothing reads as a URL.
+    fn file(&mut self, entry: &str) -> Result<String> {
+        let path = paths::join(self.folder, entry)?;
+        let blob = self.gathering.file(&path)?;
+        if self.key.eq_ignore_ascii_case("secretGenerator") {
+            self.gathering.recipe.secret_files.insert(path.clone());
+        }
+        if self.key.ends_with("Generator") {
+            self.gathering.overlay.payloads.insert(path, blob);
+        } else {
+            blob.documents(&path)?;
+            self.level.edits.insert(blob.text(&path)?);
+            self.gathering.overlay.edits.insert(path, blob);
+        }
+        Ok(format!("./{entry}"))
+    }
+
+    fn text(&mut self, text: &str) -> String {
+        let checked = &mut self.gathering.overlay.checked;
+        let name = format!("statewarden-{}.yaml", checked.len());
+        checked.insert(paths::child(self.folder, &name), text.to_owned());
+        name
+    }
+}

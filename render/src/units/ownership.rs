@@ -1,0 +1,59 @@
+//! Which URLs stand for this repository.
+
+use std::{collections::BTreeSet, sync::Arc};
+
+use serde_json::Value;
+
+use super::survey::Survey;
+use crate::{
+    data::{self, Data},
+    paths,
+    source::Tree,
+};
+
+pub(crate) struct Ownership {
+    /// Its names, as `owner/name`. Empty if no manifest names one of the remotes, as in a fork or a fresh `git init`.
+    names: BTreeSet<String>,
+    remotes: BTreeSet<String>,
+    trees: [Arc<Tree>; 2],
+}
+
+impl Ownership {
+    /// Its names are those of the remotes that a manifest names, and that of Flux's own source.
+    pub fn new(remote_urls: &[String], surveys: &[Survey; 2]) -> Self {
+        let remotes: BTreeSet<_> = remote_urls.iter().map(|url| name_in(url)).collect();
+        let mut names = BTreeSet::new();
+        for (_, object) in surveys.iter().flat_map(Survey::objects) {
+            let is_bootstrap = object.kind() == "GitRepository" && object.name() == "flux-system";
+            names.extend(urls_in(object).map(name_in).filter(|name| is_bootstrap || remotes.contains(name)));
+        }
+        Self { names, remotes, trees: surveys.each_ref().map(|survey| survey.tree.clone()) }
+    }
+
+    /// A mirror or fork has the same last name. Where no name is known, a path that is here shows it.
+    pub fn is_own(&self, url: Option<&str>, path: &str) -> bool {
+        let exists = self.trees.iter().any(|tree| tree.is_folder(path) || tree.may_be_file(path));
+        let name = match url {
+            Some(url) if !self.names.is_empty() && !data::has_variable(url) => name_in(url),
+            _ => return exists,
+        };
+        self.names.contains(&name) || (exists && self.names.iter().any(|own| paths::name(own) == paths::name(&name)))
+    }
+
+    /// Whether an artifact is named after one of the remotes.
+    pub fn is_namesake(&self, url: &str) -> bool {
+        self.remotes.iter().any(|remote| paths::name(remote) == paths::name(url))
+    }
+}
+
+fn urls_in(object: &Value) -> impl Iterator<Item = &str> {
+    let spec = object.pointer("/spec/template/spec").unwrap_or(&object["spec"]);
+    let sources = spec.items("sources").iter().chain([&spec["source"]]).filter_map(|source| source.text("repoURL"));
+    sources.chain(if object.kind() == "GitRepository" { spec.text("url") } else { None })
+}
+
+fn name_in(url: &str) -> String {
+    let mut parts: Vec<_> = url.trim_end_matches('/').trim_end_matches(".git").rsplit(['/', ':']).take(2).collect();
+    parts.reverse();
+    parts.join("/").to_lowercase()
+}

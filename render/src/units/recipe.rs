@@ -1,0 +1,195 @@
+//! What a unit's objects are made from, in a form that can be compared without making them.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use anyhow::Result;
+use serde_json::Value;
+
+use super::variables::Variables;
+use crate::{
+    fault::Fault,
+    secrets::Redaction,
+    source::{Blob, Files, Tree, charts::Remote},
+};
+
+/// Two equal recipes give the same objects, but for what a chart draws at random.
+#[derive(Clone, Default, PartialEq)]
+pub(crate) struct Recipe {
+    /// Of two objects with one identity, that of the later step counts.
+    pub steps: Vec<Step>,
+    /// For the objects that name none.
+    pub namespace: String,
+    pub variables: Option<Variables>,
+    /// Labels and annotations for each object.
+    pub metadata: Value,
+    /// The files of the repository that it depends on, by the paths that lead to them.
+    pub files: Files,
+    /// The real paths of what it reads or looks for, and of the links on the way.
+    pub inputs: BTreeSet<String>,
+    /// Those of `files` that a secretGenerator reads.
+    pub secret_files: BTreeSet<String>,
+    /// The ConfigMaps, Secrets and sources that it reads.
+    pub references: Vec<Value>,
+    /// The kinds and names of those that nothing rendered so far has.
+    pub missing: BTreeSet<(String, String)>,
+    /// The branches and ranges of this repository that it reads, other than the branch that will have the change.
+    pub branches: BTreeSet<String>,
+    /// What is left out, such as a remote base, with all that edits it. A change to either cannot be examined.
+    pub omitted: BTreeMap<String, BTreeSet<String>>,
+    /// What is rendered without a value that the cluster has.
+    pub unknown: BTreeSet<String>,
+    /// The charts, with their versions, for which one local copy stands whatever the version.
+    pub stand_ins: BTreeSet<String>,
+    /// The first reason why it cannot be rendered, if that is plain already.
+    pub fault: Option<Fault>,
+}
+
+#[derive(Clone, PartialEq)]
+pub(crate) enum Step {
+    /// Files of plain manifests.
+    Read(Files),
+    Build(Overlay),
+    Install(Box<Install>),
+    /// An ApplicationSet's Applications.
+    Objects(Vec<Value>),
+}
+
+/// All that kustomize is given.
+#[derive(Clone, Default, PartialEq)]
+pub(crate) struct Overlay {
+    pub folder: String,
+    /// Files of objects.
+    pub resources: Files,
+    /// Patches and the like.
+    pub edits: Files,
+    /// What generators put in ConfigMaps and Secrets.
+    pub payloads: Files,
+    /// The kustomizations and plugins, written anew from what was checked, so that kustomize cannot read them otherwise.
+    pub checked: BTreeMap<String, String>,
+    /// Those of `helmCharts`, each with the file that is to hold its output.
+    pub charts: Vec<(String, Install)>,
+    pub is_empty: bool,
+}
+
+#[derive(Clone, PartialEq)]
+pub(crate) enum Chart {
+    Remote(Remote),
+    /// By paths within the chart, with the dependencies that its `charts/` lacks.
+    Local {
+        name: String,
+        files: Files,
+        dependencies: Vec<Chart>,
+        /// The settings put it in place of a download.
+        is_copy: bool,
+    },
+    Archive {
+        name: String,
+        archive: Blob,
+    },
+}
+
+#[derive(Clone, PartialEq)]
+pub(crate) struct Install {
+    pub chart: Chart,
+    pub release: String,
+    pub namespace: String,
+    /// Files in a downloaded chart that take the place of its `values.yaml`.
+    pub own_values: Vec<String>,
+    pub values: Value,
+    /// Helm's flags for single values with their arguments, such as `--set=a=1`.
+    pub overrides: Vec<String>,
+    pub is_upgrade: bool,
+    /// Whether `crds/` is rendered too. Helm itself never changes or deletes those.
+    pub with_definitions: bool,
+    pub with_hooks: bool,
+    /// Each with Kustomize's `patches` and `images`.
+    pub post_renderers: Vec<Value>,
+}
+
+impl Recipe {
+    /// Planning goes on past a fault, as the other inputs still show whether the unit has changed.
+    pub fn attempt<T>(&mut self, plan: impl FnOnce(&mut Self) -> Result<T>) -> Option<T> {
+        plan(self).map_err(|error| self.fail(error)).ok()
+    }
+
+    pub fn fail(&mut self, error: anyhow::Error) {
+        let fault = Fault::from(error);
+        let is_mistake = fault.is_mistake;
+        // Only a unit that has nothing but mistakes is known to fail for its deployer too.
+        self.fault.get_or_insert(fault).is_mistake &= is_mistake;
+    }
+
+    pub fn read(&mut self, tree: &Tree, path: &str) -> Result<Blob> {
+        self.look_for(tree, path)?;
+        let blob = tree.file(path)?;
+        self.files.insert(path.to_owned(), blob.clone());
+        Ok(blob)
+    }
+
+    /// Returns the real path.
+    pub fn look_for(&mut self, tree: &Tree, path: &str) -> Result<String> {
+        let real = tree.follow(path, &mut |link| self.inputs.extend([link.to_owned()]))?;
+        if !tree.is_folder(&real) {
+            self.inputs.insert(real.clone());
+        }
+        Ok(real)
+    }
+
+    pub fn installs(&self) -> impl Iterator<Item = &Install> {
+        self.steps.iter().flat_map(|step| match step {
+            Step::Install(install) => vec![&**install],
+            Step::Build(overlay) => overlay.charts.iter().map(|(_, install)| install).collect(),
+            Step::Read(_) | Step::Objects(_) => Vec::new(),
+        })
+    }
+
+    /// Whether only charts take part.
+    pub fn is_chart(&self) -> bool {
+        !self.steps.is_empty() && self.steps.iter().all(|step| matches!(step, Step::Install(_)))
+    }
+
+    /// Adds the secrets among its inputs.
+    pub fn add_secrets(&self, redaction: &mut Redaction) {
+        for (path, blob) in &self.files {
+            if self.secret_files.contains(path) {
+                redaction.add_text(&blob.text(path).unwrap_or_default());
+            } else {
+                blob.documents(path).unwrap_or_default().iter().for_each(|value| redaction.add(value));
+            }
+        }
+        let values = self.installs().map(|install| &install.values);
+        self.references.iter().chain(values).for_each(|value| redaction.add(value));
+    }
+}
+
+impl Chart {
+    pub fn name(&self) -> &str {
+        match self {
+            Self::Remote(Remote { name, .. }) | Self::Local { name, .. } | Self::Archive { name, .. } => name,
+        }
+    }
+
+    /// Itself and all that it depends on.
+    pub fn parts(&self) -> Vec<&Self> {
+        let dependencies = if let Self::Local { dependencies, .. } = self { dependencies.as_slice() } else { &[] };
+        [self].into_iter().chain(dependencies.iter().flat_map(Self::parts)).collect()
+    }
+}
+
+impl Install {
+    pub fn new(chart: Chart, release: String, namespace: String, values: Value) -> Self {
+        let (own_values, overrides, post_renderers) = (Vec::new(), Vec::new(), Vec::new());
+        Self {
+            chart,
+            release,
+            namespace,
+            own_values,
+            values,
+            overrides,
+            is_upgrade: false,
+            with_definitions: false,
+            with_hooks: true,
+            post_renderers,
+        }
+    }
+}

@@ -1,0 +1,76 @@
+use anyhow::Result;
+use serde_json::Value;
+
+use super::{application, application_set, helm_release, kustomization, planner::Planner, recipe::Recipe, root::Root};
+use crate::data::{Data, title_of};
+
+#[derive(Clone, PartialEq)]
+pub(crate) enum Unit {
+    /// A part of the repository that nothing in it deploys.
+    Root(Root),
+    Kustomization(Value),
+    HelmRelease(Value),
+    Application(Value),
+    ApplicationSet(Value),
+}
+
+impl Unit {
+    pub fn defined_by(object: &Value) -> Option<Self> {
+        let unit = match (object.group(), object.kind()) {
+            ("kustomize.toolkit.fluxcd.io", "Kustomization") => Self::Kustomization,
+            ("helm.toolkit.fluxcd.io", "HelmRelease") => Self::HelmRelease,
+            ("argoproj.io", "Application") => Self::Application,
+            ("argoproj.io", "ApplicationSet") => Self::ApplicationSet,
+            _ => return None,
+        };
+        Some(unit(object.clone()))
+    }
+
+    pub fn definition(&self) -> Option<&Value> {
+        match self {
+            Self::Root(_) => None,
+            Self::Kustomization(it) | Self::HelmRelease(it) | Self::Application(it) | Self::ApplicationSet(it) => {
+                Some(it)
+            }
+        }
+    }
+
+    pub fn root(&self) -> Option<&Root> {
+        if let Self::Root(root) = self { Some(root) } else { None }
+    }
+
+    /// What tells it from the others of its cluster, in words for a message.
+    pub fn title(&self) -> String {
+        match (self, self.definition()) {
+            (Self::Root(root), _) => root.title(),
+            (_, definition) => definition.map(title_of).unwrap_or_default(),
+        }
+    }
+
+    /// The cluster that it deploys to, as it is written, unless that is the one that it is in.
+    pub fn destination(&self) -> Option<String> {
+        let definition = self.definition()?;
+        let flux = ["spec.kubeConfig.secretRef.name", "spec.kubeConfig.configMapRef.name"];
+        if let Some(name) = flux.iter().find_map(|key| definition.text(key)) {
+            return Some(format!("{}/{name}", definition.namespace()));
+        }
+        let named = definition.text("spec.destination.name").or(definition.text("spec.destination.server"))?;
+        (named != "in-cluster" && !named.contains("kubernetes.default.svc")).then(|| named.to_owned())
+    }
+
+    pub fn plan(&self, planner: &Planner) -> Recipe {
+        let mut recipe = Recipe::default();
+        recipe.attempt(|recipe| self.plan_into(planner, recipe));
+        recipe
+    }
+
+    fn plan_into(&self, planner: &Planner, recipe: &mut Recipe) -> Result<()> {
+        match self {
+            Self::Root(root) => root.plan(planner, recipe),
+            Self::Kustomization(definition) => kustomization::plan(definition, planner, recipe),
+            Self::HelmRelease(definition) => helm_release::plan(definition, planner, recipe),
+            Self::Application(definition) => application::plan(definition, planner, recipe),
+            Self::ApplicationSet(definition) => application_set::plan(definition, planner, recipe),
+        }
+    }
+}

@@ -1,0 +1,18 @@
+//! The sources of a Flux Kustomization's `postBuild`.
+
+use std::collections::BTreeMap;
+
+#[derive(Clone, Default, PartialEq)]
+pub(crate) struct Variables {
+    /// From the weakest to the strongest.
+    pub sources: Vec<Source>,
+    pub is_always_on: bool,
+}
+
+#[derive(Clone, PartialEq)]
+pub(crate) enum Source {
+    /// A value is none where it is encrypted.
+    Values(BTreeMap<String, Option<String>>),
+    /// A Secret or ConfigMap that only this build or the cluster can have.
+    Elsewhere { kind: String, name: String, is_optional: bool },
+}
