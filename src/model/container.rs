@@ -41,12 +41,6 @@ impl<'a> Container<'a> {
         texts.flat_map(str::split_whitespace).filter(|word| *word != "\\")
     }
 
-    /// Whether it runs what `other` runs, on the same volumes.
-    pub fn runs_as(self, other: Self) -> bool {
-        let is_same = |key: &str| self.json[key] == other.json[key];
-        ["image", "command", "args", "env", "envFrom", "volumeMounts"].into_iter().all(is_same)
-    }
-
     pub fn is_but_for_image(self, other: Self) -> bool {
         self.json.equals_but_for(other.json, "image")
     }

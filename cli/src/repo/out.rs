@@ -88,11 +88,10 @@ fn migration(old: Option<PathBuf>, new: Option<PathBuf>, upgrade: &Upgrade) -> S
         Some(_) => Some(Deployer::ArgoCd),
         None => upgrade.deployer,
     };
-    let flags = old
-        .map(|old| format!("--from={}", old.display()))
-        .into_iter()
-        .chain(deployer.map(|it| format!("--deployer={}", it.name())));
-    terminal::command("migrate", new.map(|new| new.display().to_string()).into_iter().chain(flags))
+    let word = |path: PathBuf| path.display().to_string();
+    let flags = [("--from", old.map(word)), ("--deployer", deployer.map(|deployer| deployer.name().to_owned()))];
+    let flags = flags.into_iter().filter_map(|(flag, value)| Some([flag.to_owned(), value?])).flatten();
+    terminal::command("migrate", new.map(word).into_iter().chain(flags))
 }
 
 /// Whatever a change calls a unit, it stays one plain name in the folder.

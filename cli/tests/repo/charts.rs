@@ -16,7 +16,7 @@ use crate::{Repo, Run, samples::*, tools};
 const CREDENTIALS: &str = "Authorization: Basic cmVhZGVyOnMzY3JldA==";
 
 /// Packages version 1.0.0, with PostgreSQL 16, and 1.0.1, with 17, into `../packages`.
-fn package(repo: &Repo) -> PathBuf {
+pub fn package(repo: &Repo) -> PathBuf {
     for (version, tag) in [("1.0.0", "16.4"), ("1.0.1", "17.2")] {
         chart("../source", version, tag).iter().for_each(|(path, text)| repo.write(path, text));
         repo.write("../source/small.yaml", &format!("{{tag: '{tag}', password: a}}"));
@@ -27,7 +27,7 @@ fn package(repo: &Repo) -> PathBuf {
 }
 
 /// Serves a folder until the test process ends, and returns its URL.
-fn serve(folder: PathBuf, is_private: bool) -> String {
+pub fn serve(folder: PathBuf, is_private: bool) -> String {
     let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).unwrap();
     let url = format!("http://{}", listener.local_addr().unwrap());
     thread::spawn(move || listener.incoming().flatten().for_each(|client| answer(client, &folder, is_private)));
@@ -181,6 +181,26 @@ fn credentials_go_only_to_an_address_that_the_base_names() {
     repo.check().finds(AT_THE_VERSION);
     // The same job and cache, on a base that has never named it.
     repo.git("rm --quiet --cached clusters/prod/acme.yaml apps/db.yaml");
-    repo.git("-c user.name=test -c user.email=test@example.com commit --quiet --message=change");
+    repo.git("commit --quiet --message=change");
     repo.check().fails("No credentials were sent");
+}
+
+#[test]
+fn only_all_downloads_a_chart_that_the_change_does_not_reach() {
+    let (repo, _) = bumping_from(false);
+    fs::remove_dir_all(repo.path("../packages")).unwrap();
+    repo.commit().edit("apps/nothing.yaml", "nothing", "other");
+    let run = repo.run("--base main");
+    assert_eq!(
+        (run.stdout.as_str(), run.stderr.as_str()),
+        ("1 release examined, 2 unchanged, 0 not examined: no findings.\n", "")
+    );
+    repo.run("--base main --format json --all").finds(&[]).saying("cannot fetch the chart db 1.0.1");
+}
+
+#[test]
+fn a_version_that_never_existed_is_mended_from_the_one_before() {
+    let (repo, _) = bumping_from(false);
+    repo.edit("apps/db.yaml", "1.0.1", "1.0.9").commit().edit("apps/db.yaml", "1.0.9", "1.0.1");
+    repo.check().finds(AT_THE_VERSION).saying("does not render at the base");
 }

@@ -13,10 +13,6 @@ fn with_claim() -> Repo {
     Repo::with(flux(files([("apps/claim.yaml", CLAIM)])))
 }
 
-fn remove(repo: &Repo, path: &str) {
-    fs::remove_file(repo.path(path)).unwrap();
-}
-
 #[test]
 fn a_value_is_traced_to_its_line_among_other_edits() {
     let repo = with_release("  interval: 1h\n  values:\n    tag: \"16.4\"\n");
@@ -91,7 +87,7 @@ fn encrypted_and_absent_variables_are_unknown_until_a_config_map_supplies_them()
         let with_secret = repo.run("--base main --format json --with ../settings.yaml");
         with_secret.finds(&["warning engine-step-risky apps/db.yaml:13"]);
         repo.edit(APPS, "kind: Secret", "kind: ConfigMap").git("add clusters");
-        repo.git("-c user.name=test -c user.email=test@example.com commit --quiet --message=change");
+        repo.git("commit --quiet --message=change");
         repo.write("../settings.yaml", &SETTINGS.replace("Secret", "ConfigMap").replace("stringData", "data"));
         repo.run("--base main --format json --with ../settings.yaml")
             .finds(&["error engine-step-fails apps/db.yaml:13"]);
@@ -101,7 +97,7 @@ fn encrypted_and_absent_variables_are_unknown_until_a_config_map_supplies_them()
 #[test]
 fn a_claim_is_pruned_or_forced_as_its_kustomization_says() {
     let repo = with_claim();
-    remove(&repo, "apps/claim.yaml");
+    repo.remove("apps/claim.yaml");
     repo.check().finds(&["error claim-removed apps/claim.yaml:4"]).saying("flux-client-side-apply");
     repo.edit(APPS, "prune: true", "prune: false").check().finds(&[]);
 
@@ -116,14 +112,14 @@ fn a_removed_or_renamed_kustomization_takes_its_releases_claims_unless_it_orphan
     repo.edit(APPS, "name: apps", "name: shop")
         .check()
         .finds(&["error owner-deletes-claims clusters/prod/apps.yaml:4"]);
-    remove(&repo, APPS);
+    repo.remove(APPS);
     let found =
         ["error owner-deletes-claims clusters/prod/apps.yaml:4", "warning claims-stranded clusters/prod/apps.yaml:4"];
     repo.check().finds(&found).saying("claim shop/db-uploads");
 
     let repo = with_release("");
     repo.edit(APPS, "prune", "deletionPolicy: Orphan\n  prune").commit();
-    remove(&repo, APPS);
+    repo.remove(APPS);
     repo.check().finds(&[]);
 }
 
@@ -160,7 +156,7 @@ fn a_claim_that_moves_to_another_kustomization_is_safe_only_with_its_marker() {
 fn a_removed_namespace_takes_the_claims_of_releases_that_do_not_change() {
     let namespace = "apiVersion: v1\nkind: Namespace\nmetadata:\n  name: shop\n";
     let repo = Repo::with(flux(files([(RELEASE, HELM_RELEASE), ("clusters/prod/shop.yaml", namespace)])));
-    remove(&repo, "clusters/prod/shop.yaml");
+    repo.remove("clusters/prod/shop.yaml");
     repo.check().finds(&["error owner-deletes-claims clusters/prod/shop.yaml:4"]).saying("shop/db-uploads");
 }
 
@@ -193,7 +189,7 @@ fn a_random_password_is_unknown_and_an_edited_one_is_not() {
 #[test]
 fn a_release_that_cannot_be_rendered_fails_the_run_after_the_other_findings() {
     let repo = Repo::with(flux(files([(RELEASE, HELM_RELEASE), ("apps/claim.yaml", CLAIM)])));
-    remove(&repo, "apps/claim.yaml");
+    repo.remove("apps/claim.yaml");
     let run = repo.edit(RELEASE, "charts/db", "charts/gone").run("--base main");
     run.fails("apps/db.yaml:9:7: HelmRelease shop/db was not examined")
         .saying("error[claim-removed]")

@@ -1,9 +1,16 @@
 //! `statewarden repo`, with real git, Helm and kustomize.
 #![cfg(unix)]
 
+mod accounting;
+mod allowing;
 mod argo_cd;
 mod charts;
 mod flux;
+mod generated;
+mod git;
+mod history;
+mod identity;
+mod limits;
 mod plain;
 mod report;
 mod samples;
@@ -63,9 +70,30 @@ impl Repo {
         self
     }
 
+    fn put(&self, name: &str, text: &str) -> &Self {
+        self.write(name, text);
+        self
+    }
+
+    fn remove(&self, name: &str) -> &Self {
+        fs::remove_file(self.path(name)).unwrap();
+        self
+    }
+
+    fn link(&self, name: &str, target: &str) -> &Self {
+        let _ = fs::remove_file(self.path(name));
+        fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
+        std::os::unix::fs::symlink(target, self.path(name)).unwrap();
+        self
+    }
+
     fn commit(&self) -> &Self {
+        self.commit_saying("change")
+    }
+
+    fn commit_saying(&self, message: &str) -> &Self {
         self.git("add --all");
-        self.git("-c user.name=test -c user.email=test@example.com commit --quiet --allow-empty --message=change");
+        assert_eq!(Run::of(self.command("git").args(["commit", "--quiet", "--allow-empty", "-m", message])).status, 0);
         self
     }
 
@@ -73,6 +101,9 @@ impl Repo {
         let mut command = Command::new(program);
         let path = format!("{}:{}:{}", tools("kube").display(), tools("gitops").display(), env::var("PATH").unwrap());
         command.env_clear().env("PATH", path).env("HOME", self.0.path()).current_dir(self.path(""));
+        for role in ["AUTHOR", "COMMITTER"] {
+            command.env(format!("GIT_{role}_NAME"), "test").env(format!("GIT_{role}_EMAIL"), "test@example.com");
+        }
         command
     }
 
@@ -117,15 +148,26 @@ impl Run {
         serde_json::from_str(&self.stdout).unwrap_or_else(|error| panic!("{error}: {self:?}"))
     }
 
-    /// Asserts that all was examined, and that the errors and warnings are these, each as `severity rule file:line`.
+    /// Asserts that all was examined, and that the errors and warnings are these, each as `severity rule file[:line]`.
     #[track_caller]
     fn finds(self, expected: &[&str]) -> Self {
         let describe =
             |it: &Value| format!("{} {} {}:{}", it["severity"], it["rule"], it["file"], it["line"]).replace('"', "");
         let all = self.json()["findings"].as_array().unwrap().iter().map(describe).collect::<Vec<_>>();
-        let found: Vec<_> = all.iter().filter(|finding| !finding.starts_with("note")).collect();
+        let found = all.iter().map(String::as_str).filter(|finding| !finding.starts_with("note"));
+        let has_lines = expected.iter().all(|finding| finding.contains(':'));
+        let found: Vec<_> = found.map(|it| if has_lines { it } else { it.rsplit_once(':').unwrap().0 }).collect();
         assert_eq!(found, expected, "{}{}", self.stdout, self.stderr);
         assert_eq!(self.status, i32::from(expected.iter().any(|finding| finding.starts_with("error"))), "{self:?}");
+        self
+    }
+
+    /// Asserts what became of a changed path.
+    #[track_caller]
+    fn accounts(self, path: &str, expected: &str) -> Self {
+        let json = self.json();
+        let found = json["paths"].as_array().unwrap().iter().find(|it| it["path"] == path);
+        assert_eq!(found.map(|it| &it["account"]), Some(&expected.into()), "{}", self.stdout);
         self
     }
 

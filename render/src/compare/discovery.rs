@@ -140,10 +140,12 @@ impl Discovery<'_> {
             cx.plan_alone(&entry.unit, entry.side).contents().titles.iter().any(|title| self.titles.contains(title))
         };
         overlays.retain(|entry| self.is_wanted(entry) && !is_repeat(entry));
+        // A new start may adopt any of them.
+        let has_new_start = self.starts().iter().any(|start| start.units[BASE].is_none());
         if self.deployers.is_empty() {
             self.add(overlays)?;
             self.add(entry::loose_manifests(cx))?;
-        } else if overlays.iter().any(is_changed) || self.unread().next().is_some() {
+        } else if has_new_start || overlays.iter().any(is_changed) || self.unread().next().is_some() {
             self.add(overlays.into_iter().map(Entry::undeployed))?;
             self.add(entry::loose_manifests(cx).map(Entry::undeployed))?;
         }

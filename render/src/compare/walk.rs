@@ -9,7 +9,7 @@ use anyhow::{Result, bail, ensure};
 
 use super::{
     context::Context,
-    graph::{BASE, Graph, Node, Pair, SIDES, Start},
+    graph::{BASE, Graph, HEAD, Node, Pair, SIDES, Start},
     reach::{Goal, Reach},
 };
 use crate::{
@@ -64,6 +64,19 @@ impl Knowledge {
             let mut objects: HashMap<_, Vec<_>> = HashMap::new();
             for pair in graph.0.values() {
                 objects.entry(cluster_below(pair)).or_default().extend(pair.objects(side));
+            }
+            // The change moves a cluster's own source, whatever the revision that it moves to says of that.
+            let starts = graph
+                .0
+                .values()
+                .filter(|pair| pair.latest().depth == 0)
+                .filter_map(|pair| pair.plan(BASE).zip(pair.plan(HEAD)));
+            for (old, new) in starts {
+                let sources =
+                    [old, new].map(|plan| plan.recipe.references.iter().find(|it| it.kind() == "GitRepository"));
+                if sources[BASE] != sources[HEAD] {
+                    objects.entry(String::new()).or_default().extend(sources[side]);
+                }
             }
             objects.into_iter().map(|(cluster, objects)| (cluster, Referable::among(objects))).collect()
         });

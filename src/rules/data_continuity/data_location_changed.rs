@@ -83,7 +83,7 @@ fn may_be_meant(transition: &Transition, from: &Directory) -> bool {
     // Nextcloud's chart, for one, mounts the files that matter below the directory.
     let is_below = |path: &str| from.holds(path) && from.place.mount.is_some_and(|(own, _)| own != path);
     let is_split = old.process.claim_mounts().any(|(path, _)| is_below(path) && new.process.mount_at(path).is_some());
-    transition.new_init_container().is_some()
+    transition.converting_init_container().is_some()
         || transition.is_declared()
         || transition.step().is_some_and(is_revert)
         || converts_itself

@@ -77,12 +77,6 @@ impl<'a> Transition<'a> {
         init_containers_on(&self.new, self.claim)
     }
 
-    /// An init container on the claim that the change adds or alters, and that may so move the data.
-    pub fn new_init_container(&self) -> Option<Container<'a>> {
-        let old = self.old.process.container.workload;
-        self.init_containers().find(|new| !old.init_containers().any(|old| old.runs_as(*new)))
-    }
-
     /// An init container on the claim that may convert the data, with a command that none on the claim has run so far.
     pub fn converting_init_container(&self) -> Option<Container<'a>> {
         let earlier: BTreeSet<_> = init_containers_on(&self.old, self.claim).filter_map(Work::of).collect();

@@ -103,6 +103,11 @@ upgrades:
     new: [in-subfolder, converter]
     expect: warning
 
+  - name: an init container that only gets a new tag
+    old: [postgres, converter]
+    new: [in-subfolder, {spec.template.spec.initContainers.0.image: "tools:2"}]
+    expect: error
+
   - name: RabbitMQ's node name
     old: rabbitmq
     new: {app.env: [{name: RABBITMQ_NODENAME, value: rabbit@localhost}]}
