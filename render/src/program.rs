@@ -12,7 +12,7 @@ use std::{
 use anyhow::{Context, Error, Result, anyhow, bail, ensure};
 use statewarden_manifests::limits::SOURCE_BYTES;
 
-use crate::fault::Mistake;
+use crate::fault::Complaint;
 
 /// Of a complaint, no more is read.
 const LOG_BYTES: u64 = 1 << 20;
@@ -95,7 +95,7 @@ impl Ended {
             [only] => only.to_owned(),
             [first, .., last] => format!("{first}: {last}"),
         };
-        bail!(Mistake(format!("{} failed: {cause}", self.name)))
+        bail!(Complaint(format!("{} failed: {cause}", self.name)))
     }
 }
 
@@ -115,7 +115,7 @@ pub(crate) fn not_installed(name: &str) -> Error {
 
 /// A complaint with paths as they are in the repository, and not in a temporary copy.
 pub(crate) fn without(mut error: Error, folders: &[String]) -> Error {
-    if let Some(Mistake(complaint)) = error.downcast_mut() {
+    if let Some(Complaint(complaint)) = error.downcast_mut() {
         *complaint = folders.iter().fold(complaint.clone(), |text, folder| text.replace(folder, ""));
     }
     error

@@ -122,7 +122,7 @@ impl Allowances {
                 let mut error = error.clone();
                 let lines = self.how(&subject, std::slice::from_ref(cluster)).replace("\n  ", " ");
                 error.message += &format!(". To merge it unexamined, {lines}");
-                report.errors.push(error);
+                report.errors.extend((report.errors.last() != Some(&error)).then_some(error));
             }
         }
     }

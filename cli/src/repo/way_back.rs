@@ -99,30 +99,39 @@ impl WayBack<'_> {
     }
 }
 
-/// The commit since which the object has not been updated, if the head is an update that the server takes.
+/// The commit that the server may have refused, if the head is an update that it takes of what ran before.
 ///
-/// Each version is tried on what ran at the time, so an edit that was refused and reverted is refused again.
+/// A refused edit may have been made by hand, so both versions may be what runs. A commit that goes back to the older
+/// one settles that, and the same edit is then refused again.
 fn undone_refusal<'p>(
     versions: &[Version<'p>],
     head: &Object,
     now: u64,
     step: &dyn Fn(&Object, &Object) -> Vec<Finding>,
 ) -> Option<&'p Commit> {
-    let (mut running, mut refused) = (None, None::<&Commit>);
-    for (position, Version { commit, object }) in versions.iter().enumerate() {
-        let may_fail = |finding: &Finding| finding.is_refused() || finding.rule.id == GROWTH;
-        if running.zip(*object).is_some_and(|(from, to)| step(from, to).iter().any(may_fail)) {
-            refused = refused.or(*commit);
-        } else {
-            (running, refused) = (*object, None);
-        }
-        let until = versions.get(position + 1).and_then(|next| next.commit).map_or(now, |next| next.time);
-        if refused.is_some_and(|commit| until.saturating_sub(commit.time) > SETTLED_SECONDS) {
-            (running, refused) = (*object, None);
+    // Each with the commit whose refusal would have left it running.
+    let mut survivors: Vec<(&Object, &Commit)> = Vec::new();
+    let is_recent = |commit: &Commit, now: u64| now.saturating_sub(commit.time) <= SETTLED_SECONDS;
+    let takes = |from: &Object, to: &Object| !step(from, to).iter().any(Finding::is_refused);
+    for pair in versions.windows(2) {
+        let (Some(from), Some(to), Some(commit)) = (pair[0].object, pair[1].object, pair[1].commit) else {
+            survivors.clear();
+            continue;
+        };
+        survivors.retain(|(_, refused)| is_recent(refused, commit.time));
+        let findings = step(from, to);
+        let is_refused = findings.iter().any(Finding::is_refused);
+        if is_refused && survivors.iter().any(|(older, _)| takes(older, to)) {
+            survivors.clear();
+        } else if is_refused || findings.iter().any(|finding| finding.rule.id == GROWTH) {
+            survivors.push((from, commit));
         }
     }
-    let commit = refused?;
-    (!step(running?, head).iter().any(Finding::is_refused)).then_some(commit)
+    survivors
+        .into_iter()
+        .rev()
+        .find(|(older, commit)| is_recent(commit, now) && takes(older, head))
+        .map(|(_, commit)| commit)
 }
 
 /// The commit before which each field that the change edits had the value that it gets.

@@ -269,3 +269,15 @@ spec: {path: ./, prune: true, sourceRef: {kind: OCIRepository, name: flux-manife
         .check()
         .fails("not named after this repository");
 }
+
+#[test]
+fn a_unit_may_read_the_variables_that_it_makes() {
+    let apps = kustomization("apps", "apps") + "  postBuild: {substituteFrom: [{kind: Secret, name: settings}]}\n";
+    let repo = Repo::with(flux(files([
+        (APPS, &apps),
+        (RELEASE, &DATABASE.replace("16.4", "${TAG}")),
+        ("apps/settings.yaml", SETTINGS),
+        ("archive/settings.yaml", &SETTINGS.replace("16.4", "15.1")),
+    ])));
+    repo.edit("apps/settings.yaml", "16.4", "17.2").check().finds(&["error engine-step-fails apps/settings.yaml:6"]);
+}

@@ -29,6 +29,12 @@ fn taking_back_a_refused_edit_gets_a_warning_that_names_the_commit() {
 }
 
 #[test]
+fn an_earlier_refused_edit_may_have_been_made_by_hand() {
+    let repo = going_through(&[&CLAIM.replace("Once", "OncePod"), CLAIM, &shared(), CLAIM], Vec::new());
+    repo.check().finds(&["warning frozen-field-changed apps/it.yaml:6"]);
+}
+
+#[test]
 fn any_other_refused_edit_stays_an_error() {
     let found = ["error frozen-field-changed apps/it.yaml:6"];
     going_through(&[&shared(), CLAIM], Vec::new()).check().finds(&found);

@@ -84,7 +84,7 @@ impl Assembly<'_> {
                     release.trail = trails.trail(key);
                     if pair.is_changed() {
                         self.comparison.examined += 1;
-                        self.comparison.notes.extend(notes.iter().map(|note| graph.redacted(pair, note)));
+                        self.comparison.notes.extend(notes.iter().map(|note| graph.secrets_of(pair).of_message(note)));
                         self.ledger.enter(
                             trails.changes(key),
                             if is_deployed { Account::Judged } else { Account::JudgedAlone },
@@ -97,7 +97,7 @@ impl Assembly<'_> {
                     // One that was never to be rendered, and that hides no other, takes nothing from the verdict.
                     let plan = &pair.latest().plan;
                     if is_deployed && (plan.recipe.fault.is_none() || plan.contents().may_lead_on()) {
-                        self.unavailable.push((plan.unit.title(), graph.redacted(pair, &fault.message)));
+                        self.unavailable.push((plan.unit.title(), graph.cause_of(pair, &fault)));
                     }
                 }
                 Err(unrendered) => {
@@ -197,7 +197,7 @@ impl Assembly<'_> {
 
     fn failure(&self, graph: &Graph, pair: &Pair, trail: &Trail, unrendered: Unrendered, cluster: &str) -> Failure {
         let (Unrendered { fault, is_only_at_base }, unit) = (unrendered, &pair.latest().plan.unit);
-        let (place, cause) = (if is_only_at_base { "at the base, " } else { "" }, graph.redacted(pair, &fault.message));
+        let (place, cause) = (if is_only_at_base { "at the base, " } else { "" }, graph.cause_of(pair, &fault));
         let title = unit.title();
         let mut error = InputError::new(&title, format!("{title} was not examined: {place}{cause}"));
         if let Some(place) = self.comparison.blame.first_cause(trail) {

@@ -136,8 +136,14 @@ impl Graph {
         above.filter(|key| self.0[*key].has_failed()).last()
     }
 
-    /// A complaint about a unit, without the secrets among its inputs and its variables.
-    pub fn redacted(&self, pair: &Pair, complaint: &str) -> String {
+    /// Why a unit cannot be rendered, without any secret.
+    pub fn cause_of(&self, pair: &Pair, fault: &Fault) -> String {
+        let secrets = self.secrets_of(pair);
+        if fault.is_complaint { secrets.of_complaint(&fault.message) } else { secrets.of_message(&fault.message) }
+    }
+
+    /// Those among a unit's inputs and its variables.
+    pub fn secrets_of(&self, pair: &Pair) -> Redaction {
         let mut redaction = Redaction::default();
         for side in SIDES {
             for (distance, Node { plan, .. }) in self.upwards(pair, side).enumerate() {
@@ -154,6 +160,6 @@ impl Graph {
                 }
             }
         }
-        redaction.apply(complaint)
+        redaction
     }
 }

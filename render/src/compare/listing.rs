@@ -69,6 +69,6 @@ fn unit(graph: &Graph, pair: &Pair, destinations: &Destinations) -> ListedUnit {
         files: plan.recipe.inputs.iter().cloned().collect(),
         objects: plan.recipe.references.iter().map(title_of).collect(),
         charts: charts.collect(),
-        fault: plan.fault().map(|fault| graph.redacted(pair, &fault.message)),
+        fault: plan.fault().map(|fault| graph.cause_of(pair, fault)),
     }
 }

@@ -24,6 +24,8 @@ pub(super) enum Goal {
     Units,
     /// To find every unit, with no chart downloaded for it.
     List,
+    /// To see the objects that differ.
+    Difference,
     /// To judge the change.
     Change,
     All,
@@ -63,7 +65,7 @@ impl<'a> Reach<'a> {
             needs_storage: false,
             is_everything: goal == Goal::All,
         };
-        if goal != Goal::Change {
+        if !matches!(goal, Goal::Difference | Goal::Change) {
             return reach;
         }
         let clusters = rendered[BASE].iter().filter_map(|(cluster, old)| Some([old, rendered[HEAD].get(cluster)?]));
@@ -76,6 +78,9 @@ impl<'a> Reach<'a> {
             |chart: &&Value| chart.text("spec.sourceRef.name").is_some_and(|name| reach.references.contains(name));
         let led_on: Vec<_> = charts.map(|chart| &**chart).filter(is_led_on).map(Data::name).collect();
         reach.references.extend(led_on);
+        if goal == Goal::Difference {
+            return reach;
+        }
 
         let claims =
             graph.0.values().flat_map(|pair| pair.objects(HEAD)).filter(|object| kind_of(object) == Some(Kind::Claim));
@@ -160,7 +165,7 @@ impl<'a> Reach<'a> {
         let is_begun = pair.plans().any(|plan| plan.rendered.get().is_some() || plan.recipe.fault.is_some());
         self.is_everything
             || is_begun
-            || (self.goal == Goal::Change && pair.is_changed())
+            || (matches!(self.goal, Goal::Difference | Goal::Change) && pair.is_changed())
             || pair.plans().any(|plan| self.leads_on(plan) || self.is_neighbour(plan))
     }
 

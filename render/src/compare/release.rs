@@ -125,7 +125,10 @@ impl Release {
             }
         }
         let fail = |side: usize, is_mistake| {
-            move |message| Unrendered { fault: Fault { message, is_mistake }, is_only_at_base: side == BASE }
+            move |message| Unrendered {
+                fault: Fault { message, is_mistake, is_complaint: false },
+                is_only_at_base: side == BASE,
+            }
         };
         omission(pair).map_or(Ok(()), Err).map_err(fail(HEAD, false))?;
 

@@ -40,7 +40,7 @@ impl<'a> Renderer<'a> {
 
     /// What the change does. One that mends a base which does not render is taken from the last commit that does.
     pub fn compare(&self) -> Result<Comparison> {
-        let mut comparison = self.between(&self.revisions.trees)?;
+        let mut comparison = self.between(&self.revisions.trees, Goal::Change)?;
         let mut paths = mended_paths(&comparison);
         if paths.is_empty() {
             return Ok(comparison);
@@ -51,7 +51,7 @@ impl<'a> Renderer<'a> {
             let old = repository.before(commit)?;
             // The release may have had other inputs then.
             let earlier = loop {
-                let earlier = self.between(&[base.with(&paths, &old).into(), head.clone()])?;
+                let earlier = self.between(&[base.with(&paths, &old).into(), head.clone()], Goal::Change)?;
                 let count = paths.len();
                 paths.extend(mended_paths(&earlier));
                 if paths.len() == count {
@@ -79,7 +79,7 @@ impl<'a> Renderer<'a> {
         for commit in history.commits {
             match repository
                 .before(&commit)
-                .and_then(|old| self.between(&[base.with(paths, &old).into(), base.clone()]))
+                .and_then(|old| self.between(&[base.with(paths, &old).into(), base.clone()], Goal::Difference))
             {
                 Ok(comparison) => past.steps.push((commit, comparison)),
                 Err(error) => return Ok(Past { gap: Some(format!("{error:#}")), ..past }),
@@ -96,10 +96,10 @@ impl<'a> Renderer<'a> {
         self.session.repository.ensure_whole().map(|()| listed)
     }
 
-    fn between(&self, trees: &[Arc<Tree>; 2]) -> Result<Comparison> {
+    fn between(&self, trees: &[Arc<Tree>; 2], goal: Goal) -> Result<Comparison> {
         let cx = Context::new(&self.session, trees, &self.revisions.targets);
         self.session.repository.ensure_whole()?;
-        assemble(&discover(&cx, if self.session.options.all { Goal::All } else { Goal::Change })?, &cx)
+        assemble(&discover(&cx, if self.session.options.all { Goal::All } else { goal })?, &cx)
     }
 }
 

@@ -3,13 +3,16 @@
 //! A unit's recipe may depend on what another renders. So each round lays the units out afresh from what has been
 //! rendered so far, until nothing more is wanted.
 
-use std::collections::{BTreeSet, HashMap};
+use std::{
+    collections::{BTreeMap, BTreeSet, HashMap},
+    sync::Arc,
+};
 
 use anyhow::{Result, bail, ensure};
 
 use super::{
     context::Context,
-    graph::{BASE, Graph, HEAD, Node, Pair, SIDES, Start},
+    graph::{BASE, Graph, HEAD, Node, Pair, Plan, SIDES, Start},
     reach::{Goal, Reach},
 };
 use crate::{
@@ -40,16 +43,32 @@ struct Found {
     home: String,
 }
 
+/// The latest plan that was rendered for each side and key, with the cluster that its objects go to.
+///
+/// A unit may read what it makes itself. So what it made stays known while it is planned and rendered anew.
+type Outputs = [BTreeMap<String, (String, Arc<Plan>)>; 2];
+
 pub(super) fn walk(starts: &[Start], goal: Goal, cx: &Context) -> Result<Graph> {
-    let mut knowledge = Knowledge::default();
+    let (mut knowledge, mut outputs) = (Knowledge::default(), Outputs::default());
     for _ in 0..MOST_ROUNDS {
         let graph = lay_out(starts, &knowledge, cx)?;
-        let now = Knowledge::of(&graph);
+        let mut outdated = Vec::new();
+        for (side, (key, pair)) in SIDES.into_iter().flat_map(|side| graph.0.iter().map(move |entry| (side, entry))) {
+            match pair.plan(side).map(|plan| (plan, plan.rendered.get())) {
+                Some((plan, Some(Ok(_)))) => {
+                    drop(outputs[side].insert(key.clone(), (cluster_below(pair), plan.clone())))
+                }
+                Some((_, None)) if outputs[side].contains_key(key) => outdated.push(pair),
+                _ => {}
+            }
+        }
+        let now = Knowledge::of(&graph, &outputs);
         if now != knowledge {
             knowledge = now;
             continue;
         }
-        let wanted = Reach::of(&graph, &knowledge.rendered, goal, cx).wanted();
+        let wanted =
+            if outdated.is_empty() { Reach::of(&graph, &knowledge.rendered, goal, cx).wanted() } else { outdated };
         if wanted.is_empty() {
             return Ok(graph);
         }
@@ -59,23 +78,17 @@ pub(super) fn walk(starts: &[Start], goal: Goal, cx: &Context) -> Result<Graph> 
 }
 
 impl Knowledge {
-    fn of(graph: &Graph) -> Self {
+    fn of(graph: &Graph, outputs: &Outputs) -> Self {
         let rendered = SIDES.map(|side| {
             let mut objects: HashMap<_, Vec<_>> = HashMap::new();
-            for pair in graph.0.values() {
-                objects.entry(cluster_below(pair)).or_default().extend(pair.objects(side));
+            for (cluster, plan) in outputs[side].values() {
+                objects.entry(cluster.clone()).or_default().extend(plan.objects());
             }
             // The change moves a cluster's own source, whatever the revision that it moves to says of that.
-            let starts = graph
-                .0
-                .values()
-                .filter(|pair| pair.latest().depth == 0)
-                .filter_map(|pair| pair.plan(BASE).zip(pair.plan(HEAD)));
-            for (old, new) in starts {
-                let sources =
-                    [old, new].map(|plan| plan.recipe.references.iter().find(|it| it.kind() == "GitRepository"));
-                if sources[BASE] != sources[HEAD] {
-                    objects.entry(String::new()).or_default().extend(sources[side]);
+            for pair in graph.0.values().filter(|pair| pair.latest().depth == 0 && pair.plans().count() == 2) {
+                let source = |side| pair.plan(side)?.recipe.references.iter().find(|it| it.kind() == "GitRepository");
+                if source(BASE) != source(HEAD) {
+                    objects.entry(String::new()).or_default().extend(source(side));
                 }
             }
             objects.into_iter().map(|(cluster, objects)| (cluster, Referable::among(objects))).collect()

@@ -2,15 +2,15 @@
 
 use std::collections::BTreeSet;
 
-use aho_corasick::{AhoCorasick, MatchKind};
+use aho_corasick::{AhoCorasick, Match};
 use base64::{Engine, engine::general_purpose::STANDARD};
 use serde_json::Value;
 
 use crate::data::{self, Data, UNKNOWN};
 
 const HIDDEN: &str = "***";
-/// A shorter piece of a secret is a part of too many words, and is hidden only where it stands alone.
-const SHORTEST_PIECE: usize = 4;
+/// A shorter secret is a part of too many words, and is hidden only where it stands alone.
+const UNMISTAKABLE: usize = 8;
 /// Parts of the keys, in a chart's values and the like, under which a secret is usually found.
 const TELLING: [&str; 9] = ["pass", "pwd", "secret", "token", "credential", "apikey", "accesskey", "privatekey", "dsn"];
 /// Keys whose text is YAML itself.
@@ -20,6 +20,8 @@ const NESTED: [&str; 7] =
 /// The secrets among a render's inputs.
 #[derive(Default)]
 pub(crate) struct Redaction {
+    whole: BTreeSet<String>,
+    /// Their words.
     pieces: BTreeSet<String>,
 }
 
@@ -31,7 +33,7 @@ impl Redaction {
                 line.split_once('=').filter(|(key, value)| is_variable(key) && !value.trim_matches('=').is_empty());
             self.add_secret(assignment.map_or(line, |(_, value)| value));
         }
-        self.pieces.extend((!text.is_empty()).then(|| STANDARD.encode(text)));
+        self.whole.extend((!text.is_empty()).then(|| STANDARD.encode(text)));
     }
 
     /// Adds what is secret in a manifest, a kustomization, a patch or a chart's values.
@@ -39,30 +41,22 @@ impl Redaction {
         self.search("", value, false, 0);
     }
 
-    pub fn apply(&self, complaint: &str) -> String {
-        let long = self.pieces.iter().filter(|piece| piece.len() >= SHORTEST_PIECE);
-        let Ok(searcher) = AhoCorasick::builder().match_kind(MatchKind::LeftmostLongest).build(long) else {
-            return HIDDEN.to_owned();
-        };
-        let mut shown = String::new();
-        searcher.replace_all_with(complaint, &mut shown, |_, _, shown| {
-            shown.push_str(HIDDEN);
-            true
-        });
-        let words = shown.split_inclusive(is_separator).map(|word| {
-            let bare = word.trim_end_matches(is_separator);
-            if self.pieces.contains(bare) { word.replacen(bare, HIDDEN, 1) } else { word.to_owned() }
-        });
-        words.collect()
+    /// For a message that may have a secret in it by way of a variable, and so whole.
+    pub fn of_message(&self, message: &str) -> String {
+        hide(message, &self.whole)
+    }
+
+    /// For what a renderer says.
+    pub fn of_complaint(&self, complaint: &str) -> String {
+        hide(&hide(complaint, &self.whole), &self.pieces)
     }
 
     fn add_secret(&mut self, secret: &str) {
-        if secret.starts_with(UNKNOWN) || matches!(secret, "" | "true" | "false") {
+        if secret.starts_with(UNKNOWN) || statewarden::is_encrypted(secret) || matches!(secret, "" | "true" | "false") {
             return;
         }
-        let pieces = secret.split(is_separator).filter(|piece| piece.len() > 1);
-        self.pieces.extend(pieces.chain([secret]).map(str::to_owned));
-        self.pieces.insert(STANDARD.encode(secret));
+        self.pieces.extend(secret.split(is_separator).filter(|piece| piece.len() > 1).map(str::to_owned));
+        self.whole.extend([secret.to_owned(), STANDARD.encode(secret)]);
     }
 
     fn search(&mut self, key: &str, value: &Value, is_secret: bool, depth: usize) {
@@ -121,6 +115,30 @@ impl Redaction {
     }
 }
 
+fn hide(text: &str, secrets: &BTreeSet<String>) -> String {
+    let Ok(searcher) = AhoCorasick::new(secrets) else { return HIDDEN.to_owned() };
+    let stands_alone = |found: &Match| {
+        let before = &text[..found.start()];
+        // It may follow an escape, such as `\n`.
+        let is_at_start = !before.ends_with(char::is_alphanumeric) || before.chars().nth_back(1) == Some('\\');
+        is_at_start && !text[found.end()..].starts_with(char::is_alphanumeric)
+    };
+    let mut is_hidden = vec![false; text.len()];
+    for found in searcher.find_overlapping_iter(text).filter(|found| found.len() >= UNMISTAKABLE || stands_alone(found))
+    {
+        is_hidden[found.range()].fill(true);
+    }
+    let mut shown = String::new();
+    for (position, letter) in text.char_indices() {
+        if !is_hidden[position] {
+            shown.push(letter);
+        } else if position == 0 || !is_hidden[position - 1] {
+            shown += HIDDEN;
+        }
+    }
+    shown
+}
+
 /// Not `secretName`, `existingSecret` or `secretKeyRef`, which only refer to one.
 fn is_telling(key: &str) -> bool {
     let key = key.to_lowercase().replace(['_', '-'], "");
@@ -160,7 +178,7 @@ mod tests {
         ] {
             let mut redaction = Redaction::default();
             redaction.add(&input);
-            assert_eq!(redaction.apply(r#"db: key "\nZq81w" is odd"#), r#"db: key "\n***" is odd"#, "{input}");
+            assert_eq!(redaction.of_complaint(r#"db: key "\nZq81w" is odd"#), r#"db: key "\n***" is odd"#, "{input}");
         }
     }
 
@@ -168,6 +186,8 @@ mod tests {
     fn names_and_other_words_stay() {
         let mut redaction = Redaction::default();
         redaction.add(&json!({"existingSecret": "shop", "tag": "16.4", "stringData": {"pin": "pro"}}));
-        assert_eq!(redaction.apply("shop 16.4 has a problem: pro"), "shop 16.4 has a problem: ***");
+        assert_eq!(redaction.of_complaint("shop 16.4 has a problem: pro"), "shop 16.4 has a problem: ***");
+        redaction.add(&json!({"stringData": {"config": "data: /var"}}));
+        assert_eq!(redaction.of_message("no folder data/"), "no folder data/");
     }
 }

@@ -275,6 +275,7 @@ struct InFolder<'a, 'b> {
 impl Copier for InFolder<'_, '_> {
     /// With a dot in front, nothing reads as a URL.
     fn file(&mut self, entry: &str) -> Result<String> {
+        ensure!(!entry.contains("://"), "the remote file {} is not fetched", without_credentials(entry));
         let path = paths::join(self.folder, entry)?;
         let blob = self.gathering.file(&path)?;
         if self.key.eq_ignore_ascii_case("secretGenerator") {
