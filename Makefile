@@ -1,5 +1,5 @@
 POLICIES := rwo-rollout hook-claims frozen-fields claim-resize recreate-loop claim-protection data-continuity statewarden
-PYTHON := bench/check bench/growth bench/repo bench/shapes.py bench/timing.py
+PYTHON := bench/check bench/growth bench/repo bench/repo-growth bench/shapes.py bench/timing.py
 LINTERS := $(CURDIR)/.tools/lint/bin
 
 .PHONY: demo test test-engines test-migrate lint build modules generate playground push bench check-release control-plane cargo
@@ -65,6 +65,7 @@ bench: build control-plane
 	bench/growth
 	bench/scan
 	bench/repo
+	bench/repo-growth
 
 # The slow checks before a release: the rules agree with other versions of Kubernetes, the public API holds, a second
 # build has the same bytes, and the CLI installs.
