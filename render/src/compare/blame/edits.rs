@@ -1,6 +1,6 @@
 //! The lines that a change edits.
 
-use imara_diff::{Algorithm, Diff, InternedInput};
+use gix_imara_diff::{Algorithm, Diff, InternedInput};
 use statewarden_manifests::Location;
 
 /// The keys whose lines are shown. Any other, in a chart's values or among variables, may have a password.
