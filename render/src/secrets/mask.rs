@@ -2,6 +2,7 @@
 
 use serde_json::{Map, Value};
 
+use super::url::without_credentials;
 use crate::data::{self, Data};
 
 const ARGO_CD_TYPE: &str = "argocd.argoproj.io/secret-type";
@@ -14,7 +15,7 @@ pub(crate) fn masked(object: Value) -> Value {
     let is_cluster = is_argo_cd_cluster(&object);
     let mask = |key: &str, text: Option<String>| match text {
         Some(text) if matches!(text.trim(), "" | "true" | "false") => text,
-        Some(text) if is_cluster && matches!(key, "name" | "server") => super::without_credentials(&text),
+        Some(text) if is_cluster && matches!(key, "name" | "server") => without_credentials(&text),
         Some(text) => {
             values_file(key, &text).map_or_else(|| data::stand_in(key), |values| leaves(key, &values).to_string())
         }

@@ -10,10 +10,9 @@ use anyhow::{Context, Result, bail, ensure};
 use semver::{Version, VersionReq};
 
 use super::{
-    Tree,
     blob::Store,
     git::{self, Git},
-    tree::Entry,
+    tree::{Entry, Tree},
 };
 use crate::paths;
 

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::{Context, Result, bail, ensure};
 
-use super::Blob;
+use super::blob::Blob;
 use crate::{fault::Mistake, paths};
 
 /// As many as Linux follows.

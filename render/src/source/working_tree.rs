@@ -4,7 +4,12 @@ use std::{collections::BTreeSet, fs};
 
 use anyhow::{Context, Result, ensure};
 
-use super::{Blob, Repository, Tree, git, tree::Entry};
+use super::{
+    blob::Blob,
+    git,
+    repository::Repository,
+    tree::{Entry, Tree},
+};
 use crate::paths;
 
 impl Repository {
