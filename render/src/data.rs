@@ -91,6 +91,14 @@ pub(crate) fn first_map(name: &str, documents: &[Value]) -> Result<Value> {
     Ok(value)
 }
 
+pub(crate) fn values_in(name: &str, documents: &[Value]) -> Result<Value> {
+    let mut values = empty_map();
+    for document in documents.chunks(1) {
+        merge(&mut values, &first_map(name, document)?);
+    }
+    Ok(values)
+}
+
 pub(crate) fn empty_map() -> Value {
     Value::Object(serde_json::Map::new())
 }
@@ -139,7 +147,8 @@ pub(crate) fn is_encrypted(value: &Value) -> bool {
 
 /// The keys of a Secret or ConfigMap, each with its text unless SOPS has encrypted that.
 pub(crate) fn payload(object: &Value) -> impl Iterator<Item = (&String, Option<String>)> {
-    let read = |value: &Value, is_base64: bool| match value.scalar("").filter(|_| !is_encrypted(value))? {
+    let read = |value: &Value, is_base64: bool| match value.scalar("")? {
+        _ if is_encrypted(value) => None,
         text if is_base64 => Some(String::from_utf8_lossy(&STANDARD.decode(text.replace('\n', "")).ok()?).into_owned()),
         text => Some(text),
     };

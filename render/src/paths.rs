@@ -58,6 +58,11 @@ pub(crate) fn is_hidden(path: &str) -> bool {
     path.split('/').any(|name| name.starts_with('.'))
 }
 
+/// Whether one is the other, or holds it.
+pub(crate) fn overlap(one: &str, other: &str) -> bool {
+    below(one, other).or(below(other, one)).is_some()
+}
+
 /// The deepest folder that holds both.
 pub(crate) fn shared<'a>(folder: &'a str, other: &str) -> &'a str {
     [folder].into_iter().chain(ancestors(folder)).find(|above| below(other, above).is_some()).unwrap_or_default()

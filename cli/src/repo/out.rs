@@ -55,6 +55,8 @@ pub fn write(folder: &Path, comparison: &Comparison, report: &mut Report) -> Res
     for located in &mut report.findings {
         if let ([cluster], Some(suggested)) = (located.clusters.as_slice(), &mut located.finding.fix.migration)
             && let Some(command) = commands.get(&(cluster, located.finding.object.clone()))
+            // One release's renders cannot move data to another's.
+            && located.finding.related.iter().all(|it| commands.get(&(cluster, it.object.clone())).is_none_or(|own| own == command))
         {
             suggested.clone_from(command);
         }

@@ -80,7 +80,7 @@ fn with_own_values(chart: &Chart, own_values: &[String], charts: &Charts) -> Res
     };
     let mut values = data::empty_map();
     for path in own_values {
-        data::merge(&mut values, &files.get(path).with_context(|| format!("the chart has no {path}"))?.map(path)?);
+        data::merge(&mut values, &files.get(path).with_context(|| format!("the chart has no {path}"))?.values(path)?);
     }
     files.insert("values.yaml".to_owned(), Blob::made(values.to_string()));
     Ok(Chart::Local { name: chart.name().to_owned(), files, dependencies, is_copy: true })

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use anyhow::{Result, ensure};
 use serde_json::{Value, json};
-use statewarden::{Object, ObjectId};
+use statewarden::Object;
 use statewarden_manifests::InputError;
 
 use super::{
@@ -14,12 +14,14 @@ use super::{
     context::Context,
     destinations::Destinations,
     discovery::Discovered,
-    graph::{BASE, Graph, HEAD, Pair, SIDES, Walked},
+    graph::{BASE, Graph, HEAD, Pair, Plan, SIDES, Walked},
     grouping,
+    handover::{self, Draft},
     release::{Cluster, Release, Unrendered},
 };
 use crate::{
     data::{Data, title_of},
+    fault::Fault,
     units::{Root, Unit},
 };
 
@@ -32,8 +34,10 @@ struct Assembly<'a> {
     optional: Vec<(Failure, Vec<String>)>,
     /// The unchanged units that could not be rendered, each with the cause.
     unavailable: Vec<(String, String)>,
-    /// The objects that deployed releases gain.
-    arrivals: HashSet<ObjectId>,
+    drafts: Vec<Draft>,
+    has_one_home: bool,
+    /// The names of the ConfigMaps that deployed units read and that were not found, each with such a unit.
+    sought: HashMap<String, String>,
 }
 
 pub(super) fn assemble(Discovered { clusters, is_partial }: &Discovered, cx: &Context) -> Result<Comparison> {
@@ -42,6 +46,7 @@ pub(super) fn assemble(Discovered { clusters, is_partial }: &Discovered, cx: &Co
     ensure!(!is_empty, "found nothing that is deployed: no Flux or Argo CD unit, kustomization, chart or manifest");
     let blame = Blame::new(cx.surveys.each_ref().map(|survey| survey.tree.clone()), &cx.changed);
     let (failures, notes, paths) = Default::default();
+    let deployed = || clusters.iter().filter(|walked| walked.starts[0].is_deployed);
     let mut assembly = Assembly {
         cx,
         comparison: Comparison { clusters: Vec::new(), examined: 0, unchanged: 0, failures, notes, paths, blame },
@@ -49,7 +54,9 @@ pub(super) fn assemble(Discovered { clusters, is_partial }: &Discovered, cx: &Co
         ledger: Ledger::default(),
         optional: Vec::new(),
         unavailable: Vec::new(),
-        arrivals: HashSet::new(),
+        drafts: Vec::new(),
+        has_one_home: deployed().count() == 1,
+        sought: deployed().flat_map(|walked| walked.graph.0.values()).flat_map(sought_by).collect(),
     };
     let names = grouping::names(clusters.iter().map(|walked| walked.starts.as_slice()));
     clusters.iter().zip(&names).for_each(|(walked, name)| assembly.add_cluster(walked, name));
@@ -79,7 +86,8 @@ impl Assembly<'_> {
                 continue;
             }
             let again = second_renders.get(key.as_str()).map(|objects| &**objects);
-            match Release::of(pair, again, is_deployed) {
+            let doubt = if is_deployed { None } else { self.doubtful_values(pair) };
+            match doubt.map_or_else(|| Release::of(pair, again, is_deployed), Err) {
                 Ok((mut release, notes)) => {
                     release.trail = trails.trail(key);
                     if pair.is_changed() {
@@ -154,45 +162,29 @@ impl Assembly<'_> {
 
     fn add_destinations(&mut self, mut destinations: BTreeMap<String, Vec<Release>>, name: &str, is_deployed: bool) {
         let is_spread = destinations.keys().any(|destination| !destination.is_empty());
-        destinations.values_mut().for_each(|releases| self.hand_over(releases, is_deployed));
+        destinations.values_mut().for_each(|releases| self.comparison.notes.extend(handover::within(releases)));
         let home = destinations.get("").into_iter().flatten();
         let home: Vec<_> = if is_spread { home.map(Release::only_units).collect() } else { Vec::new() };
-        for (destination, own) in
-            destinations.into_iter().filter(|(_, own)| own.iter().any(|release| release.is_changed))
-        {
-            self.comparison.clusters.push(match destination.is_empty() {
-                true => Cluster::new(name.to_owned(), is_deployed, own),
-                false => Cluster::new(destination, is_deployed, home.iter().cloned().chain(own).collect()),
-            });
+        for (destination, own) in destinations.into_iter().filter(|(_, own)| own.iter().any(|it| it.is_changed)) {
+            let releases = if destination.is_empty() { own } else { home.iter().cloned().chain(own).collect() };
+            // Each cluster has its own names for others.
+            let name = match destination.as_str() {
+                "" => name.to_owned(),
+                _ if is_deployed && self.has_one_home => destination,
+                _ => format!("{name}:{destination}"),
+            };
+            self.drafts.push(Draft { name, is_deployed, releases });
         }
     }
 
-    /// An object may move out of a folder or an overlay that is applied by hand, which deploys nothing anew.
-    fn hand_over(&mut self, releases: &mut [Release], is_deployed: bool) {
-        let ids = |objects: &[Object]| objects.iter().map(Object::id).collect::<HashSet<_>>();
-        let mut heirs = HashMap::new();
-        for (position, release) in releases.iter().enumerate().filter(|(_, release)| release.is_changed) {
-            heirs.extend(ids(&release.after).difference(&ids(&release.before)).map(|id| (id.clone(), position)));
-        }
-        let mut moved = Vec::new();
-        for release in releases.iter_mut().filter(|release| release.is_changed && release.is_by_hand()) {
-            let kept = ids(&release.after);
-            release.before.retain(|object| {
-                let id = object.id();
-                let heir = if kept.contains(&id) { None } else { heirs.remove(&id) };
-                moved.extend(heir.map(|heir| (heir, object.clone())));
-                heir.is_none() && (kept.contains(&id) || is_deployed || !self.arrivals.contains(&id))
-            });
-        }
-        moved.into_iter().for_each(|(heir, object)| releases[heir].before.push(object));
-        if is_deployed {
-            // Without its deployer, the same manifest may be in no namespace.
-            let unplaced = |mut id: ObjectId| {
-                "default".clone_into(&mut id.namespace);
-                id
-            };
-            self.arrivals.extend(heirs.into_keys().flat_map(|id| [id.clone(), unplaced(id)]));
-        }
+    /// A ConfigMap that nothing deploys may be the one that a unit gets from its cluster.
+    fn doubtful_values(&self, pair: &Pair) -> Option<Unrendered> {
+        let is_sought = |object: &&Value| object.kind() == "ConfigMap" && self.sought.contains_key(object.name());
+        let [old, new] = SIDES.map(|side| pair.objects(side).iter().filter(is_sought).collect::<Vec<_>>());
+        let name = old.iter().find(|object| !new.is_empty() && !new.contains(object))?.name();
+        let message =
+            format!("{} reads a ConfigMap {name}, and nothing shows whether it is this one", self.sought[name]);
+        Some(Unrendered { fault: Fault { message, is_mistake: false, is_complaint: false }, is_only_at_base: false })
     }
 
     fn failure(&self, graph: &Graph, pair: &Pair, trail: &Trail, unrendered: Unrendered, cluster: &str) -> Failure {
@@ -234,6 +226,9 @@ impl Assembly<'_> {
                 mended: BTreeSet::new(),
             });
         }
+        handover::between(&mut self.drafts);
+        comparison.clusters =
+            self.drafts.into_iter().map(|it| Cluster::new(it.name, it.is_deployed, it.releases)).collect();
         comparison.paths = balance.paths;
         comparison.notes.extend(balance.notes);
         comparison
@@ -259,6 +254,14 @@ fn count_of_unchanged(pair: &Pair) -> usize {
     let plan = &pair.latest().plan;
     let unbuilt = if pair.is_rendered() { 0 } else { plan.contents().count_of("HelmRelease") };
     unbuilt + usize::from(!matches!(plan.unit.root(), Some(Root::File(_))))
+}
+
+fn sought_by(pair: &Pair) -> impl Iterator<Item = (String, String)> {
+    let Plan { unit, recipe, .. } = &*pair.latest().plan;
+    let is_found =
+        |name: &str| recipe.references.iter().any(|object| (object.kind(), object.name()) == ("ConfigMap", name));
+    let sought = recipe.missing.iter().filter(move |(kind, name)| kind == "ConfigMap" && !is_found(name));
+    sought.map(|(_, name)| (name.clone(), unit.title()))
 }
 
 fn object_for(unit: &Unit) -> Object {

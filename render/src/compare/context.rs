@@ -10,7 +10,6 @@ use std::{
 };
 
 use anyhow::Result;
-use serde_json::Value;
 use statewarden::{KubeVersion, Object};
 
 use super::graph::{BASE, Plan, Rendered};
@@ -20,7 +19,7 @@ use crate::{
     paths::Patterns,
     secrets,
     source::{LocalChart, Repository, Tree, charts::Charts},
-    units::{Chart, Ownership, Planner, Referable, Surroundings, Survey, Unit},
+    units::{Answer, Chart, Known, Ownership, Planner, Question, Referable, Surroundings, Survey, Unit},
 };
 
 /// How to render.
@@ -64,14 +63,14 @@ pub(super) struct Context<'a> {
     targets: &'a BTreeSet<String>,
     ownership: Ownership,
     /// By side and title.
-    plans: Mutex<HashMap<(usize, String), Vec<Known>>>,
+    plans: Mutex<HashMap<(usize, String), Vec<Kept>>>,
 }
 
 /// A plan, with what it rests on.
-struct Known {
+struct Kept {
     plan: Arc<Plan>,
     has_switched: bool,
-    asked: Vec<(String, Option<Arc<Value>>)>,
+    asked: Vec<(Question, Answer)>,
 }
 
 impl<'a> Session<'a> {
@@ -147,18 +146,17 @@ impl<'a> Context<'a> {
 
     /// For a unit that no other defines.
     pub fn plan_alone(&self, unit: &Unit, side: usize) -> Arc<Plan> {
-        self.plan(unit, side, &Referable::default(), false)
+        self.plan(unit, side, Known { rendered: &Referable::default(), written: &self.written[side] }, false)
     }
 
-    pub fn plan(&self, unit: &Unit, side: usize, rendered: &Referable, has_switched: bool) -> Arc<Plan> {
+    pub fn plan(&self, unit: &Unit, side: usize, known: Known, has_switched: bool) -> Arc<Plan> {
         let (key, plans) = ((side, unit.title()), || self.plans.lock().unwrap_or_else(PoisonError::into_inner));
-        let holds = |known: &&Known| {
-            let has_same_answers =
-                || known.asked.iter().all(|(title, answer)| rendered.0.get(title) == answer.as_ref());
-            known.has_switched == has_switched && known.plan.unit == *unit && has_same_answers()
+        let holds = |kept: &&Kept| {
+            let has_same_answers = || kept.asked.iter().all(|(question, answer)| known.answer(question) == *answer);
+            kept.has_switched == has_switched && kept.plan.unit == *unit && has_same_answers()
         };
-        if let Some(known) = plans().get(&key).and_then(|all| all.iter().find(holds)) {
-            return known.plan.clone();
+        if let Some(kept) = plans().get(&key).and_then(|all| all.iter().find(holds)) {
+            return kept.plan.clone();
         }
         let Session { repository, options, supplied, builder, .. } = self.session;
         let around = Surroundings {
@@ -169,9 +167,8 @@ impl<'a> Context<'a> {
             local_charts: &options.local_charts,
             templates: &|jobs| builder.fill_templates(jobs),
             supplied,
-            written: &self.written[side],
         };
-        let planner = Planner::new(&around, rendered, has_switched);
+        let planner = Planner::new(&around, known, has_switched);
         let plan = Arc::new(Plan::new(unit.clone(), unit.plan(&planner)));
         // The base names an address also by way of a variable or a patch.
         if side == BASE {
@@ -180,7 +177,7 @@ impl<'a> Context<'a> {
                 charts.filter_map(|chart| if let Chart::Remote(it) = chart { Some(it.url.clone()) } else { None }),
             );
         }
-        plans().entry(key).or_default().push(Known { plan: plan.clone(), has_switched, asked: planner.asked.take() });
+        plans().entry(key).or_default().push(Kept { plan: plan.clone(), has_switched, asked: planner.asked.take() });
         plan
     }
 

@@ -16,8 +16,9 @@ use super::{
     walk::walk,
 };
 use crate::{
+    data::Data,
     paths,
-    units::{Root, Unit},
+    units::{Referable, Root, Unit},
 };
 
 pub(super) struct Discovered {
@@ -36,8 +37,6 @@ struct Discovery<'a> {
     readers: [HashMap<String, Vec<Reader>>; 2],
     /// The ids of the deployed starts that lead to a Kustomization or an Application.
     deployers: HashSet<String>,
-    /// The titles of the units that have been found.
-    titles: HashSet<String>,
     is_partial: bool,
 }
 
@@ -68,18 +67,20 @@ pub(super) fn discover(cx: &Context, goal: Goal) -> Result<Discovered> {
         adopted: BTreeMap::new(),
         readers: Default::default(),
         deployers: HashSet::new(),
-        titles: HashSet::new(),
         is_partial: false,
     };
     let others = discovery.add_deployers()?;
     discovery.add_the_rest(others)?;
     let starts = grouping::paired(discovery.starts(), cx);
-    Ok(Discovered { clusters: walk_all(starts, goal, cx)?, is_partial: discovery.is_partial })
+    Ok(Discovered {
+        clusters: walk_all(starts, &discovery.applied_by_hand(), goal, cx)?,
+        is_partial: discovery.is_partial,
+    })
 }
 
-fn walk_all(starts: Vec<Start>, goal: Goal, cx: &Context) -> Result<Vec<Walked>> {
+fn walk_all(starts: Vec<Start>, written: &[Referable; 2], goal: Goal, cx: &Context) -> Result<Vec<Walked>> {
     let walked = |starts: Vec<Start>| {
-        let graph = walk(&starts, goal, cx).with_context(|| format!("in {}/", starts[0].folder))?;
+        let graph = walk(&starts, written, goal, cx).with_context(|| format!("in {}/", starts[0].folder))?;
         Ok(Walked { starts, graph })
     };
     grouping::grouped(starts, cx).into_iter().map(walked).collect()
@@ -122,11 +123,14 @@ impl Discovery<'_> {
         others.extend(plain);
         self.add(inner)?;
 
-        // Only a render shows whether a chart makes units.
+        // Only a render shows whether a chart makes units, and it may need its values for that.
         self.add(entry::charts(cx))?;
-        if !self.deployers.is_empty() {
-            let charts = self.entries.iter_mut().filter(|entry| matches!(entry.unit.root(), Some(Root::Chart(..))));
-            charts.for_each(|chart| chart.is_deployed = self.deployers.contains(&chart.id()));
+        let roots = self.ids();
+        self.add(entry::values(cx).filter(|values| values.is_of(&roots) && !values.is_for_tests()))?;
+        let is_chart = |entry: &Entry| matches!(entry.unit.root(), Some(Root::Chart(..)));
+        for chart in self.entries.iter_mut().filter(|entry| is_chart(entry)) {
+            let is_default = self.deployers.is_empty() && matches!(chart.unit.root(), Some(Root::Chart(_, None)));
+            chart.is_deployed = is_default || self.deployers.contains(&chart.id());
         }
         Ok(others)
     }
@@ -134,34 +138,75 @@ impl Discovery<'_> {
     /// Without a deployer, every overlay and folder counts as deployed. With one, they matter only if some change.
     fn add_the_rest(&mut self, mut overlays: Vec<Entry>) -> Result<()> {
         let cx = self.cx;
-        let is_changed = |entry: &Entry| cx.changes_in(&cx.plan_alone(&entry.unit, entry.side)).next().is_some();
-        // One that only brings in units that have been found, as for a bootstrap, would repeat their cluster.
-        let is_repeat = |entry: &Entry| {
-            cx.plan_alone(&entry.unit, entry.side).contents().titles.iter().any(|title| self.titles.contains(title))
-        };
-        overlays.retain(|entry| self.is_wanted(entry) && !is_repeat(entry));
-        // A new start may adopt any of them.
-        let has_new_start = self.starts().iter().any(|start| start.units[BASE].is_none());
+        overlays.retain(|entry| self.is_wanted(entry) && !self.repeats_a_cluster(entry));
         if self.deployers.is_empty() {
             self.add(overlays)?;
             self.add(entry::loose_manifests(cx))?;
-        } else if has_new_start || overlays.iter().any(is_changed) || self.unread().next().is_some() {
-            self.add(overlays.into_iter().map(Entry::undeployed))?;
-            self.add(entry::loose_manifests(cx).map(Entry::undeployed))?;
+        } else {
+            // These may be a cluster that is set up in another way, and read what the others do.
+            let (leading, plain): (Vec<_>, Vec<_>) = (overlays.into_iter().map(Entry::undeployed))
+                .partition(|entry| cx.plan_alone(&entry.unit, entry.side).contents().has_kustomizations);
+            self.add(leading)?;
+            // Any of the others may be what the change first gives a unit.
+            let has_new_start = self.starts().iter().any(|start| start.units[BASE].is_none());
+            let is_newly_read =
+                |path: &String| !self.readers[BASE].contains_key(path) && cx.surveys[BASE].is_deployable(path);
+            let has_unread = self.unread().next().is_some() || cx.changed.iter().any(is_newly_read);
+            if has_new_start || has_unread || plain.iter().any(|entry| self.is_changed(entry)) {
+                self.add(plain)?;
+                self.add(entry::loose_manifests(cx).map(Entry::undeployed))?;
+            }
         }
 
-        let charts: HashSet<_> = self.entries.iter().map(Entry::id).collect();
-        let matters = |entry: &Entry| match charts.contains(&Root::Chart(entry.folder.clone(), None).title()) {
-            true => SIDES.into_iter().any(|side| is_changed(&Entry { side, ..entry.clone() })),
-            false => cx.changed.contains(&entry.files[0]),
+        // Where units deploy a chart, its tests do not stand in their way.
+        let roots = self.ids();
+        let matters = |values: &Entry| match values.is_for_tests() && !values.is_of(&roots) {
+            true => cx.changed.contains(&values.files[0]),
+            false => SIDES.into_iter().any(|side| self.is_changed(&Entry { side, ..values.clone() })),
         };
-        self.add(entry::values(cx).filter(matters))?;
+        let values: Vec<_> =
+            entry::values(cx).filter(|values| !roots.contains(&values.id()) && matters(values)).collect();
+        self.add(values.into_iter().map(Entry::undeployed))?;
 
         let around =
             self.unread().flat_map(|path| SIDES.into_iter().filter_map(move |side| entry::around(path, side, cx)));
         let last: Vec<_> = around.filter(|entry| self.is_in_scope(entry)).map(Entry::undeployed).collect();
         self.entries.extend(last);
         Ok(())
+    }
+
+    fn ids(&self) -> HashSet<String> {
+        self.entries.iter().map(Entry::id).collect()
+    }
+
+    fn is_changed(&self, entry: &Entry) -> bool {
+        self.cx.changes_in(&self.cx.plan_alone(&entry.unit, entry.side)).next().is_some()
+    }
+
+    fn is_deployed(&self, path: &str, side: usize) -> bool {
+        self.readers[side].get(path).is_some_and(|readers| readers.iter().any(|reader| reader.is_deployed))
+    }
+
+    /// Whether it brings in the file that a cluster begins with, as for a bootstrap.
+    fn repeats_a_cluster(&self, entry: &Entry) -> bool {
+        let plan = self.cx.plan_alone(&entry.unit, entry.side);
+        let declared = self.entries.iter().filter(|other| other.unit.root().is_none());
+        plan.contents().has_kustomizations
+            && declared.flat_map(|other| &other.files).any(|file| plan.recipe.inputs.contains(file))
+    }
+
+    /// What serves for an object that a cluster's own units do not make. A ConfigMap or Secret that some unit deploys, at
+    /// either revision, is only where and while it does.
+    fn applied_by_hand(&self) -> [Referable; 2] {
+        let is_in_scope =
+            |path: &str| !self.is_partial || paths::below(path, self.cx.session.repository.prefix()).is_some();
+        let is_by_hand = |path: &str| is_in_scope(path) && !SIDES.into_iter().any(|side| self.is_deployed(path, side));
+        self.cx.surveys.each_ref().map(|survey| {
+            let objects = survey
+                .objects()
+                .filter(|(path, object)| !matches!(object.kind(), "ConfigMap" | "Secret") || is_by_hand(path));
+            Referable::unambiguous(objects.map(|(_, object)| object))
+        })
     }
 
     /// The changed manifests, kustomizations and parts of charts that nothing reads.
@@ -194,15 +239,14 @@ impl Discovery<'_> {
     }
 
     fn follow(&mut self) -> Result<()> {
-        (self.readers, self.deployers, self.titles) = Default::default();
-        for Walked { starts, graph } in walk_all(self.starts(), self.goal, self.cx)? {
+        (self.readers, self.deployers) = Default::default();
+        for Walked { starts, graph } in walk_all(self.starts(), &self.cx.written, self.goal, self.cx)? {
             let is_deployed = starts[0].is_deployed;
             for (key, pair) in &graph.0 {
                 for (side, node) in SIDES.into_iter().filter_map(|side| Some((side, pair.nodes[side].as_ref()?))) {
                     let (unit, recipe) = (&node.plan.unit, &node.plan.recipe);
                     if is_deployed && !matches!(unit, Unit::Root(_) | Unit::HelmRelease(_)) {
                         self.deployers.insert(node.start.clone());
-                        self.titles.insert(unit.title());
                     }
                     let reader = Reader {
                         key: key.clone(),
@@ -261,7 +305,8 @@ impl Discovery<'_> {
         }
         match self.reader_of(entry, HEAD, &|reader| reader.is_defined && !is_in(gone, HEAD, reader)) {
             None => Fate::Stays,
-            // A cluster that was there switches it on.
+            // A cluster that was there switches it on. It may have run all the same, so an edit to it is still judged.
+            Some(reader) if is_in(present, BASE, reader) && self.is_changed(entry) => Fate::Stays,
             Some(reader) if is_in(present, BASE, reader) => Fate::Goes,
             Some(reader) => Fate::IsAdopted(reader.clone()),
         }
@@ -270,7 +315,11 @@ impl Discovery<'_> {
     /// A unit of another start that reads the entry, if each of its files has one.
     fn reader_of(&self, entry: &Entry, side: usize, counts: &dyn Fn(&Reader) -> bool) -> Option<&Reader> {
         let id = entry.id();
-        let is_declared = matches!(entry.unit.root(), None | Some(Root::FluxEntry(_)));
+        let is_declared = match entry.unit.root() {
+            None | Some(Root::FluxEntry(_)) => true,
+            Some(Root::Overlay(folder)) => self.cx.surveys.iter().any(|survey| survey.environments.contains(folder)),
+            Some(_) => false,
+        };
         let deploys = |reader: &&Reader| {
             // What a unit that fails would deploy is judged on its own too. A chart is a product, whatever depends on it.
             let is_effective = !(reader.has_failed && reader.is_defined || reader.is_chart) || entry.is_manifest();

@@ -1,6 +1,6 @@
 //! The places in one revision at which deployment may begin.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use serde_json::Value;
 
@@ -51,6 +51,15 @@ impl Entry {
         matches!(self.unit.root(), Some(Root::Folder(..)))
     }
 
+    /// For a file of values: whether its chart is among some ids.
+    pub fn is_of(&self, ids: &HashSet<String>) -> bool {
+        ids.contains(&Root::Chart(self.folder.clone(), None).title())
+    }
+
+    pub fn is_for_tests(&self) -> bool {
+        self.files.iter().any(|file| is_for_tests(file))
+    }
+
     pub fn undeployed(self) -> Self {
         Self { is_deployed: false, ..self }
     }
@@ -95,11 +104,23 @@ fn flux_folders(survey: &Survey) -> BTreeSet<String> {
         "HelmRelease" => object.text("spec.values.instance.sync.path"),
         _ => None,
     });
-    let files = units_in(survey).filter(|(_, unit)| matches!(unit, Unit::Kustomization(_)));
-    let clusters = files
-        .filter_map(|(file, _)| paths::ancestors(file).find(|folder| paths::name(paths::parent(folder)) == "clusters"));
-    let clusters = clusters.filter(|folder| !survey.included.contains(*folder)).map(str::to_owned);
-    instances.filter_map(|path| paths::from_root(path).ok()).chain(clusters).collect()
+    // For each folder, the folders in it that define each unit.
+    let mut clusters: BTreeMap<&str, BTreeMap<String, BTreeSet<&str>>> = BTreeMap::new();
+    for (file, unit) in units_in(survey).filter(|(_, unit)| matches!(unit, Unit::Kustomization(_))) {
+        let Some(folder) = paths::ancestors(file).find(|folder| paths::name(paths::parent(folder)) == "clusters")
+        else {
+            continue;
+        };
+        let inner = paths::ancestors(file).find(|inner| paths::parent(inner) == folder);
+        clusters.entry(folder).or_default().entry(unit.title()).or_default().extend(inner);
+    }
+    // No cluster defines a unit twice, so a folder that does holds several.
+    let folders = clusters.into_iter().flat_map(|(folder, units)| match units.values().any(|inner| inner.len() > 1) {
+        true if !survey.overlays.contains(folder) => units.into_values().flatten().collect(),
+        _ => vec![folder],
+    });
+    let folders = folders.filter(|folder| !survey.included.contains(*folder)).map(str::to_owned);
+    instances.filter_map(|path| paths::from_root(path).ok()).chain(folders).collect()
 }
 
 /// Each overlay and each file of units that no kustomization brings in.
@@ -132,13 +153,17 @@ pub(super) fn values(cx: &Context) -> impl Iterator<Item = Entry> {
     let files = files.into_iter().filter(|(file, _)| !is_deleted_test(file, cx));
     files.flat_map(|values| SIDES.map(|side| (values, side))).filter_map(|((file, chart), side)| {
         let is_there = cx.surveys[side].tree.has(file) && cx.surveys[side].charts.contains(chart);
-        is_there.then(|| Entry::at(Root::Chart(chart.clone(), Some(file.clone())), side, cx).undeployed())
+        is_there.then(|| Entry::at(Root::Chart(chart.clone(), Some(file.clone())), side, cx))
     })
 }
 
 fn is_deleted_test(path: &str, cx: &Context) -> bool {
     let [base, head] = &cx.surveys;
-    base.values.contains_key(path) && paths::name(paths::parent(path)) == "ci" && !head.tree.has(path)
+    base.values.contains_key(path) && is_for_tests(path) && !head.tree.has(path)
+}
+
+fn is_for_tests(values: &str) -> bool {
+    paths::name(paths::parent(values)) == "ci"
 }
 
 /// The manifests in no kustomization's folder. One that the change spoils stays one, so that it does not look removed.
@@ -159,6 +184,7 @@ pub(super) fn around(path: &str, side: usize, cx: &Context) -> Option<Entry> {
         _ if !survey.tree.has(path) || cannot_stand_alone(path, cx) => return None,
         _ if is_manifest(path) => return Some(Entry::of_manifest(path, side, cx)),
         Some(chart) => Root::Chart(chart.to_owned(), None),
+        None if survey.values.contains_key(path) => return None,
         None if is_kustomization(path) => Root::Overlay(folder.to_owned()),
         // What is left is a link to a folder.
         None if kustomization_in(&survey.tree, path).is_some() => Root::Overlay(path.to_owned()),
@@ -199,6 +225,10 @@ fn units_in(survey: &Survey) -> impl Iterator<Item = (&str, Unit)> {
 
 fn folders_of(unit: &Unit) -> impl Iterator<Item = String> {
     let spec = unit.definition().map_or(&Value::Null, |definition| &definition["spec"]);
-    let named = spec.items("sources").iter().chain([spec, &spec["source"]]).filter_map(|source| source.text("path"));
+    let named = spec
+        .items("sources")
+        .iter()
+        .chain([spec, &spec["source"], spec.at("sourceHydrator.drySource")])
+        .filter_map(|source| source.text("path"));
     named.filter_map(|path| paths::from_root(path).ok())
 }

@@ -10,6 +10,7 @@ mod discovery;
 mod entry;
 mod graph;
 mod grouping;
+mod handover;
 mod listing;
 mod objects;
 mod reach;

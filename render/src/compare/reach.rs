@@ -1,6 +1,6 @@
 //! Decides which units to render: those whose inputs differ, and those that are needed to find or to judge these.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use serde_json::Value;
 use statewarden::Kind;
@@ -69,8 +69,13 @@ impl<'a> Reach<'a> {
             return reach;
         }
         let clusters = rendered[BASE].iter().filter_map(|(cluster, old)| Some([old, rendered[HEAD].get(cluster)?]));
-        for [old, new] in clusters.chain([cx.written.each_ref()]) {
-            reach.references.extend(old.differing(new).map(Data::name));
+        clusters.for_each(|[old, new]| reach.references.extend(old.differing(new).map(Data::name)));
+        for path in &cx.changed {
+            let [old, new] = cx
+                .surveys
+                .each_ref()
+                .map(|survey| survey.objects_in(path).filter(|it| Referable::takes(it)).collect::<HashSet<_>>());
+            reach.references.extend(old.symmetric_difference(&new).copied().map(Data::name));
         }
         // A HelmRelease may read a source by way of a HelmChart.
         let charts = rendered.iter().flat_map(HashMap::values).flat_map(|objects| objects.0.values());

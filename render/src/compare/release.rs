@@ -1,12 +1,13 @@
 //! A rendered unit, as the upgrade that rules judge.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use serde_json::Value;
 use statewarden::{Deployer, Object, ObjectId};
 use statewarden_manifests::{Upgrade, misspelling};
 
 use super::{
+    account::listed,
     blame::Trail,
     graph::{BASE, HEAD, Pair, Plan, SIDES},
     objects,
@@ -16,6 +17,14 @@ use crate::{
     fault::Fault,
     units::{Root, Unit, identity},
 };
+
+/// The groups and kinds of other tools' units.
+const UNRENDERED: [(&str, &str); 4] = [
+    ("fluxcd.controlplane.io", "ResourceSet"),
+    ("helm.cattle.io", "HelmChart"),
+    ("helm.cattle.io", "HelmChartConfig"),
+    ("fleet.cattle.io", "GitRepo"),
+];
 
 /// What is deployed together.
 pub struct Cluster {
@@ -44,7 +53,20 @@ pub struct Release {
     unit: Option<Object>,
     deployer: Option<Deployer>,
     reinstalls: bool,
+    pub(super) origin: Origin,
+    /// An overlay or a folder that the base does not have.
+    pub(super) is_new_root: bool,
     pub(super) trail: Trail,
+}
+
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(super) enum Origin {
+    Flux,
+    ArgoCd,
+    Chart,
+    Overlay,
+    #[default]
+    Manifests,
 }
 
 /// Why a unit cannot be judged.
@@ -97,7 +119,7 @@ impl Release {
 
     /// Whether nothing is known to prune what it no longer has.
     pub(super) fn is_by_hand(&self) -> bool {
-        self.unit.is_none() && self.deployer.is_none()
+        matches!(self.origin, Origin::Overlay | Origin::Manifests)
     }
 
     /// With only the units among its objects, for the cluster that those deploy to.
@@ -163,6 +185,14 @@ impl Release {
                 _ => None,
             },
             reinstalls: pair.plan(BASE).zip(pair.plan(HEAD)).is_some_and(|(old, new)| reinstalls(old, new)),
+            origin: match unit {
+                Unit::Kustomization(_) | Unit::HelmRelease(_) | Unit::Root(Root::FluxEntry(_)) => Origin::Flux,
+                Unit::Application(_) | Unit::ApplicationSet(_) => Origin::ArgoCd,
+                Unit::Root(Root::Chart(..)) => Origin::Chart,
+                Unit::Root(Root::Overlay(_)) => Origin::Overlay,
+                Unit::Root(_) => Origin::Manifests,
+            },
+            is_new_root: unit.root().is_some() && pair.plan(BASE).is_none(),
             trail: Trail::default(),
         };
         let notes = if pair.is_changed() { notes(&release.title, pair, &random) } else { Vec::new() };
@@ -211,24 +241,34 @@ fn omission(pair: &Pair) -> Option<String> {
 }
 
 fn notes(title: &str, pair: &Pair, random_secrets: &[String]) -> Vec<String> {
-    let listed = |items: Vec<&str>| Some(items.join(", ")).filter(|list| !list.is_empty());
-    let recipe = &pair.latest().plan.recipe;
-    let unknown = listed(recipe.unknown.iter().chain(recipe.omitted.keys()).map(String::as_str).collect());
-    let random = listed(random_secrets.iter().map(String::as_str).collect());
-    let has_variables = pair.objects(HEAD).iter().any(|object| object.to_string().contains(UNKNOWN));
-    let stand_ins = match pair.plan(BASE) {
-        Some(old) if !old.recipe.stand_ins.is_empty() => {
-            recipe.stand_ins.difference(&old.recipe.stand_ins).map(String::as_str).collect()
-        }
-        _ => Vec::new(),
+    let (recipe, mut notes) = (&pair.latest().plan.recipe, Vec::new());
+    let mut note = |items: Vec<&String>, sentence: &dyn Fn(String) -> String| {
+        notes.extend((!items.is_empty()).then(|| format!("{title} {}", sentence(listed(&items)))));
     };
-    [
-        unknown.map(|unknown| format!("{title} was rendered without {unknown}")),
-        has_variables.then(|| format!("{title} has values that are secret or not in the repository: --with can supply those of a ConfigMap")),
-        random.map(|random| format!("{title} draws values of {random} at random here, where `lookup` finds nothing: they were taken as unchanged")),
-        listed(stand_ins).map(|charts| format!("{title} moves to {charts}, but one local copy stands for both versions: put {{version}} in its path")),
-    ]
-    .into_iter()
-    .flatten()
-    .collect()
+    note(recipe.unknown.iter().chain(recipe.omitted.keys()).collect(), &|unknown| {
+        format!("was rendered without {unknown}")
+    });
+    note(random_secrets.iter().collect(), &|secrets| {
+        format!("draws values of {secrets} at random here, where `lookup` finds nothing: they were taken as unchanged")
+    });
+    let earlier = pair.plan(BASE).filter(|old| !old.recipe.stand_ins.is_empty());
+    note(earlier.iter().flat_map(|old| recipe.stand_ins.difference(&old.recipe.stand_ins)).collect(), &|charts| {
+        format!("moves to {charts}, but one local copy stands for both versions: put {{version}} in its path")
+    });
+    let [old, new] = SIDES.map(|side| {
+        pair.objects(side).iter().filter(|it| UNRENDERED.contains(&(it.group(), it.kind()))).collect::<HashSet<_>>()
+    });
+    let unrendered: BTreeSet<_> = old.symmetric_difference(&new).map(|object| title_of(object)).collect();
+    note(unrendered.iter().collect(), &|objects| format!("changes {objects}, and what that deploys was not examined"));
+    let former =
+        pair.plan(BASE).filter(|old| matches!(old.unit.root(), Some(root) if !matches!(root, Root::Adopted(..))));
+    let former = former.map(|old| old.unit.title()).filter(|former| former != title);
+    note(former.iter().collect(), &|former| format!("was taken to replace {former}"));
+
+    if pair.objects(HEAD).iter().any(|object| object.to_string().contains(UNKNOWN)) {
+        notes.push(format!(
+            "{title} has values that are secret or not in the repository: --with can supply a ConfigMap's"
+        ));
+    }
+    notes
 }

@@ -74,12 +74,24 @@ impl<'a> Renderer<'a> {
     /// Only those paths are taken back in time, so that nothing is rendered for what else has happened since.
     pub fn past(&self, paths: &BTreeSet<String>) -> Result<Past> {
         let (repository, base) = (self.session.repository, &self.revisions.trees[BASE]);
-        let history = repository.history(&self.revisions.base, paths)?;
+        let (mut followed, mut paths) = (paths.clone(), paths.clone());
+        let history = loop {
+            let (history, count) = (repository.history(&self.revisions.base, &followed)?, followed.len());
+            for commit in &history.commits {
+                // A file that moves takes the kustomizations that name it along.
+                let [sources, all] = repository.moves_to(commit, &followed).ok().flatten().unwrap_or_default();
+                followed.extend(sources);
+                paths.extend(all);
+            }
+            if followed.len() == count {
+                break history;
+            }
+        };
         let mut past = Past { steps: Vec::new(), gap: None, time: history.time };
         for commit in history.commits {
             match repository
                 .before(&commit)
-                .and_then(|old| self.between(&[base.with(paths, &old).into(), base.clone()], Goal::Difference))
+                .and_then(|old| self.between(&[base.with(&paths, &old).into(), base.clone()], Goal::Difference))
             {
                 Ok(comparison) => past.steps.push((commit, comparison)),
                 Err(error) => return Ok(Past { gap: Some(format!("{error:#}")), ..past }),

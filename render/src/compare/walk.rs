@@ -18,7 +18,7 @@ use super::{
 use crate::{
     data::Data,
     parallel::in_parallel,
-    units::{Referable, Unit},
+    units::{Known, Referable, Unit},
 };
 
 /// Each level of nesting takes a few, and units may nest without end.
@@ -48,10 +48,11 @@ struct Found {
 /// A unit may read what it makes itself. So what it made stays known while it is planned and rendered anew.
 type Outputs = [BTreeMap<String, (String, Arc<Plan>)>; 2];
 
-pub(super) fn walk(starts: &[Start], goal: Goal, cx: &Context) -> Result<Graph> {
+/// `written` has, for each side, what serves for an object that no unit makes.
+pub(super) fn walk(starts: &[Start], written: &[Referable; 2], goal: Goal, cx: &Context) -> Result<Graph> {
     let (mut knowledge, mut outputs) = (Knowledge::default(), Outputs::default());
     for _ in 0..MOST_ROUNDS {
-        let graph = lay_out(starts, &knowledge, cx)?;
+        let graph = lay_out(starts, &knowledge, written, cx)?;
         let mut outdated = Vec::new();
         for (side, (key, pair)) in SIDES.into_iter().flat_map(|side| graph.0.iter().map(move |entry| (side, entry))) {
             match pair.plan(side).map(|plan| (plan, plan.rendered.get())) {
@@ -109,7 +110,7 @@ fn cluster_below(pair: &Pair) -> String {
 }
 
 /// The units that can be seen so far.
-fn lay_out(starts: &[Start], knowledge: &Knowledge, cx: &Context) -> Result<Graph> {
+fn lay_out(starts: &[Start], knowledge: &Knowledge, written: &[Referable; 2], cx: &Context) -> Result<Graph> {
     let (mut graph, nothing) = (Graph::default(), Referable::default());
     for side in SIDES {
         let mut level = first_level(starts, side);
@@ -118,7 +119,8 @@ fn lay_out(starts: &[Start], knowledge: &Knowledge, cx: &Context) -> Result<Grap
                 let rendered = knowledge.rendered[side].get(&found.home).unwrap_or(&nothing);
                 // A unit that deploys its own source is read from where the files say, whatever it finds there.
                 let own = (depth == 0).then(|| rendered.without("GitRepository"));
-                cx.plan(&found.unit, side, own.as_ref().unwrap_or(rendered), knowledge.switched.contains(&found.key))
+                let known = Known { rendered: own.as_ref().unwrap_or(rendered), written: &written[side] };
+                cx.plan(&found.unit, side, known, knowledge.switched.contains(&found.key))
             });
             let mut next = Vec::new();
             for (found, plan) in level.into_iter().zip(plans) {

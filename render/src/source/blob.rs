@@ -77,6 +77,11 @@ impl Blob {
         })
     }
 
+    /// As Helm reads a file of values: each document over those before it.
+    pub fn values(&self, path: &str) -> Result<Value> {
+        crate::data::values_in(path, self.documents(path)?)
+    }
+
     /// The first document, which must be a map. An empty file gives an empty one.
     pub fn map(&self, path: &str) -> Result<Value> {
         crate::data::first_map(path, self.documents(path)?)

@@ -174,6 +174,25 @@ impl Repository {
         Ok(History { commits, is_cut_short, time })
     }
 
+    /// If a commit moves some of these paths into place: where they were, and all that it changes.
+    pub(crate) fn moves_to(&self, commit: &Commit, paths: &BTreeSet<String>) -> Result<Option<[BTreeSet<String>; 2]>> {
+        let Some(parent) = &commit.parent else { return Ok(None) };
+        let list =
+            |options: &[&str]| self.git.ask(&[&["diff-tree", "-r", "-z"], options, &[parent, &commit.id]].concat());
+        if !list(&["--name-only", "--diff-filter=A"])?.split('\0').any(|path| paths.contains(path)) {
+            return Ok(None);
+        }
+        let renames = list(&["--name-status", "--find-renames", "--diff-filter=R"])?;
+        let words: Vec<_> = renames.split_terminator('\0').collect();
+        let sources: BTreeSet<_> = words
+            .chunks_exact(3)
+            .filter(|rename| paths.contains(rename[2]))
+            .map(|rename| rename[1].to_owned())
+            .collect();
+        let all = list(&["--name-only"])?.split_terminator('\0').map(str::to_owned).collect();
+        Ok((!sources.is_empty()).then_some([sources, all]))
+    }
+
     /// The files as they were just before a commit.
     pub(crate) fn before(&self, commit: &Commit) -> Result<Arc<Tree>> {
         commit.parent.as_deref().map_or_else(|| Ok(Arc::default()), |parent| self.tree(parent))

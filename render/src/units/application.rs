@@ -20,7 +20,9 @@ use crate::{
 
 pub(super) fn plan(definition: &Value, planner: &Planner, recipe: &mut Recipe) -> Result<()> {
     recipe.namespace = definition.text("spec.destination.namespace").unwrap_or("default").to_owned();
+    let dry_source = definition.at("spec.sourceHydrator.drySource");
     let sources = match definition.items("spec.sources") {
+        _ if dry_source.is_object() => std::slice::from_ref(dry_source),
         [] => std::slice::from_ref(definition.at("spec.source")),
         sources => sources,
     };
@@ -121,7 +123,7 @@ impl Application<'_> {
                     own_values.extend(own_values.is_empty().then(|| "values.yaml".to_owned()));
                     own_values.push(paths::from_root(file)?);
                 } else if let Some(blob) = self.file(file, folder, helm.is_true("ignoreMissingValueFiles"), recipe)? {
-                    data::merge(&mut values, &blob.map(file)?);
+                    data::merge(&mut values, &blob.values(file)?);
                 }
                 Ok(())
             };
@@ -140,7 +142,9 @@ impl Application<'_> {
 
         match (&helm["valuesObject"], helm.text("values")) {
             (inline @ Value::Object(_), _) => data::merge(&mut values, inline),
-            (_, Some(text)) => data::merge(&mut values, &data::map_in("its values", text)?),
+            (_, Some(text)) => {
+                data::merge(&mut values, &data::values_in("its values", &data::documents("its values", text)?)?)
+            }
             _ => {}
         }
         for (name, text) in texts {

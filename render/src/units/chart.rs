@@ -8,6 +8,7 @@ use serde_json::Value;
 use super::{
     planner::Planner,
     recipe::{Chart, Recipe},
+    survey::is_part_of_chart,
 };
 use crate::{
     data::Data,
@@ -151,11 +152,11 @@ impl<'a> Reader<'a> {
     }
 
     fn files_in(&mut self, tree: &Tree, folder: &str) -> Result<Files> {
-        let (survey, mut files) = (self.planner.around.survey, Files::new());
+        let mut files = Files::new();
         self.recipe.look_for(tree, &paths::child(folder, "Chart.yaml"))?;
         for path in tree.files_below(folder)? {
-            // Helm is handed these too, but that does not make them the release's values or its objects.
-            let is_beside = survey.values.contains_key(&path) || survey.manifests.contains_key(&path);
+            // Helm is handed the others too, so they still show whether it has changed.
+            let is_beside = !is_part_of_chart(&path, folder);
             let blob =
                 self.recipe.attempt(|recipe| if is_beside { tree.file(&path) } else { recipe.read(tree, &path) });
             files.extend(blob.map(|blob| (paths::below(&path, folder).unwrap_or(&path).to_owned(), blob)));

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use serde_json::Value;
 
 use super::{artifact, planner::Planner, recipe::Recipe};
@@ -76,6 +76,12 @@ impl Planner<'_> {
         let tree = if kind == "GitRepository" {
             let keys = ["commit", "name", "semver", "tag", "branch"];
             let revision = keys.iter().find_map(|key| source.at("spec.ref").scalar(key));
+            for included in source.items("spec.include") {
+                let place = included.text("toPath").or(included.text("repository.name")).unwrap_or_default();
+                if paths::overlap(path, &paths::from_root(place)?) {
+                    recipe.fail(anyhow!("its source has another repository at {place}/, which is not fetched"));
+                }
+            }
             self.checkout(source.text("spec.url"), revision.as_deref(), path, recipe)?
         } else {
             // An artifact is mostly this repository, pushed by its CI. Each has a root, so for that only the name can tell.
@@ -95,4 +101,22 @@ impl Planner<'_> {
         };
         Ok(Checkout { tree, root: String::new(), ignore: source.text("spec.ignore").map(str::to_owned) })
     }
+}
+
+/// Fails if a Flux source does not hold the files that its unit has been planned from.
+pub(super) fn ensure_as_in_source(recipe: &Recipe) -> Result<()> {
+    for source in recipe.references.iter().filter(|source| source.kind() == "GitRepository") {
+        let folders: Vec<_> = source.texts("spec.sparseCheckout").map(paths::from_root).collect::<Result<_>>()?;
+        let is_left_out = |path: &&String| {
+            path.contains('/') && !folders.iter().any(|folder| paths::overlap(paths::parent(path), folder))
+        };
+        if !folders.is_empty()
+            && let Some(path) = recipe.inputs.iter().find(is_left_out)
+        {
+            bail!("it reads {path}, which its source's sparseCheckout leaves out");
+        }
+        // A file that is missing here may come from there.
+        ensure!(recipe.fault.is_none() || source.items("spec.include").is_empty(), "its source includes another");
+    }
+    Ok(())
 }

@@ -8,6 +8,7 @@ use super::{
     checkout::Checkout,
     planner::Planner,
     recipe::{Chart, Install, Recipe, Step},
+    source_ignore::Ignored,
 };
 use crate::{
     data::{self, Data},
@@ -123,7 +124,7 @@ fn from_template(spec: &Value, namespace: &str, planner: &Planner, recipe: &mut 
         return planner.remote_chart(remote, None, recipe);
     }
     let folder = paths::from_root(chart)?;
-    let Checkout { tree, root, .. } = planner.flux_checkout(reference, namespace, &folder, recipe)?;
+    let Checkout { tree, root, ignore } = planner.flux_checkout(reference, namespace, &folder, recipe)?;
     // These files, from the root of the source, take the place of the chart's own values.
     let mut values = None;
     for path in files {
@@ -131,7 +132,7 @@ fn from_template(spec: &Value, namespace: &str, planner: &Planner, recipe: &mut 
             let path = paths::join(&root, &paths::from_root(path)?)?;
             planner.ensure_known(&tree, &path, recipe)?;
             if tree.may_be_file(&path) || !spec.is_true("ignoreMissingValuesFiles") {
-                data::merge(values.get_or_insert_with(data::empty_map), &recipe.read(&tree, &path)?.map(&path)?);
+                data::merge(values.get_or_insert_with(data::empty_map), &recipe.read(&tree, &path)?.values(&path)?);
             }
             Ok(())
         });
@@ -139,8 +140,10 @@ fn from_template(spec: &Value, namespace: &str, planner: &Planner, recipe: &mut 
     let folder = paths::join(&root, &folder)?;
     planner.ensure_known(&tree, &folder, recipe)?;
     let mut chart = planner.local_chart(&tree, &folder, recipe)?;
-    if let (Chart::Local { files, .. }, Some(values)) = (&mut chart, values) {
-        files.insert("values.yaml".to_owned(), Blob::made(values.to_string()));
+    if let Chart::Local { files, .. } = &mut chart {
+        let ignored = Ignored::in_folder(&tree, &folder, ignore.as_deref(), recipe)?;
+        files.retain(|path, _| !ignored.has(&paths::child(&folder, path)));
+        files.extend(values.map(|values| ("values.yaml".to_owned(), Blob::made(values.to_string()))));
     }
     Ok(chart)
 }

@@ -1,4 +1,4 @@
-//! A Flux Kustomization: `kustomize/kustomize_generator.go` and `sourceignore/` in fluxcd/pkg.
+//! A Flux Kustomization: `kustomize/kustomize_generator.go` in fluxcd/pkg.
 
 use anyhow::Result;
 use serde_json::{Value, json};
@@ -8,18 +8,15 @@ use super::{
     overlay,
     planner::Planner,
     recipe::{Recipe, Step},
+    source_ignore::Ignored,
     survey::{is_kustomization, kustomization_in},
     variables::{Source, Variables},
 };
 use crate::{
     data::{self, Data},
-    paths::{self, Patterns},
+    paths,
     source::Tree,
 };
-
-/// The YAML that a source leaves out unless it has rules of its own.
-const IGNORED: &str = ".github/\n.circleci/\n.travis.yml\n.gitlab-ci.yml\nappveyor.yml\n.drone.yml\ncloudbuild.yaml\n\
-    codeship-services.yml\ncodeship-steps.yml\n.goreleaser.yml\n.sops.yaml\n.flux.yaml";
 
 pub(super) fn plan(definition: &Value, planner: &Planner, recipe: &mut Recipe) -> Result<()> {
     let spec = &definition["spec"];
@@ -59,14 +56,12 @@ pub(super) fn top_of(tree: &Tree, folder: &str, ignore: Option<&str>, recipe: &m
     if kustomization_in(tree, folder).is_some() {
         return overlay::read(tree, folder, recipe);
     }
-    let rules = ignore_rules(tree, folder, ignore, recipe)?;
-    let is_ignored =
-        |path: &str| rules.iter().rev().find_map(|(base, rules)| rules.decide(paths::below(path, base)?)) == Some(true);
+    let ignored = Ignored::in_folder(tree, folder, ignore, recipe)?;
     let mut resources = Vec::new();
     for path in tree
         .files_below(folder)?
         .iter()
-        .filter(|path| (paths::is_yaml(path) || is_kustomization(path)) && !is_ignored(path))
+        .filter(|path| (paths::is_yaml(path) || is_kustomization(path)) && !ignored.has(path))
     {
         let above = paths::ancestors(path).take_while(|above| *above != folder);
         let whole = above.filter(|above| kustomization_in(tree, above).is_some()).last().unwrap_or(path);
@@ -74,27 +69,6 @@ pub(super) fn top_of(tree: &Tree, folder: &str, ignore: Option<&str>, recipe: &m
     }
     resources.dedup();
     Ok(json!({"resources": resources}))
-}
-
-/// Each set with the folder that it holds in, from the weakest.
-fn ignore_rules(
-    tree: &Tree,
-    folder: &str,
-    of_source: Option<&str>,
-    recipe: &mut Recipe,
-) -> Result<Vec<(String, Patterns)>> {
-    let mut files: Vec<_> = tree.paths().filter(|path| paths::name(path) == ".sourceignore").collect();
-    files.sort_by_key(|path| path.len());
-    let mut rules = Vec::new();
-    for (path, base) in files.iter().map(|path| (path, paths::parent(path))) {
-        if paths::below(folder, base).or(paths::below(base, folder)).is_some() {
-            rules.push((base.to_owned(), Patterns::new(recipe.read(tree, path)?.text(path)?.lines())?));
-        }
-    }
-    if let Some(text) = of_source.or(files.is_empty().then_some(IGNORED)) {
-        rules.push((String::new(), Patterns::new(text.lines())?));
-    }
-    Ok(rules)
 }
 
 fn variables(definition: &Value, planner: &Planner, recipe: &mut Recipe) -> Variables {

@@ -16,6 +16,7 @@ mod patterns;
 mod planner;
 mod recipe;
 mod root;
+mod source_ignore;
 mod survey;
 mod template;
 mod unit;
@@ -25,7 +26,7 @@ pub(crate) use self::{
     contents::Contents,
     helm_release::identity,
     ownership::Ownership,
-    planner::{Planner, Referable, Surroundings},
+    planner::{Answer, Known, Planner, Question, Referable, Surroundings},
     recipe::{Chart, Install, Overlay, Recipe, Step},
     root::Root,
     survey::{Survey, is_kustomization, kustomization_in},

@@ -229,17 +229,16 @@ impl Gathering<'_> {
     /// Returns the file that is to hold its output.
     fn chart(&mut self, folder: &str, entry: &Value, home: Option<&str>) -> Result<Vec<String>> {
         let mut values = data::empty_map();
-        let file = |file: &str| Value::from(file);
-        let inline = Some(entry["valuesInline"].clone()).filter(Value::is_object);
-        for layer in entry
-            .text("valuesFile")
-            .map(file)
-            .into_iter()
-            .chain(inline)
-            .chain(entry.texts("additionalValuesFiles").map(file))
-        {
+        let mut layers =
+            [entry.text("valuesFile").map(Value::from), Some(entry["valuesInline"].clone()).filter(Value::is_object)];
+        match entry.text("valuesMerge") {
+            Some("merge") => layers.reverse(),
+            Some("replace") if layers[1].is_some() => layers[0] = None,
+            _ => {}
+        }
+        for layer in layers.into_iter().flatten().chain(entry.texts("additionalValuesFiles").map(Value::from)) {
             let layer = self.attempt(folder, |gathering| match layer.as_str() {
-                Some(file) => gathering.file(&paths::join(folder, file)?)?.map(file),
+                Some(file) => gathering.file(&paths::join(folder, file)?)?.values(file),
                 None => Ok(layer),
             });
             layer.iter().for_each(|layer| data::merge(&mut values, layer));

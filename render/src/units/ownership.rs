@@ -48,7 +48,11 @@ impl Ownership {
 
 fn urls_in(object: &Value) -> impl Iterator<Item = &str> {
     let spec = object.pointer("/spec/template/spec").unwrap_or(&object["spec"]);
-    let sources = spec.items("sources").iter().chain([&spec["source"]]).filter_map(|source| source.text("repoURL"));
+    let sources = spec
+        .items("sources")
+        .iter()
+        .chain([&spec["source"], spec.at("sourceHydrator.drySource")])
+        .filter_map(|source| source.text("repoURL"));
     sources.chain(if object.kind() == "GitRepository" { spec.text("url") } else { None })
 }
 

@@ -36,20 +36,42 @@ pub(crate) struct Surroundings<'a> {
     pub templates: TemplateEngine<'a>,
     /// What the user supplies.
     pub supplied: &'a Referable,
-    /// What some file has, where the files leave no doubt about it.
-    pub written: &'a Referable,
 }
 
 pub(crate) struct Planner<'a> {
     pub(super) around: &'a Surroundings<'a>,
-    rendered: &'a Referable,
+    known: Known<'a>,
     /// The change takes the unit to another branch or range, so neither can be taken to follow the change.
     pub(super) has_switched: bool,
-    /// What it asked of `rendered`. The recipe holds for as long as the answers do.
-    pub asked: RefCell<Vec<(String, Option<Arc<Value>>)>>,
+    /// The recipe holds for as long as these get the same answers.
+    pub asked: RefCell<Vec<(Question, Answer)>>,
+}
+
+/// The objects of a unit's cluster.
+#[derive(Clone, Copy)]
+pub(crate) struct Known<'a> {
+    pub rendered: &'a Referable,
+    /// What some file has that may have been applied by hand.
+    pub written: &'a Referable,
+}
+
+/// A kind, a namespace and a name.
+pub(crate) type Question = [String; 3];
+/// The object, and whether it has been rendered.
+pub(crate) type Answer = Option<(Arc<Value>, bool)>;
+
+impl Known<'_> {
+    pub fn answer(self, question: &Question) -> Answer {
+        let rendered = self.rendered.find(question).map(|object| (object.clone(), true));
+        rendered.or_else(|| Some((self.written.find(question)?.clone(), false)))
+    }
 }
 
 impl Referable {
+    pub fn takes(object: &Value) -> bool {
+        REFERABLE.contains(&object.kind())
+    }
+
     /// Of two with one title, the later counts.
     pub fn among<'a>(objects: impl IntoIterator<Item = &'a Value>) -> Self {
         Self(objects.into_iter().flat_map(titled).collect())
@@ -66,6 +88,11 @@ impl Referable {
             }
         }
         Self(found.into_iter().filter_map(|(title, object)| Some((title, object?))).collect())
+    }
+
+    /// One without a namespace serves in any.
+    fn find(&self, [kind, namespace, name]: &Question) -> Option<&Arc<Value>> {
+        self.0.get(&format!("{kind} {namespace}/{name}")).or_else(|| self.0.get(&format!("{kind} /{name}")))
     }
 
     pub fn without(&self, kind: &str) -> Self {
@@ -93,7 +120,7 @@ fn titled(object: &Value) -> Vec<(String, Arc<Value>)> {
             let names = object.items("spec.artifacts").iter().filter_map(|artifact| artifact.text("name"));
             names.map(|name| format!("{} {}/{name}", artifact::KIND, object.namespace())).collect()
         }
-        kind if REFERABLE.contains(&kind) => vec![title_of(object)],
+        _ if Referable::takes(object) => vec![title_of(object)],
         _ => return Vec::new(),
     };
     let object = Arc::new(object.clone());
@@ -101,8 +128,8 @@ fn titled(object: &Value) -> Vec<(String, Arc<Value>)> {
 }
 
 impl<'a> Planner<'a> {
-    pub fn new(around: &'a Surroundings<'a>, rendered: &'a Referable, has_switched: bool) -> Self {
-        Self { around, rendered, has_switched, asked: RefCell::default() }
+    pub fn new(around: &'a Surroundings<'a>, known: Known<'a>, has_switched: bool) -> Self {
+        Self { around, known, has_switched, asked: RefCell::default() }
     }
 
     pub(super) fn tree(&self) -> &'a Arc<Tree> {
@@ -111,15 +138,15 @@ impl<'a> Planner<'a> {
 
     /// An object that a unit refers to. The recipe records it, or that it is missing.
     pub(super) fn find(&self, kind: &str, namespace: &str, name: &str, recipe: &mut Recipe) -> Option<Value> {
-        let (title, anywhere) = (format!("{kind} {namespace}/{name}"), format!("{kind} /{name}"));
-        let among = |objects: &'a Referable| objects.0.get(&title).or(objects.0.get(&anywhere));
-        let rendered = self.rendered.0.get(&title);
-        self.asked.borrow_mut().push((title.clone(), rendered.cloned()));
-        let found = among(self.around.supplied).or(rendered);
-        if found.is_none() {
+        let question = [kind, namespace, name].map(str::to_owned);
+        let supplied = self.around.supplied.find(&question).map(|object| (object.clone(), true));
+        let answer = self.known.answer(&question);
+        self.asked.borrow_mut().push((question, answer.clone()));
+        let answer = supplied.or(answer);
+        if !matches!(answer, Some((_, true))) {
             recipe.missing.insert((kind.to_owned(), name.to_owned()));
         }
-        let found = found.or(among(self.around.written)).map(|object| Value::clone(object));
+        let found = answer.map(|(object, _)| Value::clone(&object));
         recipe.references.extend(found.clone());
         found
     }

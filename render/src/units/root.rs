@@ -68,7 +68,8 @@ impl Root {
                 Step::Build(overlay::gather(planner, tree, folder, &top, recipe)?)
             }
             Self::Chart(_, file) => {
-                let values = file.as_ref().and_then(|file| recipe.attempt(|recipe| recipe.read(tree, file)?.map(file)));
+                let values =
+                    file.as_ref().and_then(|file| recipe.attempt(|recipe| recipe.read(tree, file)?.values(file)));
                 let chart = planner.local_chart(tree, folder, recipe)?;
                 let (release, values) = (chart.name().to_lowercase(), values.unwrap_or_else(data::empty_map));
                 Step::Install(Install::new(chart, release, recipe.namespace.clone(), values).into())

@@ -18,9 +18,9 @@ const KUSTOMIZATIONS: [&str; 3] = ["kustomization.yaml", "kustomization.yml", "K
 
 pub(crate) struct Survey {
     pub tree: Arc<Tree>,
-    /// The files of manifests, also those that cannot be read. In a chart's folder, only those that Helm leaves alone.
+    /// The files of manifests, also those that cannot be read. A chart's templates are none.
     pub manifests: BTreeMap<String, Blob>,
-    /// The folders of the charts that are in no other.
+    /// The folders of the charts that are no other's subchart.
     pub charts: BTreeSet<String>,
     /// Those of them that only lend templates.
     pub libraries: BTreeSet<String>,
@@ -34,6 +34,8 @@ pub(crate) struct Survey {
     pub components: BTreeSet<String>,
     /// The folders and files that the others bring in.
     pub included: BTreeSet<String>,
+    /// The overlays that count as deployed, though another brings them in.
+    pub environments: BTreeSet<String>,
 }
 
 pub(crate) fn kustomization_in(tree: &Tree, folder: &str) -> Option<String> {
@@ -49,16 +51,17 @@ impl Survey {
         let paths: Vec<_> = tree.paths().filter(|path| !excluded.matches(path)).collect();
         let described: BTreeSet<_> =
             paths.iter().filter(|path| paths::name(path) == "Chart.yaml").map(|path| paths::parent(path)).collect();
-        let chart_of =
-            |path: &str| paths::ancestors(path).filter(|folder| described.contains(folder)).last().map(str::to_owned);
+        let is_subchart =
+            |folder: &str| paths::ancestors(folder).any(|above| described.contains(above) && is_helms(folder, above));
         let charts: BTreeSet<_> =
-            described.iter().filter(|folder| chart_of(folder).is_none()).map(|folder| folder.to_string()).collect();
+            described.iter().filter(|folder| !is_subchart(folder)).map(|folder| folder.to_string()).collect();
+        let holder_of = |path: &str| paths::ancestors(path).find(|folder| charts.contains(*folder)).map(str::to_owned);
         let is_library = |folder: &&String| read(&tree, &paths::child(folder, "Chart.yaml"))["type"] == "library";
         let libraries: BTreeSet<_> = charts.iter().filter(is_library).cloned().collect();
 
         let candidates: Vec<_> =
             paths.iter().filter(|path| paths::is_yaml_or_json(path) && !is_kustomization(path)).collect();
-        let roles = in_parallel(&candidates, |path| match chart_of(path) {
+        let roles = in_parallel(&candidates, |path| match holder_of(path) {
             Some(chart) if libraries.contains(&chart) => Role::Other,
             Some(chart) => role_in_chart(&tree, path, chart),
             None => manifest(&tree, path).map_or(Role::Other, Role::Manifest),
@@ -72,8 +75,11 @@ impl Survey {
             }
         }
 
-        let (mut overlays, mut components, mut included) = (BTreeSet::new(), BTreeSet::new(), BTreeSet::new());
-        for path in paths.iter().filter(|path| is_kustomization(path) && chart_of(path).is_none()) {
+        let [mut overlays, mut components, mut included, mut environments] = [(); 4].map(|()| BTreeSet::new());
+        for path in paths
+            .iter()
+            .filter(|path| is_kustomization(path) && !holder_of(path).is_some_and(|chart| is_helms(path, &chart)))
+        {
             let (folder, kustomization) = (paths::parent(path), read(&tree, path));
             overlays.insert(folder.to_owned());
             if kustomization.kind() == "Component" {
@@ -82,10 +88,23 @@ impl Survey {
             }
             let keys = ["resources", "bases", "generators", "transformers", "validators"];
             let entries = keys.into_iter().flat_map(|key| kustomization.texts(key));
-            included.extend(entries.filter_map(|entry| tree.resolve(&paths::join(folder, entry).ok()?).ok()));
+            for inner in entries.filter_map(|entry| tree.resolve(&paths::join(folder, entry).ok()?).ok()) {
+                if is_environment(&tree, &inner, folder) { &mut environments } else { &mut included }.insert(inner);
+            }
         }
         let has_charts = tree.paths().any(|path| paths::name(path) == "Chart.yaml" || path.ends_with(".tgz"));
-        Self { has_charts, tree: tree.clone(), manifests, charts, libraries, values, overlays, components, included }
+        Self {
+            has_charts,
+            tree: tree.clone(),
+            manifests,
+            charts,
+            libraries,
+            values,
+            overlays,
+            components,
+            included,
+            environments,
+        }
     }
 
     pub fn objects(&self) -> impl Iterator<Item = (&str, &Value)> {
@@ -98,7 +117,8 @@ impl Survey {
 
     /// The folder of the chart that a file is a part of.
     pub fn chart_of<'a>(&self, path: &'a str) -> Option<&'a str> {
-        paths::ancestors(path).find(|folder| self.charts.contains(*folder))
+        let chart = paths::ancestors(path).find(|folder| self.charts.contains(*folder))?;
+        is_part_of_chart(path, chart).then_some(chart)
     }
 
     /// The folder of the nearest kustomization at or above a file.
@@ -108,8 +128,12 @@ impl Survey {
 
     /// Whether a file is a manifest, a kustomization, a part of a chart, or a link to a folder of those.
     pub fn is_deployable(&self, path: &str) -> bool {
-        let is_so =
-            |path: &str| self.manifests.contains_key(path) || is_kustomization(path) || self.chart_of(path).is_some();
+        let is_so = |path: &str| {
+            self.manifests.contains_key(path)
+                || self.values.contains_key(path)
+                || is_kustomization(path)
+                || self.chart_of(path).is_some()
+        };
         let leads_to_some = || {
             let real = self.tree.resolve(path).ok().filter(|real| real != path);
             real.and_then(|real| self.tree.files_below(&real).ok())
@@ -158,23 +182,43 @@ fn manifest(tree: &Tree, path: &str) -> Option<Blob> {
     is_manifest.then_some(blob)
 }
 
-/// Values are named so, or set nothing but what the chart's own do. The unit that deploys a chart may lie in it too.
+/// Whether Helm reads a path in a chart's folder, whatever the templates say.
+fn is_helms(path: &str, chart: &str) -> bool {
+    let rest = paths::below(path, chart).unwrap_or(path);
+    let own = ["templates", "crds", "charts", "values.yaml", "Chart.yaml", "requirements.yaml"];
+    own.iter().any(|own| paths::below(rest, own).is_some())
+}
+
+/// A template may read any file. But other YAML is mostly values, a manifest or an overlay, and is accounted for as that.
+pub(super) fn is_part_of_chart(path: &str, chart: &str) -> bool {
+    is_helms(path, chart) || !(paths::is_yaml(path) || is_kustomization(path))
+}
+
+/// Values are named so, or mostly set what the chart's own do.
 fn role_in_chart(tree: &Tree, path: &str, chart: String) -> Role {
-    let rest = paths::below(path, &chart).unwrap_or(path);
-    let is_helms = ["templates", "crds", "charts", "values.yaml", "Chart.yaml", "requirements.yaml"]
-        .iter()
-        .any(|own| paths::below(rest, own).is_some());
-    if is_helms || !paths::is_yaml(path) || paths::is_hidden(rest) {
+    if is_part_of_chart(path, &chart) {
         return Role::Other;
     }
+    // One that is no YAML yet is a template's.
     if let Some(blob) = manifest(tree, path) {
-        let is_unit =
-            |object: &Value| object.group() == "argoproj.io" || object.group().ends_with(".toolkit.fluxcd.io");
-        let has_unit = data::objects_among(blob.documents(path).unwrap_or_default()).any(is_unit);
-        return if has_unit { Role::Manifest(blob) } else { Role::Other };
+        return if blob.documents(path).is_ok() { Role::Manifest(blob) } else { Role::Other };
     }
-    let (own, defaults) = (read(tree, path), read(tree, &paths::child(&chart, "values.yaml")));
-    let sets_defaults = own.entries("").next().is_some() && own.entries("").all(|(key, _)| defaults.get(key).is_some());
+    let [own, defaults, description] =
+        [path, &paths::child(&chart, "values.yaml"), &paths::child(&chart, "Chart.yaml")].map(|path| read(tree, path));
+    let is_dependency =
+        |key: &str| description.items("dependencies").iter().any(|it| it["name"] == key || it["alias"] == key);
+    let known = own.entries("").filter(|(key, _)| defaults.get(key).is_some() || is_dependency(key)).count();
+    let rest = paths::below(path, &chart).unwrap_or(path);
     let is_named_so = rest.contains("values") || rest.starts_with("ci/");
+    let sets_defaults = known > 0 && 2 * known >= own.entries("").count() && !paths::is_hidden(rest);
     if is_named_so || sets_defaults { Role::Values(chart) } else { Role::Other }
+}
+
+/// An overlay beside one that is built on it, which puts a base in a place of its own, as staging under a preview.
+fn is_environment(tree: &Tree, folder: &str, includer: &str) -> bool {
+    let Some(path) = kustomization_in(tree, folder) else { return false };
+    let own = read(tree, &path);
+    let has_base = ["resources", "bases"].iter().flat_map(|key| own.texts(key)).any(|entry| entry.starts_with("../"));
+    let has_place = ["namespace", "namePrefix", "nameSuffix"].iter().any(|key| own.text(key).is_some());
+    paths::parent(folder) == paths::parent(includer) && has_base && has_place
 }

@@ -1,7 +1,9 @@
 use anyhow::Result;
 use serde_json::Value;
 
-use super::{application, application_set, helm_release, kustomization, planner::Planner, recipe::Recipe, root::Root};
+use super::{
+    application, application_set, checkout, helm_release, kustomization, planner::Planner, recipe::Recipe, root::Root,
+};
 use crate::data::{Data, title_of};
 
 #[derive(Clone, PartialEq)]
@@ -61,6 +63,7 @@ impl Unit {
     pub fn plan(&self, planner: &Planner) -> Recipe {
         let mut recipe = Recipe::default();
         recipe.attempt(|recipe| self.plan_into(planner, recipe));
+        recipe.attempt(|recipe| checkout::ensure_as_in_source(recipe));
         recipe
     }
 

@@ -1,0 +1,105 @@
+//! Objects that leave one release and come in another, where that deploys nothing anew.
+
+use std::collections::{BTreeSet, HashMap, HashSet};
+
+use statewarden::{Kind, Object, ObjectId};
+
+use super::release::{Origin, Release};
+
+/// The releases of one cluster.
+pub(super) struct Draft {
+    pub name: String,
+    pub is_deployed: bool,
+    pub releases: Vec<Release>,
+}
+
+/// Within a cluster, an object may move out of what is applied by hand. Returns a note on each such move.
+pub(super) fn within(releases: &mut [Release]) -> BTreeSet<String> {
+    let mut heirs = HashMap::new();
+    for (position, release) in releases.iter().enumerate().filter(|(_, release)| release.is_changed) {
+        heirs.extend(only_in(&release.after, &release.before).map(|object| (object.id(), position)));
+    }
+    let (mut moves, mut notes) = (Vec::new(), BTreeSet::new());
+    for (giver, release) in
+        releases.iter().enumerate().filter(|(_, release)| release.is_changed && release.is_by_hand())
+    {
+        for object in only_in(&release.before, &release.after) {
+            // What an overlay drops into a folder that is new has more likely been archived.
+            let is_archived = |heir: &usize| {
+                release.origin == Origin::Overlay && !release.after.is_empty() && releases[*heir].is_new_root
+            };
+            let Some(heir) = heirs.remove(&object.id()).filter(|heir| !is_archived(heir)) else { continue };
+            moves.push((giver, heir, object.clone()));
+            notes.insert(format!(
+                "objects move from {} to {}, which were taken to be in one cluster",
+                release.title, releases[heir].title
+            ));
+        }
+    }
+    let moved: HashSet<_> = moves.iter().map(|(giver, _, object)| (*giver, object.id())).collect();
+    for (position, release) in releases.iter_mut().enumerate().filter(|(_, release)| release.is_changed) {
+        release.before.retain(|object| !moved.contains(&(position, object.id())));
+    }
+    moves.into_iter().for_each(|(_, heir, object)| releases[heir].before.push(object));
+    notes
+}
+
+/// An object that a unit gains may run already: nothing was found to deploy it, or the other of Flux and Argo CD did.
+pub(super) fn between(drafts: &mut [Draft]) {
+    let mut departures: HashMap<ObjectId, Vec<(Option<Origin>, Object)>> = HashMap::new();
+    for draft in drafts.iter() {
+        for release in draft.releases.iter().filter(|release| release.is_changed) {
+            for object in only_in(&release.before, &release.after) {
+                departures
+                    .entry(object.id())
+                    .or_default()
+                    .push((draft.is_deployed.then_some(release.origin), object.clone()));
+            }
+        }
+    }
+    let mut arrivals = HashSet::new();
+    for draft in drafts.iter_mut().filter(|draft| draft.is_deployed) {
+        let held: HashSet<_> = draft.releases.iter().flat_map(|release| &release.before).map(Object::id).collect();
+        for release in draft.releases.iter_mut().filter(|release| release.is_changed) {
+            for new in release.after.iter().filter(|object| !held.contains(&object.id())) {
+                let ids = [new.id(), in_default(new.id())];
+                let may_be_it = |(origin, _): &&(Option<Origin>, Object)| {
+                    matches!(
+                        (origin, release.origin),
+                        (None, _) | (Some(Origin::Flux), Origin::ArgoCd) | (Some(Origin::ArgoCd), Origin::Flux)
+                    )
+                };
+                let old = ids.iter().filter_map(|id| departures.get(id)).flatten().find(may_be_it);
+                release.before.extend(old.and_then(|(_, old)| as_earlier_form(old, new)));
+                arrivals.extend(ids);
+            }
+        }
+    }
+    // What is switched on is not removed, though it may have had a variable for its name.
+    let is_switched_on =
+        |object: &Object| arrivals.contains(&object.id()) || (!arrivals.is_empty() && object.name().contains("${"));
+    for release in drafts.iter_mut().filter(|draft| !draft.is_deployed).flat_map(|draft| &mut draft.releases) {
+        let kept: HashSet<_> = release.after.iter().map(Object::id).collect();
+        release.before.retain(|object| kept.contains(&object.id()) || !is_switched_on(object));
+    }
+}
+
+/// None unless it has data to lose and differs, so that what is only switched on is still judged as a first install.
+fn as_earlier_form(old: &Object, new: &Object) -> Option<Object> {
+    let mut value = old.to_value();
+    value["metadata"]["namespace"] = new.to_value()["metadata"]["namespace"].take();
+    let is_stateful = new.kind().is_some_and(|kind| kind.runs_pods_or_holds_data() && kind != Kind::Job);
+    let is_comparable = is_stateful && value["spec"] != new.to_value()["spec"] && !value.to_string().contains("${");
+    if is_comparable { Object::from_value(&value).ok() } else { None }
+}
+
+/// Without its deployer, the same manifest may be in no namespace.
+fn in_default(mut id: ObjectId) -> ObjectId {
+    "default".clone_into(&mut id.namespace);
+    id
+}
+
+fn only_in<'a>(objects: &'a [Object], others: &[Object]) -> impl Iterator<Item = &'a Object> + use<'a> {
+    let others: HashSet<_> = others.iter().map(Object::id).collect();
+    objects.iter().filter(move |object| !others.contains(&object.id()))
+}
