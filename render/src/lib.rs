@@ -9,6 +9,7 @@
 //! 3. `build` renders a copy of that in a sandbox, as the repository may be a stranger's.
 //! 4. `compare` finds the units, renders those that a change reaches, and accounts for every changed path.
 
+mod budget;
 mod build;
 mod compare;
 mod data;

@@ -87,9 +87,9 @@ impl Ended {
             return Ok(self.printed);
         }
         ensure!(!self.was_killed, "{} was killed", self.name);
-        let cause = self.log.rfind("Error: ").map_or(&*self.log, |start| &self.log[start + "Error: ".len()..]);
-        // Helm 4 gives a template's place on one line, and what went wrong there on the next few.
-        let lines: Vec<_> = cause.trim().lines().map(str::trim).take_while(|line| !line.is_empty()).collect();
+        // Helm 4 gives a template's place on one line, what went wrong there on the next few, and then a hint.
+        let cause = self.log.rsplit_once("Error: ").and_then(|(_, cause)| cause.trim().split("\n\n").next());
+        let lines: Vec<_> = cause.unwrap_or(&self.log).trim().lines().map(str::trim).collect();
         let cause = match lines[..] {
             [] => "it gave no reason".to_owned(),
             [only] => only.to_owned(),

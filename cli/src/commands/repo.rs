@@ -58,7 +58,7 @@ pub fn run(args: &Args) -> Result<Status> {
     input::ensure_stdin_once(&args.with)?;
     args.out.as_deref().map(out::ensure_empty).transpose()?;
     let repository = Repository::open(&args.path)?;
-    let base = args.base.as_deref().or(args.head.as_deref()).unwrap_or("HEAD");
+    let base = args.base.as_deref().unwrap_or("HEAD");
     let revisions = repository.revisions(base, args.head.as_deref())?;
     let RepoSettings { mut settings, local_charts, changes, are_its_own } =
         RepoSettings::read(&args.config, &repository, &revisions)?;

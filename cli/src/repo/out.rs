@@ -6,8 +6,8 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use statewarden::{Deployer, Kind, Object};
-use statewarden_manifests::Upgrade;
+use statewarden::{Deployer, Kind, Object, ObjectId};
+use statewarden_manifests::{LocatedFinding, Upgrade};
 use statewarden_render::Comparison;
 
 use super::unknowns;
@@ -52,13 +52,14 @@ pub fn write(folder: &Path, comparison: &Comparison, report: &mut Report) -> Res
             );
         }
     }
-    for located in &mut report.findings {
-        if let ([cluster], Some(suggested)) = (located.clusters.as_slice(), &mut located.finding.fix.migration)
-            && let Some(command) = commands.get(&(cluster, located.finding.object.clone()))
-            // One release's renders cannot move data to another's.
-            && located.finding.related.iter().all(|it| commands.get(&(cluster, it.object.clone())).is_none_or(|own| own == command))
-        {
-            suggested.clone_from(command);
+    for LocatedFinding { finding, clusters, .. } in &mut report.findings {
+        let [cluster] = clusters.as_slice() else { continue };
+        let command_for = |object: &ObjectId| commands.get(&(cluster, object.clone()));
+        let own = command_for(&finding.object);
+        // One release's renders cannot move data to another's.
+        let is_within_one = finding.related.iter().all(|related| command_for(&related.object).or(own) == own);
+        if is_within_one && own.is_some() && finding.fix.migration.is_some() {
+            finding.fix.migration = own.cloned();
         }
     }
     Ok(())

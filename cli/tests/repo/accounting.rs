@@ -7,14 +7,11 @@ use crate::{Repo, Run, samples::*};
 const APPS: &str = "clusters/prod/apps.yaml";
 const OTHERS: &str = "https://example.com/them/charts";
 
-fn to_17<'a>(repo: &'a Repo, path: &str) -> &'a Repo {
-    repo.edit(path, "16.4", "17.2")
-}
-
 #[test]
 fn what_nothing_deploys_is_judged_on_its_own_until_it_is_excluded() {
     let repo = Repo::with(flux(files([("archive/db.yaml", &DATABASE.replace("5Gi", "'${SIZE}'"))])));
-    let run = to_17(&repo, "archive/db.yaml").check().finds(&["error engine-step-fails archive/db.yaml:13"]);
+    let run =
+        repo.edit("archive/db.yaml", "16.4", "17.2").check().finds(&["error engine-step-fails archive/db.yaml:13"]);
     run.accounts("archive/db.yaml", "judged-alone").saying("nothing was found to deploy it").saying("`exclude`");
     repo.put("statewarden.yaml", "exclude: [archive/]").check().finds(&[]).accounts("archive/db.yaml", "counted");
 }
@@ -36,97 +33,13 @@ fn what_cannot_be_rendered_is_named_in_every_format() {
 }
 
 #[test]
-fn an_application_that_manages_argo_cds_folder_hides_no_other() {
-    let repo = Repo::with([
-        ("argocd/kustomization.yaml", "resources: [nothing.yaml]"),
-        ("argocd/nothing.yaml", NOTHING),
-        ("argocd/root.yaml", &application("root", "argocd/apps")),
-        ("argocd/apps/self.yaml", &application("self", "argocd")),
-        ("argocd/apps/db.yaml", &application("db", ".hidden/db")),
-        (".hidden/db/db.yaml", DATABASE),
-    ]);
-    let run = to_17(&repo, ".hidden/db/db.yaml").check();
-    run.finds(&["error engine-step-fails .hidden/db/db.yaml:13"]).accounts(".hidden/db/db.yaml", "judged");
-}
-
-#[test]
-fn an_example_application_hides_no_overlay() {
-    let repo = Repo::with([
-        ("examples/app.yaml", application("db", "test").as_str()),
-        ("base/kustomization.yaml", "resources: [db.yaml]"),
-        ("base/db.yaml", DATABASE),
-        ("test/kustomization.yaml", "{resources: [../base], images: [{name: postgres, newTag: '16.6'}]}"),
-        ("prod/kustomization.yaml", "resources: [../base]"),
-    ]);
-    to_17(&repo, "base/db.yaml").check().finds(&["error engine-step-fails base/db.yaml:13"]);
-}
-
-#[test]
-fn an_application_in_its_charts_folder_is_found() {
-    let app = application("db", "db") + "    helm: {releaseName: main}\n";
-    let repo = Repo::with([chart("db", "1.0.0", "16.4"), files([("db/application.yaml", &app)])].concat());
-    repo.edit("db/values.yaml", "true", "false")
-        .check()
-        .finds(&["error claim-removed db/values.yaml:3"])
-        .saying("shop/main-uploads");
-}
-
-#[test]
 fn a_path_with_a_variable_stands_for_all_that_it_may_be() {
     let repo = Repo::with(flux(files([(APPS, &kustomization("db", "db/${STAGE}")), ("db/prod/db.yaml", DATABASE)])));
     repo.put("db/prod/README.md", "").check().finds(&[]);
-    to_17(&repo, "db/prod/db.yaml").check().fails("holds a variable").accounts("db/prod/db.yaml", "not-examined");
-}
-
-#[test]
-fn a_first_kustomization_or_an_overlay_on_top_is_compared_with_what_was_there() {
-    let folder = || Repo::with([("k8s/claim.yaml", CLAIM), ("k8s/nothing.yaml", NOTHING)]);
-    folder().put("k8s/kustomization.yaml", "resources: [claim.yaml, nothing.yaml]").check().finds(&[]);
-    folder()
-        .put("k8s/kustomization.yaml", "resources: [nothing.yaml]")
+    repo.edit("db/prod/db.yaml", "16.4", "17.2")
         .check()
-        .finds(&["error claim-removed k8s/kustomization.yaml:1"]);
-
-    let repo = folder();
-    repo.put("k8s/kustomization.yaml", "resources: [claim.yaml, nothing.yaml]").commit();
-    repo.put("top/kustomization.yaml", "resources: [../k8s]\n").check().finds(&[]);
-    repo.put("top/kustomization.yaml", "resources: [../k8s]\nnamePrefix: a-").check().saying("claim-removed");
-    repo.put("top/kustomization.yaml", "resources: [../k8s]\n").commit();
-    repo.put("top/kustomization.yaml", "resources: []\n")
-        .check()
-        .finds(&["error claim-removed top/kustomization.yaml:1"]);
-}
-
-#[test]
-fn a_first_application_takes_over_what_was_applied_by_hand() {
-    let repo = Repo::with([("db/kustomization.yaml", "resources: [db.yaml]"), ("db/db.yaml", DATABASE)]);
-    repo.put("app.yaml", &application("db", "db")).check().finds(&[]);
-    to_17(&repo, "db/db.yaml").check().finds(&["error engine-step-fails db/db.yaml:13"]);
-}
-
-#[test]
-fn an_app_of_apps_may_be_put_over_applications_that_were_applied_by_hand() {
-    for root in ["bootstrap/root.yaml", "argocd/root.yaml"] {
-        let repo = Repo::with([("argocd/db.yaml", application("db", "db").as_str()), ("db/claim.yaml", CLAIM)]);
-        repo.put(root, &application("root", "argocd")).check().finds(&[]);
-    }
-}
-
-#[test]
-fn a_manifest_that_is_switched_on_or_moved_into_a_unit_is_not_removed() {
-    let repo = Repo::with(flux(files([("archive/claim.yaml", CLAIM)])));
-    repo.git("mv archive/claim.yaml apps/");
-    repo.check().finds(&[]);
-}
-
-#[test]
-fn each_file_of_values_in_a_chart_is_rendered_with_it() {
-    for path in ["db/values-prod.yaml", "db/ci/big-values.yaml", "db/prod.yaml"] {
-        let repo = Repo::with([chart("db", "1.0.0", "15.1"), files([(path, "tag: '16.4'\n")])].concat());
-        to_17(&repo, path).check().finds(&[&format!("error engine-step-fails {path}:1")]);
-    }
-    let repo = Repo::with([chart("db", "1.0.0", "16.4"), files([("db/ci/a-values.yaml", "tag: '15.1'\n")])].concat());
-    repo.remove("db/ci/a-values.yaml").check().finds(&[]);
+        .fails("holds a variable")
+        .accounts("db/prod/db.yaml", "not-examined");
 }
 
 #[test]
@@ -150,7 +63,10 @@ fn a_release_that_cannot_be_rendered_still_has_its_inputs() {
     ] {
         let repo = Repo::with(inputs.into_iter().chain([("app.yaml", app.as_str()), more]));
         repo.git(&format!("remote add origin {own}"));
-        to_17(&repo, edited).check().fails("Application argocd/db was not examined").accounts(edited, "not-examined");
+        repo.edit(edited, "16.4", "17.2")
+            .check()
+            .fails("Application argocd/db was not examined")
+            .accounts(edited, "not-examined");
     }
 }
 
@@ -160,7 +76,7 @@ fn a_helm_release_that_cannot_be_rendered_still_has_its_values() {
         HELM_RELEASE.replace("GitRepository", "HelmRepository") + "  valuesFrom: [{kind: ConfigMap, name: values}]\n";
     let values = "{apiVersion: v1, kind: ConfigMap, metadata: {name: values, namespace: shop}, data: {values.yaml: 'tag: 16.4'}}";
     let repo = Repo::with(flux(files([("apps/db.yaml", &release), ("clusters/prod/values.yaml", values)])));
-    to_17(&repo, "clusters/prod/values.yaml").check().fails("HelmRelease shop/db was not examined");
+    repo.edit("clusters/prod/values.yaml", "16.4", "17.2").check().fails("HelmRelease shop/db was not examined");
 }
 
 #[test]
@@ -183,7 +99,7 @@ fn built_in_plugins_may_come_from_a_folder_and_a_name_may_have_a_colon() {
         ("tags/kustomization.yaml", "resources: [tag.yaml]"),
         ("tags/tag.yaml", plugin),
     ]);
-    to_17(&repo, "tags/tag.yaml").check().finds(&["error engine-step-fails tags/tag.yaml:4"]);
+    repo.edit("tags/tag.yaml", "16.4", "17.2").check().finds(&["error engine-step-fails tags/tag.yaml:4"]);
 }
 
 #[test]
@@ -208,7 +124,7 @@ fn an_unknown_variable_softens_only_what_some_value_would_make_safe() {
     with(&claim).edit("apps/it.yaml", "${STAGE}", "prod").check().finds(&["warning claim-removed apps/it.yaml"]);
 
     let elsewhere = DATABASE.replace("  name: db\nspec", "  name: db\n  namespace: ${TEAM}\nspec");
-    to_17(&with(&elsewhere), "apps/it.yaml").check().finds(&["error engine-step-fails apps/it.yaml:14"]);
+    with(&elsewhere).edit("apps/it.yaml", "16.4", "17.2").check().finds(&["error engine-step-fails apps/it.yaml:14"]);
     let classed = format!("{CLAIM}  storageClassName: fast\n");
     with(&classed)
         .edit("apps/it.yaml", "fast", "${CLASS}")
@@ -218,17 +134,6 @@ fn an_unknown_variable_softens_only_what_some_value_would_make_safe() {
         .edit("apps/it.yaml", "fast", "slow-${CLASS}")
         .check()
         .finds(&["error frozen-field-changed apps/it.yaml:10"]);
-}
-
-#[test]
-fn list_shows_each_unit_and_what_it_reads() {
-    let repo = Repo::with(flux(files([("apps/db.yaml", HELM_RELEASE)])));
-    let text = "  HelmRelease shop/db\n    defined by Kustomization flux-system/apps\n    reads charts/db/Chart.yaml\n";
-    repo.run("--list")
-        .saying("cluster clusters/prod\n")
-        .saying(text)
-        .saying("reads GitRepository flux-system/flux-system");
-    assert_eq!(repo.run("--list --format json").json()["clusters"][0]["units"][1]["files"][0], "apps/db.yaml");
 }
 
 #[test]
@@ -242,4 +147,86 @@ fn out_writes_what_check_takes_and_overwrites_nothing() {
         .saying("error[frozen-field-changed]");
     assert_eq!(fs::read_dir(repo.path("../out/clusters-prod")).unwrap().count(), 1);
     repo.run("--base main --out ../out").fails("is not empty");
+}
+
+#[test]
+fn a_config_map_counts_only_where_and_while_it_is_deployed() {
+    let apps = kustomization("apps", "apps")
+        + "  postBuild: {substitute: {A: b}, substituteFrom: [{kind: ConfigMap, name: vars, optional: true}]}\n";
+    let vars = "{apiVersion: v1, kind: ConfigMap, metadata: {name: vars, namespace: flux-system}, data: {TAG: '17.2'}}";
+    let database = DATABASE.replace("16.4", "${TAG:=16.4}");
+    let own = files([(APPS, &apps), ("apps/db.yaml", &database)]);
+    let test = files([("clusters/test/apps.yaml", &apps), ("clusters/test/vars.yaml", vars)]);
+    let repo = Repo::with(flux([own.clone(), bootstrap("test"), test].concat()));
+    repo.edit("apps/db.yaml", "16.4", "17.2");
+    for path in [".", "clusters/prod"] {
+        repo.run(&format!("{path} --base main --format json")).finds(&["error engine-step-fails apps/db.yaml:13"]);
+    }
+
+    let top = "clusters/prod/kustomization.yaml";
+    let repo = Repo::with(flux(
+        [own, files([(top, "resources: [flux-system, apps.yaml]"), ("clusters/prod/vars.yaml", vars)])].concat(),
+    ));
+    repo.edit(top, "]", ", vars.yaml]").check().finds(&[&format!("error engine-step-fails {top}:1")]);
+}
+
+#[test]
+fn variables_that_are_applied_by_hand_are_followed_or_are_not_examined() {
+    let apps = kustomization("apps", "apps") + "  postBuild: {substituteFrom: [{kind: ConfigMap, name: vars}]}\n";
+    let vars = "{apiVersion: v1, kind: ConfigMap, metadata: {name: vars, namespace: flux-system}, data: {TAG: '16.4'}}";
+    let repo = Repo::with(flux(files([
+        (APPS, &apps),
+        ("apps/db.yaml", &DATABASE.replace("16.4", "${TAG}")),
+        ("setup/prod.yaml", vars),
+    ])));
+    assert_eq!(repo.edit("setup/prod.yaml", "16.4", "17.2").check().saying("engine-step-fails").status, 1);
+    repo.put("setup/prod.yaml", vars).put("other/test.yaml", &vars.replace("16.4", "15.1")).commit();
+    repo.edit("setup/prod.yaml", "16.4", "17.2").check().fails("nothing shows whether it is this one");
+}
+
+#[test]
+fn values_are_read_as_helm_and_kustomize_read_them() {
+    let repo = Repo::with([chart("db", "1.0.0", "16.4"), files([("db/values-prod.yaml", "password: a\n")])].concat());
+    repo.put("db/values-prod.yaml", "password: a\n---\ntag: '17.2'\n")
+        .check()
+        .finds(&["error engine-step-fails db/values-prod.yaml:3"]);
+
+    let top = "helmCharts:\n  - name: db\n    valuesFile: prod.yaml\n    valuesInline: {tag: '16.4'}\n";
+    let repo = Repo::with(
+        [
+            chart("db/charts/db", "1.0.0", "16.4"),
+            files([("db/kustomization.yaml", top), ("db/prod.yaml", "tag: '17.2'")]),
+        ]
+        .concat(),
+    );
+    repo.put("db/kustomization.yaml", &format!("{top}    valuesMerge: merge\n"))
+        .check()
+        .finds(&["error engine-step-fails db/kustomization.yaml:5"]);
+}
+
+#[test]
+fn what_decides_the_files_of_a_source_is_followed_or_is_not_examined() {
+    let edited = |more: &str| {
+        let repo = Repo::with(flux(files([("apps/db.yaml", HELM_RELEASE)])));
+        repo.edit("clusters/prod/flux-system/gotk-sync.yaml", "fleet'}", &format!("fleet', {more}}}")).check()
+    };
+    edited("sparseCheckout: [clusters, apps, charts]").finds(&[]);
+    edited("sparseCheckout: [clusters, apps]").fails("sparseCheckout leaves out");
+    edited("include: [{repository: {name: other}, toPath: apps/other}]").fails("has another repository");
+    edited("ignore: claim.yaml").saying("claim-removed");
+
+    let hydrated =
+        application("db", "db").replace("  source:\n    repoURL", "  sourceHydrator:\n   drySource:\n    repoURL");
+    let repo = Repo::with([("app.yaml", hydrated.as_str()), ("db/claim.yaml", CLAIM), ("web/nothing.yaml", NOTHING)]);
+    repo.edit("app.yaml", "path: db", "path: web").check().saying("claim-removed");
+}
+
+#[test]
+fn the_unit_of_another_tool_is_named() {
+    let set = "{apiVersion: fluxcd.controlplane.io/v1, kind: ResourceSet, metadata: {name: db}, spec: {inputs: [{tag: 16.4}]}}";
+    let repo = Repo::with(flux(files([("apps/set.yaml", set)])));
+    repo.edit("apps/set.yaml", "16.4", "17.2")
+        .check()
+        .finds(&[])
+        .saying("ResourceSet default/db, and what that deploys was not");
 }

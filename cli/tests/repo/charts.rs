@@ -183,6 +183,7 @@ fn credentials_go_only_to_an_address_that_the_base_names() {
     repo.git("rm --quiet --cached clusters/prod/acme.yaml apps/db.yaml");
     repo.git("commit --quiet --message=change");
     repo.check().fails("No credentials were sent");
+    repo.run("--list --all").saying("No credentials were sent");
 }
 
 #[test]
@@ -200,7 +201,9 @@ fn only_all_downloads_a_chart_that_the_change_does_not_reach() {
 
 #[test]
 fn a_version_that_never_existed_is_mended_from_the_one_before() {
-    let (repo, _) = bumping_from(false);
+    let (repo, url) = bumping_from(false);
     repo.edit("apps/db.yaml", "1.0.1", "1.0.9").commit().edit("apps/db.yaml", "1.0.9", "1.0.1");
     repo.check().finds(AT_THE_VERSION).saying("does not render at the base");
+    repo.tool("helm", &format!("repo add acme {url}"));
+    repo.check().finds(AT_THE_VERSION);
 }

@@ -98,3 +98,28 @@ fn a_hook_in_a_linked_worktree_finds_the_root() {
     repo.remove("../linked/apps/claim.yaml");
     Run::of(&mut hook).finds(&["error claim-removed apps/claim.yaml:4"]);
 }
+
+#[test]
+fn a_merge_that_is_under_way_has_both_its_parents() {
+    let repo = Repo::with(flux(Vec::new()));
+    repo.git("branch change");
+    repo.put("apps/claim.yaml", CLAIM).commit().git("checkout --quiet change");
+    repo.put("README.md", "").commit().git("merge --quiet --no-commit main");
+    repo.remove("apps/claim.yaml").check().finds(&["error claim-removed apps/claim.yaml:4"]);
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn names_that_are_not_utf_8_stay_apart() {
+    use std::{ffi::OsStr, os::unix::ffi::OsStrExt};
+
+    let repo = Repo::with(flux(Vec::new()));
+    let path = |name: &[u8]| repo.path("apps").join(OsStr::from_bytes(name));
+    fs::write(path(b"\xe8.yaml"), CLAIM).unwrap();
+    fs::write(path(b"\xe9.yaml"), "").unwrap();
+    repo.commit();
+    fs::write(path(b"\xe9.txt"), "").unwrap();
+    Run::of(repo.statewarden("--base main --format json").env("GIT_LITERAL_PATHSPECS", "1")).finds(&[]);
+    fs::remove_file(path(b"\xe8.yaml")).unwrap();
+    assert_eq!(repo.check().saying("claim-removed").status, 1);
+}

@@ -114,3 +114,10 @@ fn a_base_that_only_statewarden_cannot_render_is_not_passed_over() {
         .check()
         .fails("at the base, it is rendered by a plugin");
 }
+
+#[test]
+fn a_file_is_followed_back_through_a_move() {
+    let repo = going_through(&[CLAIM, &shared(), &shared()], Vec::new());
+    repo.git("mv apps/it.yaml apps/moved.yaml");
+    repo.commit().put("apps/moved.yaml", CLAIM).check().finds(&["warning frozen-field-changed apps/moved.yaml:6"]);
+}

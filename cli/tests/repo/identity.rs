@@ -74,3 +74,13 @@ fn one_environment_does_not_make_up_for_what_another_drops() {
     ]);
     repo.edit("a/kustomization.yaml", "claim.yaml", "").check().finds(&["error claim-removed a/kustomization.yaml:1"]);
 }
+
+#[test]
+fn two_clusters_may_each_have_their_own_name_for_a_third() {
+    let unit = kustomization("edge", "edge") + "  kubeConfig: {secretRef: {name: edge}}\n";
+    let more =
+        files([("clusters/prod/edge.yaml", &unit), ("clusters/test/edge.yaml", &unit), ("edge/db.yaml", DATABASE)]);
+    let run = Repo::with(flux([bootstrap("test"), more].concat())).edit("edge/db.yaml", "16.4", "17.2").check();
+    run.saying("StatefulSet/default/db@clusters/prod:flux-system/edge REASON")
+        .saying("@clusters/test:flux-system/edge");
+}

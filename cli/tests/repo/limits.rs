@@ -32,3 +32,26 @@ fn a_template_that_takes_all_memory_meets_a_limit() {
         .check()
         .fails("the limit of 2048 MiB of memory");
 }
+
+#[test]
+fn variables_and_templates_that_multiply_meet_a_limit() {
+    let long = "a".repeat(100_000);
+    let apps = kustomization("apps", "apps") + &format!("  postBuild: {{substitute: {{A: {long}}}}}\n");
+    for text in ["${A//a/${A}}".to_owned(), "${A##*b*}".to_owned(), "${A}".repeat(400)] {
+        let repo = Repo::with(flux(files([("clusters/prod/apps.yaml", &apps)])));
+        repo.put("apps/it.yaml", &format!("{CLAIM}note: '{text}'")).check().fails("the limit of 32 MiB");
+    }
+    let set = format!(
+        "{{apiVersion: argoproj.io/v1alpha1, kind: ApplicationSet, metadata: {{name: a}}, spec: \
+        {{generators: [{{list: {{elements: [{{a: {long}}}]}}}}], template: {{metadata: {{name: '{}'}}}}}}}}",
+        "{{a}}".repeat(6000)
+    );
+    Repo::with([("nothing.yaml", NOTHING)]).put("set.yaml", &set).check().fails("the limit of 512 MiB");
+}
+
+#[test]
+fn aliases_that_multiply_meet_a_limit() {
+    let level = |level: usize| format!("a{level}: &a{level} [{}]\n", format!("*a{}, ", level - 1).repeat(9));
+    let text = format!("{CLAIM}a0: &a0 x\n{}", (1..6).map(level).collect::<String>());
+    Repo::with([("nothing.yaml", NOTHING)]).put("claim.yaml", &text).check().fails("the limit of 1000 times its size");
+}

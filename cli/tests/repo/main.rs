@@ -5,6 +5,7 @@ mod accounting;
 mod allowing;
 mod argo_cd;
 mod charts;
+mod discovery;
 mod flux;
 mod generated;
 mod git;

@@ -55,3 +55,31 @@ fn kustomizes_complaint_is_shown_without_a_secrets_value() {
         assert_hidden(&repo, "", "kustomize failed");
     }
 }
+
+#[test]
+fn a_password_that_is_no_yaml_is_not_quoted() {
+    for (path, text) in [
+        ("charts/db/values.yaml", format!("password: *{PASSWORD}\n")),
+        ("charts/db/values.yaml", format!("password: {{{{{PASSWORD}}}}}\n")),
+        ("charts/db/templates/login.yaml", format!("kind: Secret\nstringData:\n  a: *{PASSWORD}\n")),
+        (
+            "apps/login.yaml",
+            format!("apiVersion: v1\nkind: Secret\nmetadata: {{name: a}}\nstringData:\n  a: *{PASSWORD}\n"),
+        ),
+        ("apps/kustomization.yaml", format!("secretGenerator: [{{name: a, envs: ['a={PASSWORD}']}}]")),
+    ] {
+        assert_hidden(
+            Repo::with(flux(files([("apps/db.yaml", HELM_RELEASE)]))).put(path, &text),
+            "",
+            "was not examined",
+        );
+    }
+}
+
+#[test]
+fn a_file_of_variables_that_is_not_utf_8_is_named_and_not_quoted() {
+    let repo = Repo::with(flux(Vec::new()));
+    std::fs::write(repo.path("apps/login.env"), b"a=caf\xe9").unwrap();
+    let run = repo.put("apps/kustomization.yaml", "secretGenerator: [{name: a, envs: [login.env]}]").check();
+    assert!(!run.fails("apps/login.env must be saved as UTF-8").stdout.contains("99 97 102"));
+}

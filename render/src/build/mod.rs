@@ -32,6 +32,7 @@ use statewarden::KubeVersion;
 
 pub use self::sandbox::is_enforced as is_sandbox_enforced;
 use crate::{
+    budget::{Budget, weight},
     data::{self, Data},
     fault::Fault,
     source::charts::Charts,
@@ -41,13 +42,20 @@ use crate::{
 pub(crate) struct Builder {
     pub charts: Charts,
     kube_version: KubeVersion,
+    /// Every render is kept.
+    budget: Budget,
     /// Both revisions mostly fill the same.
     templates: Mutex<HashMap<Vec<Value>, Vec<String>>>,
 }
 
 impl Builder {
     pub fn new(charts: Charts, kube_version: KubeVersion) -> Self {
-        Self { charts, kube_version, templates: Mutex::default() }
+        Self {
+            charts,
+            kube_version,
+            budget: Budget::new("the objects of all renders", 2048),
+            templates: Mutex::default(),
+        }
     }
 
     pub fn render(&self, recipe: &Recipe) -> Result<Vec<Value>, Fault> {
@@ -72,25 +80,28 @@ impl Builder {
     fn objects(&self, recipe: &Recipe) -> Result<Vec<Value>> {
         let render = |install: &Install| helm::render(install, &self.charts, self.kube_version);
         let mut objects = Vec::new();
+        let mut add =
+            |more: Vec<Value>| self.budget.spend(more.iter().map(weight).sum()).map(|()| objects.extend(more));
         for step in &recipe.steps {
             match step {
                 Step::Read(files) => {
                     for (path, blob) in files {
-                        objects.extend(data::objects_among(blob.documents(path)?).cloned());
+                        add(data::objects_among(blob.documents(path)?).cloned().collect())?;
                     }
                 }
                 Step::Build(overlay) => {
                     let built = kustomize::build(overlay, render)?;
-                    objects.extend(match &recipe.variables {
+                    add(match &recipe.variables {
                         Some(variables) => variables.substitute_in(&built)?,
                         None => data::objects("kustomize's output", &built)?,
-                    });
+                    })?;
                 }
-                Step::Install(install) => objects.extend(data::objects("the chart's output", &render(install)?)?),
-                Step::Objects(own) => objects.extend_from_slice(own),
+                Step::Install(install) => add(data::objects("the chart's output", &render(install)?)?)?,
+                Step::Objects(own) => add(own.clone())?,
             }
         }
         for object in &mut objects {
+            self.budget.spend(weight(&recipe.metadata) + recipe.namespace.len())?;
             if object.namespace().is_empty() {
                 object["metadata"]["namespace"] = recipe.namespace.clone().into();
             }

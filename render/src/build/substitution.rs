@@ -8,6 +8,7 @@ use serde_json::Value;
 use statewarden_manifests::{limits, parse_documents};
 
 use crate::{
+    budget::Budget,
     data::{self, Data, UNKNOWN},
     units::{Source, Variables},
 };
@@ -18,6 +19,7 @@ struct Scope {
     values: BTreeMap<String, Option<String>>,
     /// Whether a source that cannot be seen may set any other.
     is_open: bool,
+    budget: Budget,
 }
 
 impl Variables {
@@ -41,7 +43,7 @@ impl Variables {
     }
 
     fn scope(&self, built: &[&Value]) -> Scope {
-        let mut scope = Scope { values: BTreeMap::new(), is_open: false };
+        let mut scope = Scope { values: BTreeMap::new(), is_open: false, budget: Budget::new("its variables", 32) };
         for source in &self.sources {
             match source {
                 Source::Values(values) => scope.values.extend(values.clone()),
@@ -71,7 +73,6 @@ impl Scope {
                 expanded.push('$');
                 after.strip_prefix('$').unwrap_or(after)
             };
-            ensure!(expanded.len() <= limits::SOURCE_BYTES, "its variables make it too large");
         }
         Ok(expanded + rest)
     }
@@ -88,13 +89,13 @@ impl Scope {
             None if !self.is_open || default.is_some() => String::new(),
             _ => return Ok(data::stand_in(name)),
         };
+        self.budget.spend(value.len())?;
         match default {
             _ if is_length => Ok(value.len().to_string()),
             Some(default) if value.is_empty() => self.expand(default, depth + 1),
             Some(_) => Ok(value),
-            None => {
-                transform(&value, &self.expand(operation, depth + 1)?).with_context(|| format!("in ${{{name}...}}"))
-            }
+            None => transform(&value, &self.expand(operation, depth + 1)?, &self.budget)
+                .with_context(|| format!("in ${{{name}...}}")),
         }
     }
 }
@@ -108,12 +109,18 @@ fn closing_brace(text: &str) -> Option<usize> {
 }
 
 /// The forms of Bash that Flux has.
-fn transform(value: &str, operation: &str) -> Result<String> {
+fn transform(value: &str, operation: &str, budget: &Budget) -> Result<String> {
     const SIGNS: [&str; 14] = ["^^", "^", ",,", ",", "##", "#", "%%", "%", "//", "/#", "/%", "/", ":", ""];
     let (sign, argument) =
         SIGNS.iter().find_map(|sign| Some((*sign, operation.strip_prefix(sign)?))).unwrap_or_default();
     let (first, others) = value.split_at(value.chars().next().map_or(0, char::len_utf8));
     let (from, to) = argument.split_once('/').unwrap_or((argument, ""));
+    budget.spend(match sign {
+        "//" => value.matches(from).count().saturating_mul(to.len()),
+        // A pattern is tried at each position.
+        "#" | "##" | "%" | "%%" => value.len().saturating_mul(value.len() + argument.len()) / 8,
+        _ => 0,
+    })?;
     Ok(match sign {
         "" if argument.is_empty() => value.to_owned(),
         "^^" => value.to_uppercase(),

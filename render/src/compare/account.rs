@@ -54,8 +54,9 @@ impl Ledger {
         }
     }
 
-    pub fn is_settled(&self, path: &str) -> bool {
-        self.0.get(path).is_some_and(|account| *account > Account::Noted)
+    /// The least that can be said of some paths.
+    pub fn least_of(&self, paths: &[String]) -> Option<Account> {
+        paths.iter().map(|path| self.0.get(path).copied().unwrap_or(Account::Counted)).min()
     }
 
     /// `scope` is the folder in which units were looked for.
@@ -100,8 +101,9 @@ impl Ledger {
     }
 }
 
-const LACKS_SUBMODULE: &str =
-    "this clone lacks one of its two commits: fetch both in the submodule, or add it to `exclude`";
+/// A `.git` folder in the working tree is not read, as a change could so name an ignored clone of its reviewer's.
+const LACKS_SUBMODULE: &str = "this clone lacks one of its two commits: fetch both in the submodule and run \
+    `git submodule absorbgitdirs`, or list it under `exclude`";
 
 pub(super) fn listed(names: &[impl AsRef<str>]) -> String {
     let shown: Vec<_> = names.iter().take(MOST_NAMED).map(AsRef::as_ref).collect();

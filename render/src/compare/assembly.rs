@@ -206,14 +206,16 @@ impl Assembly<'_> {
     fn conclude(mut self, scope: &str) -> Result<Comparison> {
         let mut skipped = Vec::new();
         let optional = std::mem::take(&mut self.optional);
-        let counts: Vec<_> =
-            optional.iter().map(|(_, changes)| changes.iter().any(|path| !self.ledger.is_settled(path))).collect();
-        for ((failure, changes), counts) in optional.into_iter().zip(counts) {
-            if counts {
-                self.ledger.enter(&changes, Account::NotExamined);
-                self.comparison.failures.push(failure);
-            } else {
-                skipped.push(failure.error.message);
+        let accounts: Vec<_> = optional.iter().map(|(_, changes)| self.ledger.least_of(changes)).collect();
+        for ((failure, changes), account) in optional.into_iter().zip(accounts) {
+            match account {
+                Some(Account::Counted | Account::Noted) => {
+                    self.ledger.enter(&changes, Account::NotExamined);
+                    self.comparison.failures.push(failure);
+                }
+                // The unit that deploys it has said why.
+                Some(Account::NotExamined) => {}
+                Some(Account::Judged | Account::JudgedAlone) | None => skipped.push(failure.error.message),
             }
         }
         let (mut comparison, balance) = (self.comparison, self.ledger.balance(scope, self.cx));

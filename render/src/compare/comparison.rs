@@ -44,7 +44,7 @@ impl Comparison {
         let object = new.as_ref().or(old.as_ref()).map(Object::to_value).unwrap_or_default();
         let value = object.pointer(&pointer_to(&finding.field)).and_then(|value| value.scalar(""));
 
-        // A finding on a unit is about that unit's own definition, and one on an unchanged object about some other release.
+        // A finding on a unit is about its own definition, and one on an unchanged object about some other release.
         let suspect = cluster.release_of_unit(&finding.object).unwrap_or(release);
         let trail = if release.is_changed || suspect.is_changed { &suspect.trail } else { &self.blame.whole_change };
         let location = self.blame.cause_of(trail, &finding, value.as_deref());

@@ -18,7 +18,7 @@ use crate::{
     parallel::in_parallel,
     paths::Patterns,
     secrets,
-    source::{LocalChart, Repository, Tree, charts::Charts},
+    source::{LocalChart, Repository, Revisions, Tree, charts::Charts},
     units::{Answer, Chart, Known, Ownership, Planner, Question, Referable, Surroundings, Survey, Unit},
 };
 
@@ -44,6 +44,7 @@ pub struct Options<'a> {
 pub(super) struct Session<'a> {
     pub repository: &'a Repository,
     pub options: Options<'a>,
+    pub revisions: &'a Revisions,
     pub supplied: Referable,
     remotes: Vec<String>,
     builder: Builder,
@@ -60,7 +61,6 @@ pub(super) struct Context<'a> {
     /// The paths that differ, but for those that are excluded.
     pub changed: BTreeSet<String>,
     pub excluded: BTreeSet<String>,
-    targets: &'a BTreeSet<String>,
     ownership: Ownership,
     /// By side and title.
     plans: Mutex<HashMap<(usize, String), Vec<Kept>>>,
@@ -74,10 +74,11 @@ struct Kept {
 }
 
 impl<'a> Session<'a> {
-    pub fn new(repository: &'a Repository, options: Options<'a>) -> Result<Self> {
+    pub fn new(repository: &'a Repository, revisions: &'a Revisions, options: Options<'a>) -> Result<Self> {
         let supplied: Vec<_> = options.supplied.iter().map(|object| secrets::masked(object.to_value())).collect();
         Ok(Self {
             repository,
+            revisions,
             supplied: Referable::among(&supplied),
             remotes: repository.remote_urls(),
             builder: Builder::new(Charts::new(options.cache.clone())?, options.kube_version),
@@ -86,6 +87,17 @@ impl<'a> Session<'a> {
             done: AtomicUsize::new(0),
             expected: AtomicUsize::new(0),
         })
+    }
+
+    /// Lets the addresses that a revision names have the user's credentials, if it is the change's own base.
+    pub fn trust(&self, survey: &Survey) {
+        if self.is_base(survey) {
+            self.builder.charts.trust(survey.addresses());
+        }
+    }
+
+    fn is_base(&self, survey: &Survey) -> bool {
+        Arc::ptr_eq(&survey.tree, &self.revisions.trees[BASE])
     }
 
     /// Renders those that are not rendered yet, and equal recipes only once.
@@ -122,14 +134,14 @@ impl<'a> Session<'a> {
 }
 
 impl<'a> Context<'a> {
-    pub fn new(session: &'a Session<'a>, [base, head]: &[Arc<Tree>; 2], targets: &'a BTreeSet<String>) -> Self {
+    pub fn new(session: &'a Session<'a>, [base, head]: &[Arc<Tree>; 2]) -> Self {
         let patterns = &session.options.excluded;
         let (excluded, changed): (BTreeSet<_>, _) =
             head.changes_from(base).into_iter().partition(|path| patterns.matches(path));
         // A new file stays, as a unit that is not excluded may now name it.
         let head = head.with(excluded.iter().filter(|path| base.has(path)), base);
         let surveys = [base.clone(), Arc::new(head)].map(|tree| Survey::of(tree, patterns));
-        session.builder.charts.trust(surveys[BASE].addresses());
+        session.trust(&surveys[BASE]);
         Self {
             session,
             written: surveys
@@ -139,7 +151,6 @@ impl<'a> Context<'a> {
             surveys,
             changed,
             excluded,
-            targets,
             plans: Mutex::default(),
         }
     }
@@ -158,12 +169,12 @@ impl<'a> Context<'a> {
         if let Some(kept) = plans().get(&key).and_then(|all| all.iter().find(holds)) {
             return kept.plan.clone();
         }
-        let Session { repository, options, supplied, builder, .. } = self.session;
+        let Session { repository, revisions, options, supplied, builder, .. } = self.session;
         let around = Surroundings {
             repository,
             survey: &self.surveys[side],
             ownership: &self.ownership,
-            targets: self.targets,
+            targets: &revisions.targets,
             local_charts: &options.local_charts,
             templates: &|jobs| builder.fill_templates(jobs),
             supplied,
@@ -171,7 +182,7 @@ impl<'a> Context<'a> {
         let planner = Planner::new(&around, known, has_switched);
         let plan = Arc::new(Plan::new(unit.clone(), unit.plan(&planner)));
         // The base names an address also by way of a variable or a patch.
-        if side == BASE {
+        if self.session.is_base(&self.surveys[side]) {
             let charts = plan.recipe.installs().flat_map(|install| install.chart.parts());
             builder.charts.trust(
                 charts.filter_map(|chart| if let Chart::Remote(it) = chart { Some(it.url.clone()) } else { None }),

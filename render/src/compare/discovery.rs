@@ -13,6 +13,7 @@ use super::{
     graph::{BASE, HEAD, SIDES, Start, Walked},
     grouping,
     reach::Goal,
+    readers::{Reader, Readers},
     walk::walk,
 };
 use crate::{
@@ -33,23 +34,8 @@ struct Discovery<'a> {
     entries: Vec<Entry>,
     /// By the id of a new start, and then by the key of one of its units.
     adopted: BTreeMap<String, BTreeMap<String, Root>>,
-    /// For each side, by path.
-    readers: [HashMap<String, Vec<Reader>>; 2],
-    /// The ids of the deployed starts that lead to a Kustomization or an Application.
-    deployers: HashSet<String>,
+    readers: Readers,
     is_partial: bool,
-}
-
-#[derive(Clone)]
-struct Reader {
-    key: String,
-    start: String,
-    namespace: String,
-    /// It is a unit of Flux or Argo CD.
-    is_defined: bool,
-    is_chart: bool,
-    is_deployed: bool,
-    has_failed: bool,
 }
 
 enum Fate {
@@ -65,8 +51,7 @@ pub(super) fn discover(cx: &Context, goal: Goal) -> Result<Discovered> {
         goal: if goal == Goal::All { Goal::All } else { Goal::Units },
         entries: Vec::new(),
         adopted: BTreeMap::new(),
-        readers: Default::default(),
-        deployers: HashSet::new(),
+        readers: Readers::default(),
         is_partial: false,
     };
     let others = discovery.add_deployers()?;
@@ -129,8 +114,9 @@ impl Discovery<'_> {
         self.add(entry::values(cx).filter(|values| values.is_of(&roots) && !values.is_for_tests()))?;
         let is_chart = |entry: &Entry| matches!(entry.unit.root(), Some(Root::Chart(..)));
         for chart in self.entries.iter_mut().filter(|entry| is_chart(entry)) {
-            let is_default = self.deployers.is_empty() && matches!(chart.unit.root(), Some(Root::Chart(_, None)));
-            chart.is_deployed = is_default || self.deployers.contains(&chart.id());
+            let is_default =
+                self.readers.deployers.is_empty() && matches!(chart.unit.root(), Some(Root::Chart(_, None)));
+            chart.is_deployed = is_default || self.readers.deployers.contains(&chart.id());
         }
         Ok(others)
     }
@@ -139,7 +125,7 @@ impl Discovery<'_> {
     fn add_the_rest(&mut self, mut overlays: Vec<Entry>) -> Result<()> {
         let cx = self.cx;
         overlays.retain(|entry| self.is_wanted(entry) && !self.repeats_a_cluster(entry));
-        if self.deployers.is_empty() {
+        if self.readers.deployers.is_empty() {
             self.add(overlays)?;
             self.add(entry::loose_manifests(cx))?;
         } else {
@@ -149,8 +135,7 @@ impl Discovery<'_> {
             self.add(leading)?;
             // Any of the others may be what the change first gives a unit.
             let has_new_start = self.starts().iter().any(|start| start.units[BASE].is_none());
-            let is_newly_read =
-                |path: &String| !self.readers[BASE].contains_key(path) && cx.surveys[BASE].is_deployable(path);
+            let is_newly_read = |path: &String| !self.readers.read(path, BASE) && cx.surveys[BASE].is_deployable(path);
             let has_unread = self.unread().next().is_some() || cx.changed.iter().any(is_newly_read);
             if has_new_start || has_unread || plain.iter().any(|entry| self.is_changed(entry)) {
                 self.add(plain)?;
@@ -183,10 +168,6 @@ impl Discovery<'_> {
         self.cx.changes_in(&self.cx.plan_alone(&entry.unit, entry.side)).next().is_some()
     }
 
-    fn is_deployed(&self, path: &str, side: usize) -> bool {
-        self.readers[side].get(path).is_some_and(|readers| readers.iter().any(|reader| reader.is_deployed))
-    }
-
     /// Whether it brings in the file that a cluster begins with, as for a bootstrap.
     fn repeats_a_cluster(&self, entry: &Entry) -> bool {
         let plan = self.cx.plan_alone(&entry.unit, entry.side);
@@ -195,12 +176,13 @@ impl Discovery<'_> {
             && declared.flat_map(|other| &other.files).any(|file| plan.recipe.inputs.contains(file))
     }
 
-    /// What serves for an object that a cluster's own units do not make. A ConfigMap or Secret that some unit deploys, at
-    /// either revision, is only where and while it does.
+    /// What serves for an object that a cluster's own units do not make.
+    ///
+    /// A ConfigMap or Secret that some unit deploys, at either revision, is only where and while it does.
     fn applied_by_hand(&self) -> [Referable; 2] {
         let is_in_scope =
             |path: &str| !self.is_partial || paths::below(path, self.cx.session.repository.prefix()).is_some();
-        let is_by_hand = |path: &str| is_in_scope(path) && !SIDES.into_iter().any(|side| self.is_deployed(path, side));
+        let is_by_hand = |path: &str| is_in_scope(path) && !self.readers.deploy(path);
         self.cx.surveys.each_ref().map(|survey| {
             let objects = survey
                 .objects()
@@ -211,7 +193,7 @@ impl Discovery<'_> {
 
     /// The changed manifests, kustomizations and parts of charts that nothing reads.
     fn unread(&self) -> impl Iterator<Item = &String> {
-        let is_read = |path: &String| self.readers.iter().any(|readers| readers.contains_key(path));
+        let is_read = |path: &String| SIDES.into_iter().any(|side| self.readers.read(path, side));
         self.cx
             .changed
             .iter()
@@ -223,7 +205,7 @@ impl Discovery<'_> {
     }
 
     fn is_wanted(&self, entry: &Entry) -> bool {
-        self.is_in_scope(entry) && self.reader_of(entry, entry.side, &|_| true).is_none()
+        self.is_in_scope(entry) && self.readers.of_entry(entry, entry.side, &|_| true).is_none()
     }
 
     /// Adds entries, follows them, and drops those that turn out to be deployed by others.
@@ -232,36 +214,8 @@ impl Discovery<'_> {
         let mut is_stale = !new.is_empty();
         self.entries.extend(new);
         while is_stale {
-            self.follow()?;
+            self.readers = Readers::of(&walk_all(self.starts(), &self.cx.written, self.goal, self.cx)?);
             is_stale = self.drop_the_deployed();
-        }
-        Ok(())
-    }
-
-    fn follow(&mut self) -> Result<()> {
-        (self.readers, self.deployers) = Default::default();
-        for Walked { starts, graph } in walk_all(self.starts(), &self.cx.written, self.goal, self.cx)? {
-            let is_deployed = starts[0].is_deployed;
-            for (key, pair) in &graph.0 {
-                for (side, node) in SIDES.into_iter().filter_map(|side| Some((side, pair.nodes[side].as_ref()?))) {
-                    let (unit, recipe) = (&node.plan.unit, &node.plan.recipe);
-                    if is_deployed && !matches!(unit, Unit::Root(_) | Unit::HelmRelease(_)) {
-                        self.deployers.insert(node.start.clone());
-                    }
-                    let reader = Reader {
-                        key: key.clone(),
-                        start: node.start.clone(),
-                        namespace: recipe.namespace.clone(),
-                        is_defined: unit.root().is_none(),
-                        is_chart: matches!(unit.root(), Some(Root::Chart(..))),
-                        is_deployed,
-                        has_failed: node.plan.fault().is_some(),
-                    };
-                    for path in &recipe.inputs {
-                        self.readers[side].entry(path.clone()).or_default().push(reader.clone());
-                    }
-                }
-            }
         }
         Ok(())
     }
@@ -291,7 +245,7 @@ impl Discovery<'_> {
 
     fn fate(&self, entry: &Entry, present: &HashSet<(usize, String)>, gone: &HashSet<(usize, String)>) -> Fate {
         let is_in = |set: &HashSet<_>, side, reader: &Reader| set.contains(&(side, reader.start.clone()));
-        if self.reader_of(entry, entry.side, &|reader| !is_in(gone, entry.side, reader)).is_some() {
+        if self.readers.of_entry(entry, entry.side, &|reader| !is_in(gone, entry.side, reader)).is_some() {
             return Fate::Goes;
         }
         if entry.unit.root().is_none() {
@@ -301,33 +255,15 @@ impl Discovery<'_> {
             // What the change takes out of a unit or an overlay is removed, though its files are still there.
             let still_deploys =
                 |reader: &Reader| !is_in(gone, BASE, reader) && (reader.is_defined || is_in(present, HEAD, reader));
-            return self.reader_of(entry, BASE, &still_deploys).map_or(Fate::Stays, |_| Fate::Goes);
+            return self.readers.of_entry(entry, BASE, &still_deploys).map_or(Fate::Stays, |_| Fate::Goes);
         }
-        match self.reader_of(entry, HEAD, &|reader| reader.is_defined && !is_in(gone, HEAD, reader)) {
+        match self.readers.of_entry(entry, HEAD, &|reader| reader.is_defined && !is_in(gone, HEAD, reader)) {
             None => Fate::Stays,
             // A cluster that was there switches it on. It may have run all the same, so an edit to it is still judged.
             Some(reader) if is_in(present, BASE, reader) && self.is_changed(entry) => Fate::Stays,
             Some(reader) if is_in(present, BASE, reader) => Fate::Goes,
             Some(reader) => Fate::IsAdopted(reader.clone()),
         }
-    }
-
-    /// A unit of another start that reads the entry, if each of its files has one.
-    fn reader_of(&self, entry: &Entry, side: usize, counts: &dyn Fn(&Reader) -> bool) -> Option<&Reader> {
-        let id = entry.id();
-        let is_declared = match entry.unit.root() {
-            None | Some(Root::FluxEntry(_)) => true,
-            Some(Root::Overlay(folder)) => self.cx.surveys.iter().any(|survey| survey.environments.contains(folder)),
-            Some(_) => false,
-        };
-        let deploys = |reader: &&Reader| {
-            // What a unit that fails would deploy is judged on its own too. A chart is a product, whatever depends on it.
-            let is_effective = !(reader.has_failed && reader.is_defined || reader.is_chart) || entry.is_manifest();
-            let outranks = (reader.is_deployed || !entry.is_deployed) && (reader.is_defined || !is_declared);
-            reader.start != id && is_effective && outranks && counts(reader)
-        };
-        let readers = entry.files.iter().map(|file| self.readers[side].get(file)?.iter().find(deploys));
-        readers.collect::<Option<Vec<_>>>()?.pop()
     }
 
     fn starts(&self) -> Vec<Start> {

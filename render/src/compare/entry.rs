@@ -20,6 +20,8 @@ pub(super) struct Entry {
     /// If another unit reads all these, that unit deploys it.
     pub files: Vec<String>,
     pub is_deployed: bool,
+    /// It stands for a cluster or an environment, even where an overlay brings it in.
+    pub is_cluster: bool,
 }
 
 impl Entry {
@@ -34,7 +36,11 @@ impl Entry {
                 cx.plan_alone(&Unit::Root(root.clone()), side).recipe.inputs.iter().cloned().collect()
             }
         };
-        Self { side, unit: Unit::Root(root), folder, files, is_deployed: true }
+        let is_cluster = match &root {
+            Root::Overlay(folder) => cx.surveys.iter().any(|survey| survey.environments.contains(folder)),
+            root => matches!(root, Root::FluxEntry(_)),
+        };
+        Self { side, unit: Unit::Root(root), folder, files, is_deployed: true, is_cluster }
     }
 
     fn of_manifest(path: &str, side: usize, cx: &Context) -> Self {
@@ -65,7 +71,7 @@ impl Entry {
     }
 }
 
-/// The units that deploy the file which defines them, as `flux bootstrap` and an app of apps do, and where else Flux begins.
+/// The units that deploy their own files, as `flux bootstrap` and an app of apps do, and where else Flux begins.
 pub(super) fn declared(cx: &Context) -> Vec<Entry> {
     let mut entries = Vec::new();
     for (side, survey) in cx.surveys.iter().enumerate() {
@@ -81,6 +87,7 @@ pub(super) fn declared(cx: &Context) -> Vec<Entry> {
                     folder: folder.unwrap_or_default(),
                     files: vec![file.to_owned()],
                     is_deployed: true,
+                    is_cluster: true,
                 });
             }
         }

@@ -48,13 +48,13 @@ pub(super) fn list(Discovered { clusters, .. }: &Discovered, cx: &Context) -> Ve
     let listed = clusters.iter().zip(names).map(|(walked, name)| {
         let mut pairs: Vec<_> = walked.graph.0.values().collect();
         pairs.sort_by_key(|pair| pair.latest().depth);
-        let units = pairs.into_iter().map(|pair| unit(&walked.graph, pair, &destinations)).collect();
+        let units = pairs.into_iter().map(|pair| unit(&walked.graph, pair, &destinations, cx)).collect();
         ListedCluster { name, is_deployed: walked.starts[0].is_deployed, units }
     });
     listed.collect()
 }
 
-fn unit(graph: &Graph, pair: &Pair, destinations: &Destinations) -> ListedUnit {
+fn unit(graph: &Graph, pair: &Pair, destinations: &Destinations, cx: &Context) -> ListedUnit {
     let plan = &pair.latest().plan;
     let charts = plan.recipe.installs().flat_map(|install| install.chart.parts()).filter_map(|chart| match chart {
         Chart::Remote(remote) => {
@@ -66,7 +66,7 @@ fn unit(graph: &Graph, pair: &Pair, destinations: &Destinations) -> ListedUnit {
         unit: plan.unit.title(),
         parent: graph.upwards(pair, HEAD).nth(1).map(|node| node.plan.unit.title()),
         destination: destinations.of_unit(graph, pair, HEAD).filter(|name| !name.is_empty()),
-        files: plan.recipe.inputs.iter().cloned().collect(),
+        files: plan.recipe.inputs.iter().filter(|path| cx.surveys[HEAD].tree.has(path)).cloned().collect(),
         objects: plan.recipe.references.iter().map(title_of).collect(),
         charts: charts.collect(),
         fault: plan.fault().map(|fault| graph.cause_of(pair, fault)),

@@ -14,6 +14,7 @@ mod handover;
 mod listing;
 mod objects;
 mod reach;
+mod readers;
 mod release;
 mod renderer;
 mod walk;

@@ -10,16 +10,18 @@ use super::{
     comparison::Comparison,
     context::{Context, Options, Session},
     discovery::discover,
-    graph::{BASE, HEAD},
+    graph::BASE,
     listing::{self, ListedCluster},
     reach::Goal,
 };
-use crate::source::{Commit, DEEPEN, Repository, Revisions, Tree};
+use crate::{
+    source::{Commit, DEEPEN, Repository, Revisions, Tree},
+    units::Survey,
+};
 
 /// Renders the revisions of one repository, and each recipe only once.
 pub struct Renderer<'a> {
     session: Session<'a>,
-    revisions: &'a Revisions,
 }
 
 /// The base's recent history at some paths.
@@ -35,18 +37,18 @@ pub struct Past {
 impl<'a> Renderer<'a> {
     /// For the clusters that begin in the folder that the repository was opened at.
     pub fn new(repository: &'a Repository, revisions: &'a Revisions, options: Options<'a>) -> Result<Self> {
-        Ok(Self { session: Session::new(repository, options)?, revisions })
+        Ok(Self { session: Session::new(repository, revisions, options)? })
     }
 
     /// What the change does. One that mends a base which does not render is taken from the last commit that does.
     pub fn compare(&self) -> Result<Comparison> {
-        let mut comparison = self.between(&self.revisions.trees, Goal::Change)?;
+        let mut comparison = self.between(&self.session.revisions.trees, Goal::Change)?;
         let mut paths = mended_paths(&comparison);
         if paths.is_empty() {
             return Ok(comparison);
         }
-        let (repository, [base, head]) = (self.session.repository, &self.revisions.trees);
-        let history = repository.history(&self.revisions.base, &paths)?;
+        let (repository, [base, head]) = (self.session.repository, &self.session.revisions.trees);
+        let history = repository.history(&self.session.revisions.base, &paths)?;
         for commit in &history.commits {
             let old = repository.before(commit)?;
             // The release may have had other inputs then.
@@ -73,10 +75,10 @@ impl<'a> Renderer<'a> {
 
     /// Only those paths are taken back in time, so that nothing is rendered for what else has happened since.
     pub fn past(&self, paths: &BTreeSet<String>) -> Result<Past> {
-        let (repository, base) = (self.session.repository, &self.revisions.trees[BASE]);
+        let (repository, base) = (self.session.repository, &self.session.revisions.trees[BASE]);
         let (mut followed, mut paths) = (paths.clone(), paths.clone());
         let history = loop {
-            let (history, count) = (repository.history(&self.revisions.base, &followed)?, followed.len());
+            let (history, count) = (repository.history(&self.session.revisions.base, &followed)?, followed.len());
             for commit in &history.commits {
                 // A file that moves takes the kustomizations that name it along.
                 let [sources, all] = repository.moves_to(commit, &followed).ok().flatten().unwrap_or_default();
@@ -102,14 +104,15 @@ impl<'a> Renderer<'a> {
 
     /// The clusters and units of the head.
     pub fn list(&self) -> Result<Vec<ListedCluster>> {
-        let head = &self.revisions.trees[HEAD];
-        let cx = Context::new(&self.session, &[head.clone(), head.clone()], &self.revisions.targets);
+        let [base, head] = &self.session.revisions.trees;
+        self.session.trust(&Survey::of(base.clone(), &self.session.options.excluded));
+        let cx = Context::new(&self.session, &[head.clone(), head.clone()]);
         let listed = listing::list(&discover(&cx, if self.session.options.all { Goal::All } else { Goal::List })?, &cx);
         self.session.repository.ensure_whole().map(|()| listed)
     }
 
     fn between(&self, trees: &[Arc<Tree>; 2], goal: Goal) -> Result<Comparison> {
-        let cx = Context::new(&self.session, trees, &self.revisions.targets);
+        let cx = Context::new(&self.session, trees);
         self.session.repository.ensure_whole()?;
         assemble(&discover(&cx, if self.session.options.all { Goal::All } else { goal })?, &cx)
     }

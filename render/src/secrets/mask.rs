@@ -1,6 +1,6 @@
 //! Takes the values out of a Secret that the user supplies, as a change could have a renderer print or send them.
 
-use serde_json::{Map, Value};
+use serde_json::{Map, Value, json};
 
 use super::url::without_credentials;
 use crate::data::{self, Data};
@@ -24,7 +24,7 @@ pub(crate) fn masked(object: Value) -> Value {
     let values: Map<_, _> = data::payload(&object).map(|(key, text)| (key.clone(), mask(key, text).into())).collect();
     // An annotation may hold a copy of the whole Secret, as `kubectl apply` leaves one.
     let metadata = ["name", "namespace", "labels"].map(|key| (key, object["metadata"][key].clone()));
-    serde_json::json!({"apiVersion": "v1", "kind": "Secret", "metadata": Value::from_iter(metadata), "stringData": values})
+    json!({"apiVersion": "v1", "kind": "Secret", "metadata": Value::from_iter(metadata), "stringData": values})
 }
 
 pub(crate) fn is_argo_cd_cluster(object: &Value) -> bool {
@@ -34,7 +34,7 @@ pub(crate) fn is_argo_cd_cluster(object: &Value) -> bool {
 /// A password with a colon in it reads as a map too, and would be kept as its key.
 fn values_file(key: &str, text: &str) -> Option<Value> {
     let is_named_so = [".yaml", ".yml", ".json"].iter().any(|end| key.ends_with(end)) || key.contains("values");
-    if is_named_so || text.trim().contains('\n') { data::map_in(key, text).ok() } else { None }
+    if is_named_so { data::map_in(key, text).ok() } else { None }
 }
 
 fn leaves(key: &str, value: &Value) -> Value {
@@ -49,8 +49,6 @@ fn leaves(key: &str, value: &Value) -> Value {
 
 #[cfg(test)]
 mod tests {
-    use serde_json::json;
-
     use super::*;
 
     #[test]

@@ -2,7 +2,6 @@
 
 use std::collections::BTreeSet;
 
-use aho_corasick::{AhoCorasick, Match};
 use base64::{Engine, engine::general_purpose::STANDARD};
 use serde_json::Value;
 
@@ -34,6 +33,20 @@ impl Redaction {
             self.add_secret(assignment.map_or(line, |(_, value)| value));
         }
         self.whole.extend((!text.is_empty()).then(|| STANDARD.encode(text)));
+    }
+
+    /// Adds what looks secret in a template, or in YAML with a mistake in it, which is just what a renderer will quote.
+    pub fn add_lines(&mut self, text: &str) {
+        let (is_of_secret, mut is_payload) = (text.contains("kind: Secret"), false);
+        for (key, value) in text.lines().filter_map(|line| line.split_once(':')) {
+            if !key.starts_with([' ', '\t']) {
+                is_payload = is_of_secret && matches!(key, "data" | "stringData");
+            }
+            let is_action = value.contains(".Values") || value.contains("include ");
+            if (is_payload || is_telling(key.trim()) || key.trim() == "value") && !is_action {
+                self.add_secret(value.trim());
+            }
+        }
     }
 
     /// Adds what is secret in a manifest, a kustomization, a patch or a chart's values.
@@ -116,17 +129,14 @@ impl Redaction {
 }
 
 fn hide(text: &str, secrets: &BTreeSet<String>) -> String {
-    let Ok(searcher) = AhoCorasick::new(secrets) else { return HIDDEN.to_owned() };
-    let stands_alone = |found: &Match| {
-        let before = &text[..found.start()];
+    let mut is_hidden = vec![false; text.len()];
+    for (start, secret) in secrets.iter().flat_map(|secret| text.match_indices(secret)) {
+        let (before, end) = (&text[..start], start + secret.len());
         // It may follow an escape, such as `\n`.
         let is_at_start = !before.ends_with(char::is_alphanumeric) || before.chars().nth_back(1) == Some('\\');
-        is_at_start && !text[found.end()..].starts_with(char::is_alphanumeric)
-    };
-    let mut is_hidden = vec![false; text.len()];
-    for found in searcher.find_overlapping_iter(text).filter(|found| found.len() >= UNMISTAKABLE || stands_alone(found))
-    {
-        is_hidden[found.range()].fill(true);
+        if secret.len() >= UNMISTAKABLE || (is_at_start && !text[end..].starts_with(char::is_alphanumeric)) {
+            is_hidden[start..end].fill(true);
+        }
     }
     let mut shown = String::new();
     for (position, letter) in text.char_indices() {

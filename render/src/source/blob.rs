@@ -9,12 +9,15 @@ use std::{
     sync::{Arc, Mutex, OnceLock, PoisonError},
 };
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use serde_json::Value;
 use statewarden_manifests::{InputError, limits::SOURCE_BYTES, parse_documents};
 
 use super::git::Git;
-use crate::program;
+use crate::{budget::weight, program};
+
+/// Every file that is parsed is kept. Without aliases, one takes about 30 times its size.
+const MOST_GROWTH: usize = 1000;
 
 /// By path.
 pub(crate) type Files = BTreeMap<String, Blob>;
@@ -26,7 +29,8 @@ pub(crate) struct Blob(Arc<Content>);
 struct Content {
     origin: Origin,
     bytes: OnceLock<Result<Vec<u8>, String>>,
-    documents: OnceLock<Result<Vec<Value>, InputError>>,
+    /// None if they are too large to keep.
+    documents: OnceLock<Result<Option<Vec<Value>>, InputError>>,
 }
 
 enum Origin {
@@ -65,16 +69,23 @@ impl Blob {
     }
 
     pub fn documents(&self, path: &str) -> Result<&[Value]> {
-        if self.0.documents.get().is_none() {
-            let parsed = parse_documents(path, &self.text(path)?);
-            // Another thread may have been quicker.
-            let _ = self.0.documents.set(parsed.map(|all| all.into_iter().map(|document| document.value).collect()));
+        let bytes = self.bytes(path)?;
+        let parse = || {
+            let documents = parse_documents(path, &encoding_rs::UTF_8.decode(bytes).0)?;
+            let values: Vec<_> = documents.into_iter().map(|document| document.value).collect();
+            let is_in_proportion = values.iter().map(weight).sum::<usize>() <= MOST_GROWTH * (bytes.len() + 100);
+            Ok(is_in_proportion.then_some(values))
+        };
+        match self.0.documents.get_or_init(parse) {
+            Ok(Some(documents)) => Ok(documents),
+            Ok(None) => bail!("with its aliases, {path} takes more than the limit of {MOST_GROWTH} times its size"),
+            // The same content may have other paths.
+            Err(error) => {
+                let mut error = error.clone();
+                path.clone_into(&mut error.file);
+                Err(error.into())
+            }
         }
-        self.0.documents.wait().as_deref().map_err(|error| {
-            let mut error = error.clone();
-            path.clone_into(&mut error.file);
-            error.into()
-        })
     }
 
     /// As Helm reads a file of values: each document over those before it.
@@ -131,7 +142,7 @@ impl Store {
         known.entry(id.to_owned()).or_insert_with(|| Blob::new(Origin::Git(id.to_owned(), self.reader.clone()))).clone()
     }
 
-    /// Fails if a blob has been asked for in vain since the last call. Any file may define a unit, so none may be missed.
+    /// Fails if a blob has been asked for in vain since the last call, as any file may define a unit.
     pub fn ensure_whole(&self) -> Result<()> {
         let lost = self.reader.lost.lock().unwrap_or_else(PoisonError::into_inner).take();
         lost.map_or(Ok(()), |id| Err(lacking(&id)))

@@ -74,7 +74,7 @@ pub(crate) fn add_addresses(value: &Value, addresses: &mut BTreeSet<String>) {
         if let Some(url) = value.text(key).map(address) {
             // The address of an artifact ends in the name of its chart.
             let is_artifact = key == "repoURL" && value["chart"].is_null() || key == "url" && value["type"] != "oci";
-            let folder = url.rsplit_once('/').filter(|_| is_artifact && url.starts_with("oci://"));
+            let folder = if is_artifact && url.starts_with("oci://") { url.rsplit_once('/') } else { None };
             addresses.insert(folder.map_or(url.as_str(), |(folder, _)| folder).to_owned());
         }
     }
@@ -131,13 +131,16 @@ impl Charts {
             download.get_or_init(|| self.download(chart, has_credentials).map_err(|error| format!("{error:#}")));
         archive.clone().map_err(|cause| {
             let shown = without_credentials(url);
-            let message = format!(
-                "cannot fetch the chart {name} {version} from {shown}: {}.{} The setting `charts` can name a local copy",
-                cause.replace(url, &shown),
-                if has_credentials { "" } else { " No credentials were sent, as the base does not name this address." },
-            );
+            let cause = cause.replace(url, &shown);
+            let mut message = format!("cannot fetch the chart {name} {version} from {shown}: {cause}. ");
+            if !has_credentials {
+                message += "No credentials were sent, as the base does not name this address. ";
+            }
+            message += "The setting `charts` can name a local copy";
             // The repository answered, and has no such version.
-            let is_absent = cause.contains(&format!("{version:?} not found")) || cause.ends_with(&format!("{version}: not found"));
+            let is_absent = ["\" not found", " not found", ": not found"]
+                .iter()
+                .any(|end| cause.contains(&format!("{version}{end}")));
             if is_absent { anyhow!(Mistake(message)) } else { anyhow!(message) }
         })
     }

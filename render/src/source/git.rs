@@ -44,11 +44,12 @@ impl Git {
         let (common, scratch) = (fs::canonicalize(place.join(common))?, tempfile::tempdir()?);
         let mut stores = vec![common.join("objects")];
         [&common, Path::new(folder)].iter().for_each(|folder| add_submodules(&folder.join("modules"), &mut stores));
+        let root = fs::canonicalize(root)?;
         fs::create_dir_all(scratch.path().join("objects/info"))?;
         let lines: Vec<_> = stores.iter().map(|store| store.display().to_string()).collect();
         fs::write(scratch.path().join("objects/info/alternates"), lines.join("\n"))?;
         let prefix = prefix.trim_end_matches(['\n', '/']).to_owned();
-        Ok(Self { root: fs::canonicalize(root)?, prefix, folder: folder.into(), scratch })
+        Ok(Self { root, prefix, folder: folder.into(), scratch })
     }
 
     pub fn command(&self) -> Command {
@@ -61,6 +62,9 @@ impl Git {
         git.current_dir(tree).env("GIT_DIR", &self.folder).env("GIT_WORK_TREE", tree).stdin(Stdio::null());
         git.env("GIT_OBJECT_DIRECTORY", self.scratch.path().join("objects"));
         git.env("GIT_INDEX_FILE", self.scratch.path().join("index"));
+        for mode in ["LITERAL", "GLOB", "NOGLOB", "ICASE"] {
+            git.env_remove(format!("GIT_{mode}_PATHSPECS"));
+        }
         git.arg("--no-optional-locks").args(SETTINGS.iter().flat_map(|setting| ["-c", setting]));
         git
     }
@@ -85,7 +89,12 @@ impl Git {
 }
 
 pub(super) fn text(git: &mut Command) -> Result<String> {
-    Ok(String::from_utf8_lossy(&program::output(git, TIME_LIMIT)?).into_owned())
+    Ok(decoded(&program::output(git, TIME_LIMIT)?))
+}
+
+/// With escapes for the bytes that are not UTF-8, so that two names stay two.
+pub(super) fn decoded(bytes: &[u8]) -> String {
+    bytes.utf8_chunks().map(|chunk| format!("{}{}", chunk.valid(), chunk.invalid().escape_ascii())).collect()
 }
 
 /// Standard input for a list that may be too long for the command line.

@@ -18,6 +18,8 @@ use crate::paths;
 
 const LINK: &str = "120000";
 const SUBMODULE: &str = "160000";
+/// Whatever the user has configured.
+const LOG: [&str; 4] = ["log", "--no-show-signature", "--no-follow", "--encoding=UTF-8"];
 pub(crate) const DEEPEN: &str = "run `git fetch --unshallow`, or give actions/checkout `fetch-depth: 0`";
 
 /// Submodules that name each other's commits can multiply a few files without end.
@@ -91,7 +93,10 @@ impl Repository {
     /// From the merge base of `base` and `head` to `head`. Without a `head`, that is the working tree.
     pub fn revisions(&self, base: &str, head: Option<&str>) -> Result<Revisions> {
         let (tip, last) = (self.required(base)?, self.required(head.unwrap_or("HEAD"))?);
-        let Ok(shared) = self.git.ask(&["merge-base", &tip, &last]) else {
+        // The working tree of a merge that is under way has both parents.
+        let merged = if head.is_none() { self.commit("MERGE_HEAD") } else { None };
+        let parents: Vec<_> = [&last].into_iter().chain(&merged).map(String::as_str).collect();
+        let Ok(shared) = self.git.ask(&[&["merge-base", &tip], &parents[..]].concat()) else {
             ensure!(!self.is_shallow(), "this clone is too shallow to show where the change left {base}: {DEEPEN}");
             bail!("{base} and {} have no commit in common", head.unwrap_or("HEAD"));
         };
@@ -101,7 +106,7 @@ impl Repository {
         }
         Ok(Revisions {
             trees,
-            messages: self.git.ask(&["log", "--no-show-signature", "--format=%B", &last, &format!("^{tip}"), "--"])?,
+            messages: self.git.ask(&[&LOG[..], &["--format=%B", &format!("^{tip}")], &parents, &["--"]].concat())?,
             is_checked_out: head.is_none() || self.commit("HEAD") == Some(last),
             base: shared,
             targets: self.targets(base, head.unwrap_or("HEAD")),
@@ -156,7 +161,7 @@ impl Repository {
 
     /// Along first parents, which are the states that a deployer has seen.
     pub(crate) fn history(&self, base: &str, paths: &BTreeSet<String>) -> Result<History> {
-        let log = ["--literal-pathspecs", "log", "--no-show-signature", "--no-follow", "--first-parent"];
+        let log = [&["--literal-pathspecs"], &LOG[..], &["--first-parent"]].concat();
         let time: u64 = self.git.ask(&[&log[..], &["-1", "--format=%ct", base, "--"]].concat())?.parse()?;
         let names =
             paths.iter().filter(|path| !path.is_empty() && !path.contains('\n')).map(|path| format!("{path}\n"));
@@ -209,8 +214,10 @@ impl Repository {
     fn required(&self, revision: &str) -> Result<String> {
         self.commit(revision).with_context(|| {
             let branch = revision.trim_start_matches("origin/");
-            let deepen = if self.is_shallow() { format!(". The clone is shallow too: {DEEPEN}") } else { String::new() };
-            format!("this clone has no revision {revision:?}: run `git fetch origin {branch}:refs/remotes/origin/{branch}`, and name origin/{branch}{deepen}")
+            let fetch = format!("git fetch origin {branch}:refs/remotes/origin/{branch}");
+            let deepen =
+                if self.is_shallow() { ". The clone is shallow too: ".to_owned() + DEEPEN } else { String::new() };
+            format!("this clone has no revision {revision:?}: run `{fetch}`, and name origin/{branch}{deepen}")
         })
     }
 

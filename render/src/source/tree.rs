@@ -141,9 +141,7 @@ impl Tree {
                 Entry::File(_) => return Ok(path),
                 Entry::Submodule(commit) => {
                     passed(own);
-                    bail!(
-                        "{own} is a submodule, and this clone lacks its commit {commit:.12}: fetch that in the submodule"
-                    )
+                    bail!("{own} is a submodule, and this clone lacks its commit {commit:.12}")
                 }
                 Entry::Link(target) => {
                     passed(own);

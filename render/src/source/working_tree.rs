@@ -13,7 +13,7 @@ use super::{
 use crate::paths;
 
 impl Repository {
-    /// Tracked files come through git's filters, as those of a commit have. `others` are the revisions it is compared with.
+    /// Tracked files come through git's filters, as a commit's have. `others` are what it is compared with.
     pub(super) fn working_tree(&self, committed: &Tree, others: &[&Tree]) -> Result<Tree> {
         self.git.copy_index()?;
         self.git.ask(&["add", "--update"]).context("cannot read the working tree")?;
@@ -33,12 +33,10 @@ impl Repository {
         }
         for path in untracked {
             let file = self.git.root.join(path);
-            let found = file.symlink_metadata().with_context(|| format!("cannot read {path}"))?;
-            if found.is_symlink() {
-                tree.entries.insert(path.to_owned(), Entry::Link(fs::read_link(&file)?.to_string_lossy().into()));
-            } else if found.is_file() {
-                tree.entries.insert(path.to_owned(), Entry::File(Blob::on_disk(file)));
-            }
+            // One that cannot be read matters only if something reads it. A name with a slash is another repository.
+            let entry = fs::read_link(&file)
+                .map_or(Entry::File(Blob::on_disk(file)), |target| Entry::Link(target.to_string_lossy().into()));
+            tree.entries.extend((!path.ends_with('/')).then(|| (path.to_owned(), entry)));
         }
         Ok(tree)
     }
@@ -61,7 +59,7 @@ impl Repository {
         let mut git = self.git.command_in(folder.path());
         let found = git.args(["check-ignore", "--no-index", "-z", "--stdin"]).stdin(git::input(&names)?).output()?;
         ensure!(matches!(found.status.code(), Some(0 | 1)), "git cannot tell which files are ignored");
-        for path in String::from_utf8_lossy(&found.stdout).split_terminator('\0') {
+        for path in git::decoded(&found.stdout).split_terminator('\0') {
             untracked.remove(path.trim_start_matches("./"));
         }
         Ok(())

@@ -12,6 +12,8 @@ pub(super) enum Shape {
     /// kustomize reads no file for anything in it.
     Plain,
     File,
+    /// One of variables.
+    EnvFile,
     /// `PATH` or `KEY=PATH`.
     KeyedFile,
     /// A patch, or the path of one.
@@ -21,14 +23,14 @@ pub(super) enum Shape {
     Map(&'static [(&'static str, Shape)]),
 }
 
-use Shape::{File, KeyedFile, List, Map as Keys, PatchOrFile, Plain};
+use Shape::{EnvFile, File, KeyedFile, List, Map as Keys, PatchOrFile, Plain};
 
 const PATCH: Shape = Keys(&[("patch target options", Plain), ("path", File)]);
 const GENERATOR: Shape = Keys(&[
     ("name namespace behavior type literals options", Plain),
     ("files", List(&KeyedFile)),
-    ("envs", List(&File)),
-    ("env", File),
+    ("envs", List(&EnvFile)),
+    ("env", EnvFile),
 ]);
 const REPLACEMENTS: Shape = List(&Keys(&[("source sourceValue targets", Plain), ("path", File)]));
 
@@ -66,6 +68,7 @@ const PLUGINS: &[(&str, Shape)] = &[
 /// Copies what is named into the build, and returns the path by which kustomize finds the copy.
 pub(super) trait Copier {
     fn file(&mut self, entry: &str) -> Result<String>;
+    fn utf8_file(&mut self, entry: &str) -> Result<String>;
     fn text(&mut self, text: &str) -> String;
 }
 
@@ -95,12 +98,13 @@ pub(super) fn plugin(configuration: &Value, copier: &mut dyn Copier) -> Result<V
 fn checked(shape: Shape, value: &Value, copier: &mut dyn Copier) -> Result<Value> {
     Ok(match (shape, value) {
         (Plain, _) | (_, Value::Null) => value.clone(),
-        (File | KeyedFile, Value::String(entry)) if entry.is_empty() => value.clone(),
+        (File | EnvFile | KeyedFile, Value::String(entry)) if entry.is_empty() => value.clone(),
         (PatchOrFile, Value::String(text)) if text.contains('\n') || text.starts_with('{') => copier.text(text).into(),
         (KeyedFile, Value::String(entry)) => match entry.split_once('=') {
             Some((key, path)) => format!("{key}={}", copier.file(path)?).into(),
             None => copier.file(entry)?.into(),
         },
+        (EnvFile, Value::String(entry)) => copier.utf8_file(entry)?.into(),
         (File | PatchOrFile, Value::String(entry)) => copier.file(entry)?.into(),
         (List(shape), Value::Array(items)) => {
             let items: Vec<_> = items.iter().map(|item| checked(*shape, item, copier)).collect();
@@ -115,7 +119,7 @@ fn checked(shape: Shape, value: &Value, copier: &mut dyn Copier) -> Result<Value
         }
         (List(_), _) => bail!("a list was expected"),
         (Keys(_), _) => bail!("a map was expected"),
-        (File | KeyedFile | PatchOrFile, _) => bail!("a path was expected"),
+        (File | EnvFile | KeyedFile | PatchOrFile, _) => bail!("a path was expected"),
     })
 }
 

@@ -207,7 +207,8 @@ fn edited(mut top: Value, options: &Value) -> Value {
     overlay::append(&mut top, "labels", options["commonLabels"].is_object().then_some(labels));
     overlay::append(&mut top, "patches", options.items("patches").to_vec());
     overlay::append(&mut top, "components", options.items("components").to_vec());
-    let counted = |entry: &Value| json!({"name": entry["name"], "count": entry.scalar("count").and_then(|count| count.parse::<u32>().ok())});
+    let count = |entry: &Value| entry.scalar("count").and_then(|count| count.parse::<u32>().ok());
+    let counted = |entry: &Value| json!({"name": entry["name"], "count": count(entry)});
     overlay::override_by_name(&mut top, "replicas", options.items("replicas").iter().map(counted).collect());
     overlay::override_by_name(&mut top, "images", options.texts("images").map(image).collect());
     top

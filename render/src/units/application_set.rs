@@ -9,23 +9,28 @@ use super::{
     planner::Planner,
     recipe::{Recipe, Step},
 };
-use crate::data::{self, Data};
+use crate::{
+    budget::{Budget, weight},
+    data::{self, Data},
+};
 
 const FINALIZER: &str = "resources-finalizer.argocd.argoproj.io";
 
 pub(super) fn plan(set: &Value, planner: &Planner, recipe: &mut Recipe) -> Result<()> {
-    let generators = Generators { planner, is_go: set.is_true("spec.goTemplate") };
-    let mut elements = Vec::new();
+    let budget = Budget::new("its templates and parameters", 512);
+    let (generators, mut runs) = (Generators { planner, is_go: set.is_true("spec.goTemplate"), budget }, Vec::new());
     for generator in set.items("spec.generators") {
         let mut template = set.at("spec.template").clone();
         for own in generator.entries("").map(|(_, options)| &options["template"]).filter(|own| own.is_object()) {
             data::merge(&mut template, own);
         }
         let template = json!([template, set.at("spec.templatePatch")]);
-        elements.extend(generators.run(generator, recipe).into_iter().map(|parameters| (template.clone(), parameters)));
+        generators.budget.spend(weight(&template))?;
+        runs.push((template, generators.run(generator, recipe)));
     }
-    let jobs: Vec<_> = elements.iter().map(|(template, parameters)| (template.clone(), parameters)).collect();
-    let filled = generators.fill(&jobs, recipe);
+    let jobs =
+        runs.iter().flat_map(|(template, elements)| elements.iter().map(move |parameters| (template, parameters)));
+    let filled = generators.fill(&jobs.collect::<Vec<_>>(), recipe)?;
     let applications = filled.iter().filter_map(|filled| recipe.attempt(|_| application_of(set, filled))).collect();
     if recipe.fault.is_none() {
         recipe.steps.push(Step::Objects(applications));
@@ -48,8 +53,8 @@ fn application_of(set: &Value, filled: &Value) -> Result<Value> {
     if let Some(patch) = filled[1].as_str() {
         json_patch::merge(&mut application, &data::map_in("its templatePatch", patch)?);
     }
-    let identity = json!({"apiVersion": "argoproj.io/v1alpha1", "kind": "Application", "metadata": {"namespace": set.namespace()}});
-    data::merge(&mut application, &identity);
+    (application["apiVersion"], application["kind"]) = ("argoproj.io/v1alpha1".into(), "Application".into());
+    data::set(&mut application, &["metadata", "namespace"], set.namespace().into());
     if !set.is_true("spec.syncPolicy.preserveResourcesOnDeletion")
         && application.items("metadata.finalizers").is_empty()
     {

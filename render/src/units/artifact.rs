@@ -33,5 +33,5 @@ fn whole_folder(copy: &Value) -> Option<((&str, &str), &str)> {
     let to = copy.text("to")?.strip_prefix("@artifact/")?;
     let from = copy.text("from")?.strip_prefix('@')?.strip_suffix("**")?.strip_suffix(to)?;
     let is_plain = from.ends_with('/') && !from.contains(['*', '?', '[', '{']) && copy.items("exclude").is_empty();
-    Some((from.split_once('/')?, to.trim_end_matches('/'))).filter(|_| is_plain)
+    is_plain.then_some((from.split_once('/')?, to.trim_end_matches('/')))
 }

@@ -84,7 +84,7 @@ impl Planner<'_> {
             }
             self.checkout(source.text("spec.url"), revision.as_deref(), path, recipe)?
         } else {
-            // An artifact is mostly this repository, pushed by its CI. Each has a root, so for that only the name can tell.
+            // An artifact is mostly this repository, pushed by its CI. For the root, only its name can tell.
             ensure!(
                 !path.is_empty() || self.around.ownership.is_namesake(source.text("spec.url").unwrap_or_default()),
                 "it deploys all of the {kind} {name}, which is not named after this repository"

@@ -133,7 +133,7 @@ impl Contents {
         self.search("", kustomization);
     }
 
-    /// Looks through a kustomization, a patch or a HelmRelease for what sets a namespace, a name, a kind or a reference.
+    /// Looks through a kustomization, a patch or a HelmRelease for what sets an identity or a reference.
     fn search(&mut self, key: &str, value: &Value) {
         match value {
             Value::String(text) if ["patch", "patches", "jsonOp"].contains(&key) => {
@@ -169,7 +169,10 @@ impl Contents {
     }
 
     fn add_install(&mut self, install: &Install) {
-        let is_own = |chart: &&Chart| matches!(chart, Chart::Local { files, is_copy: false, .. } if files.keys().any(|path| path.contains("templates/")));
+        let is_own = |chart: &&Chart| match chart {
+            Chart::Local { files, is_copy: false, .. } => files.keys().any(|path| path.contains("templates/")),
+            _ => false,
+        };
         let parts = install.chart.parts();
         self.has_charts = true;
         self.is_open |= parts.iter().any(is_own);

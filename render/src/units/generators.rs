@@ -8,6 +8,7 @@ use serde_json::{Map, Value, json};
 
 use super::{patterns::wildcards, planner::Planner, recipe::Recipe, template};
 use crate::{
+    budget::{Budget, weight},
     data::{self, Data},
     paths,
     source::Tree,
@@ -19,6 +20,7 @@ const MOST_APPLICATIONS: usize = 10_000;
 pub(super) struct Generators<'a> {
     pub planner: &'a Planner<'a>,
     pub is_go: bool,
+    pub budget: Budget,
 }
 
 impl Generators<'_> {
@@ -30,12 +32,11 @@ impl Generators<'_> {
     }
 
     /// Each value with its parameters put in. After a fault, those that are not known become stand-ins.
-    pub fn fill(&self, jobs: &[(Value, &Value)], recipe: &mut Recipe) -> Vec<Value> {
-        let exact = match recipe.fault {
-            None => recipe.attempt(|_| template::filled(jobs, self.is_go, self.planner.around.templates)),
-            Some(_) => None,
-        };
-        exact.unwrap_or_else(|| template::roughly_filled(jobs, self.is_go))
+    pub fn fill(&self, jobs: &[(&Value, &Value)], recipe: &mut Recipe) -> Result<Vec<Value>> {
+        let fill = |engine| template::filled(jobs, self.is_go, engine, &self.budget);
+        let exact =
+            if recipe.fault.is_none() { recipe.attempt(|_| fill(Some(self.planner.around.templates))) } else { None };
+        exact.map_or_else(|| fill(None), Ok)
     }
 
     fn elements(&self, generator: &Value, recipe: &mut Recipe) -> Result<Vec<Value>> {
@@ -68,13 +69,13 @@ impl Generators<'_> {
         // A git generator's `values` are filled later, from its own parameters.
         let mut bare = second.clone();
         let values = bare.get_mut("git").and_then(Value::as_object_mut).and_then(|git| git.remove("values"));
-        let seconds =
-            self.fill(&firsts.iter().map(|parameters| (bare.clone(), parameters)).collect::<Vec<_>>(), recipe);
+        let seconds = self.fill(&firsts.iter().map(|parameters| (&bare, parameters)).collect::<Vec<_>>(), recipe)?;
         let mut product = Vec::new();
         for (parameters, mut second) in firsts.iter().zip(seconds) {
             values.iter().for_each(|values| data::set(&mut second, &["git", "values"], values.clone()));
             for mut element in self.run(&second, recipe) {
                 data::merge(&mut element, parameters);
+                self.budget.spend(weight(&element))?;
                 product.push(element);
             }
             ensure!(
@@ -116,11 +117,12 @@ impl Generators<'_> {
             for content in contents {
                 let mut element = self.shaped(&content);
                 data::merge(&mut element, &self.path_parameters(folder, file, options.text("pathParamPrefix")));
+                self.budget.spend(weight(&element))?;
                 elements.push(element);
             }
         }
         let values =
-            self.fill(&elements.iter().map(|element| (options["values"].clone(), element)).collect::<Vec<_>>(), recipe);
+            self.fill(&elements.iter().map(|element| (&options["values"], element)).collect::<Vec<_>>(), recipe)?;
         for (element, values) in elements.iter_mut().zip(values).filter(|(_, values)| values.is_object()) {
             data::merge(element, &self.shaped(&json!({"values": values})));
         }

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use serde_json::{Value, json};
 
 use super::{
@@ -275,9 +275,16 @@ impl Copier for InFolder<'_, '_> {
     /// With a dot in front, nothing reads as a URL.
     fn file(&mut self, entry: &str) -> Result<String> {
         ensure!(!entry.contains("://"), "the remote file {} is not fetched", without_credentials(entry));
+        let is_secret = self.key.eq_ignore_ascii_case("secretGenerator");
         let path = paths::join(self.folder, entry)?;
-        let blob = self.gathering.file(&path)?;
-        if self.key.eq_ignore_ascii_case("secretGenerator") {
+        let blob = match self.gathering.file(&path) {
+            // The entry may be a literal that was put in the wrong list.
+            Err(error) if is_secret && error.is::<Mistake>() => {
+                bail!(Mistake("a secretGenerator names a file that is not there".to_owned()))
+            }
+            blob => blob?,
+        };
+        if is_secret {
             self.gathering.recipe.secret_files.insert(path.clone());
         }
         if self.key.ends_with("Generator") {
@@ -288,6 +295,14 @@ impl Copier for InFolder<'_, '_> {
             self.gathering.overlay.edits.insert(path, blob);
         }
         Ok(format!("./{entry}"))
+    }
+
+    /// kustomize would print the bytes of a line that is not.
+    fn utf8_file(&mut self, entry: &str) -> Result<String> {
+        let (copy, path) = (self.file(entry)?, paths::join(self.folder, entry)?);
+        let is_utf8 = str::from_utf8(self.gathering.tree.file(&path)?.bytes(&path)?).is_ok();
+        ensure!(is_utf8, Mistake(format!("{path} must be saved as UTF-8")));
+        Ok(copy)
     }
 
     fn text(&mut self, text: &str) -> String {

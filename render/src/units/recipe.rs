@@ -64,7 +64,7 @@ pub(crate) struct Overlay {
     pub edits: Files,
     /// What generators put in ConfigMaps and Secrets.
     pub payloads: Files,
-    /// The kustomizations and plugins, written anew from what was checked, so that kustomize cannot read them otherwise.
+    /// The kustomizations and plugins, written anew from what was checked.
     pub checked: BTreeMap<String, String>,
     /// Those of `helmCharts`, each with the file that is to hold its output.
     pub charts: Vec<(String, Install)>,
@@ -151,10 +151,15 @@ impl Recipe {
     /// Adds the secrets among its inputs.
     pub fn add_secrets(&self, redaction: &mut Redaction) {
         for (path, blob) in &self.files {
+            let text = blob.text(path).unwrap_or_default();
             if self.secret_files.contains(path) {
-                redaction.add_text(&blob.text(path).unwrap_or_default());
-            } else {
-                blob.documents(path).unwrap_or_default().iter().for_each(|value| redaction.add(value));
+                redaction.add_text(&text);
+                continue;
+            }
+            let documents = blob.documents(path);
+            documents.iter().copied().flatten().for_each(|value| redaction.add(value));
+            if documents.is_err() || text.contains("{{") {
+                redaction.add_lines(&text);
             }
         }
         let values = self.installs().map(|install| &install.values);

@@ -6,6 +6,7 @@ use std::{
 };
 
 use serde_json::Value;
+use statewarden_manifests::{InputError, Source};
 
 use crate::{
     data::{self, Data},
@@ -177,7 +178,7 @@ fn manifest(tree: &Tree, path: &str) -> Option<Blob> {
     }
     let is_manifest = match blob.documents(path) {
         Ok(documents) => data::objects_among(documents).next().is_some(),
-        Err(_) => !statewarden_manifests::Source::parse(path, text, "default").is_other_yaml(),
+        Err(error) => !error.is::<InputError>() || !Source::parse(path, text, "default").is_other_yaml(),
     };
     is_manifest.then_some(blob)
 }
@@ -189,7 +190,7 @@ fn is_helms(path: &str, chart: &str) -> bool {
     own.iter().any(|own| paths::below(rest, own).is_some())
 }
 
-/// A template may read any file. But other YAML is mostly values, a manifest or an overlay, and is accounted for as that.
+/// A template may read any file. But other YAML is mostly values, a manifest or an overlay, and counts as that.
 pub(super) fn is_part_of_chart(path: &str, chart: &str) -> bool {
     is_helms(path, chart) || !(paths::is_yaml(path) || is_kustomization(path))
 }

@@ -4,34 +4,59 @@ use anyhow::Result;
 use serde_json::{Value, json};
 
 use super::planner::TemplateEngine;
-use crate::data::{self, Data};
+use crate::{
+    budget::{Budget, weight},
+    data::{self, Data},
+};
 
 /// Each value with its parameters put into every text in it, keys too.
-pub(super) fn filled(jobs: &[(Value, &Value)], is_go: bool, engine: TemplateEngine) -> Result<Vec<Value>> {
-    // Outside Go templates, an action that names no parameter stays as it is.
-    let simply = |text: &str, parameters| fill(text, parameters, is_go, |action| (!is_go).then(|| action.to_owned()));
-    let mut hard = Vec::new();
+///
+/// Without an engine, each action that does more than name a known parameter becomes a stand-in.
+pub(super) fn filled(
+    jobs: &[(&Value, &Value)],
+    is_go: bool,
+    engine: Option<TemplateEngine>,
+    budget: &Budget,
+) -> Result<Vec<Value>> {
+    let otherwise = |action: &str| match engine {
+        None => Some(data::stand_in(action)),
+        // Outside Go templates, an action that names no parameter stays as it is.
+        Some(_) => (!is_go).then(|| action.to_owned()),
+    };
+    let (mut simple, mut hard) = (Vec::new(), Vec::new());
     for (value, parameters) in jobs {
+        budget.spend(weight(value))?;
+        let mut texts = Vec::new();
         map_texts(value, &mut |text| {
-            hard.extend(simply(text, parameters).is_none().then(|| json!({"text": text, "parameters": parameters})));
+            texts.push(text.to_owned());
             String::new()
         });
+        for text in texts {
+            let filled = fill(&text, parameters, is_go, otherwise, budget)?;
+            if filled.is_none() {
+                budget.spend(weight(parameters))?;
+                hard.push(json!({"text": text, "parameters": parameters}));
+            }
+            simple.push(filled);
+        }
     }
-    let mut answers = if hard.is_empty() { Vec::new() } else { engine(&hard)? }.into_iter();
-    let mut answer = |text: &str, parameters| simply(text, parameters).or_else(|| answers.next()).unwrap_or_default();
-    Ok(jobs.iter().map(|(value, parameters)| map_texts(value, &mut |text| answer(text, parameters))).collect())
-}
-
-/// The same with a stand-in for each action that does more than name a known parameter.
-pub(super) fn roughly_filled(jobs: &[(Value, &Value)], is_go: bool) -> Vec<Value> {
-    let roughly = |text: &str, parameters| fill(text, parameters, is_go, |action| Some(data::stand_in(action)));
-    jobs.iter()
-        .map(|(value, parameters)| map_texts(value, &mut |text| roughly(text, parameters).unwrap_or_default()))
-        .collect()
+    let answers = match engine {
+        Some(engine) if !hard.is_empty() => engine(&hard)?,
+        _ => Vec::new(),
+    };
+    let (mut simple, mut answers) = (simple.into_iter(), answers.into_iter());
+    let mut next = |_: &str| simple.next().flatten().or_else(|| answers.next()).unwrap_or_default();
+    Ok(jobs.iter().map(|(value, _)| map_texts(value, &mut next)).collect())
 }
 
 /// `otherwise` is given, with its braces, each action that is not just the name of a parameter.
-fn fill(text: &str, parameters: &Value, is_go: bool, otherwise: impl Fn(&str) -> Option<String>) -> Option<String> {
+fn fill(
+    text: &str,
+    parameters: &Value,
+    is_go: bool,
+    otherwise: impl Fn(&str) -> Option<String>,
+    budget: &Budget,
+) -> Result<Option<String>> {
     let (mut filled, mut rest) = (String::new(), text);
     while let Some((before, (action, after))) = rest.split_once("{{").and_then(|(a, b)| Some((a, b.split_once("}}")?)))
     {
@@ -40,11 +65,14 @@ fn fill(text: &str, parameters: &Value, is_go: bool, otherwise: impl Fn(&str) ->
             Some(path) if path.chars().all(|c| c.is_alphanumeric() || "._".contains(c)) => parameters.scalar(path),
             _ => None,
         };
-        filled += before;
-        filled += &value.or_else(|| otherwise(&rest[before.len()..rest.len() - after.len()]))?;
+        let Some(value) = value.or_else(|| otherwise(&rest[before.len()..rest.len() - after.len()])) else {
+            return Ok(None);
+        };
+        budget.spend(value.len())?;
+        filled.extend([before, &value]);
         rest = after;
     }
-    Some(filled + rest)
+    Ok(Some(filled + rest))
 }
 
 fn map_texts(value: &Value, fill: &mut impl FnMut(&str) -> String) -> Value {

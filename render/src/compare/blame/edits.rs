@@ -29,7 +29,7 @@ pub(super) fn edits(path: &str, old: &str, new: &str) -> Vec<Edit> {
         let line = lines.get(number).copied().unwrap_or_default();
         let is_secret = documents.get(number).is_some_and(|(kind, _)| kind == "Secret");
         let column = line.chars().take_while(|letter| letter.is_whitespace()).count() + 1;
-        Location::of_line(path.to_owned(), number + 1, column, shown(line).filter(|_| is_shown && !is_secret))
+        Location::of_line(path.to_owned(), number + 1, column, if is_shown && !is_secret { shown(line) } else { None })
     };
     let mut edits = Vec::new();
     for hunk in Diff::compute(Algorithm::Myers, &input).hunks() {
