@@ -17,6 +17,7 @@ mod fault;
 mod parallel;
 mod paths;
 mod program;
+mod prose;
 mod secrets;
 mod source;
 mod units;

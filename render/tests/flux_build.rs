@@ -47,6 +47,7 @@ fn render(folder: &Path) -> BTreeMap<String, BTreeMap<String, Value>> {
     let repository = Repository::open(folder).unwrap();
     let options = Options {
         excluded: Patterns::new([]).unwrap(),
+        was_excluded: Patterns::new([]).unwrap(),
         local_charts: Vec::new(),
         supplied: &[],
         kube_version: KubeVersion::default(),

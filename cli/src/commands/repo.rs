@@ -60,7 +60,7 @@ pub fn run(args: &Args) -> Result<Status> {
     let repository = Repository::open(&args.path)?;
     let base = args.base.as_deref().unwrap_or("HEAD");
     let revisions = repository.revisions(base, args.head.as_deref())?;
-    let RepoSettings { mut settings, local_charts, changes, are_its_own } =
+    let RepoSettings { mut settings, local_charts, changes, are_its_own, was_excluded } =
         RepoSettings::read(&args.config, &repository, &revisions)?;
     let live = args.live.then(|| Live::connect(&(&args.cluster).into())).transpose()?;
     settings.kube_version = args.kube_version.or(live.as_ref().map(Live::version)).unwrap_or(settings.kube_version);
@@ -68,6 +68,8 @@ pub fn run(args: &Args) -> Result<Status> {
 
     let options = Options {
         excluded: Patterns::new(settings.exclude.iter().map(String::as_str))?,
+        // The change may be the one that mends a pattern.
+        was_excluded: Patterns::new(was_excluded.iter().map(String::as_str)).or_else(|_| Patterns::new([]))?,
         local_charts,
         supplied: existing.manifests.objects(),
         kube_version: settings.kube_version,

@@ -39,6 +39,8 @@ impl Judge<'_> {
                 notes.extend(way_back.open(&mut findings, self.comparison, self.renderer)?);
             }
             for mut finding in findings {
+                // This command has no such flag.
+                finding.fix.advice = finding.fix.advice.replace("--deployer", "the setting `deployer`");
                 if cluster.is_deployed {
                     deployed.insert(gist(&finding));
                 } else if deployed.contains(&gist(&finding)) {

@@ -17,6 +17,8 @@ pub struct RepoSettings {
     pub changes: Vec<String>,
     /// False if they come from elsewhere, and so the change has no say in them.
     pub are_its_own: bool,
+    /// The base's `exclude`.
+    pub was_excluded: Vec<String>,
 }
 
 impl RepoSettings {
@@ -57,13 +59,13 @@ impl RepoSettings {
             ));
             local_charts.extend(earlier.iter().filter(|(own, _)| *own == chart).cloned());
         }
-        Ok(Self { settings, local_charts, changes, are_its_own: true })
+        Ok(Self { settings, local_charts, changes, are_its_own: true, was_excluded: old.exclude })
     }
 
     fn from_elsewhere(config: &Config, file: &Path, repository: &Repository) -> Result<Self> {
         let settings = config.load()?;
         let local_charts = local_charts(&settings, &std::path::absolute(file)?, repository);
-        Ok(Self { settings, local_charts, changes: Vec::new(), are_its_own: false })
+        Ok(Self { settings, local_charts, changes: Vec::new(), are_its_own: false, was_excluded: Vec::new() })
     }
 }
 

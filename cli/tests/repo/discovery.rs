@@ -191,3 +191,80 @@ fn a_folder_of_clusters_may_have_folders_of_them() {
     let run = repo.edit("apps/db.yaml", "16.4", "17.2").check().finds(&["error engine-step-fails apps/db.yaml:13"]);
     assert_eq!(run.json()["findings"][0]["clusters"], serde_json::json!(["clusters/prod/eu", "clusters/prod/us"]));
 }
+
+#[test]
+fn a_unit_that_takes_a_folder_over_is_judged_with_its_own_edits() {
+    for folder in ["db", "base"] {
+        let repo = Repo::with(flux(files([(&format!("{folder}/db.yaml"), DATABASE)])));
+        repo.put(
+            "clusters/prod/db.yaml",
+            &(kustomization("db", folder) + "  images: [{name: postgres, newTag: '17.2'}]\n"),
+        );
+        repo.check().finds(&["error engine-step-fails clusters/prod/db.yaml"]);
+    }
+}
+
+#[test]
+fn a_claim_that_the_defaults_have_too_is_removed_by_other_values() {
+    let repo =
+        Repo::with([chart("db", "1.0.0", "16.4"), files([("db/values-prod.yaml", "persistence: true")])].concat());
+    repo.edit("db/values-prod.yaml", "true", "false").check().finds(&["error claim-removed db/values-prod.yaml:1"]);
+}
+
+#[test]
+fn a_charts_defaults_and_a_base_are_not_taken_to_run() {
+    let app = application("main", "db") + "    helm: {parameters: [{name: tag, value: '17.2'}]}\n";
+    Repo::with(chart("db", "1.0.0", "16.4")).put("app.yaml", &app).check().finds(&[]);
+    for (folder, overlays) in [("base", &["prod"][..]), ("shop", &["prod", "test"])] {
+        let repo = Repo::with([
+            (format!("{folder}/kustomization.yaml"), "resources: [a.yaml]"),
+            (format!("{folder}/a.yaml"), CLAIM),
+        ]);
+        for name in overlays {
+            repo.write(
+                &format!("{name}/kustomization.yaml"),
+                &format!("{{resources: [../{folder}], namespace: {name}}}"),
+            );
+        }
+        repo.check().finds(&[]);
+    }
+}
+
+#[test]
+fn an_archive_is_not_taken_for_the_cluster() {
+    let repo = Repo::with([
+        ("flux/apps.yaml", kustomization("apps", "units").as_str()),
+        ("units/nothing.yaml", NOTHING),
+        ("units/db.yaml", &kustomization("db", "db")),
+        ("db/claim.yaml", CLAIM),
+    ]);
+    fs::create_dir(repo.path(".archive")).unwrap();
+    repo.git("mv units/db.yaml db .archive/");
+    repo.check().finds(&["error owner-deletes-claims units/db.yaml:4"]);
+}
+
+#[test]
+fn tidying_what_nothing_deploys_passes() {
+    let copies = files([
+        ("apps/claim.yaml", CLAIM),
+        ("old/claim.yaml", CLAIM),
+        ("charts/db/values-big.yaml", "tag: '15.1'"),
+        ("apps/db.yaml", HELM_RELEASE),
+    ]);
+    Repo::with(flux(copies)).remove("old/claim.yaml").remove("charts/db/values-big.yaml").check().finds(&[]);
+
+    let excluded = files([("old/claim.yaml", CLAIM), ("statewarden.yaml", "exclude: [old/]")]);
+    Repo::with(flux(excluded)).remove("old/claim.yaml").remove("statewarden.yaml").check().finds(&[]);
+
+    let samples = files([("db/tests/values.yaml", "tag: '16.4'"), ("db/tests/golden.yaml", DATABASE)]);
+    let repo = Repo::with([chart("db", "1.0.0", "16.4"), samples].concat());
+    repo.edit("db/tests/values.yaml", "16.4", "17.2").edit("db/tests/golden.yaml", "16.4", "17.2").check().finds(&[]);
+}
+
+#[test]
+fn what_nothing_deploys_and_cannot_be_rendered_fails_only_once_it_is_edited() {
+    let repo = Repo::with(flux(Vec::new()));
+    repo.put("setup/kustomization.yaml", "resources: [db.yaml, private.yaml]").put("setup/db.yaml", DATABASE);
+    repo.check().finds(&[]).saying("overlay setup was not examined").accounts("setup/db.yaml", "noted");
+    repo.commit().edit("setup/db.yaml", "16.4", "17.2").check().fails("list it under `exclude`");
+}

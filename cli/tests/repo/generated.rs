@@ -68,10 +68,12 @@ struct Fleet {
 impl Fleet {
     fn random(rng: &mut Rng) -> Self {
         let tool = rng.choice([Tool::Flux, Tool::Flux, Tool::ArgoCd, Tool::ArgoCd, Tool::ByHand]).unwrap();
+        // A few forms at a time, as one chart in the repository is enough to have every HelmRelease found.
+        let forms = [(); 2].map(|()| FORMS[rng.usize(..if tool == Tool::ByHand { 4 } else { FORMS.len() })]);
         let app = |number| App {
             name: format!("app{number}"),
             folder: format!("{}/app{number}", rng.choice(["teams", ".hidden", "teams/deep"]).unwrap()),
-            form: FORMS[rng.usize(..if tool == Tool::ByHand { 4 } else { FORMS.len() })],
+            form: rng.choice(forms).unwrap(),
             tag: "16.4",
             size: rng.bool().then_some("5Gi"),
             has_namespace: true,
@@ -353,7 +355,7 @@ fn play(seed: u64, url: &str) -> i32 {
 fn the_verdict_is_that_of_rendering_everything_and_no_path_goes_unaccounted() {
     let charts = Repo::with([("README.md", "")]);
     let url = serve(package(&charts), false);
-    let seeds = env::var("STATEWARDEN_SEEDS").unwrap_or("0..60".to_owned());
+    let seeds = env::var("STATEWARDEN_SEEDS").unwrap_or("0..100".to_owned());
     let (first, end): (u64, u64) =
         seeds.split_once("..").map(|(first, end)| (first.parse().unwrap(), end.parse().unwrap())).unwrap();
     let statuses: BTreeSet<_> = thread::scope(|scope| {

@@ -121,3 +121,11 @@ fn a_file_is_followed_back_through_a_move() {
     repo.git("mv apps/it.yaml apps/moved.yaml");
     repo.commit().put("apps/moved.yaml", CLAIM).check().finds(&["warning frozen-field-changed apps/moved.yaml:6"]);
 }
+
+#[test]
+fn what_a_mistake_kept_from_being_deployed_may_be_reverted() {
+    let repo = Repo::with(flux(files([("apps/kustomization.yaml", "resources: [nothing.yaml]")])));
+    repo.put("apps/kustomization.yaml", "resources: [nothing.yaml, clam.yaml]").put("apps/claim.yaml", CLAIM).commit();
+    repo.git("revert --no-commit HEAD");
+    repo.check().finds(&[]);
+}

@@ -1,14 +1,11 @@
 //! Says what became of each changed path, so that none passes unseen.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
 
-use super::{context::Context, entry};
-use crate::paths;
-
-/// So many paths are named in a note.
-const MOST_NAMED: usize = 20;
+use super::{context::Context, entry, failure::Failure};
+use crate::{paths, prose::listed};
 
 /// A path that the change adds, edits or removes.
 #[derive(Clone, Serialize)]
@@ -37,26 +34,33 @@ pub enum Account {
 
 /// The accounts of the paths that some unit reads. It is `Noted` if only units that do not change read it.
 #[derive(Default)]
-pub(super) struct Ledger(BTreeMap<String, Account>);
+pub(super) struct Ledger {
+    accounts: BTreeMap<String, Account>,
+    /// Those whose unit has a note of its own.
+    explained: BTreeSet<String>,
+}
 
 pub(super) struct Balance {
     pub paths: Vec<ChangedPath>,
     pub notes: Vec<String>,
-    /// Each with its kind and with the reason why it was not examined.
-    pub failures: Vec<(&'static str, String, &'static str)>,
+    pub failures: Vec<Failure>,
 }
 
 impl Ledger {
     pub fn enter<'a>(&mut self, paths: impl IntoIterator<Item = &'a String>, account: Account) {
         for path in paths {
-            let own = self.0.entry(path.clone()).or_insert(account);
+            let own = self.accounts.entry(path.clone()).or_insert(account);
             *own = account.max(*own);
         }
     }
 
+    pub fn explain(&mut self, paths: &[String]) {
+        self.explained.extend(paths.iter().cloned());
+    }
+
     /// The least that can be said of some paths.
     pub fn least_of(&self, paths: &[String]) -> Option<Account> {
-        paths.iter().map(|path| self.0.get(path).copied().unwrap_or(Account::Counted)).min()
+        paths.iter().map(|path| self.accounts.get(path).copied().unwrap_or(Account::Counted)).min()
     }
 
     /// `scope` is the folder in which units were looked for.
@@ -72,12 +76,13 @@ impl Ledger {
                 Account::Noted
             };
             let mut fail = |kind, reason| {
-                failures.push((kind, path.clone(), reason));
+                failures.push(Failure::of_path(kind, path, reason));
                 Account::NotExamined
             };
-            let account = match self.0.get(path) {
+            let account = match self.accounts.get(path) {
                 Some(Account::NotExamined) => Account::NotExamined,
                 _ if is_submodule => fail("Submodule", LACKS_SUBMODULE),
+                Some(Account::Noted) | None if self.explained.contains(path) => Account::Noted,
                 Some(Account::Noted) => note("are read only at a tag or commit, and are judged when that moves"),
                 Some(account) => *account,
                 None if !is_deployable
@@ -104,10 +109,3 @@ impl Ledger {
 /// A `.git` folder in the working tree is not read, as a change could so name an ignored clone of its reviewer's.
 const LACKS_SUBMODULE: &str = "this clone lacks one of its two commits: fetch both in the submodule and run \
     `git submodule absorbgitdirs`, or list it under `exclude`";
-
-pub(super) fn listed(names: &[impl AsRef<str>]) -> String {
-    let shown: Vec<_> = names.iter().take(MOST_NAMED).map(AsRef::as_ref).collect();
-    let others =
-        if names.len() > MOST_NAMED { format!(" and {} more", names.len() - MOST_NAMED) } else { String::new() };
-    shown.join(", ") + &others
-}

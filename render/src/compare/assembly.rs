@@ -3,26 +3,26 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use anyhow::{Result, ensure};
-use serde_json::{Value, json};
-use statewarden::Object;
-use statewarden_manifests::InputError;
+use serde_json::Value;
 
 use super::{
-    account::{Account, Ledger, listed},
+    account::{Account, Ledger},
     blame::{Blame, Trail, Trails},
-    comparison::{Comparison, Failure},
+    comparison::Comparison,
     context::Context,
     destinations::Destinations,
     discovery::Discovered,
+    failure::Failure,
     graph::{BASE, Graph, HEAD, Pair, Plan, SIDES, Walked},
     grouping,
-    handover::{self, Draft},
+    handover::{self, Deployed, Draft},
     release::{Cluster, Release, Unrendered},
 };
 use crate::{
     data::{Data, title_of},
     fault::Fault,
-    units::{Root, Unit},
+    prose::listed,
+    units::Root,
 };
 
 struct Assembly<'a> {
@@ -30,14 +30,31 @@ struct Assembly<'a> {
     comparison: Comparison,
     destinations: Destinations,
     ledger: Ledger,
-    /// Each counts only if one of its changed paths is examined nowhere else.
-    optional: Vec<(Failure, Vec<String>)>,
+    optional: Vec<Optional>,
+    deployed: Deployed,
     /// The unchanged units that could not be rendered, each with the cause.
     unavailable: Vec<(String, String)>,
     drafts: Vec<Draft>,
     has_one_home: bool,
     /// The names of the ConfigMaps that deployed units read and that were not found, each with such a unit.
     sought: HashMap<String, String>,
+}
+
+struct Changed<'a> {
+    graph: &'a Graph,
+    pair: &'a Pair,
+    trail: Trail,
+    /// With those of the units that it cuts off, if it fails.
+    changes: Vec<String>,
+    cluster: &'a str,
+    is_deployed: bool,
+}
+
+/// A failure that counts only if one of its changed paths is examined nowhere else.
+struct Optional {
+    failure: Failure,
+    changes: Vec<String>,
+    is_harmless: bool,
 }
 
 pub(super) fn assemble(Discovered { clusters, is_partial }: &Discovered, cx: &Context) -> Result<Comparison> {
@@ -53,11 +70,16 @@ pub(super) fn assemble(Discovered { clusters, is_partial }: &Discovered, cx: &Co
         destinations: Destinations::of(cx),
         ledger: Ledger::default(),
         optional: Vec::new(),
+        deployed: Deployed::default(),
         unavailable: Vec::new(),
         drafts: Vec::new(),
         has_one_home: deployed().count() == 1,
         sought: deployed().flat_map(|walked| walked.graph.0.values()).flat_map(sought_by).collect(),
     };
+    if clusters.iter().any(|walked| !walked.starts[0].is_deployed) {
+        let plans = deployed().flat_map(|walked| walked.graph.0.values()).filter_map(|pair| pair.plan(HEAD));
+        plans.for_each(|plan| assembly.deployed.add(plan));
+    }
     let names = grouping::names(clusters.iter().map(|walked| walked.starts.as_slice()));
     clusters.iter().zip(&names).for_each(|(walked, name)| assembly.add_cluster(walked, name));
     assembly.conclude(if *is_partial { cx.session.repository.prefix() } else { "" })
@@ -77,52 +99,77 @@ impl Assembly<'_> {
         let (second_renders, trails) = (self.render_again(&ordered), Trails::of(graph, self.cx));
 
         let mut destinations: BTreeMap<String, Vec<Release>> = BTreeMap::new();
+        let precedents: HashMap<_, _> = starts.iter().filter_map(|start| Some((&start.id, start.precedent?))).collect();
         for (key, pair) in ordered {
-            if !pair.is_changed() {
-                self.ledger.enter(trails.changes(key), Account::Noted);
-                self.comparison.unchanged += if is_deployed { count_of_unchanged(pair) } else { 0 };
-            }
-            if !pair.is_rendered() && !pair.has_failed() {
-                continue;
-            }
             let again = second_renders.get(key.as_str()).map(|objects| &**objects);
-            let doubt = if is_deployed { None } else { self.doubtful_values(pair) };
-            match doubt.map_or_else(|| Release::of(pair, again, is_deployed), Err) {
-                Ok((mut release, notes)) => {
-                    release.trail = trails.trail(key);
-                    if pair.is_changed() {
-                        self.comparison.examined += 1;
-                        self.comparison.notes.extend(notes.iter().map(|note| graph.secrets_of(pair).of_message(note)));
-                        self.ledger.enter(
-                            trails.changes(key),
-                            if is_deployed { Account::Judged } else { Account::JudgedAlone },
-                        );
-                    }
-                    let (destination, release) = self.sent(release, graph, pair);
-                    destinations.entry(destination).or_default().push(release);
-                }
-                Err(Unrendered { fault, .. }) if !pair.is_changed() => {
-                    // One that was never to be rendered, and that hides no other, takes nothing from the verdict.
-                    let plan = &pair.latest().plan;
-                    if is_deployed && (plan.recipe.fault.is_none() || plan.contents().may_lead_on()) {
-                        self.unavailable.push((plan.unit.title(), graph.cause_of(pair, &fault)));
-                    }
-                }
-                Err(unrendered) => {
-                    let below = cut_off.get(key.as_str()).into_iter().flatten().flat_map(|pair| pair.plans());
-                    let changes =
-                        trails.changes(key).chain(below.flat_map(|plan| self.cx.changes_in(plan))).cloned().collect();
-                    let failure = self.failure(graph, pair, &trails.trail(key), unrendered, name);
-                    if is_deployed && !matches!(pair.latest().plan.unit.root(), Some(Root::Chart(..))) {
-                        self.ledger.enter(&changes, Account::NotExamined);
-                        self.comparison.failures.push(failure);
-                    } else {
-                        self.optional.push((failure, changes));
-                    }
-                }
+            let release = if let Some(why) = precedents.get(&pair.latest().start) {
+                self.ledger.enter(trails.changes(key), Account::JudgedAlone);
+                Release::of(pair, None, false).ok().map(|(mut release, _)| {
+                    release.precedent = Some(*why);
+                    release
+                })
+            } else if pair.is_changed() {
+                let below = cut_off.get(key.as_str()).into_iter().flatten().flat_map(|pair| pair.plans());
+                let changes =
+                    trails.changes(key).chain(below.flat_map(|plan| self.cx.changes_in(plan))).cloned().collect();
+                let unit = Changed { graph, pair, trail: trails.trail(key), changes, cluster: name, is_deployed };
+                self.changed(unit, again)
+            } else {
+                self.ledger.enter(trails.changes(key), Account::Noted);
+                self.unchanged(graph, pair, is_deployed)
+            };
+            if let Some(release) = release {
+                let (destination, release) = self.sent(release, graph, pair);
+                destinations.entry(destination).or_default().push(release);
             }
         }
         self.add_destinations(destinations, name, is_deployed);
+    }
+
+    /// One that was rendered to judge the others.
+    fn unchanged(&mut self, graph: &Graph, pair: &Pair, is_deployed: bool) -> Option<Release> {
+        self.comparison.unchanged += if is_deployed { count_of_unchanged(pair) } else { 0 };
+        if !pair.is_rendered() && !pair.has_failed() {
+            return None;
+        }
+        let plan = &pair.latest().plan;
+        match Release::of(pair, None, is_deployed) {
+            Ok((release, _)) => return Some(release),
+            // One that was never to be rendered, and that hides no other, takes nothing from the verdict.
+            Err(_) if !is_deployed || (plan.recipe.fault.is_some() && !plan.contents().may_lead_on()) => {}
+            Err(Unrendered { fault, .. }) => self.unavailable.push((plan.unit.title(), graph.cause_of(pair, &fault))),
+        }
+        None
+    }
+
+    fn changed(&mut self, unit: Changed, again: Option<&[Value]>) -> Option<Release> {
+        let Changed { graph, pair, is_deployed, .. } = unit;
+        let doubt = if is_deployed { None } else { self.doubtful_values(pair) };
+        let unrendered = match doubt.map_or_else(|| Release::of(pair, again, is_deployed), Err) {
+            Ok((mut release, notes)) => {
+                self.comparison.examined += 1;
+                self.comparison.notes.extend(notes.iter().map(|note| graph.secrets_of(pair).of_message(note)));
+                self.ledger.enter(&unit.changes, if is_deployed { Account::Judged } else { Account::JudgedAlone });
+                release.trail = unit.trail;
+                return Some(release);
+            }
+            Err(unrendered) => unrendered,
+        };
+        let root = pair.latest().plan.unit.root();
+        // What only comes or goes has no data to lose, and a unit with a mistake in it deploys nothing.
+        let is_harmless =
+            pair.plans().count() == 1 || (root.is_none() && unrendered.fault.is_mistake && !unrendered.is_only_at_base);
+        let mut failure = Failure::of_unit(graph, pair, &unit.trail, unrendered, unit.cluster, &self.comparison.blame);
+        if is_deployed && !matches!(root, Some(Root::Chart(..))) {
+            self.ledger.enter(&unit.changes, Account::NotExamined);
+            self.comparison.failures.push(failure);
+            return None;
+        }
+        if !is_deployed {
+            failure.error.message += ". Nothing was found to deploy it, so if nothing does, list it under `exclude`";
+        }
+        self.optional.push(Optional { failure, changes: unit.changes, is_harmless: is_harmless && !is_deployed });
+        None
     }
 
     /// A second render of each chart in which a Secret or a pod's variables differ, which may be by chance.
@@ -187,28 +234,16 @@ impl Assembly<'_> {
         Some(Unrendered { fault: Fault { message, is_mistake: false, is_complaint: false }, is_only_at_base: false })
     }
 
-    fn failure(&self, graph: &Graph, pair: &Pair, trail: &Trail, unrendered: Unrendered, cluster: &str) -> Failure {
-        let (Unrendered { fault, is_only_at_base }, unit) = (unrendered, &pair.latest().plan.unit);
-        let (place, cause) = (if is_only_at_base { "at the base, " } else { "" }, graph.cause_of(pair, &fault));
-        let title = unit.title();
-        let mut error = InputError::new(&title, format!("{title} was not examined: {place}{cause}"));
-        if let Some(place) = self.comparison.blame.first_cause(trail) {
-            (error.file, error.line, error.column) = (place.file, Some(place.line), Some(place.column));
-        }
-        let mut mended = BTreeSet::new();
-        // A unit that the change removes may be removed for that very mistake.
-        if fault.is_mistake && (is_only_at_base || pair.plan(HEAD).is_none()) {
-            mended.extend(pair.plans().flat_map(|plan| &plan.recipe.inputs).chain(trail.paths()).cloned());
-        }
-        Failure { unit: object_for(unit), cluster: cluster.to_owned(), error, mended }
-    }
-
     fn conclude(mut self, scope: &str) -> Result<Comparison> {
         let mut skipped = Vec::new();
         let optional = std::mem::take(&mut self.optional);
-        let accounts: Vec<_> = optional.iter().map(|(_, changes)| self.ledger.least_of(changes)).collect();
-        for ((failure, changes), account) in optional.into_iter().zip(accounts) {
+        let accounts: Vec<_> = optional.iter().map(|it| self.ledger.least_of(&it.changes)).collect();
+        for (Optional { failure, changes, is_harmless }, account) in optional.into_iter().zip(accounts) {
             match account {
+                Some(Account::Counted | Account::Noted) if is_harmless => {
+                    self.ledger.explain(&changes);
+                    skipped.push(failure.error.message);
+                }
                 Some(Account::Counted | Account::Noted) => {
                     self.ledger.enter(&changes, Account::NotExamined);
                     self.comparison.failures.push(failure);
@@ -219,23 +254,13 @@ impl Assembly<'_> {
             }
         }
         let (mut comparison, balance) = (self.comparison, self.ledger.balance(scope, self.cx));
-        for (kind, path, reason) in balance.failures {
-            let error = InputError::new(&path, format!("{} {path} was not examined: {reason}", kind.to_lowercase()));
-            comparison.failures.push(Failure {
-                unit: named(kind, &path),
-                cluster: String::new(),
-                error,
-                mended: BTreeSet::new(),
-            });
-        }
-        handover::between(&mut self.drafts);
+        comparison.failures.extend(balance.failures);
+        handover::between(&mut self.drafts, &self.deployed);
         comparison.clusters =
             self.drafts.into_iter().map(|it| Cluster::new(it.name, it.is_deployed, it.releases)).collect();
         comparison.paths = balance.paths;
         comparison.notes.extend(balance.notes);
-        comparison
-            .notes
-            .extend(skipped.into_iter().map(|cause| format!("{cause}. No release was found that needs it")));
+        comparison.notes.extend(skipped);
         if let [(first, cause), ..] = self.unavailable.as_slice() {
             let titles: Vec<_> =
                 self.unavailable.iter().map(|(title, _)| title).collect::<BTreeSet<_>>().into_iter().collect();
@@ -264,14 +289,4 @@ fn sought_by(pair: &Pair) -> impl Iterator<Item = (String, String)> {
         |name: &str| recipe.references.iter().any(|object| (object.kind(), object.name()) == ("ConfigMap", name));
     let sought = recipe.missing.iter().filter(move |(kind, name)| kind == "ConfigMap" && !is_found(name));
     sought.map(|(_, name)| (name.clone(), unit.title()))
-}
-
-fn object_for(unit: &Unit) -> Object {
-    let (kind, name) = unit.root().map_or(("Unit", ""), Root::identity);
-    unit.definition().and_then(|definition| Object::from_value(definition).ok()).unwrap_or_else(|| named(kind, name))
-}
-
-fn named(kind: &str, path: &str) -> Object {
-    let object = json!({"apiVersion": "statewarden/v1", "kind": kind, "metadata": {"name": path}});
-    Object::from_value(&object).expect("an object of an unknown kind needs no other field")
 }

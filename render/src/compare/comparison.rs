@@ -3,9 +3,9 @@
 use std::collections::{BTreeSet, HashMap};
 
 use statewarden::{Finding, Object, ObjectId};
-use statewarden_manifests::{InputError, LocatedFinding};
+use statewarden_manifests::LocatedFinding;
 
-use super::{account::ChangedPath, blame::Blame, objects::pointer_to, release::Cluster};
+use super::{account::ChangedPath, blame::Blame, failure::Failure, objects::pointer_to, release::Cluster};
 use crate::data::Data;
 
 /// What a change does to the repository's releases.
@@ -23,18 +23,6 @@ pub struct Comparison {
     /// What became of each changed path.
     pub paths: Vec<ChangedPath>,
     pub(super) blame: Blame,
-}
-
-/// A changed release that was not examined.
-pub struct Failure {
-    /// Its unit. An overlay, a chart, a folder or a submodule has such a kind, and its path for a name.
-    pub unit: Object,
-    /// The name of its cluster.
-    pub cluster: String,
-    /// Why, and the edit that leads to it.
-    pub error: InputError,
-    /// If the base has a mistake that the head has not, the paths in which that may be.
-    pub(super) mended: BTreeSet<String>,
 }
 
 impl Comparison {

@@ -26,6 +26,8 @@ use crate::{
 pub struct Options<'a> {
     /// Paths whose changes are not looked at, and at which nothing begins.
     pub excluded: Patterns,
+    /// The same in the base's settings, which still hold for what the change deletes.
+    pub was_excluded: Patterns,
     /// By `SOURCE-NAME/CHART` or URL.
     pub local_charts: Vec<(String, LocalChart)>,
     /// Secrets, ConfigMaps and sources that only the cluster has. One without a namespace serves in any.
@@ -136,8 +138,9 @@ impl<'a> Session<'a> {
 impl<'a> Context<'a> {
     pub fn new(session: &'a Session<'a>, [base, head]: &[Arc<Tree>; 2]) -> Self {
         let patterns = &session.options.excluded;
-        let (excluded, changed): (BTreeSet<_>, _) =
-            head.changes_from(base).into_iter().partition(|path| patterns.matches(path));
+        let (excluded, changed): (BTreeSet<_>, _) = head.changes_from(base).into_iter().partition(|path| {
+            patterns.matches(path) || (!head.has(path) && session.options.was_excluded.matches(path))
+        });
         // A new file stays, as a unit that is not excluded may now name it.
         let head = head.with(excluded.iter().filter(|path| base.has(path)), base);
         let surveys = [base.clone(), Arc::new(head)].map(|tree| Survey::of(tree, patterns));

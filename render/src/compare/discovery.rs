@@ -10,7 +10,7 @@ use anyhow::{Context as _, Result};
 use super::{
     context::Context,
     entry::{self, Entry},
-    graph::{BASE, HEAD, SIDES, Start, Walked},
+    graph::{BASE, HEAD, Precedent, SIDES, Start, Walked},
     grouping,
     reach::Goal,
     readers::{Reader, Readers},
@@ -41,6 +41,7 @@ struct Discovery<'a> {
 enum Fate {
     Stays,
     Goes,
+    IsPrecedent(Precedent),
     IsAdopted(Reader),
 }
 
@@ -87,7 +88,12 @@ impl Discovery<'_> {
             [&*entry.folder].into_iter().chain(paths::ancestors(&entry.folder)).any(|it| named.contains(it))
         };
         let (mut inner, outer): (Vec<_>, Vec<_>) = entry::top_most(cx).into_iter().partition(is_named);
-        let (outer, mut others): (Vec<_>, Vec<_>) = outer.into_iter().partition(leads_on);
+        let (mut outer, mut others): (Vec<_>, Vec<_>) = outer.into_iter().partition(leads_on);
+        // Beside others, the units in a hidden folder are an archive.
+        let is_hidden = |entry: &mut Entry| paths::is_hidden(&entry.folder);
+        if !declared.is_empty() || !outer.iter_mut().all(is_hidden) {
+            others.extend(outer.extract_if(.., is_hidden));
+        }
 
         // A folder that is only a part of some cluster is judged as that part.
         let mut surest: Vec<_> = declared.iter().chain(&outer).collect();
@@ -131,13 +137,12 @@ impl Discovery<'_> {
         } else {
             // These may be a cluster that is set up in another way, and read what the others do.
             let (leading, plain): (Vec<_>, Vec<_>) = (overlays.into_iter().map(Entry::undeployed))
-                .partition(|entry| cx.plan_alone(&entry.unit, entry.side).contents().has_kustomizations);
+                .partition(|entry| cx.plan_alone(&entry.unit, entry.side).contents().has_units());
             self.add(leading)?;
             // Any of the others may be what the change first gives a unit.
-            let has_new_start = self.starts().iter().any(|start| start.units[BASE].is_none());
-            let is_newly_read = |path: &String| !self.readers.read(path, BASE) && cx.surveys[BASE].is_deployable(path);
-            let has_unread = self.unread().next().is_some() || cx.changed.iter().any(is_newly_read);
-            if has_new_start || has_unread || plain.iter().any(|entry| self.is_changed(entry)) {
+            let is_newly_read = |path: &String| self.readers.read(path, HEAD) && !self.readers.read(path, BASE);
+            let has_unread = self.unread().next().is_some() || cx.surveys[BASE].manifests.keys().any(is_newly_read);
+            if has_unread || plain.iter().any(|entry| self.is_changed(entry)) {
                 self.add(plain)?;
                 self.add(entry::loose_manifests(cx).map(Entry::undeployed))?;
             }
@@ -230,6 +235,7 @@ impl Discovery<'_> {
             let id = (entry.side, entry.id());
             match self.fate(&entry, &present, &gone) {
                 Fate::Stays => self.entries.push(entry),
+                Fate::IsPrecedent(why) => self.entries.push(Entry { precedent: Some(why), ..entry.undeployed() }),
                 Fate::Goes => gone.extend((!entry.is_manifest()).then_some(id)),
                 Fate::IsAdopted(Reader { key, start, namespace, .. }) => {
                     let adopter = self.adopted.entry(start).or_default().entry(key);
@@ -257,11 +263,21 @@ impl Discovery<'_> {
                 |reader: &Reader| !is_in(gone, BASE, reader) && (reader.is_defined || is_in(present, HEAD, reader));
             return self.readers.of_entry(entry, BASE, &still_deploys).map_or(Fate::Stays, |_| Fate::Goes);
         }
-        match self.readers.of_entry(entry, HEAD, &|reader| reader.is_defined && !is_in(gone, HEAD, reader)) {
+        let reader = |counts: &dyn Fn(&Reader) -> bool| {
+            self.readers.of_entry(entry, HEAD, &|it| !is_in(gone, HEAD, it) && counts(it))
+        };
+        let Some(first) = reader(&|_| true) else { return Fate::Stays };
+        // Nobody runs a chart's defaults.
+        if matches!(entry.unit.root(), Some(Root::Chart(_, None))) {
+            return Fate::Goes;
+        }
+        let is_shared = reader(&|other| other.start != first.start).is_some() && !first.is_defined;
+        if entry.is_in_a_base() || is_shared {
+            return Fate::IsPrecedent(Precedent::Base);
+        }
+        match reader(&|it| it.is_defined) {
             None => Fate::Stays,
-            // A cluster that was there switches it on. It may have run all the same, so an edit to it is still judged.
-            Some(reader) if is_in(present, BASE, reader) && self.is_changed(entry) => Fate::Stays,
-            Some(reader) if is_in(present, BASE, reader) => Fate::Goes,
+            Some(reader) if is_in(present, BASE, reader) => Fate::IsPrecedent(Precedent::SwitchedOn),
             Some(reader) => Fate::IsAdopted(reader.clone()),
         }
     }
@@ -277,7 +293,9 @@ impl Discovery<'_> {
                 units: [None, None],
                 folder: entry.folder.clone(),
                 is_deployed,
+                precedent: entry.precedent,
             });
+            start.precedent = start.precedent.and(entry.precedent);
             start.units[entry.side].get_or_insert_with(|| entry.unit.clone());
             files.entry((is_deployed, id, entry.side)).or_default().extend(&entry.files);
         }

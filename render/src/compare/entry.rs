@@ -4,7 +4,10 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use serde_json::Value;
 
-use super::{context::Context, graph::SIDES};
+use super::{
+    context::Context,
+    graph::{Precedent, SIDES},
+};
 use crate::{
     data::Data,
     paths,
@@ -22,6 +25,7 @@ pub(super) struct Entry {
     pub is_deployed: bool,
     /// It stands for a cluster or an environment, even where an overlay brings it in.
     pub is_cluster: bool,
+    pub precedent: Option<Precedent>,
 }
 
 impl Entry {
@@ -40,7 +44,7 @@ impl Entry {
             Root::Overlay(folder) => cx.surveys.iter().any(|survey| survey.environments.contains(folder)),
             root => matches!(root, Root::FluxEntry(_)),
         };
-        Self { side, unit: Unit::Root(root), folder, files, is_deployed: true, is_cluster }
+        Self { side, unit: Unit::Root(root), folder, files, is_deployed: true, is_cluster, precedent: None }
     }
 
     fn of_manifest(path: &str, side: usize, cx: &Context) -> Self {
@@ -62,8 +66,12 @@ impl Entry {
         ids.contains(&Root::Chart(self.folder.clone(), None).title())
     }
 
+    pub fn is_in_a_base(&self) -> bool {
+        self.folder.split('/').any(|name| matches!(name, "base" | "bases"))
+    }
+
     pub fn is_for_tests(&self) -> bool {
-        self.files.iter().any(|file| is_for_tests(file))
+        self.files.iter().any(|file| paths::name(paths::parent(file)) == "ci")
     }
 
     pub fn undeployed(self) -> Self {
@@ -88,6 +96,7 @@ pub(super) fn declared(cx: &Context) -> Vec<Entry> {
                     files: vec![file.to_owned()],
                     is_deployed: true,
                     is_cluster: true,
+                    precedent: None,
                 });
             }
         }
@@ -111,6 +120,10 @@ fn flux_folders(survey: &Survey) -> BTreeSet<String> {
         "HelmRelease" => object.text("spec.values.instance.sync.path"),
         _ => None,
     });
+    let values =
+        survey.tree.paths().filter(|path| paths::name(path) == "values.yaml" && survey.chart_of(path).is_none());
+    let values: Vec<_> = values.filter_map(|path| survey.tree.file(path).ok()?.map(path).ok()).collect();
+    let instances = instances.chain(values.iter().filter_map(|values| values.text("instance.sync.path")));
     // For each folder, the folders in it that define each unit.
     let mut clusters: BTreeMap<&str, BTreeMap<String, BTreeSet<&str>>> = BTreeMap::new();
     for (file, unit) in units_in(survey).filter(|(_, unit)| matches!(unit, Unit::Kustomization(_))) {
@@ -154,23 +167,21 @@ pub(super) fn charts(cx: &Context) -> impl Iterator<Item = Entry> {
     })
 }
 
-/// A chart with each file of values in its folder. One for tests that is deleted stands for no release.
+/// A chart with each file of values in its folder. Deleting such a file deletes no release.
 pub(super) fn values(cx: &Context) -> impl Iterator<Item = Entry> {
     let files: BTreeSet<_> = cx.surveys.iter().flat_map(|survey| &survey.values).collect();
-    let files = files.into_iter().filter(|(file, _)| !is_deleted_test(file, cx));
+    let files = files.into_iter().filter(|(file, _)| !is_deleted_values(file, cx));
     files.flat_map(|values| SIDES.map(|side| (values, side))).filter_map(|((file, chart), side)| {
         let is_there = cx.surveys[side].tree.has(file) && cx.surveys[side].charts.contains(chart);
         is_there.then(|| Entry::at(Root::Chart(chart.clone(), Some(file.clone())), side, cx))
     })
 }
 
-fn is_deleted_test(path: &str, cx: &Context) -> bool {
+/// Not if it may have been renamed.
+fn is_deleted_values(path: &str, cx: &Context) -> bool {
     let [base, head] = &cx.surveys;
-    base.values.contains_key(path) && is_for_tests(path) && !head.tree.has(path)
-}
-
-fn is_for_tests(values: &str) -> bool {
-    paths::name(paths::parent(values)) == "ci"
+    let has_new_ones = |chart: &String| head.values.iter().any(|(file, own)| own == chart && !base.tree.has(file));
+    !head.tree.has(path) && base.values.get(path).is_some_and(|chart| !has_new_ones(chart) || path.contains("/ci/"))
 }
 
 /// The manifests in no kustomization's folder. One that the change spoils stays one, so that it does not look removed.
@@ -212,7 +223,7 @@ pub(super) fn cannot_stand_alone(path: &str, cx: &Context) -> bool {
         Some(chart) => survey.libraries.contains(chart),
         None => survey.overlay_of(path).is_some_and(|overlay| survey.components.contains(overlay)),
     };
-    cx.surveys.iter().filter(|survey| survey.tree.has(path)).all(is_so) || is_deleted_test(path, cx)
+    cx.surveys.iter().filter(|survey| survey.tree.has(path)).all(is_so) || is_deleted_values(path, cx)
 }
 
 /// The folders that some unit names.

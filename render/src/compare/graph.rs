@@ -29,8 +29,18 @@ pub(super) struct Start {
     pub folder: String,
     /// False if the repository has a deployer, and that does not lead here.
     pub is_deployed: bool,
+    pub precedent: Option<Precedent>,
     /// For a new one, what each of its units takes over, by the unit's key.
     pub adopted: BTreeMap<String, Root>,
+}
+
+/// Why a start of the base is kept only to compare its objects with those that a unit gains. It may have run.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Precedent {
+    /// A cluster that was there begins to deploy it, perhaps into a namespace that it does not name.
+    SwitchedOn,
+    /// The change builds environments on it.
+    Base,
 }
 
 /// A unit with its recipe, and what has been worked out from that.

@@ -21,8 +21,9 @@ const MOST_NAMESAKES: usize = 64;
 /// Joins each start that goes with the one that comes and renders the most alike, or else reads the same files.
 pub(super) fn paired(mut starts: Vec<Start>, cx: &Context) -> Vec<Start> {
     let only_at = |side: usize| -> Vec<_> {
-        let halves =
-            starts.iter().enumerate().filter(|(_, start)| start.units[1 - side].is_none() && start.adopted.is_empty());
+        let halves = starts.iter().enumerate().filter(|(_, start)| {
+            start.units[1 - side].is_none() && start.adopted.is_empty() && start.precedent.is_none()
+        });
         halves
             .filter_map(|(position, start)| Some((position, cx.plan_alone(start.units[side].as_ref()?, side))))
             .collect()

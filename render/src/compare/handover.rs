@@ -4,7 +4,11 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 
 use statewarden::{Kind, Object, ObjectId};
 
-use super::release::{Origin, Release};
+use super::{
+    graph::{Plan, Precedent},
+    release::{Origin, Release},
+};
+use crate::data::title_of;
 
 /// The releases of one cluster.
 pub(super) struct Draft {
@@ -45,15 +49,18 @@ pub(super) fn within(releases: &mut [Release]) -> BTreeSet<String> {
 }
 
 /// An object that a unit gains may run already: nothing was found to deploy it, or the other of Flux and Argo CD did.
-pub(super) fn between(drafts: &mut [Draft]) {
-    let mut departures: HashMap<ObjectId, Vec<(Option<Origin>, Object)>> = HashMap::new();
+pub(super) fn between(drafts: &mut Vec<Draft>, deployed: &Deployed) {
+    let mut departures: HashMap<ObjectId, Vec<Departure>> = HashMap::new();
     for draft in drafts.iter() {
         for release in draft.releases.iter().filter(|release| release.is_changed) {
+            let (origin, is_of_base) =
+                (draft.is_deployed.then_some(release.origin), release.precedent == Some(Precedent::Base));
             for object in only_in(&release.before, &release.after) {
-                departures
-                    .entry(object.id())
-                    .or_default()
-                    .push((draft.is_deployed.then_some(release.origin), object.clone()));
+                departures.entry(object.id()).or_default().push(Departure {
+                    object: object.clone(),
+                    origin,
+                    is_of_base,
+                });
             }
         }
     }
@@ -63,24 +70,57 @@ pub(super) fn between(drafts: &mut [Draft]) {
         for release in draft.releases.iter_mut().filter(|release| release.is_changed) {
             for new in release.after.iter().filter(|object| !held.contains(&object.id())) {
                 let ids = [new.id(), in_default(new.id())];
-                let may_be_it = |(origin, _): &&(Option<Origin>, Object)| {
-                    matches!(
-                        (origin, release.origin),
-                        (None, _) | (Some(Origin::Flux), Origin::ArgoCd) | (Some(Origin::ArgoCd), Origin::Flux)
-                    )
+                let may_be_it = |departure: &&Departure| match (departure.origin, release.origin) {
+                    (None, _) => !departure.is_of_base || departure.object.id() == new.id(),
+                    (Some(Origin::Flux), Origin::ArgoCd) | (Some(Origin::ArgoCd), Origin::Flux) => true,
+                    _ => false,
                 };
                 let old = ids.iter().filter_map(|id| departures.get(id)).flatten().find(may_be_it);
-                release.before.extend(old.and_then(|(_, old)| as_earlier_form(old, new)));
+                release.before.extend(old.and_then(|old| as_earlier_form(&old.object, new)));
                 arrivals.extend(ids);
             }
         }
     }
-    // What is switched on is not removed, though it may have had a variable for its name.
-    let is_switched_on =
-        |object: &Object| arrivals.contains(&object.id()) || (!arrivals.is_empty() && object.name().contains("${"));
-    for release in drafts.iter_mut().filter(|draft| !draft.is_deployed).flat_map(|draft| &mut draft.releases) {
-        let kept: HashSet<_> = release.after.iter().map(Object::id).collect();
-        release.before.retain(|object| kept.contains(&object.id()) || !is_switched_on(object));
+    for draft in drafts.iter_mut().filter(|draft| !draft.is_deployed) {
+        draft.releases.retain(|release| release.precedent.is_none());
+        for release in &mut draft.releases {
+            // A file that is deleted may be a copy of what is deployed. An overlay or a chart that goes on is no copy.
+            let may_be_copy = release.origin == Origin::Manifests || (release.is_by_hand() && release.after.is_empty());
+            let kept: HashSet<_> = release.after.iter().map(Object::id).collect();
+            let lives_on = |id: &ObjectId| arrivals.contains(id) || (may_be_copy && deployed.holds(id));
+            release.before.retain(|object| kept.contains(&object.id()) || !lives_on(&object.id()));
+        }
+    }
+    drafts.retain(|draft| draft.releases.iter().any(|release| release.is_changed));
+}
+
+struct Departure {
+    object: Object,
+    /// None if nothing was found to deploy it.
+    origin: Option<Origin>,
+    is_of_base: bool,
+}
+
+/// The objects that deployed units have at the head, as they are written or rendered.
+#[derive(Default)]
+pub(super) struct Deployed(HashMap<(String, String), HashSet<String>>);
+
+impl Deployed {
+    pub fn add(&mut self, plan: &Plan) {
+        for title in plan.contents().titles.iter().cloned().chain(plan.objects().iter().map(title_of)) {
+            let Some((kind, (namespace, name))) =
+                title.split_once(' ').and_then(|(kind, rest)| Some((kind, rest.split_once('/')?)))
+            else {
+                continue;
+            };
+            let namespace = if namespace.is_empty() { &plan.recipe.namespace } else { namespace };
+            self.0.entry((kind.to_owned(), name.to_owned())).or_default().insert(namespace.to_owned());
+        }
+    }
+
+    fn holds(&self, ObjectId { kind, namespace, name, .. }: &ObjectId) -> bool {
+        let namespaces = self.0.get(&(kind.clone(), name.clone()));
+        namespaces.is_some_and(|all| all.contains(namespace) || matches!(namespace.as_str(), "" | "default"))
     }
 }
 

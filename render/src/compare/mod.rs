@@ -8,6 +8,7 @@ mod context;
 mod destinations;
 mod discovery;
 mod entry;
+mod failure;
 mod graph;
 mod grouping;
 mod handover;
@@ -21,8 +22,9 @@ mod walk;
 
 pub use self::{
     account::{Account, ChangedPath},
-    comparison::{Comparison, Failure},
+    comparison::Comparison,
     context::Options,
+    failure::Failure,
     listing::{ListedCluster, ListedUnit},
     release::{Cluster, Release},
     renderer::{Past, Renderer},

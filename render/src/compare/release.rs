@@ -7,14 +7,14 @@ use statewarden::{Deployer, Object, ObjectId};
 use statewarden_manifests::{Upgrade, misspelling};
 
 use super::{
-    account::listed,
     blame::Trail,
-    graph::{BASE, HEAD, Pair, Plan, SIDES},
+    graph::{BASE, HEAD, Pair, Plan, Precedent, SIDES},
     objects,
 };
 use crate::{
     data::{Data, UNKNOWN, title_of},
     fault::Fault,
+    prose::listed,
     units::{Root, Unit, identity},
 };
 
@@ -56,6 +56,7 @@ pub struct Release {
     pub(super) origin: Origin,
     /// An overlay or a folder that the base does not have.
     pub(super) is_new_root: bool,
+    pub(super) precedent: Option<Precedent>,
     pub(super) trail: Trail,
 }
 
@@ -193,6 +194,7 @@ impl Release {
                 Unit::Root(_) => Origin::Manifests,
             },
             is_new_root: unit.root().is_some() && pair.plan(BASE).is_none(),
+            precedent: None,
             trail: Trail::default(),
         };
         let notes = if pair.is_changed() { notes(&release.title, pair, &random) } else { Vec::new() };
@@ -260,10 +262,8 @@ fn notes(title: &str, pair: &Pair, random_secrets: &[String]) -> Vec<String> {
     });
     let unrendered: BTreeSet<_> = old.symmetric_difference(&new).map(|object| title_of(object)).collect();
     note(unrendered.iter().collect(), &|objects| format!("changes {objects}, and what that deploys was not examined"));
-    let former =
-        pair.plan(BASE).filter(|old| matches!(old.unit.root(), Some(root) if !matches!(root, Root::Adopted(..))));
-    let former = former.map(|old| old.unit.title()).filter(|former| former != title);
-    note(former.iter().collect(), &|former| format!("was taken to replace {former}"));
+    let former = pair.plan(BASE).and_then(|old| old.unit.root()).map(Root::title).filter(|former| former != title);
+    note(former.iter().collect(), &|former| format!("was taken to replace {former}, as if that had been applied"));
 
     if pair.objects(HEAD).iter().any(|object| object.to_string().contains(UNKNOWN)) {
         notes.push(format!(

@@ -49,6 +49,9 @@ impl<'a> Renderer<'a> {
         }
         let (repository, [base, head]) = (self.session.repository, &self.session.revisions.trees);
         let history = repository.history(&self.session.revisions.base, &paths)?;
+        // What the mistake kept from being read was never deployed.
+        let unread = comparison.paths.iter().filter(|changed| changed.account == Account::JudgedAlone);
+        paths.extend(unread.map(|changed| changed.path.clone()));
         for commit in &history.commits {
             let old = repository.before(commit)?;
             // The release may have had other inputs then.

@@ -42,8 +42,10 @@ impl Redaction {
             if !key.starts_with([' ', '\t']) {
                 is_payload = is_of_secret && matches!(key, "data" | "stringData");
             }
-            let is_action = value.contains(".Values") || value.contains("include ");
-            if (is_payload || is_telling(key.trim()) || key.trim() == "value") && !is_action {
+            let action = value.split_once("{{").map(|(_, action)| action.trim_matches([' ', '-', '}', '"']));
+            let is_literal = !action.is_some_and(|action| action.contains(['.', '$', ' ']));
+            let key = key.trim_start_matches([' ', '\t', '-']);
+            if (is_payload || is_telling(key) || key == "value") && is_literal && !key.contains([' ', '{']) {
                 self.add_secret(value.trim());
             }
         }

@@ -63,7 +63,11 @@ impl Contents {
 
     /// Whether its objects may include units that read other parts of the repository.
     pub fn may_lead_on(&self) -> bool {
-        self.is_open || self.has_kustomizations || self.has_applications || self.has_units_in_values
+        self.is_open || self.has_units() || self.has_units_in_values
+    }
+
+    pub fn has_units(&self) -> bool {
+        self.has_kustomizations || self.has_applications
     }
 
     pub fn has_kind(&self, kind: &str) -> bool {

@@ -197,7 +197,9 @@ pub(super) fn is_part_of_chart(path: &str, chart: &str) -> bool {
 
 /// Values are named so, or mostly set what the chart's own do.
 fn role_in_chart(tree: &Tree, path: &str, chart: String) -> Role {
-    if is_part_of_chart(path, &chart) {
+    let rest = paths::below(path, &chart).unwrap_or(path);
+    let is_sample = |name: &str| ["tests", "unittests", "testdata", "fixtures", "example", "examples"].contains(&name);
+    if is_part_of_chart(path, &chart) || rest.starts_with("test/") || rest.split('/').any(is_sample) {
         return Role::Other;
     }
     // One that is no YAML yet is a template's.
@@ -209,7 +211,6 @@ fn role_in_chart(tree: &Tree, path: &str, chart: String) -> Role {
     let is_dependency =
         |key: &str| description.items("dependencies").iter().any(|it| it["name"] == key || it["alias"] == key);
     let known = own.entries("").filter(|(key, _)| defaults.get(key).is_some() || is_dependency(key)).count();
-    let rest = paths::below(path, &chart).unwrap_or(path);
     let is_named_so = rest.contains("values") || rest.starts_with("ci/");
     let sets_defaults = known > 0 && 2 * known >= own.entries("").count() && !paths::is_hidden(rest);
     if is_named_so || sets_defaults { Role::Values(chart) } else { Role::Other }
