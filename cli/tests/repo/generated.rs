@@ -171,7 +171,7 @@ impl Fleet {
             file(
                 "config/%.yaml",
                 &format!(
-                    "{{apiVersion: v1, kind: ConfigMap, metadata: {{name: {name}, namespace: {namespace}}}, data: {data}}}"
+                    "{{apiVersion: v1, kind: ConfigMap, metadata: {{name: for-{name}, namespace: {namespace}}}, data: {data}}}"
                 ),
             )
         };
@@ -216,7 +216,7 @@ impl Fleet {
                     "{{apiVersion: source.toolkit.fluxcd.io/v1, kind: HelmRepository, metadata: {{name: charts, namespace: {name}}}, spec: {{url: '{url}'}}}}"
                 );
                 let chart = "chart: db, version: 1.0.0, sourceRef: {kind: HelmRepository, name: charts}";
-                let release = release(name, chart, &format!("valuesFrom: [{{kind: ConfigMap, name: {name}}}]"));
+                let release = release(name, chart, &format!("valuesFrom: [{{kind: ConfigMap, name: for-{name}}}]"));
                 let values = config_map(name, &format!("{{values.yaml: \"{values}\"}}"));
                 vec![unit(""), file("@/db.yaml", &release), file("classes/%.yaml", &source), values]
             }
@@ -230,7 +230,7 @@ impl Fleet {
                 ]
             }
             (Form::Variable, Tool::Flux) => {
-                let post_build = format!("  postBuild: {{substituteFrom: [{{kind: ConfigMap, name: {name}}}]}}\n");
+                let post_build = format!("  postBuild: {{substituteFrom: [{{kind: ConfigMap, name: for-{name}}}]}}\n");
                 let database = database("${TAG}").replace(&format!("namespace: {name}"), "namespace: ${TEAM}");
                 vec![
                     unit(&post_build),
