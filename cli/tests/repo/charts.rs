@@ -212,7 +212,7 @@ fn a_version_that_never_existed_is_mended_from_the_one_before() {
 fn values_from_another_unit_reach_a_release_in_a_repository_without_charts() {
     let (repo, _) = bumping_from(false);
     let values = "{apiVersion: v1, kind: ConfigMap, metadata: {name: values, namespace: shop}, data: {values.yaml: \"tag: '16.4'\"}}";
-    repo.git("rm -r --quiet charts");
+    repo.git("rm -r --quiet charts apps/nothing.yaml");
     repo.edit("apps/db.yaml", "  chart:\n", "  valuesFrom: [{kind: ConfigMap, name: values}]\n  chart:\n");
     repo.put("clusters/prod/values.yaml", values).commit().edit("clusters/prod/values.yaml", "16.4", "17.2");
     repo.check().finds(&["error engine-step-fails clusters/prod/values.yaml:1"]);
