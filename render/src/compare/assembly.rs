@@ -1,6 +1,9 @@
 //! Turns the rendered units into a comparison: clusters of releases, failures, and an account of each changed path.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::{
+    cell::LazyCell,
+    collections::{BTreeMap, BTreeSet, HashMap, HashSet},
+};
 
 use anyhow::{Result, ensure};
 use serde_json::Value;
@@ -148,7 +151,8 @@ impl Assembly<'_> {
         let unrendered = match doubt.map_or_else(|| Release::of(pair, again, is_deployed), Err) {
             Ok((mut release, notes)) => {
                 self.comparison.examined += 1;
-                self.comparison.notes.extend(notes.iter().map(|note| graph.secrets_of(pair).of_message(note)));
+                let secrets = LazyCell::new(|| graph.secrets_of(pair));
+                self.comparison.notes.extend(notes.iter().map(|note| secrets.of_message(note)));
                 self.ledger.enter(&unit.changes, if is_deployed { Account::Judged } else { Account::JudgedAlone });
                 release.trail = unit.trail;
                 return Some(release);

@@ -19,7 +19,7 @@ use crate::{
     paths::Patterns,
     secrets,
     source::{LocalChart, Repository, Revisions, Tree, charts::Charts},
-    units::{Answer, Chart, Known, Ownership, Planner, Question, Referable, Surroundings, Survey, Unit},
+    units::{Answer, Known, Ownership, Planner, Question, Referable, Surroundings, Survey, Unit},
 };
 
 /// How to render.
@@ -186,10 +186,7 @@ impl<'a> Context<'a> {
         let plan = Arc::new(Plan::new(unit.clone(), unit.plan(&planner)));
         // The base names an address also by way of a variable or a patch.
         if self.session.is_base(&self.surveys[side]) {
-            let charts = plan.recipe.installs().flat_map(|install| install.chart.parts());
-            builder.charts.trust(
-                charts.filter_map(|chart| if let Chart::Remote(it) = chart { Some(it.url.clone()) } else { None }),
-            );
+            builder.charts.trust(plan.recipe.downloads().map(|remote| remote.url.clone()));
         }
         plans().entry(key).or_default().push(Kept { plan: plan.clone(), has_switched, asked: planner.asked.take() });
         plan

@@ -145,16 +145,14 @@ fn flux_folders(survey: &Survey) -> BTreeSet<String> {
 
 /// Each overlay and each file of units that no kustomization brings in.
 pub(super) fn top_most(cx: &Context) -> Vec<Entry> {
+    // A file that the change breaks or mends is of the kind that it is in the other revision.
+    let of_units: BTreeSet<_> = cx.surveys.iter().flat_map(units_in).map(|(file, _)| file).collect();
     let mut entries = Vec::new();
     for (side, survey) in cx.surveys.iter().enumerate() {
         let overlays =
             survey.overlays.difference(&survey.components).filter(|folder| !survey.included.contains(*folder));
-        // A file that the change breaks or mends is of the kind that it is in the other revision.
-        let of_units = cx.surveys.iter().flat_map(units_in).map(|(file, _)| file);
-        let files: BTreeSet<_> =
-            of_units.filter(|file| survey.tree.has(file) && !survey.included.contains(*file)).collect();
-        let roots =
-            overlays.cloned().map(Root::Overlay).chain(files.into_iter().map(|file| Root::File(file.to_owned())));
+        let files = of_units.iter().copied().filter(|file| survey.tree.has(file) && !survey.included.contains(*file));
+        let roots = overlays.cloned().map(Root::Overlay).chain(files.map(|file| Root::File(file.to_owned())));
         entries.extend(roots.map(|root| Entry::at(root, side, cx)));
     }
     entries

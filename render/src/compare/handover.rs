@@ -126,10 +126,10 @@ impl Deployed {
 
 /// None unless it has data to lose and differs, so that what is only switched on is still judged as a first install.
 fn as_earlier_form(old: &Object, new: &Object) -> Option<Object> {
-    let mut value = old.to_value();
-    value["metadata"]["namespace"] = new.to_value()["metadata"]["namespace"].take();
-    let is_stateful = new.kind().is_some_and(|kind| kind.runs_pods_or_holds_data() && kind != Kind::Job);
-    let is_comparable = is_stateful && value["spec"] != new.to_value()["spec"] && !value.to_string().contains("${");
+    new.kind().filter(|kind| kind.runs_pods_or_holds_data() && *kind != Kind::Job)?;
+    let (mut value, mut later) = (old.to_value(), new.to_value());
+    value["metadata"]["namespace"] = later["metadata"]["namespace"].take();
+    let is_comparable = value["spec"] != later["spec"] && !value.to_string().contains("${");
     if is_comparable { Object::from_value(&value).ok() } else { None }
 }
 

@@ -9,7 +9,7 @@ use super::{
     graph::{Graph, HEAD, Pair},
     grouping,
 };
-use crate::{data::title_of, secrets::without_credentials, units::Chart};
+use crate::{data::title_of, secrets::without_credentials};
 
 /// A cluster that was found.
 #[derive(Serialize)]
@@ -56,12 +56,8 @@ pub(super) fn list(Discovered { clusters, .. }: &Discovered, cx: &Context) -> Ve
 
 fn unit(graph: &Graph, pair: &Pair, destinations: &Destinations, cx: &Context) -> ListedUnit {
     let plan = &pair.latest().plan;
-    let charts = plan.recipe.installs().flat_map(|install| install.chart.parts()).filter_map(|chart| match chart {
-        Chart::Remote(remote) => {
-            Some(format!("{}/{} {}", without_credentials(&remote.url), remote.name, remote.version))
-        }
-        _ => None,
-    });
+    let charts =
+        plan.recipe.downloads().map(|it| format!("{}/{} {}", without_credentials(&it.url), it.name, it.version));
     ListedUnit {
         unit: plan.unit.title(),
         parent: graph.upwards(pair, HEAD).nth(1).map(|node| node.plan.unit.title()),

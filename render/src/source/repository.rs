@@ -235,17 +235,22 @@ impl Repository {
     }
 
     fn tree(&self, commit: &str) -> Result<Arc<Tree>> {
-        let mut tree = Tree::default();
-        for record in self.git.ask(&["ls-tree", "-r", "-z", "--full-tree", commit])?.split_terminator('\0') {
-            let (facts, path) = record.split_once('\t').context("cannot read git's list of files")?;
-            if let [mode, _, id] = facts.split(' ').collect::<Vec<_>>()[..] {
-                self.add(&mut tree, path, mode, id)?;
-            }
-        }
-        Ok(tree.into())
+        Ok(self.listed(&["ls-tree", "-r", "-z", "--full-tree", commit], 2)?.into())
     }
 
-    pub(super) fn add(&self, tree: &mut Tree, path: &str, mode: &str, id: &str) -> Result<()> {
+    /// The files that a command of git lists. Each has its mode in the first column.
+    pub(super) fn listed(&self, command: &[&str], id_column: usize) -> Result<Tree> {
+        let mut tree = Tree::default();
+        for record in self.git.ask(command)?.split_terminator('\0') {
+            let (facts, path) = record.split_once('\t').context("cannot read git's list of files")?;
+            if let columns @ [mode, _, _] = &facts.split(' ').collect::<Vec<_>>()[..] {
+                self.add(&mut tree, path, mode, columns[id_column])?;
+            }
+        }
+        Ok(tree)
+    }
+
+    fn add(&self, tree: &mut Tree, path: &str, mode: &str, id: &str) -> Result<()> {
         let entry = match mode {
             LINK => Entry::Link(self.store.blob(id).text(path)?),
             SUBMODULE => match self.named(id) {

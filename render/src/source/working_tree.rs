@@ -17,13 +17,7 @@ impl Repository {
     pub(super) fn working_tree(&self, committed: &Tree, others: &[&Tree]) -> Result<Tree> {
         self.git.copy_index()?;
         self.git.ask(&["add", "--update"]).context("cannot read the working tree")?;
-        let mut tree = Tree::default();
-        for record in self.git.ask(&["ls-files", "-z", "--stage"])?.split_terminator('\0') {
-            let (facts, path) = record.split_once('\t').context("cannot read git's list of files")?;
-            if let [mode, id, _] = facts.split(' ').collect::<Vec<_>>()[..] {
-                self.add(&mut tree, path, mode, id)?;
-            }
-        }
+        let mut tree = self.listed(&["ls-files", "-z", "--stage"], 1)?;
 
         let listing = self.git.ask(&["ls-files", "-z", "--others", "--exclude-standard"])?;
         // One that was committed has been removed from the index, and the next commit will not have it.

@@ -143,6 +143,12 @@ impl Recipe {
         })
     }
 
+    /// The charts that come from a registry, dependencies too.
+    pub fn downloads(&self) -> impl Iterator<Item = &Remote> {
+        let charts = self.installs().flat_map(|install| install.chart.parts());
+        charts.filter_map(|chart| if let Chart::Remote(remote) = chart { Some(remote) } else { None })
+    }
+
     /// Whether only charts take part.
     pub fn is_chart(&self) -> bool {
         !self.steps.is_empty() && self.steps.iter().all(|step| matches!(step, Step::Install(_)))

@@ -101,7 +101,7 @@ fn report_force(claim: &Object, force: &Force, change: &Change, cx: Context) {
 
 fn retained_volume(claim: &Object, cx: Context) -> Option<Object> {
     let volume = cx.quietly().get(Kind::Volume, "", Claim::of(claim)?.volume_name()?).found();
-    volume.filter(|volume| volume.at("spec.persistentVolumeReclaimPolicy") == "Retain")
+    volume.filter(|volume| volume.is_retained())
 }
 
 fn fate(retained: &Option<Object>) -> String {

@@ -93,7 +93,7 @@ fn has_retained_volumes(set: &Object, cx: Context) -> bool {
     let (release, namespace) = (cx.release(), set.namespace());
     let is_retained = |claim: &str| {
         let volumes = release.volumes_of(namespace, claim);
-        !volumes.is_empty() && volumes.iter().all(|volume| volume.at("spec.persistentVolumeReclaimPolicy") == "Retain")
+        !volumes.is_empty() && volumes.iter().all(|volume| volume.is_retained())
     };
     set.series().iter().all(|series| {
         series.names().all(|claim| is_retained(&claim))
