@@ -18,8 +18,11 @@ test: lint modules control-plane
 test-engines: cargo
 	cargo test --locked --workspace --test engines -- --include-ignored --nocapture
 
-# Breaks a migration off at every write and every request in turn. Most of the time goes on waiting.
+# Tells a million seeded stories of a migration in memory, and replays some on a control plane. There it also breaks a
+# migration off at every write and every request in turn.
 test-migrate: modules control-plane
+	STATEWARDEN_SEEDS=0..1000000 cargo test --locked --profile seeds --package statewarden-simulation -- --nocapture
+	cargo test --locked --workspace --test control_plane migrate::model -- --ignored --nocapture
 	cargo test --locked --workspace --test control_plane migrate::faults -- --ignored --nocapture --test-threads=16
 
 lint: cargo
@@ -64,6 +67,7 @@ bench: build control-plane
 	bench/check
 	bench/growth
 	bench/scan
+	bench/migrate
 	bench/repo
 	bench/repo-growth
 

@@ -5,7 +5,7 @@ use std::ops::Range;
 use crate::{
     Change, Cluster, Finding, Object, Quantity, Settings, decision,
     finding::Ground,
-    migration,
+    migration::Offers,
     model::Claim,
     rules::{CHECKS, SCANS, claim_missing},
 };
@@ -30,10 +30,10 @@ pub fn judge_some(
     settings: &Settings,
 ) -> Vec<Finding> {
     decision::in_worlds(changes, before, after, settings, |changes, before, after| {
-        let mut findings = Vec::new();
+        let (mut findings, offers) = (Vec::new(), Offers::new(changes, after));
         for change in changes[some].iter().filter(|change| decision::is_judged(change, settings)) {
             for mut finding in decision::on_prediction(change.clone(), CHECKS, before, after) {
-                finding.fix.migration = migration::can_mend(&finding, change, after).then(|| MIGRATE.to_owned());
+                finding.fix.migration = offers.mends(&finding, change).then(|| MIGRATE.to_owned());
                 findings.push(finding);
             }
         }

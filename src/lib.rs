@@ -52,6 +52,7 @@ mod prose;
 #[doc(hidden)]
 pub mod rehearsal;
 mod release;
+mod replacement;
 mod rule;
 mod rules;
 mod settings;

@@ -107,10 +107,11 @@ pub fn rehearse(
 /// What `statewarden migrate` would do before an upgrade of a live cluster.
 #[doc(hidden)]
 pub fn propose(upgrade: &Upgrade, settings: &Settings, consent: &Consent) -> Proposal {
-    let plot = Plot::of(&[*upgrade], settings);
-    plot.on(upgrade.live.unwrap_or(&OutsideInput), |before, after| {
-        migration::propose(&plot.changes, before, after, settings, consent)
-    })
+    let against = |cluster: &dyn Cluster, work: &mut dyn FnMut(&[Change], &dyn Cluster, &dyn Cluster)| {
+        let plot = Plot::of(&[Upgrade { live: Some(cluster), ..*upgrade }], settings);
+        plot.on(cluster, |before, after| work(&plot.changes, before, after));
+    };
+    migration::propose(&against, upgrade.live.unwrap_or(&OutsideInput), settings, consent)
 }
 
 fn live_cluster<'a>(upgrades: &[Upgrade<'a>]) -> Option<&'a dyn Cluster> {

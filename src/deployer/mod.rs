@@ -152,3 +152,12 @@ impl Object {
 pub(crate) fn hook_marks(object: &Object) -> [Option<&str>; 2] {
     [helm::HOOK, argo_cd::HOOK].map(|key| object.annotation(key).text())
 }
+
+/// Whether a label or annotation says which release an object is of, or when it is deployed. On a claim that takes
+/// another's place it would get that pruned or run as a hook. A marker that keeps an object is none.
+pub(crate) fn is_tracking_mark(key: &str) -> bool {
+    const DOMAINS: [&str; 3] = ["helm.sh", "argoproj.io", "fluxcd.io"];
+    let is_marker = |deployer: &Deployer| deployer.tool().keep_marker().is_some_and(|marker| marker.key == key);
+    let is_tools = key.split_once('/').is_some_and(|(domain, _)| DOMAINS.iter().any(|own| domain.ends_with(own)));
+    is_tools && !Deployer::ALL.iter().any(is_marker)
+}

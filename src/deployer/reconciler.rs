@@ -79,6 +79,17 @@ impl Reconciler {
         self.command("resume", "sync", "")
     }
 
+    /// The command that undoes the one in its objection, and so has it deploy every later change too.
+    pub fn release(&self) -> String {
+        self.command("resume", "set", " --sync-policy automated")
+    }
+
+    /// What to mind when that command is run.
+    pub fn caveat(&self) -> Option<&'static str> {
+        matches!(self, Self::Application(_))
+            .then_some("if you turned its automated sync off, and with any --auto-prune and --self-heal that it had")
+    }
+
     fn command(&self, flux_verb: &str, argo_verb: &str, argo_flags: &str) -> String {
         let flux = |kind, namespace: &str, name: &str| {
             if !is_one_name(name) || !is_one_name(namespace) {

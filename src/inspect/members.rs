@@ -1,10 +1,6 @@
 use std::collections::BTreeMap;
 
-use crate::{
-    Answer, Kind, Object,
-    context::Context,
-    model::{Series, series},
-};
+use crate::{Answer, Kind, Object, context::Context, model::Series};
 
 /// Beyond this many claims or pods, a list of commands is no help to read.
 pub(crate) const MOST_CLAIMS: usize = 50;
@@ -19,8 +15,8 @@ pub(crate) struct Members {
 
 /// Stops looking soon after [`MOST_CLAIMS`]. Admission may not list claims, so it asks for each until one is missing.
 pub(crate) fn claims_in(series: &Series, namespace: &str, cx: Context) -> Members {
-    let listed = cx.release().claims_with_stem(namespace, &series.stem).iter();
-    let entry = |claim: &Object| Some((series::split(claim.name())?.1, Answer::Found(claim.clone())));
+    let listed = cx.release().claims_of(namespace, series);
+    let entry = |claim: &Object| Some((series.ordinal_of(claim.name())?, Answer::Found(claim.clone())));
     let mut members = Members { claims: BTreeMap::new(), is_complete: false };
     members.claims.extend(listed.filter_map(entry));
     let Some(in_use) = &series.ordinals else { return members };
@@ -30,6 +26,7 @@ pub(crate) fn claims_in(series: &Series, namespace: &str, cx: Context) -> Member
         }
         match (cx.get(Kind::Claim, namespace, &series.name(ordinal)), in_use.contains(&ordinal)) {
             (Answer::Absent, true) => {}
+            (Answer::Found(claim), false) if !series.holds(&claim) => {}
             (answer @ Answer::Found(_), _) | (answer, true) => drop(members.claims.insert(ordinal, answer)),
             (answer, false) => return Members { is_complete: answer == Answer::Absent, ..members },
         }

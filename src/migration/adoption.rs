@@ -1,10 +1,6 @@
 //! Plans a release's adoption of a claim that has been a hook.
 
-use super::{
-    Halt,
-    draft::{Draft, Phase},
-    steps::Mark,
-};
+use super::{Halt, draft::Draft, steps::Mark};
 use crate::{Change, Deployer, Kind, deployer::Hook, plan::Deed};
 
 /// The hook that the live claim is, if its manifest is one no more.
@@ -23,7 +19,7 @@ pub(super) fn plan(change: &Change, hook: &Hook, draft: &mut Draft) -> Result<()
     if let Some(volume) = draft.volume_of(live)? {
         draft.retain(&volume, live.name(), live.name());
     }
-    draft.add(Phase::InPlace, Mark::of(live, patch, "an ordinary claim of its release".to_owned()));
+    draft.add(Mark::of(live, patch, "an ordinary claim of its release".to_owned()));
     draft.warn(format!(
         "After the last step, a rollback to a revision in which {live} is a hook deletes it and its data."
     ));

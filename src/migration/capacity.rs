@@ -2,30 +2,23 @@
 
 use super::{
     Halt,
-    draft::{Draft, Phase},
+    draft::Draft,
     steps::{AwaitGrowth, Grow},
-    succession::Link,
 };
 use crate::{
-    Object,
     context::Context,
-    inspect::{can_expand, class_of},
+    inspect::class_of,
     model::{Claim, ClassName, Json},
+    replacement::{Growth, Obstacle},
 };
 
 pub(super) const HOW_TO_COPY: &str = "That needs a copy, which migrate does not make. Give the claim, or its template, a \
     new name in the manifest, and create claims under the new names. Stop the pods, copy the data with a tool such as \
     pv-migrate or restore a backup, and check the copy. Keep the old claims until the new pods are well.";
 
-/// What `wanted` changes from `was` that `actual` does not have, and cannot be given.
+/// What `wanted` changes from `was`, but for its size, that `actual` does not have, and cannot be given.
 pub(super) fn need_for_copy(was: Claim, wanted: Claim, actual: Claim, cx: Context) -> Option<String> {
     let name = actual.name();
-    if let Some((size, has)) = wanted.size().zip(actual.size())
-        && Some(size) < was.size()
-        && size < has
-    {
-        return Some(format!("Claim {name} has {has}, and cannot shrink to {size}."));
-    }
     let class = |claim: Claim| match claim.class_name() {
         ClassName::Named(name) => Some(name.to_owned()),
         ClassName::Default => class_of(claim, cx.quietly()).map(|class| class.name().to_owned()),
@@ -48,25 +41,26 @@ pub(super) fn need_for_copy(was: Claim, wanted: Claim, actual: Claim, cx: Contex
     Some(format!("Claim {name} cannot become {mode}."))
 }
 
-/// Adds the growth that a link asks of a bound claim. One that has always been smaller than its template stays so.
-pub(super) fn fit(link: &Link, live: &Object, draft: &mut Draft, cx: Context) -> Result<(), Halt> {
-    let (was, wanted) = (link.from.declared(), link.to.declared());
-    let Some(actual) = Claim::of(live) else { return Ok(()) };
-    if let Some(need) = need_for_copy(was, wanted, actual, cx) {
-        return Err(Halt(format!("{need} {HOW_TO_COPY}")));
-    }
-    let Some(size) = wanted.size().filter(|size| Some(*size) > was.size().max(actual.capacity())) else {
-        return Ok(());
+/// The obstacle as a sentence of its own, with the way round it.
+pub(super) fn refusal(subject: &impl std::fmt::Display, obstacle: &Obstacle) -> Halt {
+    let way = match obstacle {
+        Obstacle::CannotShrink { .. } => format!(" {HOW_TO_COPY}"),
+        Obstacle::CannotExpand(_) => format!(" Or else: {HOW_TO_COPY}"),
+        Obstacle::DropsTemplate(_) => {
+            " Or, if the data may stay behind, delete the set with --cascade=orphan, deploy, \
+            and then delete its pods one at a time."
+                .to_owned()
+        }
+        Obstacle::SelectorMissesTemplate | Obstacle::PartitionedRollout => String::new(),
     };
-    // Whoever may not read classes learns it from the dry run.
-    if actual.size() < Some(size) && can_expand(actual, cx.quietly()) == Some(false) {
-        return Err(Halt(format!(
-            "The class of claim {} cannot expand. If its driver can, set allowVolumeExpansion on the class. Or else: {HOW_TO_COPY}",
-            live.name()
-        )));
+    Halt(format!("{subject} cannot be migrated: {obstacle}.{way}"))
+}
+
+pub(super) fn grow(growth: Vec<Growth>, draft: &mut Draft) {
+    for Growth { state, size, .. } in growth {
+        let Some(claim) = state.found() else { continue };
+        draft.add(Grow::of(&claim, size));
+        draft.add(AwaitGrowth(Grow::of(&claim, size)));
+        draft.warn("A claim that has grown cannot shrink again, not even with --abort.");
     }
-    draft.add(Phase::Grow, Grow::of(live, size));
-    draft.add(Phase::AwaitGrowth, AwaitGrowth(Grow::of(live, size)));
-    draft.warn("A claim that has grown cannot shrink again, not even with --abort.");
-    Ok(())
 }

@@ -1,40 +1,25 @@
 //! Gathers the steps for one namespace, and puts them in order.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::{
     Consent, Halt, Migration, Write,
     scene::Scene,
-    steps::{Deploy, Heir, Retain, Step, Volume},
-    succession::Slot,
+    steps::{Deploy, Heir, Retain, Step, Volume, uid_of},
 };
 use crate::{
-    Kind, Object, ObjectId,
-    deployer::{Reconciler, helm},
-    model::{Claim, Json, series},
+    Kind, Object,
+    deployer::helm,
+    model::{Claim, Json},
 };
 
-/// What can fail comes before the outage, and nothing is deleted until the deploy has gone well.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Phase {
-    Grow,
-    AwaitGrowth,
-    Retain,
-    InPlace,
-    Stop,
-    Remove,
-    Bind,
-    Deploy,
-    Start,
-    AwaitReady,
-    CleanUp,
-    Reclaim,
-}
+/// By namespace.
+pub(super) type Drafts<'a> = BTreeMap<&'a str, Draft<'a>>;
 
 pub(super) struct Draft<'a> {
     pub scene: Scene<'a>,
     pub consent: &'a Consent,
-    steps: Vec<(Phase, Step)>,
+    steps: Vec<Step>,
     /// Set once the migration has to wait for the deploy.
     pub heirs: Option<Vec<Heir>>,
     pub warnings: Vec<String>,
@@ -42,21 +27,24 @@ pub(super) struct Draft<'a> {
     pub arrivals: Vec<Write>,
     /// The live objects that it changes.
     pub touched: Vec<Object>,
-    /// The objects whose findings it mends.
-    pub mended: BTreeSet<ObjectId>,
+    /// The claims whose volumes it binds to others, and those others.
+    pub moved: BTreeMap<String, String>,
+    taken: BTreeSet<String>,
+    /// The uid of each claim with a volume that it has looked at.
+    seen: BTreeMap<String, String>,
 }
 
 impl<'a> Draft<'a> {
     pub fn new(scene: Scene<'a>, consent: &'a Consent) -> Self {
-        let (steps, warnings, arrivals, touched, mended) = Default::default();
-        Self { scene, consent, steps, heirs: None, warnings, arrivals, touched, mended }
+        let (steps, warnings, arrivals, touched, moved, taken, seen) = Default::default();
+        Self { scene, consent, steps, heirs: None, warnings, arrivals, touched, moved, taken, seen }
     }
 
     /// Two workloads that share a claim ask for the same steps on it.
-    pub fn add(&mut self, phase: Phase, step: impl Into<Step>) {
-        let entry = (phase, step.into());
-        if !self.steps.contains(&entry) {
-            self.steps.push(entry);
+    pub fn add(&mut self, step: impl Into<Step>) {
+        let step = step.into();
+        if !self.steps.contains(&step) {
+            self.steps.push(step);
         }
     }
 
@@ -68,21 +56,26 @@ impl<'a> Draft<'a> {
     }
 
     pub fn steps(&self) -> impl Iterator<Item = &Step> {
-        self.steps.iter().map(|(_, step)| step)
+        self.steps.iter()
     }
 
-    /// The claims that exist for a slot, those of scaled-down replicas too, each with its ordinal.
-    pub fn claims(&self, slot: &Slot) -> Result<Vec<(Option<i64>, Object)>, Halt> {
-        let Some(own) = &slot.series else {
-            return Ok(self.scene.find(Kind::Claim, &slot.claim)?.map(|claim| (None, claim)).into_iter().collect());
-        };
-        let member = |claim: &Object| {
-            let (_, ordinal) = series::split(claim.name()).filter(|(stem, _)| *stem == own.stem)?;
-            Some((Some(ordinal), claim.clone()))
-        };
-        let mut members: Vec<_> = self.scene.list(Kind::Claim)?.iter().filter_map(member).collect();
-        members.sort_by_key(|(ordinal, _)| *ordinal);
-        Ok(members)
+    /// Notes down the claims that a set has, so that a step can tell one that has come since.
+    pub fn note_claims_of(&mut self, set: &Object) -> Result<Vec<Object>, Halt> {
+        let mut claims = self.scene.list(Kind::Claim)?.to_vec();
+        claims.retain(|claim| claim.is_claim_of(set) && Claim::of(claim).and_then(Claim::volume_name).is_some());
+        self.seen.extend(claims.iter().map(|claim| (claim.name().to_owned(), uid_of(claim))));
+        Ok(claims)
+    }
+
+    /// Whether one claim can take the place of another: none is split in two, and no two are merged.
+    pub fn note_move(&mut self, claim: &str, successor: &str) -> bool {
+        match self.moved.get(claim) {
+            Some(earlier) => earlier == successor,
+            None => {
+                self.moved.insert(claim.to_owned(), successor.to_owned());
+                self.taken.insert(successor.to_owned())
+            }
+        }
     }
 
     /// The volume of a claim that is sound. None if it has never had one.
@@ -103,8 +96,8 @@ impl<'a> Draft<'a> {
     /// Retains a volume until the end, by when it belongs to the claim `heir`.
     pub fn retain(&mut self, volume: &Object, claim: &str, heir: &str) -> Volume {
         if let Some(retain) = Retain::of(volume, claim) {
-            self.add(Phase::Reclaim, retain.until(heir));
-            self.add(Phase::Retain, retain);
+            self.add(retain.until(heir));
+            self.add(retain);
         }
         Volume::of(volume)
     }
@@ -119,21 +112,19 @@ impl<'a> Draft<'a> {
         Ok(helm::OWNERSHIP.marks(release, namespace.unwrap_or(self.scene.namespace)))
     }
 
-    /// None if there is nothing to do.
-    pub fn finish(mut self, reconcilers: Vec<Reconciler>) -> Option<Migration> {
-        if let Some(heirs) = self.heirs.take() {
-            self.add(Phase::Deploy, Deploy { heirs, was_asked_for: false });
-        }
-        self.steps.sort_by_key(|(phase, _)| *phase);
-        let steps: Vec<_> = self.steps.into_iter().map(|(_, step)| step).collect();
-        let namespace = self.scene.namespace.to_owned();
-        (!steps.is_empty()).then_some(Migration {
-            steps,
-            reconcilers,
-            is_reversal: false,
-            has_reached_deploy: false,
-            namespace,
-            done: 0,
-        })
+    /// It has no steps if there is nothing to do.
+    pub fn migration(&self) -> Migration {
+        let deploy = self.heirs.clone().map(|heirs| Deploy { heirs, was_asked_for: false }.into());
+        let mut steps: Vec<_> = self.steps.iter().cloned().chain(deploy).collect();
+        steps.sort_by_key(Step::phase);
+        let (namespace, claims) = (self.scene.namespace.to_owned(), Some(self.seen.clone()));
+        Migration { steps, namespace, claims, ..Migration::default() }
+    }
+
+    /// Retains a volume for good, as the deploy may delete its claim.
+    pub fn retain_for_good(&mut self, volume: &Object, claim: &Object) {
+        let Some(retain) = Retain::of(volume, claim.name()) else { return };
+        self.steps.retain(|step| !matches!(step, Step::Reclaim(reclaim) if reclaim.volume == retain.volume));
+        self.add(retain);
     }
 }

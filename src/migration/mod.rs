@@ -1,46 +1,76 @@
 //! Prepares a cluster for a deploy that would be refused, or would leave its data behind.
 //!
-//! Like the rules, this only decides. [`propose`] works out the steps, and [`Migration::next`] says what to send next,
-//! from what the cluster holds at that moment. So a run can stop anywhere, and another can take it up.
+//! Like the rules, this only decides. [`propose`] works out the steps and proves them on a [`Simulation`].
+//! [`Migrations::next`] then says what to send next, from what the cluster holds at that moment. So a run can stop
+//! anywhere, and another can take it up.
 
 mod adoption;
 mod capacity;
 mod continuity;
 mod draft;
+mod drift;
+mod dry_runs;
+mod expectations;
+mod mapping;
+mod offer;
 mod owners;
+mod pairing;
+mod proof;
 mod proposal;
+mod quota;
 mod relocation;
+mod remains;
 mod replacement;
 mod reversal;
+mod run;
 mod scene;
+mod simulation;
+mod slot;
 mod steps;
 mod succession;
+mod successor;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
+pub(crate) use self::offer::Offers;
 pub use self::{
+    dry_runs::DryRun,
+    mapping::{InvalidMapping, Mapping},
     owners::FIELD_MANAGER,
-    proposal::{Consent, Proposal, propose},
+    proposal::{Consent, Proposal, Upgrade, propose},
     reversal::Reversal,
-    scene::{Halt, Next, Verb, Write},
+    run::Migrations,
+    scene::{Halt, Next, Verb, Wait, Write},
+    simulation::{Controller, Simulation},
 };
-use self::{scene::Scene, steps::Step};
+use self::{
+    scene::Scene,
+    steps::{Bind, Phase, Scale, Step, is_false},
+};
 use crate::{Cluster, Kind, deployer::Reconciler};
-pub(crate) use proposal::can_mend;
 
 /// The steps for one namespace, and how far they have come. Its JSON is the plan in a journal, which is a stored format.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub struct Migration {
     steps: Vec<Step>,
     /// What must stay suspended until the deploy.
     reconcilers: Vec<Reconciler>,
+    /// Whether the user has said that one which no mark shows is suspended.
+    #[serde(default, skip_serializing_if = "is_false")]
+    has_unseen_reconciler: bool,
     /// Whether it takes an earlier one back.
     is_reversal: bool,
     /// Whether every step before the deploy has been taken once. `done` falls back when a claim has to be bound again.
     has_reached_deploy: bool,
+    /// All that the same deploy needs a migration in, its own included.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    namespaces: Vec<String>,
+    /// The uid of each claim that had a volume when the plan was made.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    claims: Option<BTreeMap<String, String>>,
     /// No step names one of its own, so a forged journal reaches no further than its namespace.
     #[serde(skip)]
     namespace: String,
@@ -60,7 +90,18 @@ impl Migration {
         &self.namespace
     }
 
-    /// How many steps are behind it. The next one may have been begun.
+    /// The other namespaces whose journals belong with this one. None for a copy in a namespace that it was not made for.
+    pub fn siblings(&self) -> impl Iterator<Item = &str> {
+        let namespaces = if self.namespaces.contains(&self.namespace) { &self.namespaces[..] } else { &[] };
+        namespaces.iter().map(String::as_str).filter(|other| *other != self.namespace)
+    }
+
+    /// Whether each of the two names the other.
+    pub fn belongs_with(&self, other: &Self) -> bool {
+        self.namespaces == other.namespaces && self.siblings().any(|sibling| sibling == other.namespace)
+    }
+
+    /// How many steps are behind it. The next ones may have been begun.
     pub fn done(&self) -> usize {
         self.done
     }
@@ -75,55 +116,31 @@ impl Migration {
         self.steps.iter().map(|step| step.action().to_string())
     }
 
-    /// Whether it lasts until after the user's deploy.
-    pub fn includes_deploy(&self) -> bool {
-        self.deploy().is_some()
-    }
-
-    /// Whether the next step is the user's deploy.
-    pub fn awaits_deploy(&self) -> bool {
-        self.deploy() == Some(self.done)
-    }
-
-    /// The commands that let Flux or Argo CD deploy again.
-    pub fn resumptions(&self) -> impl Iterator<Item = String> {
-        self.reconcilers.iter().map(Reconciler::resumption)
-    }
-
     /// What it asks of the API server, and what taking it back would.
     pub fn permissions(&self) -> BTreeSet<(&'static str, Kind)> {
-        let verbs = self.steps.iter().flat_map(|step| step.action().permissions());
+        let lists_claims = self.claims.is_some().then_some(("list", Kind::Claim));
+        let verbs = self.steps.iter().flat_map(|step| step.action().permissions()).chain(lists_claims);
         verbs.flat_map(|(verbs, kind)| verbs.split(' ').map(move |verb| (verb, kind))).collect()
     }
 
-    /// Fails if Flux or Argo CD would undo the steps that are left.
-    pub fn ensure_undisturbed(&self, cluster: &dyn Cluster) -> Result<(), Halt> {
-        if self.deploy().is_some_and(|deploy| self.done >= deploy) {
-            return Ok(());
-        }
-        let active = self.reconcilers.iter().find(|reconciler| reconciler.is_paused(cluster) == Some(false));
-        active.map_or(Ok(()), |reconciler| Err(Halt(reconciler.objection())))
+    fn scene<'a>(&'a self, cluster: &'a dyn Cluster) -> Scene<'a> {
+        Scene { cluster, namespace: &self.namespace }
     }
 
-    /// What to do now. `cluster` must answer from no cache, and the journal must be saved before a write is sent.
-    pub fn next(&mut self, cluster: &dyn Cluster) -> Result<Next, Halt> {
-        let scene = Scene { cluster, namespace: &self.namespace };
-        // A deploy that was rolled back has pruned the new claims, and the next would find them empty.
-        if self.awaits_deploy() {
-            self.has_reached_deploy = true;
-            for (position, step) in self.steps.iter_mut().enumerate() {
-                if matches!(step, Step::Bind(_)) && !matches!(step.action_mut().next(scene), Ok(Next::Done(_))) {
-                    self.done = self.done.min(position);
-                }
-            }
-        }
-        let Some(step) = self.steps.get_mut(self.done) else { return Ok(Next::End) };
-        let next = step.action_mut().next(scene)?;
-        self.done += usize::from(matches!(next, Next::Done(_)));
-        Ok(next)
+    /// That of the next step. None at the end.
+    fn phase(&self) -> Option<Phase> {
+        self.steps.get(self.done).map(Step::phase)
     }
 
     fn deploy(&self) -> Option<usize> {
-        self.steps.iter().position(|step| matches!(step, Step::Deploy(_)))
+        self.steps.iter().position(|step| step.phase() == Phase::Deploy)
+    }
+
+    fn binds(&self) -> impl Iterator<Item = &Bind> {
+        self.steps.iter().filter_map(|step| if let Step::Bind(bind) = step { Some(bind) } else { None })
+    }
+
+    fn scales(&self) -> impl Iterator<Item = &Scale> {
+        self.steps.iter().filter_map(|step| if let Step::Scale(scale) = step { Some(scale) } else { None })
     }
 }

@@ -1,87 +1,173 @@
 //! Plans the move of a workload's volumes to claims with other names.
 
-use std::collections::BTreeSet;
-
 use super::{
     Halt, Write, capacity,
-    draft::{Draft, Phase},
-    steps::{AwaitReady, Bind, DeleteClaim, Heir, Replace, Scalable, Scale, Start, Step, blueprint},
-    succession::{Link, Succession, unlinked},
+    draft::Draft,
+    pairing::{Fate, Link, flags_to_give_up},
+    steps::{AwaitReady, Bind, DeleteClaim, Heir, Replace, Scalable, Scale, Start, Step, Volume, blueprint},
+    succession::Succession,
+    successor,
 };
 use crate::{
-    Deployer, Field, Kind, Object,
+    Kind, Object,
     context::Context,
-    model::{Claim, Json, PROTECTION, normal},
+    model::{Claim, series},
     prose,
+    replacement::Growth,
 };
+
+/// What the volumes that go on being used have to grow to. Fails if the new render still has a use for an old name.
+pub(super) fn growth(moving: &Succession, cx: Context) -> Result<Vec<Growth>, Halt> {
+    let mut growth = Vec::new();
+    for link in moving.links.iter().filter(|link| matches!(link.fate, Fate::Stays | Fate::Moves)) {
+        let Some((was, wanted)) = link.from.declared().zip(link.to.declared()) else { continue };
+        for (name, state) in link.from.claims(cx).into_iter().filter(|(name, _)| link.successor_of(name).is_some()) {
+            if link.fate == Fate::Moves {
+                ensure_given_up(&name, link, cx)?;
+            }
+            let found = Growth::of(name, state, was, wanted, cx);
+            growth.extend(found.map_err(|obstacle| capacity::refusal(moving.old.object, &obstacle))?);
+        }
+    }
+    Ok(growth)
+}
 
 pub(super) fn plan(moving: &Succession, draft: &mut Draft, cx: Context) -> Result<(), Halt> {
     let (old, new) = (moving.old.object, moving.new.object);
     let (Some(leaver), Some(arriver)) = (Scalable::of(old), Scalable::of(new)) else { return Ok(()) };
+    capacity::grow(growth(moving, cx)?, draft);
     let mut volumes = Vec::new();
-    for link in moving.links.iter().filter(|link| link.needs_binding(cx) || !link.is_renamed()) {
-        for (ordinal, claim) in draft.claims(&link.from)? {
-            // One claim can take only the first pod's.
-            if link.to.series.is_none() && claim.name() != link.from.claim {
-                continue;
-            }
-            let Some(volume) = draft.volume_of(&claim)? else { continue };
-            capacity::fit(link, &claim, draft, cx)?;
-            let name = link
-                .to
-                .series
-                .as_ref()
-                .zip(ordinal)
-                .map_or_else(|| link.to.claim.clone(), |(series, ordinal)| series.name(ordinal));
-            volumes.push(draft.retain(&volume, claim.name(), &name));
-            if link.is_renamed() {
-                let successor = successor(moving, link, &name, (&claim, &volume), draft)?;
-                rebind(&volume, &claim, &successor, draft)?;
-            }
+    for link in moving.links.iter().filter(|link| link.fate == Fate::Moves) {
+        for (claim, successor) in claims_to_move(link, draft, cx)? {
+            volumes.extend(rebind(moving, link, (&claim, &successor), draft)?);
         }
     }
     if volumes.is_empty() && moving.edits.is_empty() {
         return Ok(());
     }
-
-    draft.add(Phase::Stop, Scale::to_zero(leaver, old));
-    if !moving.edits.is_empty() {
-        draft.add(Phase::Remove, Replace::of(old, None, volumes));
+    // The stop, or the pruning of the set, could take along those that do not move.
+    for claim in draft.note_claims_of(old)? {
+        if !draft.moved.contains_key(claim.name())
+            && let Some(volume) = draft.volume_of(&claim)?
+        {
+            volumes.push(draft.retain(&volume, claim.name(), claim.name()));
+        }
     }
-    if let Some(link) = moving.links.iter().find(|link| link.is_renamed()) {
+
+    draft.add(Scale::to_zero(leaver.clone(), old, draft.scene)?);
+    if !moving.edits.is_empty() {
+        draft.add(Replace::of(old, None, volumes));
+    }
+    if let Some(link) = moving.links.iter().find(|link| link.fate != Fate::Stays) {
         let heir = Heir { workload: arriver.clone(), claim: link.to.claim.clone() };
-        draft.add(Phase::AwaitReady, AwaitReady(heir.clone()));
+        draft.add(AwaitReady(heir.clone()));
         draft.heirs.get_or_insert_default().push(heir);
     }
     let keeps_count = moving.is_in_place() && moving.edits.is_empty();
-    let comes_back_with = if keeps_count { 0 } else { 1 };
-    if moving.omits_replicas() && moving.old.replicas() > comes_back_with {
-        draft.add(Phase::Start, Start { workload: arriver, replicas: moving.old.replicas() });
-        draft.warn(format!(
-            "The manifest of {new} sets no replicas, so it has its {} only after --resume.",
-            moving.old.replicas()
-        ));
+    if moving.omits_replicas() {
+        // A set's other pods would all be on the one claim of a Deployment.
+        let predecessor = (leaver.kind() == arriver.kind()).then_some(leaver);
+        draft.add(Start { workload: arriver, replicas: moving.old.replicas(), predecessor });
+        if moving.old.replicas() > i64::from(!keeps_count) {
+            let count = moving.old.replicas();
+            draft.warn(format!("The manifest of {new} sets no replicas, so it has its {count} only after --resume."));
+        }
     }
     if !keeps_count {
         draft.arrivals.push(Write::create(&new.with_json(blueprint(&moving.arrival.as_written()))));
     }
-    warn(moving, draft, cx);
+    warn(moving, draft);
     Ok(())
 }
 
-fn warn(moving: &Succession, draft: &mut Draft, cx: Context) {
+/// Fails if the new render goes on using a claim, which would then be left without its volume.
+fn ensure_given_up(claim: &str, link: &Link, cx: Context) -> Result<(), Halt> {
+    let (release, namespace) = (cx.release(), link.from.namespace());
+    let mut users = release.users_of(namespace, claim).iter().filter(|user| release.renders(user));
+    let is_rendered = release.change(Kind::Claim, namespace, claim).is_some_and(|change| change.after().is_some());
+    let need = match users.next() {
+        Some(user) => format!("{user} mounts it in the new render"),
+        None if is_rendered => "the new render still has it".to_owned(),
+        None => return Ok(()),
+    };
+    Err(Halt(format!(
+        "Claim {claim} cannot give its volume to {}, as {need}. Take it out of that render. Or, if {} is to go \
+         without that data:\n  {}",
+        link.to.claim,
+        link.to.workload.object,
+        flags_to_give_up(namespace, [claim.to_owned()])
+    )))
+}
+
+/// Each with its successor's name. Fails if one of that name exists, as nothing shows what it holds.
+fn claims_to_move(link: &Link, draft: &mut Draft, cx: Context) -> Result<Vec<(Object, String)>, Halt> {
+    let (mut moves, mut blocked) = (Vec::new(), Vec::new());
+    for claim in link.from.claims(cx).into_iter().filter_map(|(_, claim)| claim.found()) {
+        let volume = Claim::of(&claim).and_then(Claim::volume_name);
+        let (Some(name), Some(_)) = (link.successor_of(claim.name()), volume) else { continue };
+        if !draft.note_move(claim.name(), &name) {
+            return Err(Halt(format!(
+                "The volume of {claim} has no one successor: claims that are split or merged need a copy."
+            )));
+        }
+        match draft.scene.find(Kind::Claim, &name)?.as_ref().and_then(Claim::of) {
+            None => moves.push((claim, name)),
+            Some(existing) if existing.is_bound() && existing.volume_name() == volume => {}
+            Some(_) => blocked.push((claim.name().to_owned(), name)),
+        }
+    }
+    if blocked.is_empty() {
+        return Ok(moves);
+    }
+    let (old, new): (Vec<_>, Vec<_>) = blocked.into_iter().unzip();
+    Err(Halt(format!(
+        "The volume of {} cannot move, as there is {} already, perhaps from an earlier try. Delete that if nothing on it \
+         matters. If it holds a copy of the data, say so:\n  {}",
+        prose::named("claim", &old),
+        prose::named("claim", &new),
+        flags_to_give_up(draft.scene.namespace, old.clone())
+    )))
+}
+
+/// Returns the volume that it moves.
+fn rebind(
+    moving: &Succession,
+    link: &Link,
+    (claim, name): (&Object, &str),
+    draft: &mut Draft,
+) -> Result<Option<Volume>, Halt> {
+    ensure_may_move(claim, moving.old.object, draft)?;
+    let Some(volume) = draft.volume_of(claim)? else { return Ok(None) };
+    let retained = draft.retain(&volume, claim.name(), name);
+    draft.add(Bind::of(&volume, claim, &successor::claim(moving, link, name, (claim, &volume), draft)?));
+    draft.add(DeleteClaim { claim: claim.name().to_owned(), volume: retained.clone() });
+    draft.touched.push(claim.clone());
+    Ok(Some(retained))
+}
+
+fn ensure_may_move(claim: &Object, workload: &Object, draft: &Draft) -> Result<(), Halt> {
+    for owner in claim.at("metadata.ownerReferences").items() {
+        let [kind, name] = ["kind", "name"].map(|key| owner[key].text().unwrap_or_default());
+        let is_own_pod = kind == "Pod" && series::split(name).is_some_and(|(set, _)| set == workload.name());
+        if owner["uid"].text() != workload.uid() && !is_own_pod {
+            return Err(Halt(format!(
+                "{claim} belongs to {kind} {name}, which would make it again or delete it. Keep the claim's name, or copy its data."
+            )));
+        }
+    }
+    if claim.is_protected() && !draft.consent.protected {
+        return Err(Halt(format!(
+            "{claim} is protected. To move its volume, and then delete it, pass --allow-protected."
+        )));
+    }
+    Ok(())
+}
+
+fn warn(moving: &Succession, draft: &mut Draft) {
     let (old, new) = (moving.old.object, moving.new.object);
     draft.warn(format!("This is an outage: the pods of {old} stop, and none runs until you deploy."));
-    for left in unlinked(old, &moving.links, |link| &link.from) {
-        draft.warn(format!("The claims from {} on have no successor, and stay behind.", left.claim));
-    }
-    for link in moving.links.iter().filter(|link| link.is_renamed()) {
-        if !link.needs_binding(cx) {
-            draft.warn(format!(
-                "Claim {} has data of its own, so that of {} stays where it is.",
-                link.to.claim, link.from.claim
-            ));
-        } else if link.from.series.is_none() && link.to.series.is_some() && moving.new.replicas() > 1 {
+    for link in moving.links.iter().filter(|link| link.fate == Fate::Moves) {
+        if link.from.series.is_none() && link.to.series.is_some() && moving.new.replicas() > 1 {
             draft.warn(format!(
                 "Only the first pod of {new} gets the data of claim {}. The others start empty.",
                 link.from.claim
@@ -91,72 +177,13 @@ fn warn(moving: &Succession, draft: &mut Draft, cx: Context) {
     draft.warn("After the last step there is no way back: a rollback would start on empty claims, and may delete the new ones.");
 }
 
-fn rebind(volume: &Object, claim: &Object, successor: &Object, draft: &mut Draft) -> Result<(), Halt> {
-    if claim.is_protected() && !draft.consent.protected {
-        return Err(Halt(format!(
-            "{claim} is protected. To move its volume, and then delete it, pass --allow-protected."
-        )));
-    }
-    if let Some(existing) = draft.scene.find(Kind::Claim, successor.name())? {
-        return Err(Halt(format!(
-            "{existing} exists already, perhaps from an earlier try, so it cannot take the volume of {}. If nothing on it \
-             matters, delete it.",
-            claim.name()
-        )));
-    }
-    let bind = Bind::of(volume, claim, successor);
-    let clashes = |step: &Step| matches!(step, Step::Bind(other) if (other.volume == bind.volume) != (other.new_name() == bind.new_name()));
-    if draft.steps().any(clashes) {
-        return Err(Halt(format!(
-            "The volume of {claim} has no one successor: claims that are split or merged need a copy."
-        )));
-    }
-    draft.add(Phase::CleanUp, DeleteClaim { claim: claim.name().to_owned(), volume: bind.volume.clone() });
-    draft.add(Phase::Bind, bind);
-    draft.mended.insert(claim.id());
-    draft.touched.push(claim.clone());
-    Ok(())
-}
-
-/// The claim that the deployer or the set's controller would make, but for this volume. It inherits protection alone:
-/// the old claim's owners and tracking marks would get it collected or pruned.
-fn successor(
-    moving: &Succession,
-    link: &Link,
-    name: &str,
-    (old, volume): (&Object, &Object),
-    draft: &Draft,
-) -> Result<Object, Halt> {
-    let declared = &link.to.declared;
-    let metadata = normal::only(declared.at("metadata"), &["labels", "annotations"]).with("name", name);
-    let mut json = Json::map([("metadata", metadata), ("spec", declared.at("spec").clone())])
-        .with("spec.volumeName", volume.name())
-        .with("spec.storageClassName", volume.at("spec.storageClassName").text().unwrap_or_default());
-    let wanted = link.to.declared().size();
-    if wanted <= link.from.declared().size() && wanted > Claim::of(old).and_then(Claim::capacity) {
-        json = json.with("spec.resources.requests.storage", old.at("status.capacity.storage").clone());
-    }
-    if old.is_protected() {
-        json =
-            json.replaced(Field::at("metadata.labels").key(PROTECTION).segments(), Some(old.label(PROTECTION).clone()));
-    }
-    let marks = if link.to.series.is_some() {
-        Json::Null.with("metadata.labels", moving.new.object.at("spec.selector.matchLabels").clone())
-    } else if moving.arrival.deployers.known().or(moving.departure.deployers.known()) == Some(Deployer::Helm) {
-        draft.release_marks(declared, moving.old.object)?
-    } else {
-        Json::Null
-    };
-    Ok(Object::of_kind(Kind::Claim, json.merged(&marks)))
-}
-
 /// Fails if anything would go on using a claim whose volume is to move, but for the workloads that are stopped.
 pub(super) fn ensure_sole_users(draft: &Draft) -> Result<(), Halt> {
     let binds = draft.steps().filter_map(|step| if let Step::Bind(bind) = step { Some(bind.old_name()) } else { None });
     let stopped =
         draft.steps().filter_map(|step| if let Step::Scale(scale) = step { Some(&scale.workload) } else { None });
-    let (claims, stopped): (BTreeSet<_>, Vec<_>) = (binds.collect(), stopped.collect());
-    for claim in claims {
+    let stopped: Vec<_> = stopped.collect();
+    for claim in binds {
         let others = draft.scene.users_of(claim, &stopped)?;
         if !others.is_empty() {
             return Err(Halt(format!(

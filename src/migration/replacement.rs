@@ -1,55 +1,57 @@
-//! Plans the replacement of a StatefulSet under its running pods.
+//! Turns the [`Replacement`] of a StatefulSet into steps that leave its pods running.
 
 use super::{
     Halt, capacity,
-    draft::{Draft, Phase},
+    draft::Draft,
     steps::{Frame, Replace},
     succession::Succession,
 };
 use crate::{
     Applier, Kind, Object,
     context::Context,
-    model::{Claim, Json, ownership, placement},
+    model::{Json, ownership},
+    replacement::Replacement,
 };
+
+/// The plan that a finding prints, unless it leaves something to do by hand.
+pub(super) fn replacement(set: &Succession, cx: Context) -> Result<Replacement, Halt> {
+    let old = set.old.object;
+    let replacement = Replacement::of(set.old, set.new, cx).map_err(|obstacle| capacity::refusal(old, &obstacle))?;
+    match &replacement.added_template {
+        Some(added) => Err(Halt(format!(
+            "{old} adds claim template {added:?}, which no running pod can take on. Delete the set with \
+             --cascade=orphan, deploy, and then delete its pods one at a time, from the first."
+        ))),
+        None => Ok(replacement),
+    }
+}
 
 pub(super) fn plan(set: &Succession, draft: &mut Draft, cx: Context) -> Result<(), Halt> {
     let (old, new) = (set.old.object, set.new.object);
-    let is_staged = old.at("spec.updateStrategy.rollingUpdate.partition").int() > Some(0)
-        && old.at("status.currentRevision") != old.at("status.updateRevision");
-    if is_staged {
-        return Err(Halt(format!(
-            "{old} is partway through a partitioned rollout, which a new set would not remember. Finish or undo that first."
-        )));
-    }
+    let Replacement { growth, pod_labels, .. } = replacement(set, cx)?;
     check_count(set, draft)?;
+    capacity::grow(growth, draft);
 
     // The garbage collector takes a set's references off its claims, but nothing should rest on that alone.
-    let deletes = |policy: &Json| policy.entries().any(|(_, when)| *when == "Delete");
-    let is_exposed = deletes(old.at("spec.persistentVolumeClaimRetentionPolicy"));
+    let is_exposed = old.at("spec.persistentVolumeClaimRetentionPolicy").entries().any(|(_, when)| *when == "Delete");
     let mut volumes = Vec::new();
-    for link in &set.links {
-        for (_, claim) in draft.claims(&link.from)? {
-            if Claim::of(&claim).is_some_and(Claim::is_bound) && !claim.is_terminating() {
-                capacity::fit(link, &claim, draft, cx)?;
-            }
-            if (is_exposed || !claim.at("metadata.ownerReferences").is_empty())
-                && let Some(volume) = draft.volume_of(&claim)?
-            {
-                volumes.push(draft.retain(&volume, claim.name(), claim.name()));
-            }
+    for claim in draft.note_claims_of(old)? {
+        if (is_exposed || !claim.at("metadata.ownerReferences").is_empty())
+            && let Some(volume) = draft.volume_of(&claim)?
+        {
+            volumes.push(draft.retain(&volume, claim.name(), claim.name()));
         }
     }
 
     let keys = set.edits.iter().filter_map(|edit| edit.field.keys().get(1).copied());
     let fields = Json::map(keys.map(|key| (key, new.at("spec")[key].clone())));
-    let pod_labels = labels_to_match(set);
     draft.warn(fate_of_pods(old, &pod_labels, &draft.scene.list(Kind::StatefulSet)?));
     if fields.get("serviceName").is_some() {
         draft.warn(format!("The pods of {old} keep their DNS names under the old Service until they next restart."));
     }
     draft.warn(format!("Afterwards {old} refuses its old manifest, so a rollback needs a migration too."));
     let frame = Frame { fields, pod_labels, omits_replicas: set.omits_replicas() };
-    draft.add(Phase::InPlace, Replace::of(old, Some(frame), volumes));
+    draft.add(Replace::of(old, Some(frame), volumes));
     Ok(())
 }
 
@@ -87,15 +89,4 @@ fn check_count(set: &Succession, draft: &mut Draft) -> Result<(), Halt> {
     }
     draft.warn(format!("{fall}. To keep them, write replicas: {replicas} there."));
     Ok(())
-}
-
-/// The least change to the pods' labels after which the new selector matches them.
-fn labels_to_match(set: &Succession) -> Json {
-    let (selector, old, new) = (set.new.object.at("spec.selector"), set.old.pod_labels(), set.new.pod_labels());
-    if placement::selects(selector, old) {
-        return Json::Null;
-    }
-    let by_expression = selector["matchExpressions"].items().iter().filter_map(|expression| expression["key"].text());
-    let keys = selector["matchLabels"].entries().map(|(key, _)| key).chain(by_expression);
-    Json::map(keys.filter(|key| old[key] != new[key]).map(|key| (key, new[key].clone())))
 }

@@ -1,28 +1,42 @@
 //! What a step sees of the cluster, and what it may ask for.
 
-use std::{fmt, sync::Arc};
+use std::{fmt, sync::Arc, time::Duration};
 
 use serde_json::Value;
 
 use super::steps::Scalable;
 use crate::{
     Answer, Cluster, Kind, Object, Unknown,
-    model::{Json, Workload},
+    model::{Json, Pod, Workload},
 };
+
+pub(super) const PLAN_AGAIN: &str = "Take the migration back with --abort, and migrate again.";
+
+/// A kubelet takes this long to report a pod that it has killed.
+const LAST_MOMENTS: Duration = Duration::from_secs(5);
 
 /// What a migration needs next.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Next {
     /// Send this, and ask again.
     Write(Write),
-    /// Ask again shortly. Says what for.
-    Wait(String),
+    /// Ask again shortly.
+    Wait(Wait),
     /// A step is behind it, perhaps with something that the user should know.
     Done(Option<String>),
     /// It is the user's turn to deploy.
     Deploy,
     /// No step is left.
     End,
+}
+
+/// What a migration is waiting for.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Wait {
+    /// The words that follow "waiting for".
+    pub what: String,
+    /// A sentence on each thing that will not end by itself.
+    pub troubles: Vec<String>,
 }
 
 /// A request that changes one object. A patch or a deletion holds only for the uid and version that were read.
@@ -84,6 +98,28 @@ impl Scene<'_> {
         Ok(self.list(Kind::Pod)?.iter().filter(mounts).cloned().collect())
     }
 
+    /// The pods of a Deployment or StatefulSet that have not run to their end.
+    pub fn pods_of(self, workload: &Object) -> Result<Vec<Object>, Halt> {
+        Ok(self.list(Kind::Pod)?.iter().filter(|pod| !pod.has_finished() && runs(workload, pod)).cloned().collect())
+    }
+
+    /// Waits for some pods to go, and names those that are overdue.
+    pub fn awaiting_stop(self, pods: &[Object], what: String) -> Next {
+        // A pod's deletionTimestamp is the end of its grace period.
+        let is_overdue = |pod: &&Object| {
+            let deadline = pod.at("metadata.deletionTimestamp").time();
+            deadline.zip(self.cluster.now()).is_some_and(|(deadline, now)| now > deadline + LAST_MOMENTS)
+        };
+        let trouble = |pod: &Object| {
+            let cause = match pod.at("metadata.finalizers").items().first().and_then(Json::text) {
+                Some(finalizer) => format!("it has the finalizer {finalizer}"),
+                None => format!("see whether its node, {}, is up", Pod(pod).node().unwrap_or("if it has one")),
+            };
+            format!("Pod {} has not stopped within its grace period: {cause}.", pod.name())
+        };
+        Next::Wait(Wait { what, troubles: pods.iter().filter(is_overdue).map(trouble).collect() })
+    }
+
     /// What runs pods on a claim or may start some, apart from these workloads and their pods.
     pub fn users_of(self, claim: &str, apart_from: &[&Scalable]) -> Result<Vec<Object>, Halt> {
         let (mut users, mut known) = (Vec::new(), Vec::new());
@@ -105,7 +141,7 @@ impl Scene<'_> {
 }
 
 /// A Job's pod may well have the labels of the workload that it backs up, so those tell nothing.
-fn runs(workload: &Object, pod: &Object) -> bool {
+pub(super) fn runs(workload: &Object, pod: &Object) -> bool {
     let Some(owner) = pod.controller() else { return false };
     let deployment = || owner["name"].text()?.strip_suffix(pod.label("pod-template-hash").text()?)?.strip_suffix('-');
     owner["uid"].text() == workload.uid() || (workload.is(Kind::Deployment) && deployment() == Some(workload.name()))
@@ -119,9 +155,19 @@ fn known<T>(answer: Answer<T>, verb: &str, kind: Kind) -> Result<Option<T>, Halt
     }
 }
 
+impl Next {
+    pub(super) fn wait(what: String) -> Self {
+        Self::Wait(Wait { what, troubles: Vec::new() })
+    }
+}
+
 impl Halt {
+    pub(super) fn restarted(workload: &Object) -> Self {
+        Self(format!("Something has started {workload} again. See what did: --resume stops it once more."))
+    }
+
     pub(super) fn replaced(object: &Object) -> Self {
-        Self(format!("{object} is not the one that the plan was made for: something has created it anew."))
+        Self(format!("{object} is not the one that the plan was made for: something has created it anew. {PLAN_AGAIN}"))
     }
 }
 
@@ -137,9 +183,20 @@ impl Write {
 
     /// Nothing that a migration deletes may take its pods or claims along.
     pub(super) fn delete(object: &Object) -> Self {
-        let policy = if object.is(Kind::Claim) { "Background" } else { "Orphan" };
+        let policy = if object.is(Kind::StatefulSet) { "Orphan" } else { "Background" };
         let options = Json::map([("preconditions", preconditions(object)), ("propagationPolicy", policy.into())]);
         Self::of(Verb::Delete, object, &options)
+    }
+
+    /// The same for whichever object has that name.
+    pub(super) fn unconditional(mut self) -> Self {
+        if let Some(options) = self.body.as_object_mut() {
+            options.remove("preconditions");
+        }
+        if let Some(metadata) = self.body.get_mut("metadata").and_then(Value::as_object_mut) {
+            metadata.retain(|key, _| key != "uid" && key != "resourceVersion");
+        }
+        self
     }
 
     fn of(verb: Verb, object: &Object, body: &Json) -> Self {

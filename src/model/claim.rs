@@ -84,6 +84,11 @@ impl<'a> Claim<'a> {
         self.json.at("status.phase") == "Bound"
     }
 
+    /// The server refuses to grow a claim that is not bound.
+    pub fn can_be_resized(self) -> bool {
+        !matches!(self.json.at("status.phase").text(), Some("Pending" | "Lost")) && !self.object.is_terminating()
+    }
+
     pub fn is_block(self) -> bool {
         self.json.at("spec.volumeMode") == "Block"
     }

@@ -181,6 +181,7 @@ kinds! {
         scope: Scope::Cluster, sought: Sought::OnlyAsHook;
     ClusterRoleBinding = "ClusterRoleBinding", "rbac.authorization.k8s.io/v1", "clusterrolebindings",
         scope: Scope::Cluster, sought: Sought::OnlyAsHook;
+    Quota = "ResourceQuota", "v1", "resourcequotas", sought: Sought::OnlyAsHook;
 }
 
 impl Kind {

@@ -52,6 +52,10 @@ impl Quantity {
         Self { thousandths: self.thousandths.saturating_mul(factor.into()) }
     }
 
+    pub(crate) fn minus(self, other: Self) -> Self {
+        Self { thousandths: self.thousandths.saturating_sub(other.thousandths) }
+    }
+
     pub(crate) fn magnitude(self) -> i128 {
         self.thousandths
     }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{Field, Json};
+use super::{Field, Json, Object};
 
 /// Claims named `<stem>-<ordinal>`.
 #[derive(Clone, Debug)]
@@ -18,11 +18,13 @@ pub(crate) struct Series {
     pub goes_with_owner: bool,
     /// Whether new ones start with data, from a source or an existing volume.
     pub is_seeded: bool,
+    /// The labels that its controller gives each of them, where those are known.
+    pub labels: Option<Json>,
 }
 
 impl Series {
     pub(super) fn new(role: impl Into<String>, stem: String, field: Field) -> Self {
-        Self { role: role.into(), stem, ordinals: None, field, goes_with_owner: false, is_seeded: false }
+        Self { role: role.into(), stem, ordinals: None, field, goes_with_owner: false, is_seeded: false, labels: None }
     }
 
     /// An owner that is scaled to 0 may still have its first pod's claims.
@@ -36,6 +38,30 @@ impl Series {
 
     pub(super) fn seeded(self, is_seeded: bool) -> Self {
         Self { is_seeded, ..self }
+    }
+
+    fn labelled(self, labels: &Json) -> Self {
+        Self { labels: Some(labels.clone()), ..self }
+    }
+
+    /// The ordinal for which the controller would look a claim of this name up.
+    pub fn ordinal_of(&self, claim: &str) -> Option<i64> {
+        let (stem, ordinal) = split(claim)?;
+        (stem == self.stem).then_some(ordinal)
+    }
+
+    /// Whether one of its owner's replicas uses a claim of this name.
+    pub fn has_replica_on(&self, claim: &str) -> bool {
+        self.ordinal_of(claim).zip(self.ordinals.as_ref()).is_some_and(|(ordinal, in_use)| in_use.contains(&ordinal))
+    }
+
+    /// Whether a claim is one of these. Its name alone does not show that: a backup may be called `data-db-20241201`.
+    pub fn holds(&self, claim: &Object) -> bool {
+        let is_labelled = |labels: &Json| {
+            !labels.is_empty() && labels.entries().all(|(key, value)| claim.label(key).scalar() == value.scalar())
+        };
+        self.has_replica_on(claim.name())
+            || (self.ordinal_of(claim.name()).is_some() && self.labels.as_ref().is_none_or(is_labelled))
     }
 
     pub fn name(&self, ordinal: i64) -> String {
@@ -53,10 +79,19 @@ impl Series {
     }
 }
 
-/// A claim's name, split into its stem and ordinal.
+impl Object {
+    /// Whether this is a claim that the controller of `owner` has made for it, or would use.
+    #[doc(hidden)]
+    pub fn is_claim_of(&self, owner: &Object) -> bool {
+        owner.series().iter().any(|series| series.holds(self))
+    }
+}
+
+/// The name of a claim or a pod, split into its stem and its ordinal as a controller writes one: `db-01` has none.
 pub(crate) fn split(name: &str) -> Option<(&str, i64)> {
     let (stem, ordinal) = name.rsplit_once('-')?;
-    Some((stem, ordinal.parse().ok()?))
+    let number: i32 = ordinal.parse().ok()?;
+    (number.to_string() == ordinal).then_some((stem, number.into()))
 }
 
 /// Whether a claim with this spec starts with data: a copy, or a volume that exists already.
@@ -80,6 +115,31 @@ pub(super) fn of_stateful_set(set: &Json) -> Vec<Series> {
             .numbered(spec.at("ordinals.start").int().unwrap_or(0), &spec["replicas"])
             .going_with_owner(is_deleted_by(&spec["persistentVolumeClaimRetentionPolicy"]))
             .seeded(is_seeded(&template["spec"]))
+            .labelled(spec.at("selector.matchLabels"))
     };
     spec["volumeClaimTemplates"].items().iter().enumerate().map(series).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+    use crate::Kind;
+
+    #[test]
+    fn a_sets_claim_has_the_canonical_name_and_the_labels_or_a_replica() {
+        let set = json!({"metadata": {"name": "db"}, "spec": {
+            "replicas": 2, "selector": {"matchLabels": {"app": "db"}}, "volumeClaimTemplates": [{"metadata": {"name": "data"}}],
+        }});
+        let series = of_stateful_set(&Json::from(&set)).remove(0);
+        let held = |app: &str| {
+            let names =
+                ["data-db-0", "data-db-1", "data-db-2", "data-db-20241201", "data-db-01", "data-db-+1", "data-db"];
+            let claim = |name| Json::from(&json!({"metadata": {"name": name, "labels": {"app": app}}}));
+            Vec::from_iter(names.into_iter().filter(|name| series.holds(&Object::of_kind(Kind::Claim, claim(*name)))))
+        };
+        assert_eq!(held("backup"), ["data-db-0", "data-db-1"]);
+        assert_eq!(held("db"), ["data-db-0", "data-db-1", "data-db-2", "data-db-20241201"]);
+    }
 }

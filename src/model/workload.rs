@@ -1,6 +1,6 @@
 use std::{collections::BTreeSet, ops::Range};
 
-use super::{Container, Field, Json, Kind, Life, Object, Placement, kind::Pods, normal, placement, series};
+use super::{Container, Field, Json, Kind, Life, Object, Placement, kind::Pods, normal, placement};
 use crate::order::set_of;
 
 /// An object that runs pods.
@@ -108,11 +108,10 @@ impl<'a> Workload<'a> {
         number("status.observedGeneration") >= number("metadata.generation")
     }
 
-    /// Whether its pods share this claim, or one of them would have it for its own.
+    /// Whether its pods share this claim, or one of them has it for its own.
     pub fn uses(self, claim: &str) -> bool {
-        let stem = series::split(claim).map(|(stem, _)| stem);
         self.claim_volumes().any(|mount| mount.claim == claim)
-            || self.object.series().iter().any(|own| Some(own.stem.as_str()) == stem)
+            || self.object.series().iter().any(|own| own.has_replica_on(claim))
     }
 
     pub fn pod_annotation(self, key: &str) -> &'a Json {

@@ -44,10 +44,10 @@ impl Deed {
     }
 
     fn suits(&self, object: &Object) -> bool {
-        // The server refuses to grow a claim that is not bound.
-        let is_unbound =
-            matches!(self, Self::GrowClaim(_)) && matches!(object.at("status.phase").text(), Some("Pending" | "Lost"));
-        !object.is_terminating() && !is_unbound
+        match self {
+            Self::GrowClaim(_) => Claim::of(object).is_some_and(Claim::can_be_resized),
+            _ => !object.is_terminating(),
+        }
     }
 
     pub fn has_taken(&self, object: &Object) -> bool {

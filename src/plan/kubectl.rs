@@ -74,8 +74,10 @@ fn subject(step: &Step, verb: &str) -> String {
 }
 
 fn assignments(labels: &Json) -> String {
-    let assignment =
-        |(key, value): (&str, &Json)| format!("{}={}", quoted(key), quoted(&value.scalar().unwrap_or_default()));
+    let assignment = |(key, value): (&str, &Json)| match value.scalar() {
+        Some(value) => format!("{}={}", quoted(key), quoted(&value)),
+        None => format!("{}-", quoted(key)),
+    };
     labels.entries().map(assignment).collect::<Vec<_>>().join(" ")
 }
 

@@ -22,7 +22,7 @@ pub enum StepKind {
     HandOver,
     /// Deletes a StatefulSet, and leaves its pods and claims.
     OrphanSet,
-    /// Adds labels to a pod.
+    /// Changes a pod's labels.
     RelabelPod,
     /// Deletes an object that holds no data.
     Delete,

@@ -16,7 +16,7 @@ use self::renames::Renames;
 pub(crate) use self::{census::Census, labels::ByLabel, templates::Templates};
 use crate::{
     Change, Cluster, Kind, Object, ObjectId,
-    model::{Store, Workload, series},
+    model::{Series, Store, Workload, series},
 };
 
 /// A cluster is asked for these. Other workloads count only where the release has them.
@@ -241,21 +241,27 @@ impl<'a> Release<'a> {
         Workload::of(index.workloads_by(&index.leavers, claim, claims).next()?.before()?)
     }
 
-    /// The claims named `<stem>-<ordinal>` that are known to exist. None at admission, which may not list claims.
-    pub fn claims_with_stem(&self, namespace: &str, stem: &str) -> &[Object] {
+    /// The claims that are named like those of a series, and are known to exist. None at admission, which may not list them.
+    pub fn claims_named_like(&self, namespace: &str, series: &Series) -> &[Object] {
         let Some(index) = self.namespaces.get(namespace) else { return &[] };
         let claims = index.claims_by_stem.get_or_init(|| {
             let claims = self.cluster.list(Kind::Claim, Some(namespace)).found().unwrap_or_default();
             grouped(claims.iter().filter_map(|claim| Some((series::split(claim.name())?.0.to_owned(), claim.clone()))))
         });
-        or_empty(claims.get(stem))
+        or_empty(claims.get(&series.stem))
+    }
+
+    /// Those of them that are its own.
+    pub fn claims_of<'s>(&'s self, namespace: &str, series: &'s Series) -> impl Iterator<Item = &'s Object> {
+        self.claims_named_like(namespace, series).iter().filter(|claim| series.holds(claim))
     }
 
     /// The release's StatefulSet that has this claim for one of its ordinals, in use or not.
-    pub fn set_of(&self, namespace: &str, claim: &str) -> Option<&'a Object> {
-        let index = self.namespaces.get(namespace)?;
+    pub fn set_of(&self, claim: &Object) -> Option<&'a Object> {
+        let index = self.namespaces.get(claim.namespace())?;
         let stems = |change: &Change| change.object().series().into_iter().map(|series| series.stem).collect();
-        Some(index.workloads_by(&index.sets_by_stem, series::split(claim)?.0, stems).next()?.object())
+        let sets = index.workloads_by(&index.sets_by_stem, series::split(claim.name())?.0, stems);
+        sets.map(Change::object).find(|set| claim.is_claim_of(set))
     }
 
     /// Whether a volume's `claimRef` holds it for this claim. Never at admission, which may not list volumes.

@@ -10,7 +10,7 @@ mod recreate_loop;
 mod rwo_rollout;
 
 pub(crate) use claim_protection::{
-    claim_missing, claim_removed, claim_replaced, claims_stranded, moves, retention_deletes_claims,
+    claim_missing, claim_removed, claim_replaced, claims_stranded, retention_deletes_claims,
 };
 pub(crate) use frozen_fields::{frozen_field_changed, server_refuses};
 

@@ -13,9 +13,9 @@ claim:
 bound-claim: [claim, bound]
 other-claim: [claim, {metadata.name: logs}]
 shared-claim: [claim, {spec.accessModes: [ReadWriteMany]}]
-db-0: [bound-claim, {metadata.name: data-db-0}]
-db-1: [bound-claim, {metadata.name: data-db-1}]
-db-2: [bound-claim, {metadata.name: data-db-2}]
+db-0: [bound-claim, {metadata.name: data-db-0, metadata.labels.app: web}]
+db-1: [bound-claim, {metadata.name: data-db-1, metadata.labels.app: web}]
+db-2: [bound-claim, {metadata.name: data-db-2, metadata.labels.app: web}]
 hook-claim: [claim, upgrade-hook]
 volume:
   apiVersion: v1

@@ -7,6 +7,7 @@ mod live;
 mod lookups;
 mod migrations;
 mod promises;
+mod proofs;
 mod requests;
 mod settings;
 mod support;

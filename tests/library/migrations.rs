@@ -1,7 +1,7 @@
 //! What a migration is planned for, and what not. The control plane's tests carry the plans out.
 
 use serde_json::{Value, json};
-use statewarden::migration::{Consent, Migration, Proposal};
+use statewarden::migration::{Consent, Migration, Migrations, Proposal};
 use statewarden::{Applier, NoCluster, Object, Settings};
 use statewarden_cases::build_all;
 use statewarden_manifests::{Upgrade, check, propose};
@@ -29,7 +29,9 @@ fn proposal(old: Value, layers: Value, applier: Applier, others: &[Value]) -> Pr
         let (claim, volume) = (format!("data-db-{ordinal}"), format!("pv-{ordinal}"));
         let reference = json!({"namespace": "shop", "name": claim, "uid": "uid-1"});
         cluster.push(json!(["bound-claim", "stored", {"metadata.name": claim, "spec.volumeName": volume}]));
-        cluster.push(json!(["volume", "stored", {"metadata.name": volume, "spec.claimRef": reference}]));
+        cluster.push(
+            json!(["volume", "stored", {"metadata.name": volume, "spec.claimRef": reference, "status.phase": "Bound"}]),
+        );
     }
     let (new, deployed, cluster) = (built(&[json!([old, layers])]), built(&[old]), built(&cluster));
     let mut upgrade = Upgrade::new(&new);
@@ -41,7 +43,7 @@ fn proposal(old: Value, layers: Value, applier: Applier, others: &[Value]) -> Pr
 /// Empty if there is none.
 fn refusal(old: Value, layers: Value) -> String {
     let proposal = proposal(old, layers, Applier::Auto, &[]);
-    assert_eq!(proposal.refusals.is_empty(), !proposal.migrations.is_empty(), "{proposal:?}");
+    assert_eq!(proposal.refusals.is_empty(), !proposal.migrations.parts().is_empty(), "{proposal:?}");
     proposal.refusals.iter().map(ToString::to_string).collect()
 }
 
@@ -88,7 +90,7 @@ fn each_obstacle_is_named() {
         json!({"spec.volumeClaimTemplates": build_all(&[json!("set")])[0]["spec"]["volumeClaimTemplates"]});
     let cases = [
         (json!("set"), second_template(), "adds claim template \"logs\""),
-        (json!(["set", second_template()]), one_template, "drops claim template \"logs\""),
+        (json!(["set", second_template()]), one_template, "without template \"logs\""),
         (json!(["set", staged]), json!("template-grown"), "partitioned rollout"),
         (json!(["set", "owned"]), json!("template-grown"), "belongs to a Database"),
         (json!("set"), json!([renamed(), {"spec.ordinals.start": 1}]), "another ordinal"),
@@ -158,12 +160,10 @@ fn an_application_that_lists_the_set_has_to_stop_syncing() {
 }
 
 #[test]
-fn a_read_that_fails_just_before_the_deploy_does_not_shorten_the_way_back() {
-    let planned = proposal(json!("set"), renamed(), Applier::Auto, &[]).migrations.remove(0);
+fn a_read_that_fails_just_before_the_deploy_is_not_taken_for_a_lost_binding() {
+    let planned = proposal(json!("set"), renamed(), Applier::Auto, &[]).migrations.parts()[0].clone();
     let deploy = planned.steps().position(|step| step.contains("your deploy")).unwrap();
-    let mut migration = Migration::read(&json!(planned).to_string(), "shop", deploy).unwrap();
-    assert!(migration.next(&NoCluster).is_err());
-
-    let way_back = migration.reversed(&Vec::new()).unwrap().migration;
-    assert_eq!(way_back.steps().filter(|step| step.starts_with("Bind")).count(), 2);
+    let mut migrations = Migrations::from_iter(Migration::read(&json!(planned).to_string(), "shop", deploy));
+    assert!(migrations.next(&NoCluster).is_err());
+    assert!(migrations.awaits_deploy());
 }

@@ -4,17 +4,19 @@ use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 use clap::{Parser, Subcommand};
-use statewarden::migration::Consent;
+use statewarden::Settings;
+use statewarden::migration::{Consent, Mapping};
 
 use crate::config::Config;
 use crate::helm::{Helm, Words};
 use crate::live::{self, Live};
 use crate::migrate::{Manner, Session};
+use crate::output::today;
 use crate::renders::{Reader, Renders};
 use crate::{Status, terminal};
 
 const HELM_USAGE: &str = "statewarden migrate helm RELEASE CHART [HELM FLAGS] [OPTIONS]";
-const OWN_SWITCHES: [&str; 10] = [
+const OWN_SWITCHES: [&str; 11] = [
     "--help",
     "-h",
     "--dry-run",
@@ -22,11 +24,12 @@ const OWN_SWITCHES: [&str; 10] = [
     "--resume",
     "--abort",
     "--status",
+    "--forget",
     "--allow-protected",
     "--allow-new-hostnames",
     "--suspended",
 ];
-const OWN_FLAGS: [&str; 3] = ["--config", "--timeout", "--from"];
+const OWN_FLAGS: [&str; 4] = ["--config", "--timeout", "--from", "--map"];
 
 #[derive(clap::Args)]
 #[command(args_conflicts_with_subcommands = true, disable_help_subcommand = true)]
@@ -81,6 +84,12 @@ struct Common {
     /// Show where a migration stands
     #[arg(long, group = "task")]
     status: bool,
+    /// Drop the journal of a migration that cannot go on, and list what it leaves
+    #[arg(long, group = "task")]
+    forget: bool,
+    /// Say which workload or claim takes the place of which, each as Kind/namespace/name or Kind/name; OLD= for none
+    #[arg(long = "map", value_name = "OLD=NEW", conflicts_with = "task")]
+    mappings: Vec<Mapping>,
     #[command(flatten)]
     manner: Manner,
     /// Move volumes out of claims that have the label statewarden/protect
@@ -111,7 +120,7 @@ pub fn run(args: Args) -> Result<Status> {
     settings.kube_version = live.version();
     let reader = Reader::new(renders.namespace(Some(&live)), &settings)?;
     let job = renders.job(&paths, &reader, Some(&live), settings)?;
-    session.begin(&job, &Consent { release, ..common.consent() }, |_| Ok(()))
+    session.begin(&job, &Consent { release, ..common.consent(&job.settings) }, |_| Ok(()))
 }
 
 fn run_for_helm(mut words: Words) -> Result<Status> {
@@ -137,8 +146,11 @@ fn run_for_helm(mut words: Words) -> Result<Status> {
         (None, Some(names)) => terminal::note(helm.explain_absence(names, namespace)?),
         (None, None) => {}
     }
-    let consent =
-        Consent { release: plan.release.clone(), release_namespace: Some(namespace.to_owned()), ..common.consent() };
+    let consent = Consent {
+        release: plan.release.clone(),
+        release_namespace: Some(namespace.to_owned()),
+        ..common.consent(&job.settings)
+    };
     // Helm names only the first object that it may not take over, and the migration has to mend that very one.
     session.begin(&job, &consent, |proposal| {
         let Some(refusal) = &refusal else { return Ok(()) };
@@ -150,25 +162,30 @@ fn run_for_helm(mut words: Words) -> Result<Status> {
 
 impl Common {
     fn takes_up(&self) -> bool {
-        self.resume || self.abort || self.status
+        self.resume || self.abort || self.status || self.forget
     }
 
     fn take_up(&self, session: &Session, namespace: Option<&str>) -> Result<Status> {
         let Some(journal) = session.journal(namespace)? else { return Ok(Status::Clean) };
         if self.abort {
             session.abort(journal)
+        } else if self.forget {
+            session.forget(&journal)
         } else if self.status || self.manner.dry_run {
-            session.status(&journal)
+            session.status(journal)
         } else {
             session.resume(journal)
         }
     }
 
-    fn consent(&self) -> Consent {
+    fn consent(&self, settings: &Settings) -> Consent {
+        let today = today();
         Consent {
             protected: self.allow_protected,
             new_hostnames: self.allow_new_hostnames,
             suspended: self.suspended,
+            mappings: self.mappings.clone(),
+            waivers: settings.waivers.iter().filter(|waiver| !waiver.has_expired(&today)).cloned().collect(),
             ..Consent::default()
         }
     }

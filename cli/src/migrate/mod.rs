@@ -1,20 +1,21 @@
 //! Carries out what the library plans: shows it, asks, checks, and keeps a journal while it runs.
 
+mod guide;
 mod journal;
 mod preflight;
 mod question;
 mod runner;
 
-use std::cmp::Ordering;
 use std::collections::BTreeSet;
 use std::fmt::Display;
 use std::time::Duration;
 
-use anyhow::{Result, anyhow, bail};
+use anyhow::{Result, bail, ensure};
 use statewarden::Kind;
-use statewarden::migration::{Consent, Migration, Proposal};
+use statewarden::migration::{Consent, Migrations, Proposal};
 
-use self::journal::Journal;
+use self::guide::noun;
+use self::journal::{Journal, Journals};
 use self::runner::Stop;
 use crate::Status;
 use crate::job::Job;
@@ -57,8 +58,9 @@ impl<'a> Session<'a> {
             say("Nothing was changed.")?;
             return Ok(Status::Findings);
         }
-        if proposal.migrations.is_empty() {
-            say("Nothing to migrate.")?;
+        if proposal.migrations.parts().is_empty() {
+            proposal.warnings.iter().try_for_each(|warning| say(format!("* {warning}")))?;
+            say(if proposal.warnings.is_empty() { "Nothing to migrate." } else { "\nNo volume is moved." })?;
             if job.deployed.is_blank() {
                 terminal::note(
                     "a renamed workload shows only beside the render that is deployed: give that with --from",
@@ -66,15 +68,11 @@ impl<'a> Session<'a> {
             }
             return Ok(Status::Clean);
         }
-        if let Some(status) = self.unless_agreed(&proposal.migrations, &proposal.warnings, true)? {
+        guide::show_plan(&proposal.migrations)?;
+        if let Some(status) = self.unless_agreed(&proposal.warnings, true)? {
             return Ok(status);
         }
-        for migration in proposal.migrations {
-            let mut journal = Journal::new(self.live.writer(), migration);
-            journal.take()?;
-            self.run(journal)?;
-        }
-        Ok(Status::Clean)
+        self.run(Journals::create(self.live.writer(), proposal.migrations)?)
     }
 
     /// The journal of a namespace. Says so if there is none.
@@ -93,60 +91,79 @@ impl<'a> Session<'a> {
         Ok(journal)
     }
 
-    pub fn status(&self, journal: &Journal) -> Result<Status> {
-        let migration = &journal.migration;
-        say(format!("The {} in namespace {}:", noun(migration), migration.namespace()))?;
-        for (position, step) in migration.steps().enumerate() {
-            let mark = match position.cmp(&migration.done()) {
-                Ordering::Less => "done",
-                Ordering::Equal => "next",
-                Ordering::Greater => "",
-            };
-            say(format!("  {mark:4}  {step}"))?;
+    pub fn status(&self, journal: Journal) -> Result<Status> {
+        let journals = Journals::beside(journal)?;
+        guide::show_progress(&journals.migrations)?;
+        if journals.is_held() {
+            say("A run is at work on it, or was cut off.")?;
         }
-        if journal.is_held() {
-            say("\nA run is at work on it, or was cut off.")?;
+        match self.live.afresh(|live| journals.migrations.ensure_is_for(live))? {
+            Ok(()) => say(self.state_and_ways_on(&journals.migrations))?,
+            Err(mismatch) => say(mismatch)?,
         }
-        say(format!("\n{}", self.ways_on(migration)))?;
         Ok(Status::Clean)
     }
 
-    pub fn resume(&self, mut journal: Journal) -> Result<Status> {
-        self.ensure_ready(&journal.migration)?;
-        journal.take()?;
-        self.run(journal)
+    pub fn resume(&self, journal: Journal) -> Result<Status> {
+        let mut journals = Journals::beside(journal)?;
+        if journals.migrations.is_reversal() {
+            return self.go_back(journals);
+        }
+        self.live.afresh(|live| journals.migrations.take_up(live))??;
+        self.ensure_permitted(&journals.migrations)?;
+        journals.take()?;
+        self.run(journals)
     }
 
-    pub fn abort(&self, mut journal: Journal) -> Result<Status> {
-        if !journal.migration.is_reversal() {
-            let reversal = self.live.afresh(|live| journal.migration.reversed(live))??;
-            journal.migration = reversal.migration;
-            self.ensure_ready(&journal.migration)?;
-            let migrations = std::slice::from_ref(&journal.migration);
-            if let Some(status) = self.unless_agreed(migrations, &reversal.warnings, reversal.disturbs_pods)? {
-                return Ok(status);
+    pub fn abort(&self, journal: Journal) -> Result<Status> {
+        self.go_back(Journals::beside(journal)?)
+    }
+
+    /// Drops one namespace's journal, and changes nothing else.
+    pub fn forget(&self, journal: &Journal) -> Result<Status> {
+        let namespace = journal.namespace();
+        let remains = match journal.migration() {
+            Ok(migration) => self.live.afresh(|live| migration.remains(live))??,
+            Err(_) => {
+                vec!["The journal is damaged. Look for retained volumes and Lost claims: statewarden scan".into()]
             }
-            journal.take()?;
-            return self.run(journal);
+        };
+        say(format!(
+            "Without the journal in namespace {namespace}, nothing will finish its migration or take it back."
+        ))?;
+        if let Some(status) = self.unless_agreed(&remains, true)? {
+            return Ok(status);
         }
-        if self.manner.dry_run { self.status(&journal) } else { self.resume(journal) }
+        journal.forget()?;
+        say("The journal has been dropped. Nothing else was changed.").map(|()| Status::Clean)
+    }
+
+    fn go_back(&self, mut journals: Journals) -> Result<Status> {
+        let reversal = self.live.afresh(|live| journals.migrations.reversed(live))??;
+        journals.migrations = reversal.migrations;
+        self.ensure_permitted(&journals.migrations)?;
+        guide::show_plan(&journals.migrations)?;
+        if let Some(status) = self.unless_agreed(&reversal.warnings, reversal.disturbs_pods)? {
+            return Ok(status);
+        }
+        journals.take()?;
+        self.run(journals)
     }
 
     /// Halfway through one migration, the cluster shows a state that no other should be planned from.
     fn ensure_none_is_open(&self, job: &Job) -> Result<()> {
-        let objects = job.new.manifests.objects().iter();
+        let objects = [&job.new, &job.deployed].into_iter().flat_map(|render| render.manifests.objects());
         let stateful =
             objects.filter(|object| matches!(object.kind(), Some(Kind::Claim | Kind::Deployment | Kind::StatefulSet)));
         let writer = self.live.writer();
         for namespace in stateful.map(|object| object.namespace()).collect::<BTreeSet<_>>() {
             if writer.may("get", Kind::Secret, namespace, Some(journal::NAME))?
-                && let Some(Journal { migration, .. }) = Journal::read(writer, namespace)?
+                && let Some(journal) = Journal::read(writer, namespace)?
             {
-                bail!(
-                    "a {} is under way in namespace {namespace}, and has to end first.\n{}",
-                    noun(&migration),
-                    self.ways_on(&migration)
-                );
+                let open = Journals::beside(journal)?.migrations;
+                self.live.afresh(|live| open.ensure_is_for(live))??;
+                let ways_on = self.state_and_ways_on(&open);
+                bail!("a {} is under way in namespace {namespace}, and has to end first.\n{ways_on}", noun(&open));
             }
         }
         Ok(())
@@ -160,7 +177,7 @@ impl<'a> Session<'a> {
         if !report.findings.is_empty() {
             Output::TEXT.print(&report)?;
             objections.push(
-                "No migration mends that, and the deploy would fail or lose data. Mend it or waive it first."
+                "No migration mends that: the deploy would have this error all the same. Mend it or waive it first."
                     .to_owned(),
             );
         }
@@ -171,20 +188,14 @@ impl<'a> Session<'a> {
         Ok(!objections.is_empty())
     }
 
-    fn ensure_ready(&self, migration: &Migration) -> Result<()> {
-        self.live.afresh(|live| migration.ensure_undisturbed(live))??;
-        preflight::missing_permissions(migration, self.live.writer())?.map_or(Ok(()), |missing| Err(anyhow!(missing)))
+    fn ensure_permitted(&self, migrations: &Migrations) -> Result<()> {
+        let missing = preflight::missing_permissions(migrations, self.live.writer())?;
+        ensure!(missing.is_empty(), "{}", missing.join("\n"));
+        Ok(())
     }
 
-    /// Shows the plan. Returns how the run ends, unless it is to go ahead.
-    fn unless_agreed(&self, migrations: &[Migration], warnings: &[String], must_ask: bool) -> Result<Option<Status>> {
-        for migration in migrations {
-            say(format!("The {} in namespace {}:", noun(migration), migration.namespace()))?;
-            for (position, step) in migration.steps().enumerate() {
-                say(format!("{:>4}. {step}", position + 1))?;
-            }
-            say("")?;
-        }
+    /// Shows what to mind. Returns how the run ends, unless it is to go ahead.
+    fn unless_agreed(&self, warnings: &[String], must_ask: bool) -> Result<Option<Status>> {
         warnings.iter().try_for_each(|warning| say(format!("* {warning}")))?;
         if self.manner.dry_run {
             say("\nThis was a dry run: nothing was changed.")?;
@@ -197,56 +208,20 @@ impl<'a> Session<'a> {
         say("").map(|()| None)
     }
 
-    fn run(&self, mut journal: Journal) -> Result<Status> {
-        let stop = runner::run(&mut journal, self.live, self.manner.timeout);
-        let migration = &journal.migration;
+    fn run(&self, mut journals: Journals) -> Result<Status> {
+        let stop = runner::run(&mut journals, self.live, self.manner.timeout);
+        let migrations = &journals.migrations;
         match stop {
             Err(error) => bail!(
                 "{error:#}\nThe {} has stopped, and no volume was deleted.\n{}",
-                noun(migration),
-                self.ways_on(migration)
+                noun(migrations),
+                self.state_and_ways_on(migrations)
             ),
-            Ok(Stop::AtDeploy) => say(format!("\n{}", self.ways_on(migration))),
-            Ok(Stop::AtEnd) if migration.is_reversal() => say("\nThe migration has been taken back."),
-            Ok(Stop::AtEnd) if migration.includes_deploy() => say("\nThe migration is finished."),
-            Ok(Stop::AtEnd) => say(format!("\nThe migration is finished. {}", way_to_deploy(migration))),
+            Ok(Stop::AtDeploy) => say(format!("\n{}", self.ways_on(migrations))),
+            Ok(Stop::AtEnd) => say(format!("\n{}", self.ending(migrations))),
         }?;
         Ok(Status::Clean)
     }
-
-    /// What the user can do with a migration that has not ended.
-    fn ways_on(&self, migration: &Migration) -> String {
-        let command = |task: &str| {
-            let words = [task, "-n", migration.namespace()].map(str::to_owned);
-            terminal::command("migrate", words.into_iter().chain(self.cluster.words()))
-        };
-        let (resume, abort) = (command("--resume"), command("--abort"));
-        if migration.is_reversal() {
-            return format!("To go on with it:\n  {abort}");
-        }
-        let lead = if migration.awaits_deploy() {
-            format!(
-                "{}\nThe volumes stay retained until, once that has gone well, you finish:",
-                way_to_deploy(migration)
-            )
-        } else {
-            "To go on:".to_owned()
-        };
-        format!("{lead}\n  {resume}\nTo go back:\n  {abort}")
-    }
-}
-
-fn way_to_deploy(migration: &Migration) -> String {
-    let commands: String = migration.resumptions().map(|command| format!("\n  {command}")).collect();
-    if commands.is_empty() {
-        "Now deploy as usual.".to_owned()
-    } else {
-        format!("Now deploy, with the change in Git:{commands}")
-    }
-}
-
-fn noun(migration: &Migration) -> &'static str {
-    if migration.is_reversal() { "way back" } else { "migration" }
 }
 
 /// Lines on standard output. They hold names from manifests and from the journal.

@@ -2,31 +2,33 @@
 
 use anyhow::Result;
 use statewarden::Kind;
-use statewarden::migration::{Migration, Proposal, Verb, Write};
+use statewarden::migration::{DryRun, Migration, Migrations, Proposal, Verb, Write};
 
 use super::journal::{self, Journal};
 use crate::live::{Writer, Written};
 
 /// What the server would refuse, a sentence each.
 pub fn objections(proposal: &Proposal, writer: Writer) -> Result<Vec<String>> {
-    let mut objections = Vec::new();
-    for migration in &proposal.migrations {
-        objections.extend(missing_permissions(migration, writer)?);
-    }
+    let mut objections = missing_permissions(&proposal.migrations, writer)?;
     if !objections.is_empty() {
         return Ok(objections);
     }
-    for migration in &proposal.migrations {
-        let (creation, _) = Journal::new(writer, migration.clone()).storing()?;
-        objections.extend(refusal(migration.namespace(), &creation, writer)?);
+    for part in proposal.migrations.parts() {
+        let (namespace, (write, _)) = (part.namespace(), Journal::new(writer, part.namespace()).storing(part)?);
+        objections.extend(refusal(&DryRun { namespace: namespace.to_owned(), write, has_namesake: false }, writer)?);
     }
-    for (namespace, write) in &proposal.rehearsal {
-        objections.extend(refusal(namespace, write, writer)?);
+    for dry_run in &proposal.dry_runs {
+        objections.extend(refusal(dry_run, writer)?.filter(|objection| !objections.contains(objection)));
     }
     Ok(objections)
 }
 
-pub fn missing_permissions(migration: &Migration, writer: Writer) -> Result<Option<String>> {
+/// A sentence for each namespace that lacks any.
+pub fn missing_permissions(migrations: &Migrations, writer: Writer) -> Result<Vec<String>> {
+    migrations.parts().iter().filter_map(|part| missing_in(part, writer).transpose()).collect()
+}
+
+fn missing_in(migration: &Migration, writer: Writer) -> Result<Option<String>> {
     let namespace = migration.namespace();
     // RBAC cannot confine a creation to a name.
     let for_journal = ["create", "get", "patch", "delete"]
@@ -44,15 +46,21 @@ pub fn missing_permissions(migration: &Migration, writer: Writer) -> Result<Opti
 }
 
 /// The server looks for a namesake last, so one that is in the way shows that all else passed.
-fn refusal(namespace: &str, write: &Write, writer: Writer) -> Result<Option<String>> {
+fn refusal(DryRun { namespace, write, has_namesake }: &DryRun, writer: Writer) -> Result<Option<String>> {
     Ok(match writer.rehearse(namespace, write)? {
         Written::Taken(_) | Written::Outdated(_) => None,
-        Written::Refused(reason) if awaits_quota(write, &reason) => None,
+        Written::Refused(reason) if *has_namesake && exceeds_quota(&reason) => None,
+        // The policy asks for the volume to be retained, which by then it is.
+        Written::Refused(reason) if write.verb == Verb::Delete && reason.contains("[claim-delete-loses-data]") => None,
         Written::Refused(reason) => Some(format!("The API server would refuse to {write}: {reason}")),
     })
 }
 
-/// A quota goes on counting a StatefulSet that is replaced until a moment after it has gone.
+/// A quota goes on counting an object that is made again until a moment after the old one has gone.
 pub fn awaits_quota(write: &Write, reason: &str) -> bool {
-    (write.verb, write.kind) == (Verb::Create, Kind::StatefulSet) && reason.contains("exceeded quota")
+    write.verb == Verb::Create && exceeds_quota(reason)
+}
+
+fn exceeds_quota(reason: &str) -> bool {
+    reason.contains("exceeded quota")
 }

@@ -1,14 +1,19 @@
 //! Takes a migration's steps.
 
+use std::collections::HashSet;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::thread;
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, bail, ensure};
-use statewarden::migration::{Next, Write};
+use signal_hook::consts::{SIGINT, SIGTERM};
+use statewarden::migration::{Next, Wait, Write};
 
-use super::journal::Journal;
+use super::journal::Journals;
 use super::preflight::awaits_quota;
 use super::say;
+use crate::Status;
 use crate::live::{Live, Written};
 use crate::terminal::{self, printable, replace_line};
 
@@ -23,43 +28,56 @@ pub enum Stop {
     AtEnd,
 }
 
-/// The journal must be this run's. It is removed at the end, and otherwise released.
-pub fn run(journal: &mut Journal, live: &Live, limit: Duration) -> Result<Stop> {
-    let stop = take_steps(journal, live, limit);
+/// The journals must be this run's. They are removed at the end, and otherwise released.
+pub fn run(journals: &mut Journals, live: &Live, limit: Duration) -> Result<Stop> {
+    let stop = take_steps(journals, live, limit);
     replace_line("");
     match stop {
-        Ok(Stop::AtEnd) => journal.remove()?,
-        Ok(Stop::AtDeploy) => journal.release()?,
+        Ok(Stop::AtEnd) => journals.remove()?,
+        Ok(Stop::AtDeploy) => journals.release()?,
         // A journal that stays held only costs the next run a short wait.
-        Err(_) => drop(journal.release()),
+        Err(_) => drop(journals.release()),
     }
     stop
 }
 
-fn take_steps(journal: &mut Journal, live: &Live, limit: Duration) -> Result<Stop> {
-    let mut patience = Patience::new(limit);
-    let mut sent: Vec<Write> = Vec::new();
+fn take_steps(journals: &mut Journals, live: &Live, limit: Duration) -> Result<Stop> {
+    let (is_interrupted, mut patience) = (catch_interrupts()?, Patience::new(limit));
+    let (mut sent, mut named): (Vec<Write>, _) = (Vec::new(), HashSet::new());
     loop {
-        match live.afresh(|live| journal.migration.next(live))?? {
+        ensure!(!is_interrupted.load(Ordering::Relaxed), "interrupted");
+        let (index, next) = live.afresh(|live| journals.migrations.next(live))??;
+        match next {
             Next::End => return Ok(Stop::AtEnd),
             Next::Deploy => return Ok(Stop::AtDeploy),
             Next::Done(remark) => {
-                let (done, mut steps) = (journal.migration.done(), journal.migration.steps());
+                let parts = journals.migrations.parts();
+                let (done, mut steps) = (parts[index].done(), parts[index].steps());
+                let place = if parts.len() > 1 { format!("{} ", parts[index].namespace()) } else { String::new() };
                 replace_line("");
-                say(format!("[{done}/{}] {}", steps.len(), steps.nth(done - 1).unwrap_or_default()))?;
+                say(format!("[{place}{done}/{}] {}", steps.len(), steps.nth(done - 1).unwrap_or_default()))?;
                 remark.iter().for_each(terminal::note);
                 (patience, sent) = (Patience::new(limit), Vec::new());
             }
-            Next::Wait(what) => patience.wait(&what)?,
+            Next::Wait(Wait { what, troubles }) => {
+                for trouble in troubles.into_iter().filter(|trouble| named.insert(trouble.clone())) {
+                    replace_line("");
+                    terminal::warning(trouble);
+                }
+                patience.wait(&what)?;
+            }
             Next::Write(write) => {
                 // A patch and the one that gives its fields back are the most that one object needs.
                 if sent.iter().filter(|earlier| (earlier.kind, &earlier.name) == (write.kind, &write.name)).count() > 3
                 {
                     patience.wait(&format!("the request to {write} to take effect"))?;
                 }
-                journal.save()?;
-                match live.writer().send(journal.migration.namespace(), &write)? {
-                    Written::Taken(_) => sent.push(write),
+                journals.save_for(index)?;
+                match live.writer().send(journals.migrations.parts()[index].namespace(), &write)? {
+                    Written::Taken(_) => {
+                        sent.push(write);
+                        patience.pause = FIRST_PAUSE;
+                    }
                     Written::Refused(reason) if !awaits_quota(&write, &reason) => bail!("cannot {write}: {reason}"),
                     Written::Outdated(reason) | Written::Refused(reason) => {
                         patience.wait(&format!("a chance to {write} ({reason})"))?
@@ -67,8 +85,18 @@ fn take_steps(journal: &mut Journal, live: &Live, limit: Duration) -> Result<Sto
                 }
             }
         }
-        journal.keep_alive()?;
+        journals.keep_alive()?;
     }
+}
+
+/// The first Ctrl-C lets the run say where it stands. A second ends it at once, which loses nothing either.
+fn catch_interrupts() -> Result<Arc<AtomicBool>> {
+    let is_interrupted = Arc::new(AtomicBool::new(false));
+    for signal in [SIGINT, SIGTERM] {
+        signal_hook::flag::register_conditional_shutdown(signal, Status::CouldNotRun as i32, is_interrupted.clone())?;
+        signal_hook::flag::register(signal, is_interrupted.clone())?;
+    }
+    Ok(is_interrupted)
 }
 
 /// For one step.

@@ -40,8 +40,13 @@ impl ControlPlane {
     /// The control plane that the tests of one binary share, with controllers, scheduler and simulated nodes.
     pub fn shared() -> Result<&'static Self> {
         static SHARED: OnceLock<Result<ControlPlane>> = OnceLock::new();
-        let started = SHARED.get_or_init(|| Self::start_api_server()?.with_controllers());
+        let started = SHARED.get_or_init(|| Self::start_api_server()?.with_controllers(servers::HASTE));
         started.as_ref().map_err(|error| anyhow!("the control plane did not start: {error:#}"))
+    }
+
+    /// Starts a private one whose controllers have their default resync period and rate limits.
+    pub fn start_at_default_pace() -> Result<Self> {
+        Self::start_api_server()?.with_controllers(&[])
     }
 
     /// Starts a private etcd and API server, where nothing changes an object but the test.
@@ -70,10 +75,10 @@ impl ControlPlane {
         Ok(Self { servers, admin, pki, scratch })
     }
 
-    fn with_controllers(mut self) -> Result<Self> {
+    fn with_controllers(mut self, flags: &[&str]) -> Result<Self> {
         let mut controller_manager = servers::controller_manager(&self.kubeconfig_of(CONTROLLER_MANAGER)?)?;
         let mut scheduler = servers::scheduler(&self.kubeconfig_of(SCHEDULER)?)?;
-        self.servers.push(self.scratch.serve("kube-controller-manager", &mut controller_manager)?);
+        self.servers.push(self.scratch.serve("kube-controller-manager", controller_manager.args(flags))?);
         self.servers.push(self.scratch.serve("kube-scheduler", &mut scheduler)?);
         simulator::start(self.api())?;
         wait_until("the controllers to start", || {

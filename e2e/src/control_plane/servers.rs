@@ -53,6 +53,9 @@ pub(super) fn api_server(port: u16, etcd_port: u16) -> Result<Command> {
     Ok(command)
 }
 
+/// Flags for the controller manager, without which many tests at once would mostly wait.
+pub(super) const HASTE: &[&str] = &["--pvclaimbinder-sync-period=3s", "--kube-api-qps=200", "--kube-api-burst=400"];
+
 pub(super) fn controller_manager(kubeconfig: &Path) -> Result<Command> {
     let mut command = client_of_api_server("kube-controller-manager", kubeconfig)?;
     command.args([
@@ -63,9 +66,6 @@ pub(super) fn controller_manager(kubeconfig: &Path) -> Result<Command> {
         // Simulated nodes send no heartbeats.
         "--controllers=*,-nodelifecycle",
         "--flex-volume-plugin-dir=flex",
-        "--pvclaimbinder-sync-period=3s",
-        "--kube-api-qps=200",
-        "--kube-api-burst=400",
     ]);
     Ok(command)
 }

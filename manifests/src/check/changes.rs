@@ -71,12 +71,12 @@ impl Removals {
             self.of(unit).cloned().or_else(|| upgrade.reinstalls.then(|| deploy.apply(unit, Some(unit), None)))
         });
         let new: Index = upgrade.new.iter().cloned().collect();
-        let claim_prefixes = generated::claim_prefixes(upgrade.deployed);
+        let sets = generated::sets_by_claim_prefix(upgrade.deployed);
         let gone = upgrade
             .deployed
             .iter()
             .filter(|old| deploy.interest_in(old) != Interest::Nothing && (fate.is_some() || !new.holds(old)));
-        for old in gone.filter(|old| !generated::is_controllers_work(old, &claim_prefixes)) {
+        for old in gone.filter(|old| !generated::is_controllers_work(old, &sets)) {
             let live = match find(old, cluster) {
                 Answer::Absent => continue,
                 live => live.found(),

@@ -1,6 +1,11 @@
 //! Objects that no render holds, because a controller or a Job makes them.
 
-use std::{cell::OnceCell, collections::HashSet, sync::Arc, time::SystemTime};
+use std::{
+    cell::OnceCell,
+    collections::{HashMap, HashSet},
+    sync::Arc,
+    time::SystemTime,
+};
 
 use serde_json::Value;
 use statewarden::{Answer, Cluster, Kind, Object, Unknown};
@@ -92,22 +97,22 @@ fn command_words(job: &Value) -> Vec<String> {
     words.map(str::to_owned).collect()
 }
 
-/// The names, up to their ordinals, of the claims that StatefulSets make.
-pub(super) fn claim_prefixes(objects: &[Object]) -> HashSet<String> {
+/// The stored StatefulSets among some objects, by the name of their claims up to the ordinal.
+pub(super) fn sets_by_claim_prefix(objects: &[Object]) -> HashMap<String, &Object> {
     let sets = objects.iter().filter(|object| object.kind() == Some(Kind::StatefulSet) && object.is_stored());
     let prefixes = sets.flat_map(|set| {
         let value = set.to_value();
         let names =
             items(&value["spec"]["volumeClaimTemplates"]).filter_map(|template| template["metadata"]["name"].as_str());
-        names.map(|template| format!("{template}-{}", set.name())).collect::<Vec<_>>()
+        names.map(|template| (format!("{template}-{}", set.name()), set)).collect::<Vec<_>>()
     });
     prefixes.collect()
 }
 
 /// The output of `kubectl get` also holds what controllers made, which an upgrade does not remove.
-pub(super) fn is_controllers_work(object: &Object, claim_prefixes: &HashSet<String>) -> bool {
-    let is_from_template = object.kind() == Some(Kind::Claim)
-        && object.name().rsplit_once('-').is_some_and(|(prefix, _)| claim_prefixes.contains(prefix));
+pub(super) fn is_controllers_work(object: &Object, sets: &HashMap<String, &Object>) -> bool {
+    let set = object.name().rsplit_once('-').and_then(|(prefix, _)| sets.get(prefix));
+    let is_from_template = object.kind() == Some(Kind::Claim) && set.is_some_and(|set| object.is_claim_of(set));
     object.is_stored()
         && (is_from_template || items(&object.to_value()["metadata"]["ownerReferences"]).next().is_some())
 }

@@ -65,6 +65,33 @@ impl Bind {
         self.to.name()
     }
 
+    /// The write that makes the new claim.
+    pub fn creation(&self) -> Write {
+        Write::create(&self.to.object())
+    }
+
+    /// Whether the new claim is bound to the volume, and is not being deleted.
+    pub fn holds(&self, scene: Scene) -> Result<bool, Halt> {
+        let (volume, claim) = (self.volume.read(scene)?, scene.find(Kind::Claim, self.new_name())?);
+        Ok(claim.is_some_and(|claim| volume::is_bound_to(&volume, &claim) && !claim.is_terminating()))
+    }
+
+    /// Fails if a claim under the new name has another volume.
+    pub fn ensure_name_is_free(&self, claim: &Object) -> Result<(), Halt> {
+        match self.other_volume_of(claim) {
+            Some(other) if !claim.is_terminating() => Err(Halt(format!(
+                "{claim} is bound to volume {other}, and not to {}, which is retained and holds the data. A deploy may \
+                 have made that claim anew. If nothing on it matters, delete it and its pods.",
+                self.volume.name
+            ))),
+            _ => Ok(()),
+        }
+    }
+
+    pub fn other_volume_of<'a>(&self, claim: &'a Object) -> Option<&'a str> {
+        Claim::of(claim)?.volume_name().filter(|other| *other != self.volume.name)
+    }
+
     /// A reference without a uid reserves the volume for whichever claim next has that name.
     fn pointing(&self, volume: &Object, uid: Option<&str>, scene: Scene) -> Next {
         let reference = Json::map([
@@ -77,14 +104,6 @@ impl Bind {
         ]);
         Next::Write(Write::patch(volume, &Json::Null.with("spec.claimRef", reference)))
     }
-
-    fn taken(&self, claim: &Object, other: &str) -> Halt {
-        Halt(format!(
-            "{claim} is bound to volume {other}, and not to {}, which is retained and holds the data. A deploy may have \
-             made that claim anew. If nothing on it matters, delete it and its pods.",
-            self.volume.name
-        ))
-    }
 }
 
 impl Action for Bind {
@@ -95,11 +114,11 @@ impl Action for Bind {
         };
         let (name, live) = (self.new_name(), scene.find(Kind::Claim, self.new_name())?);
         if live.as_ref().is_some_and(Object::is_terminating) {
-            return Ok(Next::Wait(format!("claim {name} to go, which it does once no pod mounts it")));
+            let what = format!("claim {name} to go, which it does once no pod mounts it");
+            return Ok(scene.awaiting_stop(&scene.pods_on(name)?, what));
         }
-        let named = live.as_ref().and_then(Claim::of).and_then(Claim::volume_name);
-        let foreign = live.as_ref().zip(named.filter(|named| *named != volume.name()));
-        let own_uid = live.as_ref().filter(|_| named == Some(volume.name())).and_then(Object::uid);
+        live.iter().try_for_each(|live| self.ensure_name_is_free(live))?;
+        let own_uid = live.as_ref().filter(|live| live.at("spec.volumeName") == volume.name()).and_then(Object::uid);
 
         let reference = volume.at("spec.claimRef");
         match reference["name"].text() {
@@ -113,38 +132,33 @@ impl Action for Bind {
             Some(holder) if holder != self.old_name() => {
                 return Err(Halt(format!("{volume} now belongs to claim {holder}, which is not in the plan.")));
             }
-            _ if foreign.is_some() => {}
             _ => {
                 let pods = scene.pods_on(self.old_name())?;
                 if pods.is_empty() {
                     return Ok(self.pointing(&volume, own_uid, scene));
                 }
                 let names: Vec<_> = pods.iter().map(Object::name).collect();
-                return Ok(Next::Wait(format!(
-                    "{} to let go of claim {}",
-                    prose::named("pod", &names),
-                    self.old_name()
-                )));
+                let what = format!("{} to let go of claim {}", prose::named("pod", &names), self.old_name());
+                return Ok(scene.awaiting_stop(&pods, what));
             }
         }
 
-        if let Some((claim, other)) = foreign {
-            return Err(self.taken(claim, other));
+        match &live {
+            // A claim that the controller sees before it has seen the reservation waits for its next resync.
+            None if volume.at("status.phase") != "Available" => {
+                Ok(Next::wait(format!("volume {} to become available", volume.name())))
+            }
+            None => Ok(Next::Write(self.creation())),
+            // Only now has it other owners. With none, an apply would take every field to be someone else's.
+            Some(live) if volume::is_bound_to(&volume, live) => {
+                self.to.owners.restoration(live).map_or(DONE, |write| Ok(Next::Write(write)))
+            }
+            Some(_) => Ok(Next::wait(format!("claim {name} to be bound to volume {}", volume.name()))),
         }
-        let Some(live) = &live else { return Ok(Next::Write(Write::create(&self.to.object()))) };
-        if !Claim::of(live).is_some_and(Claim::is_bound) || reference["uid"].text() != live.uid() {
-            return Ok(Next::Wait(format!("claim {name} to be bound to volume {}", volume.name())));
-        }
-        // Only now has it other owners. With none, an apply would take every field to be someone else's.
-        self.to.owners.restoration(live).map_or(DONE, |write| Ok(Next::Write(write)))
     }
 
     fn permissions(&self) -> Vec<Permission> {
         vec![("get create patch delete", Kind::Claim), volume::PERMISSION, ("list", Kind::Pod)]
-    }
-
-    fn rehearsal(&self, _: Scene) -> Result<Vec<Write>, Halt> {
-        Ok(vec![Write::create(&self.to.object())])
     }
 }
 

@@ -8,12 +8,12 @@ use super::{Action, DONE, Permission, Volume, patching, uid_of, undoing, volume}
 use crate::{
     Kind, Object, Quantity,
     migration::{
-        Halt, Next, Write,
+        Halt, Next, Wait, Write,
         owners::{Owners, is_borrowed},
         scene::Scene,
     },
     model::{Claim, Json},
-    plan::Deed,
+    plan::{Deed, is_merged},
     prose,
 };
 
@@ -72,9 +72,10 @@ impl Action for AwaitGrowth {
             );
             return Ok(Next::Done(Some(remark)));
         }
-        let failure =
-            claim.resize_failure().map(|failure| format!(" (its last try failed: {})", prose::quotation(failure)));
-        Ok(Next::Wait(format!("the driver to grow claim {} to {size}{}", live.name(), failure.unwrap_or_default())))
+        let trouble =
+            |failure| format!("The driver failed to grow claim {}: {}", live.name(), prose::quotation(failure));
+        let what = format!("the driver to grow claim {} to {size}", live.name());
+        Ok(Next::Wait(Wait { what, troubles: Vec::from_iter(claim.resize_failure().map(trouble)) }))
     }
 
     fn permissions(&self) -> Vec<Permission> {
@@ -103,10 +104,11 @@ impl Mark {
         is_borrowed(claim).then(|| Self::of(claim, Json::map::<&str>([]), "its deployer's own again".to_owned()))
     }
 
-    /// None if the claim that it marked is no more.
+    /// None if the claim is not marked, or is no more.
     pub fn reversed(&self, scene: Scene) -> Result<Option<Self>, Halt> {
         let live = scene.find(Kind::Claim, &self.claim)?.filter(|live| live.uid() == Some(&self.uid));
-        Ok(live.map(|live| Self::of(&live, self.undo.clone(), "the hook that it was".to_owned())))
+        let is_marked = |live: &Object| !is_merged(&self.undo, live.json()) || is_borrowed(live);
+        Ok(live.filter(is_marked).map(|live| Self::of(&live, self.undo.clone(), "the hook that it was".to_owned())))
     }
 }
 

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Action, DONE, Permission, Scalable};
 use crate::{
+    Object,
     migration::{Halt, Next, scene::Scene},
     model::Workload,
 };
@@ -25,14 +26,26 @@ pub(in crate::migration) struct Deploy {
     pub was_asked_for: bool,
 }
 
+impl Heir {
+    fn deployed(&self, scene: Scene) -> Result<Option<Object>, Halt> {
+        Ok(self.workload.find(scene)?.filter(|live| Workload::of(live).is_some_and(|live| live.uses(&self.claim))))
+    }
+}
+
+impl Deploy {
+    pub fn has_come(&self, scene: Scene) -> Result<bool, Halt> {
+        for heir in &self.heirs {
+            if heir.deployed(scene)?.is_none() {
+                return Ok(false);
+            }
+        }
+        Ok(self.was_asked_for || !self.heirs.is_empty())
+    }
+}
+
 impl Action for Deploy {
     fn next(&mut self, scene: Scene) -> Result<Next, Halt> {
-        let mut has_come = self.was_asked_for || !self.heirs.is_empty();
-        for Heir { workload, claim } in &self.heirs {
-            has_come &= workload.find(scene)?.as_ref().and_then(Workload::of).is_some_and(|live| live.uses(claim));
-        }
-        self.was_asked_for = true;
-        if has_come { DONE } else { Ok(Next::Deploy) }
+        if self.has_come(scene)? { DONE } else { Ok(Next::Deploy) }
     }
 
     fn permissions(&self) -> Vec<Permission> {
@@ -46,15 +59,15 @@ pub(in crate::migration) struct AwaitReady(pub Heir);
 impl Action for AwaitReady {
     fn next(&mut self, scene: Scene) -> Result<Next, Halt> {
         let Heir { workload, claim } = &self.0;
-        let live = workload.find(scene)?;
-        let Some(live) = live.as_ref().and_then(Workload::of).filter(|live| live.uses(claim)) else {
-            return Err(Halt(format!("{workload} is no longer deployed with claim {claim}.")));
+        let live = self.0.deployed(scene)?;
+        let Some(live) = live.as_ref().and_then(Workload::of) else {
+            return Ok(Next::wait(format!("{workload} to be deployed with claim {claim}")));
         };
         let ready = live.object.at("status.readyReplicas").int().unwrap_or(0);
         if live.is_observed() && ready >= live.replicas() {
             return DONE;
         }
-        Ok(Next::Wait(format!("the pods of {workload} to be ready: {ready} of {} are", live.replicas())))
+        Ok(Next::wait(format!("the pods of {workload} to be ready: {ready} of {} are", live.replicas())))
     }
 
     fn permissions(&self) -> Vec<Permission> {

@@ -19,7 +19,7 @@ pub(super) use self::{
     deploy::{AwaitReady, Deploy, Heir},
     replace::{Frame, Replace},
     scale::{Scalable, Scale, Start},
-    volume::{Reclaim, Retain, Volume},
+    volume::{Reclaim, Retain, Volume, is_bound_to},
 };
 use super::{Halt, Next, Write, owners::Owners, scene::Scene};
 use crate::{
@@ -39,14 +39,6 @@ pub(super) trait Action: Display {
 
     /// Those of the step, and of the ones that would take it back.
     fn permissions(&self) -> Vec<Permission>;
-
-    /// Its writes, as far as they can be sent as dry runs before any step is taken.
-    fn rehearsal(&self, scene: Scene) -> Result<Vec<Write>, Halt>
-    where
-        Self: Sized + Clone,
-    {
-        Ok(if let Next::Write(write) = self.clone().next(scene)? { vec![write] } else { Vec::new() })
-    }
 }
 
 macro_rules! steps {
@@ -65,10 +57,6 @@ macro_rules! steps {
             pub fn action_mut(&mut self) -> &mut dyn Action {
                 match self { $(Self::$step(step) => step,)* }
             }
-
-            pub fn rehearsal(&self, scene: Scene) -> Result<Vec<Write>, Halt> {
-                match self { $(Self::$step(step) => step.rehearsal(scene),)* }
-            }
         }
 
         $(impl From<$step> for Step {
@@ -80,6 +68,54 @@ macro_rules! steps {
 }
 
 steps!(Grow, AwaitGrowth, Retain, Mark, Replace, Scale, Bind, Deploy, Start, AwaitReady, DeleteClaim, Reclaim);
+
+/// The order of the steps. Volumes are safe before anything else is written, what can fail comes before the outage, and
+/// nothing is deleted until the deploy has gone well.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Phase {
+    Retain,
+    Grow,
+    AwaitGrowth,
+    InPlace,
+    Scale,
+    Remove,
+    Bind,
+    Deploy,
+    Start,
+    AwaitReady,
+    CleanUp,
+    Reclaim,
+}
+
+impl Step {
+    pub fn phase(&self) -> Phase {
+        match self {
+            Self::Retain(_) => Phase::Retain,
+            Self::Grow(_) => Phase::Grow,
+            Self::AwaitGrowth(_) => Phase::AwaitGrowth,
+            Self::Replace(replace) if replace.only_deletes() => Phase::Remove,
+            Self::Mark(_) | Self::Replace(_) => Phase::InPlace,
+            Self::Scale(_) => Phase::Scale,
+            Self::Bind(_) => Phase::Bind,
+            Self::Deploy(_) => Phase::Deploy,
+            Self::Start(_) => Phase::Start,
+            Self::AwaitReady(_) => Phase::AwaitReady,
+            Self::DeleteClaim(_) => Phase::CleanUp,
+            Self::Reclaim(_) => Phase::Reclaim,
+        }
+    }
+
+    /// The volume that it is about.
+    pub fn volume(&self) -> Option<&Volume> {
+        match self {
+            Self::Retain(Retain { volume, .. })
+            | Self::Bind(Bind { volume, .. })
+            | Self::DeleteClaim(DeleteClaim { volume, .. })
+            | Self::Reclaim(Reclaim { volume, .. }) => Some(volume),
+            _ => None,
+        }
+    }
+}
 
 /// The patch unless it has taken, and then the write that gives its fields back.
 fn patching(live: &Object, patch: &Json, owners: &Owners) -> Option<Next> {
@@ -106,6 +142,11 @@ pub(super) fn blueprint(object: &Object) -> Json {
         ("metadata", metadata),
         ("spec", spec),
     ])
+}
+
+/// A flag that is off stays out of the journal.
+pub(super) fn is_false(flag: &bool) -> bool {
+    !flag
 }
 
 pub(super) fn uid_of(object: &Object) -> String {

@@ -9,6 +9,7 @@ use crate::{
     Kind, KubeVersion, Object,
     migration::{Halt, Next, Write, owners::Owners, scene::Scene},
     model::{Json, Workload, frozen, ownership, placement, series},
+    replacement::{Obstacle, is_in_partitioned_rollout},
 };
 
 /// The last version in which every field of a [`Frame`] is frozen.
@@ -45,25 +46,50 @@ impl Replace {
         Self { set: blueprint(live), uid: uid_of(live), owners: Owners::of(live), into, volumes }
     }
 
-    /// None if the old set is there.
+    /// None if the old set is there with its pods.
     pub fn reversed(&self, scene: Scene) -> Result<Option<Self>, Halt> {
         let fields =
             |frame: &Frame| Json::map(frame.fields.entries().map(|(key, _)| (key, self.set["spec"][key].clone())));
-        let into = Some(Frame {
+        let back = Frame {
             fields: self.into.as_ref().map(fields).unwrap_or_default(),
             pod_labels: self
                 .into
                 .as_ref()
+                .filter(|frame| !frame.pod_labels.is_empty())
                 .map(|frame| undoing(&frame.pod_labels, self.set.at(POD_LABELS)))
                 .unwrap_or_default(),
             omits_replicas: false,
-        });
+        };
+        let into = Some(back.clone());
         Ok(match scene.find(Kind::StatefulSet, self.name())?.filter(|live| !live.is_terminating()) {
             None => Some(Self { into, ..self.clone() }),
-            Some(live) if has_frame_of(&live, &self.old()) => None,
+            // A deployer that has made it again may have found some of them relabelled.
+            Some(live) if has_frame_of(&live, &self.old()) => {
+                self.relabelling(&back, scene)?.map(|_| Self { into, ..self.clone() })
+            }
             Some(live) if self.into.is_none() => return Err(Halt::replaced(&live)),
             Some(live) => Some(Self { owners: self.owners.clone(), ..Self::of(&live, into, self.volumes.clone()) }),
         })
+    }
+
+    /// For a way back, in whose middle a deploy has made the set anew.
+    pub fn aim_anew(&mut self, scene: Scene) -> Result<(), Halt> {
+        if let Some((live, frame)) = scene.find(Kind::StatefulSet, self.name())?.zip(self.into.as_ref())
+            && !has_frame_of(&live, &self.new_set(frame))
+        {
+            self.uid = uid_of(&live);
+        }
+        Ok(())
+    }
+
+    pub fn only_deletes(&self) -> bool {
+        self.into.is_none()
+    }
+
+    /// The set that goes, if it is still there.
+    pub fn old_set(&self, scene: Scene) -> Result<Option<Object>, Halt> {
+        let is_due = |live: &Object| live.uid() == Some(&self.uid) && !live.is_terminating();
+        Ok(scene.find(Kind::StatefulSet, self.name())?.filter(is_due))
     }
 
     pub fn restarts_pods(&self) -> bool {
@@ -86,6 +112,12 @@ impl Replace {
     }
 
     fn delete(&mut self, live: &Object, scene: Scene) -> Result<Next, Halt> {
+        if self.into.is_some() && is_in_partitioned_rollout(live) {
+            return Err(Halt(format!("{live} cannot be replaced: {}.", Obstacle::PartitionedRollout)));
+        }
+        if self.into.is_none() && Workload::of(live).is_some_and(|set| set.replicas() > 0) {
+            return Err(Halt::restarted(live));
+        }
         for volume in &self.volumes {
             if let Err(write) = volume.retained(scene)? {
                 return Ok(write);
@@ -98,27 +130,33 @@ impl Replace {
     }
 
     /// A set can neither adopt a pod that its selector misses, nor create its own under that name.
-    fn create(&self, frame: &Frame, scene: Scene) -> Result<Next, Halt> {
+    fn relabelling(&self, frame: &Frame, scene: Scene) -> Result<Option<Write>, Halt> {
+        if frame.pod_labels.is_empty() {
+            return Ok(None);
+        }
         let set = self.new_set(frame);
         let is_missed = |pod: &&Object| {
             let own_name = pod.label("statefulset.kubernetes.io/pod-name").text().and_then(series::split);
             own_name.is_some_and(|(stem, _)| stem == self.name())
                 && !placement::selects(set.at("spec.selector"), pod.at("metadata.labels"))
         };
-        let pods = if self.restarts_pods() { scene.list(Kind::Pod)? } else { Default::default() };
         let relabel = |pod| Write::patch(pod, &Json::Null.with("metadata.labels", frame.pod_labels.clone()));
-        Ok(Next::Write(pods.iter().find(is_missed).map_or_else(|| Write::create(&set), relabel)))
+        Ok(scene.list(Kind::Pod)?.iter().find(is_missed).map(relabel))
     }
 
-    fn hand_back(&self, frame: &Frame, live: &Object) -> Result<Next, Halt> {
+    fn create(&self, frame: &Frame, scene: Scene) -> Result<Next, Halt> {
+        Ok(Next::Write(self.relabelling(frame, scene)?.unwrap_or_else(|| Write::create(&self.new_set(frame)))))
+    }
+
+    fn hand_back(&self, frame: &Frame, live: &Object, scene: Scene) -> Result<Next, Halt> {
         if !has_frame_of(live, &self.new_set(frame)) {
             return Err(Halt::replaced(live));
         }
         let owners = if frame.omits_replicas { self.owners.without_replicas() } else { self.owners.clone() };
-        match owners.restoration(live) {
+        match self.relabelling(frame, scene)?.or_else(|| owners.restoration(live)) {
             Some(write) => Ok(Next::Write(write)),
             None if Workload::of(live).is_some_and(Workload::is_observed) => DONE,
-            None => Ok(Next::Wait(format!("StatefulSet {} to adopt its pods", self.name()))),
+            None => Ok(Next::wait(format!("StatefulSet {} to adopt its pods", self.name()))),
         }
     }
 }
@@ -138,10 +176,10 @@ impl Action for Replace {
     fn next(&mut self, scene: Scene) -> Result<Next, Halt> {
         match (scene.find(Kind::StatefulSet, self.name())?, &self.into) {
             (Some(live), _) if live.is_terminating() => {
-                Ok(Next::Wait(format!("StatefulSet {} to let go of its pods and claims", self.name())))
+                Ok(Next::wait(format!("StatefulSet {} to let go of its pods and claims", self.name())))
             }
             (Some(live), _) if live.uid() == Some(&self.uid) => self.delete(&live, scene),
-            (Some(live), Some(frame)) => self.hand_back(frame, &live),
+            (Some(live), Some(frame)) => self.hand_back(frame, &live, scene),
             (None, Some(frame)) => self.create(frame, scene),
             (Some(live), None) if has_frame_of(&live, &self.old()) => Err(Halt::replaced(&live)),
             (_, None) => DONE,
@@ -151,11 +189,6 @@ impl Action for Replace {
     fn permissions(&self) -> Vec<Permission> {
         let on_pods = self.restarts_pods().then_some(("list patch", Kind::Pod));
         [("get create patch delete", Kind::StatefulSet)].into_iter().chain(on_pods).collect()
-    }
-
-    fn rehearsal(&self, scene: Scene) -> Result<Vec<Write>, Halt> {
-        let deletion = scene.find(Kind::StatefulSet, self.name())?.map(|live| Write::delete(&live));
-        Ok(deletion.into_iter().chain(self.into.iter().map(|frame| Write::create(&self.new_set(frame)))).collect())
     }
 }
 

@@ -8,7 +8,7 @@ use super::{Action, DONE, Permission, uid_of};
 use crate::{
     Kind, Object,
     migration::{Halt, Next, Write, scene::Scene},
-    model::{Claim, Json},
+    model::{Claim, Json, Series, Workload, series},
 };
 
 const POLICY: &str = "spec.persistentVolumeReclaimPolicy";
@@ -17,7 +17,7 @@ pub(super) const PERMISSION: Permission = ("get patch", Kind::Volume);
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(in crate::migration) struct Volume {
     pub name: String,
-    uid: String,
+    pub uid: String,
 }
 
 impl Volume {
@@ -31,7 +31,7 @@ impl Volume {
         Ok(if live.at(POLICY) == "Retain" { Ok(live) } else { Err(set_policy(&live, "Retain")) })
     }
 
-    fn read(&self, scene: Scene) -> Result<Object, Halt> {
+    pub fn read(&self, scene: Scene) -> Result<Object, Halt> {
         let live = scene.same(Kind::Volume, &self.name, &self.uid)?;
         let live = live.ok_or_else(|| Halt(format!("{self} no longer exists.")))?;
         match live.at("spec.claimRef.namespace").text().filter(|namespace| *namespace != scene.namespace) {
@@ -39,6 +39,10 @@ impl Volume {
             None => Ok(live),
         }
     }
+}
+
+pub(in crate::migration) fn is_bound_to(volume: &Object, claim: &Object) -> bool {
+    Claim::of(claim).is_some_and(Claim::is_bound) && volume.at("spec.claimRef.uid").text() == claim.uid()
 }
 
 fn set_policy(volume: &Object, policy: &str) -> Next {
@@ -78,13 +82,16 @@ impl Action for Retain {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(in crate::migration) struct Reclaim {
-    volume: Volume,
+    pub volume: Volume,
     claim: String,
     policy: String,
 }
 
 impl Action for Reclaim {
     fn next(&mut self, scene: Scene) -> Result<Next, Halt> {
+        if scene.find(Kind::Volume, &self.volume.name)?.is_none() {
+            return Ok(Next::Done(Some(format!("{} no longer exists.", self.volume))));
+        }
         let volume = self.volume.read(scene)?;
         if volume.at(POLICY) == self.policy.as_str() {
             return DONE;
@@ -99,25 +106,43 @@ impl Action for Reclaim {
     }
 
     fn permissions(&self) -> Vec<Permission> {
-        vec![PERMISSION, ("get", Kind::Claim)]
+        vec![PERMISSION, ("get", Kind::Claim), ("list", Kind::StatefulSet), ("list", Kind::Pod)]
     }
 }
 
 impl Reclaim {
-    /// Whether its claim is bound to it, and will not be collected as the leftover of a deleted StatefulSet.
+    /// Whether its claim is bound to it, and will not be collected with a StatefulSet or a pod that goes.
     fn is_held(&self, volume: &Object, scene: Scene) -> Result<bool, Halt> {
         let Some(claim) = scene.find(Kind::Claim, &self.claim)? else { return Ok(false) };
-        for owner in claim.at("metadata.ownerReferences").items().iter().filter(|owner| owner["kind"] == "StatefulSet")
-        {
-            let set = scene.find(Kind::StatefulSet, owner["name"].text().unwrap_or_default())?;
-            if set.is_none_or(|set| set.uid() != owner["uid"].text() || set.is_terminating()) {
+        for owner in claim.at("metadata.ownerReferences").items() {
+            let is_going = match owner["kind"].text() {
+                Some("StatefulSet") => {
+                    let set = scene.find(Kind::StatefulSet, owner["name"].text().unwrap_or_default())?;
+                    set.is_none_or(|set| set.uid() != owner["uid"].text() || set.is_terminating())
+                }
+                // A set gives a claim to its pod only to have both deleted.
+                Some("Pod") => true,
+                _ => false,
+            };
+            if is_going {
                 return Ok(false);
             }
         }
-        let is_bound =
-            Claim::of(&claim).is_some_and(Claim::is_bound) && volume.at("spec.claimRef.uid").text() == claim.uid();
-        Ok(is_bound && !claim.is_terminating())
+        Ok(is_bound_to(volume, &claim) && !claim.is_terminating() && !is_scaled_away(&self.claim, scene)?)
     }
+}
+
+/// Whether a set is about to stop the pod on a claim and delete both, which its controller may not have seen yet.
+fn is_scaled_away(claim: &str, scene: Scene) -> Result<bool, Halt> {
+    if series::split(claim).is_none() {
+        return Ok(false);
+    }
+    let drops = |set: &Object| {
+        let in_use = Workload::of(set).map(Workload::ordinals).unwrap_or_default();
+        let is_beyond = |own: &Series| own.ordinal_of(claim).is_some_and(|ordinal| !in_use.contains(&ordinal));
+        set.deletes_claims_when_scaled() && set.series().iter().any(is_beyond)
+    };
+    Ok(scene.list(Kind::StatefulSet)?.iter().any(drops) && !scene.pods_on(claim)?.is_empty())
 }
 
 impl fmt::Display for Volume {

@@ -37,9 +37,7 @@ pub(crate) fn scan(change: &Change, cx: Context) {
     };
     let finding = |what: String| cx.finding(object, "metadata.name", format!("{} {what}", claim.with_size()));
 
-    if let Some((set, (_, ordinal))) =
-        cx.release().set_of(namespace, name).and_then(Workload::of).zip(series::split(name))
-    {
+    if let Some((set, (_, ordinal))) = cx.release().set_of(object).and_then(Workload::of).zip(series::split(name)) {
         if !set.ordinals().contains(&ordinal) {
             let finding = finding(format!("is kept for a replica that {} does not run now", set.object));
             cx.report(

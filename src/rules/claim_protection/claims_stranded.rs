@@ -75,7 +75,7 @@ pub(super) fn new_name<'a>(old: &Object, cx: Context<'a>) -> Option<&'a str> {
 }
 
 /// The object itself if it stays, and otherwise the one that takes its place.
-pub(crate) fn heir_of<'a>(change: &'a Change, cx: Context<'a>) -> Option<&'a Object> {
+fn heir_of<'a>(change: &'a Change, cx: Context<'a>) -> Option<&'a Object> {
     change.after().or_else(|| cx.release().successor_of(change.before()?))
 }
 
@@ -128,7 +128,7 @@ impl<'a> Loss<'a> {
 
     fn is_real(&self, old: &Object, cx: Context) -> bool {
         let is_mounted_elsewhere = !cx.release().users_of(old.namespace(), &self.left).is_empty();
-        self.starts_empty(cx) && !is_mounted_elsewhere
+        self.starts_empty(cx) && !is_mounted_elsewhere && !moves::has_left(&self.left, old.namespace(), cx)
     }
 
     fn starts_empty(&self, cx: Context) -> bool {

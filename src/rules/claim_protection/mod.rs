@@ -8,7 +8,7 @@ pub(crate) mod claim_replaced;
 pub(super) mod claim_unused;
 pub(crate) mod claims_stranded;
 mod keeping;
-pub(crate) mod moves;
+mod moves;
 pub(super) mod not_checked;
 mod owned;
 pub(super) mod owner_deletes_claims;

@@ -5,12 +5,12 @@ use std::collections::{BTreeMap, BTreeSet};
 use crate::{
     Answer,
     model::{Series, Store, series::is_seeded},
-    release::grouped,
+    release::{Side, grouped},
     rules::prelude::*,
 };
 
 /// A directory that had one claim behind it, and gets another.
-pub(crate) struct Move<'a> {
+pub(super) struct Move<'a> {
     pub from: Store<'a>,
     pub to: Store<'a>,
 }
@@ -21,7 +21,7 @@ pub(super) fn to_empty_claims<'a>(change: &'a Change, cx: Context<'a>) -> Vec<Mo
 }
 
 /// The moves of a long-running workload, or to the one that replaces it. One for each claim that is left.
-pub(crate) fn of<'a>(change: &'a Change, cx: Context<'a>) -> Vec<Move<'a>> {
+fn of<'a>(change: &'a Change, cx: Context<'a>) -> Vec<Move<'a>> {
     let Some(old) = change.before().and_then(Workload::of).filter(|old| old.is_long_running()) else {
         return Vec::new();
     };
@@ -71,10 +71,26 @@ fn holds_data(store: &Store, cx: Context) -> bool {
     let namespace = store.workload.object.namespace();
     let in_release = cx.release().change(Kind::Claim, namespace, &store.claim).and_then(Change::before).cloned();
     match in_release.map_or_else(|| cx.quietly().get(Kind::Claim, namespace, &store.claim), Answer::Found) {
-        Answer::Found(claim) => claim.at("status.phase") != "Pending",
+        Answer::Found(claim) => claim.at("status.phase") != "Pending" && !has_left(&store.claim, namespace, cx),
         Answer::Absent => false,
         Answer::Unknown(_) => true,
     }
+}
+
+/// Whether a claim has lost its volume to another one that exists, as in a migration.
+pub(super) fn has_left(claim: &str, namespace: &str, cx: Context) -> bool {
+    let successor = || {
+        let lost = cx.release().object(Kind::Claim, namespace, claim, Side::Before)?;
+        let name = Claim::of(&lost)?.volume_name()?;
+        if lost.at("status.phase") != "Lost" {
+            return None;
+        }
+        let volume = cx.quietly().get(Kind::Volume, "", name).found()?;
+        let (namespace, successor) = volume.claim_reference()?;
+        let successor = cx.quietly().get(Kind::Claim, namespace, successor).found()?;
+        Some(successor.name() != claim && Claim::of(&successor)?.volume_name() == Some(name))
+    };
+    successor() == Some(true)
 }
 
 /// A shared claim that does not exist stops the pod instead, so nothing starts empty.

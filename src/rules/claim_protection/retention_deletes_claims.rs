@@ -97,6 +97,6 @@ fn has_retained_volumes(set: &Object, cx: Context) -> bool {
     };
     set.series().iter().all(|series| {
         series.names().all(|claim| is_retained(&claim))
-            && release.claims_with_stem(namespace, &series.stem).iter().all(|claim| is_retained(claim.name()))
+            && release.claims_of(namespace, series).all(|claim| is_retained(claim.name()))
     })
 }

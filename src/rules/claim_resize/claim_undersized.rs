@@ -1,4 +1,4 @@
-use crate::{inspect::can_expand, model::series, rules::prelude::*};
+use crate::{inspect::can_expand, rules::prelude::*};
 
 pub(crate) static RULE: Rule = Rule {
     id: "claim-undersized",
@@ -21,10 +21,8 @@ pub(crate) static RULE: Rule = Rule {
 pub(crate) fn scan(change: &Change, cx: Context) {
     let object = change.object();
     let Some(claim) = Claim::of(object).filter(|claim| claim.is_bound() && !object.is_terminating()) else { return };
-    let Some(set) = cx.release().set_of(object.namespace(), claim.name()) else { return };
-    let stem = series::split(claim.name()).map(|(stem, _)| stem);
-    let Some((template, _)) =
-        Claim::templates_in(set).zip(set.series()).find(|(_, series)| Some(series.stem.as_str()) == stem)
+    let Some(set) = cx.release().set_of(object) else { return };
+    let Some((template, _)) = Claim::templates_in(set).zip(set.series()).find(|(_, series)| series.holds(object))
     else {
         return;
     };

@@ -15,7 +15,7 @@ pub(super) fn advise(finding: Finding, change: &Change, edits: &[Difference], cx
     match (new.frozen(), change.updated_workload()) {
         (Frozen::StatefulSet, Some((old, new))) => match recreation::plan(old, new, change, edits, cx) {
             Ok(plan) => finding.advice(plan.advice).plan(plan.steps),
-            Err(obstacle) => finding.advice(format!("Undo that edit. {obstacle}")),
+            Err(refusal) => finding.advice(format!("Undo that edit. {refusal}")),
         },
         (Frozen::Claim, _) => {
             finding.advice("Put the live value back, or copy the data to a new claim under another name. Deleting this claim loses its data.")

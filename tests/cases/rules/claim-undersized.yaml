@@ -12,6 +12,10 @@ upgrades:
     says: [allowVolumeExpansion]
     never: [kubectl]
 
+  - name: a backup that is named like the set's claims
+    scan: [*larger, [bound-claim, {metadata.name: data-db-20241201}], class]
+    expect: nothing
+
   - name: a volume that is large enough
     scan: [*larger, [db-0, {status.capacity.storage: 50Gi}], class]
     expect: nothing

@@ -141,18 +141,17 @@ requests:
     expect: deny
     never: [label pod, not enough]
 
-  - name: a selector that no label can mend
+  - name: a selector with an expression
     old: set
     new:
       - new-selector
+      - spec.template.metadata.labels.app: null
       - spec.selector:
           matchLabels: null
-          matchExpressions:
-            - key: tier
-              operator: Exists
+          matchExpressions: [{key: tier, operator: Exists}, {key: app, operator: DoesNotExist}]
+    cluster: [[web-pod, {metadata.name: db-0}]]
     expect: deny
-    says: [have to be deleted]
-    never: [kubectl]
+    says: [label pod db-0 --overwrite app- tier=data]
 
   - name: a selector that misses its own template
     old: set
@@ -860,11 +859,56 @@ upgrades:
   - name: a claim beyond a gap in the ordinals
     old: set
     new: template-grown
-    cluster: [class, [set, stored], db-0, [bound-claim, {metadata.name: data-db-7}]]
+    cluster: [class, [set, stored], db-0, [db-2, {metadata.name: data-db-7}]]
     live: true
     expect: error
     says: [data-db-0, data-db-7]
     never: [data-db-1, scaled-down]
+
+  - name: claims that are only named like the set's
+    old: set
+    new: template-grown
+    cluster:
+      - class
+      - [set, stored]
+      - db-0
+      - [bound-claim, {metadata.name: data-db-20241201}]
+      - [db-1, {metadata.name: data-db-01}]
+    live: true
+    expect: error
+    says: [data-db-0]
+    never: [data-db-2024, data-db-01, data-db-1]
+
+  - name: a set that is partway through a partitioned rollout
+    old: &staged [set, {spec.updateStrategy.rollingUpdate.partition: 1}]
+    new: template-grown
+    cluster: [class, [*staged, stored, {status: {currentRevision: db-a, updateRevision: db-b}}]]
+    live: true
+    expect: error
+    says: [finish or undo that rollout first]
+    never: [kubectl]
+
+  - name: a partition, and a new pod template in the same change
+    old: *staged
+    new: [template-grown, {app.image: "app:2"}]
+    expect: error
+    says: [leaves the pod template as it is]
+    never: [kubectl]
+
+  - name: a partition whose rollout cannot be seen
+    old: *staged
+    new: template-grown
+    expect: error
+    says: [First finish any rollout, --cascade=orphan]
+
+  - name: a template that goes back to the size of its claims
+    old: [set, template-grown]
+    new: {spec.volumeClaimTemplates.0.spec.resources.requests.storage: 10Gi}
+    cluster: [class, [set, template-grown, stored], db-0, db-1]
+    live: true
+    expect: error
+    says: [--cascade=orphan]
+    never: [shrink]
 
   - name: a manifest without replicas comes back with one
     old: &unscaled [set, {spec.replicas: null}]

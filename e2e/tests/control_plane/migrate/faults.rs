@@ -229,7 +229,7 @@ fn is_careful(api: &Api, method: &str, path: &str, body: &Value) -> Result<bool>
     let guard = if method == "DELETE" { &body["preconditions"] } else { &body["metadata"] };
     let is_guarded = method == "POST" || (guard["uid"].is_string() && guard["resourceVersion"].is_string());
     let object = path.split('?').next().unwrap_or_default();
-    if method != "DELETE" || object.contains("/secrets/") {
+    if method != "DELETE" || object.contains("/secrets/") || object.contains("/pods/") {
         return Ok(is_guarded);
     }
     if object.contains("/statefulsets/") {

@@ -44,13 +44,14 @@ fn a_journal_shows_no_secret_and_one_of_a_later_format_is_left_alone() -> Result
 
     let journal = SECRETS.object(site.namespace.name(), JOURNAL);
     let edits = [
-        (json!({"version": "2"}), "has version \"2\""),
-        (json!({"version": "1", "plan": "{\"steps\": \"hunter2\"}"}), "damaged"),
+        (json!({"version": "3"}), "has version \"3\""),
+        (json!({"version": "2", "plan": "{\"steps\": \"hunter2\"}"}), "damaged"),
     ];
     for (data, words) in edits {
         let stored = site.namespace.api().patch(&journal, &json!({"stringData": data}))?;
         let stderr = exits(COULD_NOT_RUN, &site.command(&["migrate", "--abort"])?)?.saying(words)?.stderr;
         assert!(!stderr.contains("hunter2") && site.namespace.api().get(&journal)? == stored, "{stderr}");
     }
+    assert!(site.take_up("--forget")?.contains("damaged") && site.namespace.find(SECRETS, JOURNAL)?.is_none());
     Ok(())
 }

@@ -21,7 +21,7 @@ fn without_a_yes_nothing_is_written() -> Result<()> {
     for new in [set("store", "data"), set("db", "disk"), set("db", "data")] {
         site.want(&[edited(new, &[(SIZE, json!("2Gi"))])])?;
         let plan = exits(CLEAN, &site.on_renders(&["migrate", "--dry-run"])?)?.stdout;
-        assert!(plan.contains("1. Grow claim data-db-0 to 2Gi") && plan.contains("cannot shrink again"), "{plan}");
+        assert!(plan.contains(". Grow claim data-db-0 to 2Gi") && plan.contains("cannot shrink again"), "{plan}");
         exits(CLEAN, &site.on_chart("app", &["--dry-run"])?)?;
         exits(COULD_NOT_RUN, &site.on_renders(&["migrate"])?)?.saying("pass --yes")?;
     }
@@ -132,7 +132,7 @@ fn what_the_server_would_refuse_is_found_before_the_outage() -> Result<()> {
     site.namespace.wait_for(Resource::new("v1", "resourcequotas"), "full", |quota| {
         quota["status"]["used"]["count/statefulsets.apps"] == "1"
     })?;
-    site.want(&[set("db", "disk")])?.refuses(&[], &["exceeded quota"])?;
+    site.want(&[set("db", "disk")])?.refuses(&[], &["2 more of persistentvolumeclaims", "ResourceQuota full"])?;
     site.want(&[edited(set("db", "data"), &[(SIZE, json!("2Gi"))])])?.migrate(&[])?;
     site.deploy()
 }

@@ -36,6 +36,10 @@ impl Site {
     pub fn new(tool: Tool, policies: Policies, objects: &[Value]) -> Result<Self> {
         let namespace = ControlPlane::shared()?.namespace("migrate")?;
         policies.guard(&namespace)?;
+        Self::in_namespace(namespace, tool, objects)
+    }
+
+    pub fn in_namespace(namespace: Namespace<'static>, tool: Tool, objects: &[Value]) -> Result<Self> {
         let mut site = Self { namespace, tool, deployed: file("")?, next: file("")? };
         site.want(objects)?.deploy()?;
         site.pods()?;

@@ -1,0 +1,140 @@
+//! The one plan to replace a StatefulSet under its running pods. A finding prints it, and a migration carries it out.
+
+use std::fmt;
+
+use crate::{
+    Answer, Object, Quantity,
+    context::Context,
+    inspect::{can_expand, claims_in},
+    model::{Claim, Json, Staging, Workload, placement},
+};
+
+/// Grow these claims, delete the set and orphan its pods, relabel those, and create it again.
+pub(crate) struct Replacement {
+    pub growth: Vec<Growth>,
+    /// Whether scaled-down replicas may have claims that have to grow and were not seen.
+    pub may_miss_claims: bool,
+    /// The least change to the pods' labels after which the new selector matches them. A null removes a label.
+    pub pod_labels: Json,
+    /// A claim template that no running pod can take on.
+    pub added_template: Option<String>,
+}
+
+/// A claim that is smaller than its manifest now says.
+pub(crate) struct Growth {
+    pub claim: String,
+    pub state: Answer<Object>,
+    pub size: Quantity,
+}
+
+/// Why there is no plan. It prints as a clause.
+pub(crate) enum Obstacle {
+    SelectorMissesTemplate,
+    PartitionedRollout,
+    DropsTemplate(String),
+    CannotShrink { claim: String, has: Quantity, wanted: Quantity },
+    CannotExpand(String),
+}
+
+impl Replacement {
+    pub fn of(old: Workload, new: Workload, cx: Context) -> Result<Self, Obstacle> {
+        if !new.selects_own_pods() {
+            return Err(Obstacle::SelectorMissesTemplate);
+        }
+        if is_in_partitioned_rollout(old.object) {
+            return Err(Obstacle::PartitionedRollout);
+        }
+        let template_in = |set, name| Claim::templates_in(set).find(|template| template.name() == name);
+        let added = Claim::templates_in(new.object).find(|template| template_in(old.object, template.name()).is_none());
+        let mut plan = Self {
+            growth: Vec::new(),
+            may_miss_claims: false,
+            pod_labels: labels_to_match(old, new),
+            added_template: added.map(|template| template.name().to_owned()),
+        };
+        for (was, series) in Claim::templates_in(old.object).zip(old.object.series()) {
+            let wanted =
+                template_in(new.object, was.name()).ok_or_else(|| Obstacle::DropsTemplate(was.name().to_owned()))?;
+            if wanted.size() == was.size() {
+                continue;
+            }
+            let members = claims_in(&series, old.object.namespace(), cx);
+            plan.may_miss_claims |= !members.is_complete && wanted.size() > was.size();
+            for (ordinal, state) in members.claims {
+                plan.growth.extend(Growth::of(series.name(ordinal), state, was, wanted, cx)?);
+            }
+        }
+        Ok(plan)
+    }
+}
+
+impl Growth {
+    /// What a manifest's step from `was` to `wanted` asks of a claim. One that has always been smaller stays so.
+    pub fn of(
+        claim: String,
+        state: Answer<Object>,
+        was: Claim,
+        wanted: Claim,
+        cx: Context,
+    ) -> Result<Option<Self>, Obstacle> {
+        let stored = state.clone().found();
+        let actual = stored.as_ref().and_then(Claim::of).unwrap_or(was);
+        let Some(((size, before), has)) = wanted.size().zip(was.size()).zip(actual.size()) else { return Ok(None) };
+        if stored.is_some() && !actual.can_be_resized() {
+            return Ok(None);
+        }
+        if size < before && size < has {
+            return Err(Obstacle::CannotShrink { claim, has, wanted: size });
+        }
+        if size <= before || actual.capacity() >= Some(size) {
+            return Ok(None);
+        }
+        if has < size && can_expand(actual, cx) == Some(false) {
+            return Err(Obstacle::CannotExpand(claim));
+        }
+        Ok(Some(Self { claim, state, size }))
+    }
+}
+
+/// Whether the pods below a set's partition are kept on an earlier revision, which only its status remembers.
+pub(crate) fn is_in_partitioned_rollout(set: &Object) -> bool {
+    has_partition(set) && set.at("status.currentRevision") != set.at("status.updateRevision")
+}
+
+pub(crate) fn has_partition(set: &Object) -> bool {
+    matches!(Staging::of(set), Staging::Rolling { partition } if partition > 0)
+}
+
+/// A new StatefulSet cannot adopt pods that its selector misses, nor create its own under their names.
+fn labels_to_match(old: Workload, new: Workload) -> Json {
+    let (selector, old, new) = (new.object.at("spec.selector"), old.pod_labels(), new.pod_labels());
+    if placement::selects(selector, old) {
+        return Json::Null;
+    }
+    let by_expression = selector["matchExpressions"].items().iter().filter_map(|expression| expression["key"].text());
+    let keys = selector["matchLabels"].entries().map(|(key, _)| key).chain(by_expression);
+    Json::map(keys.filter(|key| old[key] != new[key]).map(|key| (key, new[key].clone())))
+}
+
+impl fmt::Display for Obstacle {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::SelectorMissesTemplate => f.write_str("its new selector does not match its own pod template"),
+            Self::PartitionedRollout => f.write_str(
+                "it is partway through a partitioned rollout, and a new set would restart the pods below the partition \
+                 on the new revision; finish or undo that rollout first",
+            ),
+            Self::DropsTemplate(name) => write!(
+                f,
+                "without template {name:?} its pods would leave that data behind and start on empty claims; copy it over first"
+            ),
+            Self::CannotShrink { claim, has, wanted } => {
+                write!(f, "claim {claim:?} has {has}, and cannot shrink to {wanted}")
+            }
+            Self::CannotExpand(claim) => write!(
+                f,
+                "the class of claim {claim:?} cannot expand, so it would stay as it is; set allowVolumeExpansion first"
+            ),
+        }
+    }
+}
