@@ -29,7 +29,10 @@ fn by_best_record(old: &Object, deployed: Option<&Object>, applier: Applier, dep
         |entry: &Json| ownership::is_server_side_apply(entry) && deployers.may_manage(ownership::manager(entry));
     let by_server = ownership::managed_by(old, is_own_apply).filter(|_| applier == Applier::Server);
     let is_helms = |entry: &Json| Deployer::Helm.tool().is_own_manager(ownership::manager(entry));
+    // kubectl goes by its own record on the object, whatever was rendered.
+    let is_kubectls = old.is_stored() && deployers.known().is_none_or(|known| known == Deployer::Kubectl);
     by_server
+        .or_else(|| is_kubectls.then(|| ownership::last_applied(old))?)
         .or_else(|| deployed.filter(|deployed| !deployed.is_stored()).map(|deployed| deployed.json().clone()))
         .or_else(|| ownership::last_applied(old))
         .or_else(|| ownership::managed_by(old, is_helms))

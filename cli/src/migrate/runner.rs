@@ -22,6 +22,9 @@ const LONGEST_PAUSE: Duration = Duration::from_secs(1);
 /// A log has no status line, and would show nothing of a long wait.
 const SILENCE: Duration = Duration::from_secs(5);
 
+/// No step needs more to one object, unless something undoes them.
+const MOST_WRITES: usize = 6;
+
 /// Where a run that went well has stopped.
 pub enum Stop {
     AtDeploy,
@@ -67,8 +70,8 @@ fn take_steps(journals: &mut Journals, live: &Live, limit: Duration) -> Result<S
                 patience.wait(&what)?;
             }
             Next::Write(write) => {
-                // A patch and the one that gives its fields back are the most that one object needs.
-                if sent.iter().filter(|earlier| (earlier.kind, &earlier.name) == (write.kind, &write.name)).count() > 3
+                if sent.iter().filter(|earlier| (earlier.kind, &earlier.name) == (write.kind, &write.name)).count()
+                    > MOST_WRITES
                 {
                     patience.wait(&format!("the request to {write} to take effect"))?;
                 }

@@ -32,7 +32,9 @@ impl Simulation<'_> {
                 self.delete(&live, body["propagationPolicy"] == "Orphan")
             }
             _ => {
-                return Err(Halt(format!("A request to {write} would find the object changed, there already or gone.")));
+                return Err(Halt(format!(
+                    "A request to {write} would find the object changed, there already or gone."
+                )));
             }
         }
         Ok(())

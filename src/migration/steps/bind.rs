@@ -8,11 +8,12 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Action, DONE, Permission, Volume, blueprint, volume};
+use super::{Action, DONE, Permission, Volume, blueprint, patching, volume};
 use crate::{
     Kind, Object,
     migration::{Halt, Next, Write, owners::Owners, scene::Scene},
     model::{Claim, Json},
+    plan::is_merged,
     prose,
 };
 
@@ -106,6 +107,12 @@ impl Bind {
     }
 }
 
+/// The controller finishes a binding that only the volume has at its next resync, or when the claim changes. So the
+/// claim is changed, once for each version of the volume.
+fn reminder(volume_version: Json) -> Json {
+    Json::Null.with("metadata.annotations", Json::map([("statewarden/binding", volume_version)]))
+}
+
 impl Action for Bind {
     fn next(&mut self, scene: Scene) -> Result<Next, Halt> {
         let volume = match self.volume.retained(scene)? {
@@ -151,9 +158,15 @@ impl Action for Bind {
             None => Ok(Next::Write(self.creation())),
             // Only now has it other owners. With none, an apply would take every field to be someone else's.
             Some(live) if volume::is_bound_to(&volume, live) => {
-                self.to.owners.restoration(live).map_or(DONE, |write| Ok(Next::Write(write)))
+                patching(live, &reminder(Json::Null), &self.to.owners).map_or(DONE, Ok)
             }
-            Some(_) => Ok(Next::wait(format!("claim {name} to be bound to volume {}", volume.name()))),
+            Some(live) => {
+                let reminder = reminder(volume.at("metadata.resourceVersion").clone());
+                if reference["uid"].text() == live.uid() && !is_merged(&reminder, live.json()) {
+                    return Ok(Next::Write(Write::patch(live, &reminder)));
+                }
+                Ok(Next::wait(format!("claim {name} to be bound to volume {}", volume.name())))
+            }
         }
     }
 

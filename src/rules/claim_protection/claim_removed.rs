@@ -73,7 +73,12 @@ fn report_prune(claim: &Object, change: &Change, cx: Context) {
     message.extend(need.as_ref().map(|need| need.clause.as_str()));
 
     let mut finding = cx.finding(claim, field, message).label("this claim is deleted");
-    if pruning != Pruning::Certain || (retained.is_some() && need.is_none()) {
+    // After a migration, what is suspended has time to be put on the new claim.
+    let can_wait = |need: &Need| {
+        Workload::of(&need.user).is_some_and(|user| !user.runs_pods())
+            && moves::has_left(claim.name(), claim.namespace(), cx)
+    };
+    if pruning != Pruning::Certain || (retained.is_some() && need.as_ref().is_none_or(can_wait)) {
         finding = finding.advisory();
     }
     if let Some(Need { user, field, label, .. }) = need {

@@ -121,11 +121,14 @@ impl Story<'_> {
         self.marks.observe(&self.world)
     }
 
-    /// Down only where no policy would delete a claim for it.
+    /// Never so that a policy would delete a claim for it, now or at the deploy.
     fn scale(&mut self) {
         let app = &self.scenario.old[self.random.usize(..self.scenario.old.len())];
         let deletes =
             app.deletes_when_scaled || self.scenario.successor(app).is_some_and(|new| new.deletes_when_scaled);
+        if deletes && self.scenario.successor(app).is_some_and(|new| new.replicas == 0) {
+            return;
+        }
         let least = if deletes { self.world.replicas(app).unwrap_or(0).max(app.replicas) } else { 1 };
         let replicas = if app.is_set { self.random.i64(least..=least.max(4)) } else { 1 };
         if self.world.scale(app, replicas) {
