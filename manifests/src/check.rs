@@ -107,7 +107,7 @@ pub fn rehearse(
 /// What `statewarden migrate` would do before an upgrade of a live cluster.
 #[doc(hidden)]
 pub fn propose(upgrade: &Upgrade, settings: &Settings, consent: &Consent) -> Proposal {
-    let against = |cluster: &dyn Cluster, work: &mut dyn FnMut(&[Change], &dyn Cluster, &dyn Cluster)| {
+    let against = |cluster: &dyn Cluster, work: &mut migration::Work| {
         let plot = Plot::of(&[Upgrade { live: Some(cluster), ..*upgrade }], settings);
         plot.on(cluster, |before, after| work(&plot.changes, before, after));
     };

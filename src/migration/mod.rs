@@ -39,7 +39,7 @@ pub use self::{
     dry_runs::DryRun,
     mapping::{InvalidMapping, Mapping},
     owners::FIELD_MANAGER,
-    proposal::{Consent, Proposal, Upgrade, propose},
+    proposal::{Consent, Proposal, Upgrade, Work, propose},
     reversal::Reversal,
     run::Migrations,
     scene::{Halt, Next, Verb, Wait, Write},

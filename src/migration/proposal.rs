@@ -20,9 +20,11 @@ use crate::{
     rules::{CHECKS, claims_stranded},
 };
 
-/// Works out the changes of an upgrade against a cluster, and calls back with them and the two clusters of
-/// [`judge`](crate::judge).
-pub type Upgrade<'a> = dyn Fn(&dyn Cluster, &mut dyn FnMut(&[Change], &dyn Cluster, &dyn Cluster)) + 'a;
+/// Works out the changes of an upgrade against a cluster, and hands them to some work.
+pub type Upgrade<'a> = dyn Fn(&dyn Cluster, &mut Work) + 'a;
+
+/// Takes changes, and the two clusters of [`judge`](crate::judge).
+pub type Work<'a> = dyn FnMut(&[Change], &dyn Cluster, &dyn Cluster) + 'a;
 
 /// What the user has said beyond the manifests.
 #[derive(Clone, Debug, Default)]
