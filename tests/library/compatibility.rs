@@ -104,8 +104,9 @@ fn a_migration_that_the_first_format_records_can_be_resumed_and_taken_back() {
         ["stopping", "atDeploy"].into_iter().flat_map(|key| [(&stored[key], false), (&stored[key], true)])
     {
         let (live, journal) = (read(&moment["objects"]), &moment["journal"]);
-        let (claims, workloads): (Vec<_>, Vec<_>) = (live.iter().cloned())
+        let (claims, workloads): (Vec<_>, Vec<_>) = (live.iter())
             .filter(|object| matches!(object.kind(), Some(Kind::Claim | Kind::Deployment | Kind::StatefulSet)))
+            .cloned()
             .partition(|object| object.kind() == Some(Kind::Claim));
         let mut cluster = Simulation::copying(&live, &claims, &workloads);
         let volumes = |cluster: &Simulation, claims: [&str; 3]| {
