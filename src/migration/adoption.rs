@@ -1,6 +1,10 @@
 //! Plans a release's adoption of a claim that has been a hook.
 
-use super::{Halt, draft::Draft, steps::Mark};
+use super::{
+    Halt,
+    draft::Draft,
+    steps::{Bind, Mark},
+};
 use crate::{Change, Deployer, Kind, deployer::Hook, plan::Deed};
 
 /// The hook that the live claim is, if its manifest is one no more.
@@ -17,7 +21,8 @@ pub(super) fn plan(change: &Change, hook: &Hook, draft: &mut Draft) -> Result<()
     }
     // Rolling back to the hook prunes the claim, and deploying the hook deletes it.
     if let Some(volume) = draft.volume_of(live)? {
-        draft.retain(&volume, live.name(), live.name());
+        draft.retain(&volume, live, live.name());
+        draft.add(Bind::keeping(&volume, live, &patch));
     }
     draft.add(Mark::of(live, patch, "an ordinary claim of its release".to_owned()));
     draft.warn(format!(

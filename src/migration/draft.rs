@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::{
     Consent, Halt, Migration, Write,
     scene::Scene,
-    steps::{Deploy, Heir, Retain, Step, Volume, uid_of},
+    steps::{Bind, Deploy, Heir, Phase, Retain, Step, Volume, uid_of},
 };
 use crate::{
     Kind, Object,
@@ -30,14 +30,16 @@ pub(super) struct Draft<'a> {
     /// The claims whose volumes it binds to others, and those others.
     pub moved: BTreeMap<String, String>,
     taken: BTreeSet<String>,
+    /// By volume, the bindings that are to stay as they are.
+    spares: BTreeMap<String, Bind>,
     /// The uid of each claim with a volume that it has looked at.
     seen: BTreeMap<String, String>,
 }
 
 impl<'a> Draft<'a> {
     pub fn new(scene: Scene<'a>, consent: &'a Consent) -> Self {
-        let (steps, warnings, arrivals, touched, moved, taken, seen) = Default::default();
-        Self { scene, consent, steps, heirs: None, warnings, arrivals, touched, moved, taken, seen }
+        let (steps, warnings, arrivals, touched, moved, taken, spares, seen) = Default::default();
+        Self { scene, consent, steps, heirs: None, warnings, arrivals, touched, moved, taken, spares, seen }
     }
 
     /// Two workloads that share a claim ask for the same steps on it.
@@ -94,8 +96,11 @@ impl<'a> Draft<'a> {
     }
 
     /// Retains a volume until the end, by when it belongs to the claim `heir`.
-    pub fn retain(&mut self, volume: &Object, claim: &str, heir: &str) -> Volume {
-        if let Some(retain) = Retain::of(volume, claim) {
+    pub fn retain(&mut self, volume: &Object, claim: &Object, heir: &str) -> Volume {
+        if heir == claim.name() {
+            self.spares.insert(volume.name().to_owned(), Bind::keeping(volume, claim, &Json::Null));
+        }
+        if let Some(retain) = Retain::of(volume, claim.name()) {
             self.add(retain.until(heir));
             self.add(retain);
         }
@@ -118,13 +123,16 @@ impl<'a> Draft<'a> {
         let mut steps: Vec<_> = self.steps.iter().cloned().chain(deploy).collect();
         steps.sort_by_key(Step::phase);
         let (namespace, claims) = (self.scene.namespace.to_owned(), Some(self.seen.clone()));
-        Migration { steps, namespace, claims, ..Migration::default() }
+        let mut spares = self.spares.clone();
+        for bind in steps.iter().filter(|step| step.phase() == Phase::Bind).filter_map(Step::volume) {
+            spares.remove(&bind.name);
+        }
+        Migration { steps, namespace, claims, spares: spares.into_values().collect(), ..Migration::default() }
     }
 
     /// Retains a volume for good, as the deploy may delete its claim.
     pub fn retain_for_good(&mut self, volume: &Object, claim: &Object) {
-        let Some(retain) = Retain::of(volume, claim.name()) else { return };
-        self.steps.retain(|step| !matches!(step, Step::Reclaim(reclaim) if reclaim.volume == retain.volume));
-        self.add(retain);
+        let retained = self.retain(volume, claim, claim.name());
+        self.steps.retain(|step| !matches!(step, Step::Reclaim(reclaim) if reclaim.volume == retained));
     }
 }

@@ -2,47 +2,15 @@
 
 use super::{
     Halt, Migration,
-    scene::PLAN_AGAIN,
+    scene::{PLAN_AGAIN, Scene},
     steps::{Phase, Retain, Scale, Step},
 };
 use crate::{
     Cluster, Kind, Object,
-    model::{Claim, Workload},
+    model::{Claim, Workload, series},
 };
 
 impl Migration {
-    pub(super) fn ensure_is_for(&self, cluster: &dyn Cluster) -> Result<(), Halt> {
-        let Some(sign) = self.sign_of_another_cluster(cluster)? else { return Ok(()) };
-        Err(Halt(format!(
-            "The journal in namespace {} does not fit this cluster: {sign}. It may have been restored from a backup, or \
-             copied from another cluster. Nothing was changed. To drop it, pass --forget.",
-            self.namespace
-        )))
-    }
-
-    fn sign_of_another_cluster(&self, cluster: &dyn Cluster) -> Result<Option<String>, Halt> {
-        if !self.namespaces.is_empty() && !self.namespaces.contains(&self.namespace) {
-            return Ok(Some(format!("it was written for namespace {}", self.namespaces.join(" and "))));
-        }
-        let scene = self.scene(cluster);
-        for (step, volume) in self.steps.iter().filter_map(|step| Some((step, step.volume()?))) {
-            let live = scene.find(Kind::Volume, &volume.name)?;
-            let holder = live.as_ref().and_then(Object::claim_reference).map(|(namespace, _)| namespace);
-            let sign = match &live {
-                None if step.phase() == Phase::Bind => "does not exist",
-                Some(live) if live.uid() != Some(&volume.uid) => "has another uid",
-                Some(_) if holder.is_some_and(|holder| holder != self.namespace) => "belongs to another namespace",
-                _ => continue,
-            };
-            return Ok(Some(format!("volume {} {sign}", volume.name)));
-        }
-        // Without a volume to go by. Only a rollback of a rename has a reason to make every claim anew.
-        let Some(planned) = self.claims.as_ref().filter(|_| self.binds().next().is_none()) else { return Ok(None) };
-        let claims = scene.list(Kind::Claim)?;
-        let are_same = claims.iter().filter_map(|claim| Some(claim.uid() == Some(planned.get(claim.name())?)));
-        Ok((are_same.max() == Some(false)).then(|| "each of its claims has another uid".to_owned()))
-    }
-
     /// Goes back to stopping a workload that someone has started since. Only a user who resumes asks for that.
     pub(super) fn return_to_stop(&mut self, cluster: &dyn Cluster) -> Result<(), Halt> {
         if let Some((position, _)) = self.restarted(cluster)? {
@@ -61,17 +29,73 @@ impl Migration {
         if phase >= Phase::Deploy {
             self.return_to_binding(cluster)?;
         }
-        if self.has_reached_deploy {
-            return self.retain_claims_made_anew(cluster);
+        let scene = self.scene(cluster);
+        if self.phase() == Some(Phase::CleanUp) {
+            return self.ensure_old_claims_are_unused(scene);
         }
-        if phase < Phase::Deploy {
+        if self.has_reached_deploy && self.is_deployed(scene)? {
+            return Ok(());
+        }
+        let (added, made_anew) = self.unplanned_claims(scene)?;
+        if self.retain_first(added.iter().chain(&made_anew), cluster)? || self.phase() == Some(Phase::Retain) {
+            // Nothing is lost by going on to retain volumes.
+            return if self.has_reached_deploy { Ok(()) } else { self.ensure_undisturbed(cluster) };
+        }
+        if let Some(claim) = added.first() {
+            return Err(Halt(format!(
+                "A StatefulSet has got claim {} since the plan was made, and no step looks after its data. {PLAN_AGAIN}",
+                claim.name()
+            )));
+        }
+        if self.has_reached_deploy { self.ensure_sets_are_gone(cluster) } else { self.ensure_nothing_is_back(cluster) }
+    }
+
+    /// Whether the deploy has come, as far as workloads show it.
+    pub(super) fn is_deployed(&self, scene: Scene) -> Result<bool, Halt> {
+        match self.deploy().map(|position| &self.steps[position]) {
+            Some(Step::Deploy(deploy)) => deploy.has_come(scene),
+            _ => Ok(self.has_reached_deploy || self.phase().is_none()),
+        }
+    }
+
+    /// Before the deploy has been asked for.
+    fn ensure_nothing_is_back(&self, cluster: &dyn Cluster) -> Result<(), Halt> {
+        if self.phase() < Some(Phase::Deploy) {
             self.ensure_undisturbed(cluster)?;
         }
         if let Some((_, workload)) = self.restarted(cluster)? {
             return Err(Halt::restarted(&workload));
         }
-        // Nothing is lost by going on to retain the volumes.
-        if phase > Phase::Retain { self.ensure_claims_are_as_planned(cluster) } else { Ok(()) }
+        // An early deploy may have taken the new names, and then nothing had better be stopped.
+        let scene = self.scene(cluster);
+        for claim in scene.list(Kind::Claim)?.iter() {
+            let bind = self.binds().find(|bind| bind.new_name() == claim.name());
+            bind.into_iter().try_for_each(|bind| bind.ensure_name_is_free(claim, scene))?;
+        }
+        Ok(())
+    }
+
+    fn ensure_sets_are_gone(&self, cluster: &dyn Cluster) -> Result<(), Halt> {
+        self.steps.iter().try_for_each(|step| match step {
+            Step::Replace(replace) => replace.ensure_is_gone(self.scene(cluster)),
+            _ => Ok(()),
+        })
+    }
+
+    /// While an old claim is Lost it keeps a pod from starting. Once it has gone, a set would make an empty one.
+    fn ensure_old_claims_are_unused(&self, scene: Scene) -> Result<(), Halt> {
+        for stop in self.scales() {
+            let live = stop.workload.find(scene)?;
+            let Some(live) = live.as_ref().and_then(Workload::of).filter(|live| live.replicas() > 0) else { continue };
+            if let Some(bind) = self.moves().find(|bind| live.uses(bind.old_name())) {
+                return Err(Halt(format!(
+                    "{} has been started on claim {}, which is about to go, and would then start empty. Delete that workload.",
+                    live.object,
+                    bind.old_name()
+                )));
+            }
+        }
+        Ok(())
     }
 
     /// Fails if Flux or Argo CD would undo the steps that are left.
@@ -85,10 +109,10 @@ impl Migration {
         let live = stop.workload.find(self.scene(cluster))?;
         let Some(live) = live.as_ref().and_then(Workload::of) else { return Ok(false) };
         // Where no volume moves, the set is deleted, and one that is there after that is the deploy's.
-        if self.binds().next().is_none() {
+        if self.moves().next().is_none() {
             return Ok(!stop.is_pending && !stop.is_for(live.object));
         }
-        Ok(self.binds().any(|bind| live.uses(bind.new_name())) && !self.binds().any(|bind| live.uses(bind.old_name())))
+        Ok(self.moves().any(|bind| live.uses(bind.new_name())) && !self.moves().any(|bind| live.uses(bind.old_name())))
     }
 
     /// The first stop that is behind it and no longer holds, before the deploy has been asked for.
@@ -108,65 +132,82 @@ impl Migration {
         Ok(None)
     }
 
-    /// A replica that was added since the plan has data that no step moves, and an early deploy has taken the new names.
-    fn ensure_claims_are_as_planned(&self, cluster: &dyn Cluster) -> Result<(), Halt> {
-        let Some(planned) = &self.claims else { return Ok(()) };
-        let scene = self.scene(cluster);
-        let claims = scene.list(Kind::Claim)?;
-        for bind in self.binds() {
-            let namesake = claims.iter().find(|claim| claim.name() == bind.new_name());
-            namesake.into_iter().try_for_each(|claim| bind.ensure_name_is_free(claim))?;
-        }
+    /// The claims with a volume that replicas have got since the plan, and those that a rollback has made anew.
+    pub(super) fn unplanned_claims(&self, scene: Scene) -> Result<(Vec<Object>, Vec<Object>), Halt> {
+        let mut sets = Vec::new();
         for step in &self.steps {
-            let set = match step {
-                Step::Scale(stop) if !self.has_moved_on(stop, cluster)? => stop.workload.find(scene)?,
+            sets.extend(match step {
+                Step::Scale(stop) if !self.has_moved_on(stop, scene.cluster)? => stop.workload.find(scene)?,
                 Step::Replace(replace) => replace.old_set(scene)?,
                 _ => None,
-            };
-            let Some(set) = set else { continue };
-            let has_data = |claim: &&Object| Claim::of(claim).and_then(Claim::volume_name).is_some();
-            let mut own = claims.iter().filter(has_data).filter(|claim| claim.is_claim_of(&set));
-            if let Some(added) = own.find(|claim| planned.get(claim.name()).map(String::as_str) != claim.uid()) {
-                return Err(Halt(format!(
-                    "{set} has got claim {} since the plan was made, and no step looks after its data. {PLAN_AGAIN}",
-                    added.name()
-                )));
+            });
+        }
+        let is_added = |claim: &Object| match &self.claims {
+            Some(planned) => !planned.contains_key(claim.name()) && sets.iter().any(|set| claim.is_claim_of(set)),
+            // The first format has only its bindings to show which claims a renamed set had.
+            None => self.moves().any(|bind| bind.is_sibling_of_old(claim) && series::split(bind.new_name()).is_some()),
+        };
+        let (mut added, mut made_anew) = (Vec::new(), Vec::new());
+        for claim in scene.list(Kind::Claim)?.iter().filter(|it| Claim::of(it).and_then(Claim::volume_name).is_some()) {
+            match self.binds().find(|bind| bind.old_name() == claim.name()) {
+                Some(bind) => made_anew.extend(bind.other_volume_of(claim).map(|_| claim.clone())),
+                None if is_added(claim) => added.push(claim.clone()),
+                None => {}
             }
         }
-        Ok(())
+        Ok((added, made_anew))
+    }
+
+    /// Makes it the next step to retain the volumes of these claims, which a deploy may prune. Returns whether any needs it.
+    fn retain_first<'a>(
+        &mut self,
+        claims: impl Iterator<Item = &'a Object>,
+        cluster: &dyn Cluster,
+    ) -> Result<bool, Halt> {
+        let mut retains = Vec::new();
+        for claim in claims {
+            let volume =
+                self.scene(cluster).find(Kind::Volume, claim.at("spec.volumeName").text().unwrap_or_default())?;
+            retains.extend(volume.and_then(|volume| Retain::of(&volume, claim.name())).map(Step::from));
+        }
+        let is_needed = !retains.is_empty();
+        retains.retain(|retain| !self.steps[self.done..].contains(retain));
+        self.steps.splice(self.done..self.done, retains);
+        Ok(is_needed)
     }
 
     /// A deploy that was rolled back has pruned the new claims, and the next would find them empty.
     fn return_to_binding(&mut self, cluster: &dyn Cluster) -> Result<(), Halt> {
-        for position in 0..self.done {
-            let holds = match &self.steps[position] {
-                Step::Bind(bind) => bind.holds(self.scene(cluster))?,
-                Step::Deploy(deploy) => deploy.heirs.is_empty() || deploy.has_come(self.scene(cluster))?,
+        let scene = self.scene(cluster);
+        let mut undone = None;
+        for (position, step) in self.steps[..self.done].iter().enumerate() {
+            let holds = match step {
+                Step::Bind(bind) => bind.holds(scene)? || self.is_scaled_away(bind.new_name(), scene)?,
+                Step::Deploy(deploy) => deploy.has_come(scene)? || deploy.heirs.is_empty(),
                 _ => true,
             };
             if !holds {
-                // A volume may have its old policy back by now, and its step retains it again.
-                let first = self.steps.iter().position(|step| step.phase() == Phase::Bind);
-                self.done = first.unwrap_or(position).min(position);
+                undone = Some(position);
                 break;
             }
         }
+        let Some(position) = undone else { return Ok(()) };
+        // A volume may have its old policy back by now, and its step retains it again.
+        self.done = self.steps[..position].iter().position(|step| step.phase() == Phase::Bind).unwrap_or(position);
+        self.set_asked_for_deploy(false);
         Ok(())
     }
 
-    /// A rollback makes the old claims anew. Pods may have written to those, and the next deploy prunes them.
-    fn retain_claims_made_anew(&mut self, cluster: &dyn Cluster) -> Result<(), Halt> {
-        if self.phase() > Some(Phase::Deploy) {
-            return Ok(());
+    /// Whether the deploy has come, and its set has no replica for this claim any more.
+    fn is_scaled_away(&self, claim: &str, scene: Scene) -> Result<bool, Halt> {
+        if self.is_reversal || !self.is_deployed(scene)? {
+            return Ok(false);
         }
-        let (scene, mut retains) = (self.scene(cluster), Vec::new());
-        for bind in self.binds() {
-            let Some(claim) = scene.find(Kind::Claim, bind.old_name())? else { continue };
-            let volume = bind.other_volume_of(&claim).map(|name| scene.find(Kind::Volume, name)).transpose()?.flatten();
-            retains.extend(volume.and_then(|volume| Retain::of(&volume, claim.name())).map(Step::from));
-        }
-        retains.retain(|retain| !self.steps[self.done..].contains(retain));
-        self.steps.splice(self.done..self.done, retains);
-        Ok(())
+        let drops = |set: &Object| {
+            let is_beyond =
+                set.series().iter().any(|own| own.ordinal_of(claim).is_some() && !own.has_replica_on(claim));
+            is_beyond && set.deletes_claims_when_scaled()
+        };
+        Ok(scene.list(Kind::StatefulSet)?.iter().any(drops))
     }
 }

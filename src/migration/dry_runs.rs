@@ -43,7 +43,7 @@ impl<'a> DryRuns<'a> {
         let namespace = draft.scene.namespace;
         for step in draft.steps() {
             match step {
-                Step::Bind(bind) => self.add(namespace, bind.reversed().creation()),
+                Step::Bind(bind) if bind.is_move() => self.add(namespace, bind.reversed().creation()),
                 Step::Retain(_) => {
                     if let Next::Write(write) = step.clone().action_mut().next(draft.scene)? {
                         self.add(namespace, write);

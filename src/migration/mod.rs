@@ -11,6 +11,7 @@ mod draft;
 mod drift;
 mod dry_runs;
 mod expectations;
+mod foreign;
 mod mapping;
 mod offer;
 mod owners;
@@ -41,7 +42,7 @@ pub use self::{
     owners::FIELD_MANAGER,
     proposal::{Consent, Proposal, Upgrade, Work, propose},
     reversal::Reversal,
-    run::Migrations,
+    run::{Migrations, Stage},
     scene::{Halt, Next, Verb, Wait, Write},
     simulation::{Controller, Simulation},
 };
@@ -71,6 +72,9 @@ pub struct Migration {
     /// The uid of each claim that had a volume when the plan was made.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     claims: Option<BTreeMap<String, String>>,
+    /// The bindings that no step makes, and that a way back has to put right if a prune has undone them.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    spares: Vec<Bind>,
     /// No step names one of its own, so a forged journal reaches no further than its namespace.
     #[serde(skip)]
     namespace: String,
@@ -138,6 +142,11 @@ impl Migration {
 
     fn binds(&self) -> impl Iterator<Item = &Bind> {
         self.steps.iter().filter_map(|step| if let Step::Bind(bind) = step { Some(bind) } else { None })
+    }
+
+    /// Those that give a volume to a claim of another name.
+    fn moves(&self) -> impl Iterator<Item = &Bind> {
+        self.binds().filter(|bind| bind.is_move())
     }
 
     fn scales(&self) -> impl Iterator<Item = &Scale> {

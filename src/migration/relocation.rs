@@ -11,7 +11,7 @@ use super::{
 use crate::{
     Kind, Object,
     context::Context,
-    model::{Claim, series},
+    model::{Claim, Json, series},
     prose,
     replacement::Growth,
 };
@@ -50,7 +50,10 @@ pub(super) fn plan(moving: &Succession, draft: &mut Draft, cx: Context) -> Resul
         if !draft.moved.contains_key(claim.name())
             && let Some(volume) = draft.volume_of(&claim)?
         {
-            volumes.push(draft.retain(&volume, claim.name(), claim.name()));
+            volumes.push(draft.retain(&volume, &claim, claim.name()));
+            if moving.links.iter().any(|link| link.fate == Fate::Stays && link.from.has_claim(claim.name())) {
+                draft.add(Bind::keeping(&volume, &claim, &Json::Null));
+            }
         }
     }
 
@@ -58,11 +61,10 @@ pub(super) fn plan(moving: &Succession, draft: &mut Draft, cx: Context) -> Resul
     if !moving.edits.is_empty() {
         draft.add(Replace::of(old, None, volumes));
     }
-    if let Some(link) = moving.links.iter().find(|link| link.fate != Fate::Stays) {
-        let heir = Heir { workload: arriver.clone(), claim: link.to.claim.clone() };
-        draft.add(AwaitReady(heir.clone()));
-        draft.heirs.get_or_insert_default().push(heir);
-    }
+    let renamed = moving.links.iter().filter(|link| link.fate != Fate::Stays);
+    let heirs: Vec<_> = renamed.map(|link| Heir { workload: arriver.clone(), claim: link.to.claim.clone() }).collect();
+    heirs.first().into_iter().for_each(|heir| draft.add(AwaitReady(heir.clone())));
+    draft.heirs.get_or_insert_default().extend(heirs);
     let keeps_count = moving.is_in_place() && moving.edits.is_empty();
     if moving.omits_replicas() {
         // A set's other pods would all be on the one claim of a Deployment.
@@ -113,6 +115,11 @@ fn claims_to_move(link: &Link, draft: &mut Draft, cx: Context) -> Result<Vec<(Ob
         match draft.scene.find(Kind::Claim, &name)?.as_ref().and_then(Claim::of) {
             None => moves.push((claim, name)),
             Some(existing) if existing.is_bound() && existing.volume_name() == volume => {}
+            Some(existing) if existing.object.is_terminating() => {
+                return Err(Halt(format!(
+                    "{existing} is still being deleted. It goes once the pods that mount it do, finished ones too."
+                )));
+            }
             Some(_) => blocked.push((claim.name().to_owned(), name)),
         }
     }
@@ -138,7 +145,7 @@ fn rebind(
 ) -> Result<Option<Volume>, Halt> {
     ensure_may_move(claim, moving.old.object, draft)?;
     let Some(volume) = draft.volume_of(claim)? else { return Ok(None) };
-    let retained = draft.retain(&volume, claim.name(), name);
+    let retained = draft.retain(&volume, claim, name);
     draft.add(Bind::of(&volume, claim, &successor::claim(moving, link, name, (claim, &volume), draft)?));
     draft.add(DeleteClaim { claim: claim.name().to_owned(), volume: retained.clone() });
     draft.touched.push(claim.clone());
@@ -179,11 +186,10 @@ fn warn(moving: &Succession, draft: &mut Draft) {
 
 /// Fails if anything would go on using a claim whose volume is to move, but for the workloads that are stopped.
 pub(super) fn ensure_sole_users(draft: &Draft) -> Result<(), Halt> {
-    let binds = draft.steps().filter_map(|step| if let Step::Bind(bind) = step { Some(bind.old_name()) } else { None });
     let stopped =
         draft.steps().filter_map(|step| if let Step::Scale(scale) = step { Some(&scale.workload) } else { None });
     let stopped: Vec<_> = stopped.collect();
-    for claim in binds {
+    for claim in draft.moved.keys() {
         let others = draft.scene.users_of(claim, &stopped)?;
         if !others.is_empty() {
             return Err(Halt(format!(

@@ -2,7 +2,11 @@
 
 use std::collections::BTreeSet;
 
-use super::{Halt, Migration, Migrations, scene::Scene, steps::Step};
+use super::{
+    Halt, Migration, Migrations,
+    scene::Scene,
+    steps::{Phase, Retain, Step},
+};
 use crate::{
     Cluster, Kind, Object,
     model::{Claim, Workload},
@@ -14,6 +18,15 @@ impl Migrations {
         let outages = self.parts().iter().map(|part| part.outages(part.scene(cluster)));
         Ok(outages.collect::<Result<Vec<_>, _>>()?.concat())
     }
+
+    /// A sentence on each thing that the user has to see to, when it asks for the deploy or has ended.
+    pub fn loose_ends(&self, cluster: &dyn Cluster) -> Result<Vec<String>, Halt> {
+        if self.is_reversal() {
+            return self.outages(cluster);
+        }
+        let loose_ends = self.parts().iter().map(|part| part.loose_ends(part.scene(cluster)));
+        Ok(loose_ends.collect::<Result<Vec<_>, _>>()?.concat())
+    }
 }
 
 impl Migration {
@@ -21,11 +34,18 @@ impl Migration {
         let mut sentences = Vec::new();
         for step in &self.steps {
             match step {
-                Step::Scale(scale) if !scale.is_pending => {
-                    let live = scale.workload.find(scene)?;
-                    let stopped = live.filter(|live| Workload::of(live).is_some_and(|live| live.replicas() == 0));
-                    sentences.extend(stopped.map(|live| format!("{live} is stopped: it is scaled to 0.")));
-                }
+                Step::Scale(scale) if !scale.is_pending => match scale.workload.find(scene)? {
+                    Some(live) if Workload::of(&live).is_some_and(|live| live.replicas() == 0) => {
+                        let policy =
+                            if scale.changes_policy() { ", with its retention policy set to Retain" } else { "" };
+                        sentences.push(format!("{live} is stopped: it is scaled to 0{policy}."));
+                    }
+                    None if self.is_reversal => sentences.push(format!(
+                        "{} no longer exists: deploy the old manifests to bring it back.",
+                        scale.workload
+                    )),
+                    _ => {}
+                },
                 Step::Replace(replace)
                     if scene.find(Kind::StatefulSet, replace.name())?.is_none_or(|set| set.is_terminating()) =>
                 {
@@ -41,6 +61,37 @@ impl Migration {
         }
         sentences.sort();
         sentences.dedup();
+        Ok(sentences)
+    }
+
+    fn loose_ends(&self, scene: Scene) -> Result<Vec<String>, Halt> {
+        let (has_ended, mut sentences) = (self.phase().is_none(), Vec::new());
+        if self.namespaces.is_empty() && !(has_ended && self.deploy().is_some()) {
+            sentences.push(
+                "An earlier statewarden began this, and did not record whether other namespaces have a part in it. If the \
+                 release has claims elsewhere, see that those are migrated too before you deploy."
+                    .to_owned(),
+            );
+        }
+        for claim in scene.list(Kind::Claim)?.iter() {
+            let is_old = self.binds().any(|bind| bind.old_name() == claim.name());
+            let was_planned = is_old || self.claims.as_ref().is_some_and(|planned| planned.contains_key(claim.name()));
+            if !has_ended && is_old && claim.at("status.phase") == "Pending" {
+                sentences.push(format!(
+                    "A rollback has made {claim} anew. If pods write to it, run --resume again before you deploy: that \
+                     retains its volume."
+                ));
+            } else if has_ended && !was_planned && self.moves().any(|bind| bind.is_sibling_of_old(claim)) {
+                sentences.push(format!("{claim} has come since the plan was made. Its data stays behind."));
+            }
+        }
+        let reclaimed: Vec<_> = self.steps.iter().filter(|it| it.phase() == Phase::Reclaim).map(Step::volume).collect();
+        for step in self.steps.iter().filter(|step| has_ended && !reclaimed.contains(&step.volume())) {
+            if let Step::Retain(Retain { volume, claim, .. }) = step {
+                sentences
+                    .push(format!("{volume}, of claim {claim}, stays retained. Delete it when you need it no more."));
+            }
+        }
         Ok(sentences)
     }
 

@@ -39,7 +39,7 @@ pub(super) fn plan(set: &Succession, draft: &mut Draft, cx: Context) -> Result<(
         if (is_exposed || !claim.at("metadata.ownerReferences").is_empty())
             && let Some(volume) = draft.volume_of(&claim)?
         {
-            volumes.push(draft.retain(&volume, claim.name(), claim.name()));
+            volumes.push(draft.retain(&volume, &claim, claim.name()));
         }
     }
 

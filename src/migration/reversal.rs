@@ -1,9 +1,12 @@
 //! Plans the way back from a migration, from what the cluster holds.
 
+use std::collections::BTreeMap;
+
 use super::{
     Halt, Migration, Migrations,
+    owners::is_borrowed,
     scene::Scene,
-    steps::{Bind, DeleteClaim, Mark, Phase, Retain, Scale, Step, Volume},
+    steps::{Bind, DeleteClaim, Mark, Phase, Retain, Scalable, Scale, Step, Volume},
 };
 use crate::{Cluster, Kind, model::Workload, prose};
 
@@ -32,27 +35,49 @@ impl Migrations {
 impl Reversal {
     fn of(&mut self, migration: &Migration, scene: Scene) -> Result<Migration, Halt> {
         migration.ensure_undisturbed(scene.cluster)?;
-        let turned = |bind: &Bind| if migration.is_reversal { bind.clone() } else { bind.reversed() };
-        let binds: Vec<_> = migration.binds().map(turned).collect();
-        binds.iter().try_for_each(|bind| ensure_unused(bind.old_name(), migration, scene))?;
-        let steps = if migration.is_reversal { left_of(migration, scene)? } else { self.undoing(migration, scene)? };
-        let mut back = Migration { steps, is_reversal: true, has_reached_deploy: false, done: 0, ..migration.clone() };
-        self.evict(&binds, migration, &mut back, scene)?;
-        Ok(back)
+        let binds = self.bindings_at_start(migration, scene)?;
+        for bind in binds.iter().filter(|bind| bind.is_move()) {
+            ensure_unused(bind.old_name(), migration, scene)?;
+        }
+        let mut steps = rebinding(&binds, scene)?;
+        let moved: Vec<_> = steps.iter().filter_map(Step::volume).cloned().collect();
+        steps.extend(if migration.is_reversal {
+            left_of(migration, scene)?
+        } else {
+            self.undoing(migration, &moved, scene)?
+        });
+        self.evict(&binds, migration, &mut steps, scene)?;
+        Ok(Migration {
+            steps,
+            spares: binds,
+            is_reversal: true,
+            has_reached_deploy: false,
+            done: 0,
+            ..migration.clone()
+        })
     }
 
-    /// In the order of their phases, from the last.
-    fn undoing(&mut self, migration: &Migration, scene: Scene) -> Result<Vec<Step>, Halt> {
-        let (mut steps, mut deletions) = (Vec::<Step>::new(), Vec::<Step>::new());
-        for bind in migration.binds() {
-            let namesake = scene.find(Kind::Claim, bind.new_name())?;
-            if !bind.reversed().holds(scene)? || namesake.is_some_and(|claim| bind.other_volume_of(&claim).is_none()) {
-                steps.push(bind.reversed().into());
-                deletions.push(DeleteClaim { claim: bind.new_name().to_owned(), volume: bind.volume.clone() }.into());
+    /// Each as the step that would bring it back.
+    fn bindings_at_start(&mut self, migration: &Migration, scene: Scene) -> Result<Vec<Bind>, Halt> {
+        let mut binds = BTreeMap::new();
+        for bind in migration.binds().chain(&migration.spares) {
+            let back = if migration.is_reversal { bind.clone() } else { bind.reversed() };
+            if scene.find(Kind::Volume, &bind.volume.name)?.is_some() {
+                binds.insert(back.new_name().to_owned(), back);
+            } else {
+                self.warnings.push(format!(
+                    "{} no longer exists, so claim {} stays without it.",
+                    bind.volume,
+                    back.new_name()
+                ));
             }
         }
-        let moved: Vec<_> = steps.iter().filter_map(Step::volume).cloned().collect();
-        steps.append(&mut deletions);
+        Ok(binds.into_values().collect())
+    }
+
+    /// All but the bindings, from the last step to the first. `moved` are the volumes that are bound anew.
+    fn undoing(&mut self, migration: &Migration, moved: &[Volume], scene: Scene) -> Result<Vec<Step>, Halt> {
+        let mut steps = Vec::new();
         let mut reclaims = Vec::new();
         for step in migration.steps.iter().rev() {
             match step {
@@ -72,8 +97,7 @@ impl Reversal {
                     }
                 }
                 Step::Mark(mark) => steps.extend(mark.reversed(scene)?.map(Step::from)),
-                // A prune can take a claim from a workload that was never stopped.
-                Step::Scale(stop) if !stop.is_pending || !moved.is_empty() => steps.push(stop.reversed().into()),
+                Step::Scale(stop) if !stop.is_pending => steps.push(stop.reversed().into()),
                 Step::Replace(replace) => {
                     let back = replace.reversed(scene)?;
                     if back.as_ref().is_some_and(|back| back.restarts_pods()) {
@@ -91,61 +115,81 @@ impl Reversal {
     }
 
     /// A rollback makes a pruned claim anew, and empty. It has to give up the name, but what was written to it is kept.
-    fn evict(&mut self, binds: &[Bind], migration: &Migration, back: &mut Migration, scene: Scene) -> Result<(), Halt> {
-        let workloads: Vec<_> = migration.scales().map(|scale| &scale.workload).collect();
-        let (mut retains, mut deletions, mut claims) = (Vec::new(), Vec::new(), Vec::new());
+    fn evict(
+        &mut self,
+        binds: &[Bind],
+        migration: &Migration,
+        steps: &mut Vec<Step>,
+        scene: Scene,
+    ) -> Result<(), Halt> {
+        let (mut retains, mut stops, mut deletions) = (Vec::new(), Vec::<Scale>::new(), Vec::new());
         for bind in binds {
             let Some(claim) = scene.find(Kind::Claim, bind.new_name())? else { continue };
             let other = bind.other_volume_of(&claim).map(|other| scene.find(Kind::Volume, other));
-            let Some(volume) = other.transpose()?.flatten() else {
+            match other.transpose()?.flatten() {
+                Some(volume) => {
+                    self.warnings.push(format!(
+                        "{claim} was made anew, on volume {}. Its pods stop and it is deleted. That volume is retained \
+                         with whatever they wrote: delete it when you need it no more.",
+                        volume.name()
+                    ));
+                    retains.extend(Retain::of(&volume, claim.name()).map(Step::from));
+                    deletions.push(DeleteClaim { claim: claim.name().to_owned(), volume: Volume::of(&volume) }.into());
+                }
                 // One that is being deleted comes back only once its pods have let it go.
-                claims.extend(claim.is_terminating().then_some(bind.new_name()));
-                continue;
-            };
-            let users = scene.users_of(claim.name(), &workloads)?;
-            if !users.is_empty() {
-                let users = prose::list(users);
-                return Err(Halt(format!(
-                    "{claim} was made anew, and has to go, but it is used by {users}. Stop that first."
-                )));
+                None if claim.is_terminating() => {}
+                None => continue,
             }
-            self.warnings.push(format!(
-                "{claim} was made anew, on volume {}. Its pods stop and it is deleted. That volume is retained with \
-                 whatever they wrote: delete it when you need it no more.",
-                volume.name()
-            ));
-            retains.extend(Retain::of(&volume, claim.name()).map(Step::from));
-            deletions.push(DeleteClaim { claim: claim.name().to_owned(), volume: Volume::of(&volume) }.into());
-            claims.push(bind.new_name());
-        }
-
-        let mut stops = Vec::<Scale>::new();
-        for scale in migration.scales() {
-            let Some(live) = scale.workload.find(scene)? else { continue };
-            let is_on_one = Workload::of(&live).is_some_and(|live| claims.iter().any(|claim| live.uses(claim)));
-            if is_on_one && stops.iter().all(|stop| stop.workload != scale.workload) {
-                stops.push(scale.again(&live, scene)?);
+            for user in scene.users_of(claim.name(), &[])? {
+                let Some(workload) = Scalable::of(&user) else {
+                    return Err(Halt(format!(
+                        "{claim} has to be made again, but it is used by {user}. Stop that first."
+                    )));
+                };
+                if stops.iter().all(|stop| stop.workload != workload) {
+                    let earlier = migration.scales().find(|scale| scale.workload == workload).cloned();
+                    let stop = earlier.map_or_else(|| Scale::to_zero(workload, &user, scene), Ok)?;
+                    stops.push(stop.again(&user, scene)?);
+                }
             }
         }
         for stop in &stops {
-            back.steps.retain(|step| !matches!(step, Step::Scale(start) if start.workload == stop.workload));
-            let reclaims = back.steps.iter().position(|step| step.phase() == Phase::Reclaim);
-            back.steps.insert(reclaims.unwrap_or(back.steps.len()), stop.reversed().into());
+            steps.retain(|step| !matches!(step, Step::Scale(start) if start.workload == stop.workload));
+            let reclaims = steps.iter().position(|step| step.phase() == Phase::Reclaim);
+            steps.insert(reclaims.unwrap_or(steps.len()), stop.reversed().into());
         }
         self.disturbs_pods |= !stops.is_empty() || !deletions.is_empty();
-        back.steps.splice(..0, retains.into_iter().chain(stops.into_iter().map(Step::from)).chain(deletions));
+        steps.splice(..0, retains.into_iter().chain(stops.into_iter().map(Step::from)).chain(deletions));
         Ok(())
     }
 }
 
-/// The steps of a way back that is taken up again. What stands in the way of its bindings is looked for anew.
-fn left_of(reversal: &Migration, scene: Scene) -> Result<Vec<Step>, Halt> {
-    let first_bind = reversal.steps.iter().position(|step| step.phase() == Phase::Bind);
-    let mut steps = reversal.steps[first_bind.unwrap_or(0)..].to_vec();
-    for step in &mut steps {
-        if let Step::Replace(replace) = step {
-            replace.aim_anew(scene)?;
+/// Gives each volume that has left its claim back to it, and then deletes the claims that the migration has made.
+fn rebinding(binds: &[Bind], scene: Scene) -> Result<Vec<Step>, Halt> {
+    let (mut steps, mut deletions) = (Vec::<Step>::new(), Vec::new());
+    for bind in binds {
+        let made = if bind.is_move() { scene.find(Kind::Claim, bind.old_name())? } else { None };
+        let is_unfinished = scene.find(Kind::Claim, bind.new_name())?.is_some_and(|claim| is_borrowed(&claim));
+        if !bind.holds(scene)? || is_unfinished || made.is_some_and(|claim| bind.other_volume_of(&claim).is_none()) {
+            steps.push(bind.clone().into());
+            let deletion = DeleteClaim { claim: bind.old_name().to_owned(), volume: bind.volume.clone() };
+            deletions.extend(bind.is_move().then(|| deletion.into()));
         }
+    }
+    Ok([steps, deletions].concat())
+}
+
+/// The steps of a way back that is taken up again, but for its bindings and what stood in their way.
+fn left_of(reversal: &Migration, scene: Scene) -> Result<Vec<Step>, Halt> {
+    let mut steps = Vec::new();
+    for mut step in reversal.steps.iter().cloned() {
+        match &mut step {
+            Step::Retain(_) | Step::Bind(_) | Step::DeleteClaim(_) => continue,
+            Step::Scale(scale) if scale.is_stop() => continue,
+            Step::Replace(replace) => replace.aim_anew(scene)?,
+            _ => {}
+        }
+        steps.push(step);
     }
     Ok(steps)
 }
@@ -155,8 +199,8 @@ fn ensure_unused(claim: &str, migration: &Migration, scene: Scene) -> Result<(),
     let mut users = scene.users_of(claim, &[])?;
     for scale in migration.scales() {
         let live = scale.workload.find(scene)?;
-        let is_user = |live: &_| Workload::of(live).is_some_and(|live| live.uses(claim)) && !users.contains(live);
-        users.extend(live.filter(is_user));
+        let is_stopped_user = |live: Workload| live.replicas() == 0 && live.uses(claim);
+        users.extend(live.filter(|live| Workload::of(live).is_some_and(is_stopped_user)));
     }
     if users.is_empty() {
         return Ok(());
@@ -164,7 +208,8 @@ fn ensure_unused(claim: &str, migration: &Migration, scene: Scene) -> Result<(),
     let lead = format!("Claim {claim} is used by {}, so the deploy has come.", prose::list(users));
     let finish = if migration.is_reversal { "" } else { " To finish, pass --resume." };
     for Bind { volume, .. } in migration.binds() {
-        if migration.has_reached_deploy && !volume.read(scene)?.is_retained() {
+        let is_exposed = scene.find(Kind::Volume, &volume.name)?.is_some_and(|live| !live.is_retained());
+        if migration.has_reached_deploy && is_exposed {
             return Err(Halt(format!(
                 "{lead} Do not roll back: volume {} is retained no longer, and would be deleted.{finish} Then migrate back.",
                 volume.name

@@ -19,6 +19,17 @@ pub struct Migrations {
     wait: Option<Wait>,
 }
 
+/// Where a migration stands, as to its user's deploy.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Stage {
+    /// A deploy now would not find the data.
+    BeforeDeploy,
+    /// It is the user's turn.
+    AtDeploy,
+    /// Only the clean-up is left.
+    AfterDeploy,
+}
+
 impl FromIterator<Migration> for Migrations {
     fn from_iter<I: IntoIterator<Item = Migration>>(parts: I) -> Self {
         Self { parts: Vec::from_iter(parts), ..Self::default() }
@@ -41,14 +52,21 @@ impl Migrations {
         self.parts.iter().any(|part| part.deploy().is_some())
     }
 
-    /// Whether the next step is the user's deploy.
-    pub fn awaits_deploy(&self) -> bool {
-        self.phase() == Some(Phase::Deploy)
-    }
-
-    /// Whether only the steps after the deploy are left.
-    pub fn is_past_deploy(&self) -> bool {
-        self.includes_deploy() && self.phase().is_none_or(|phase| phase > Phase::Deploy)
+    /// Where it stands in the cluster as that is now, and what stops it there, if anything does.
+    pub fn survey(&self, cluster: &dyn Cluster) -> (Self, Stage, Option<Halt>) {
+        let mut now = Self::from_iter(self.parts.iter().cloned());
+        let checked = now.take_up(cluster).and_then(|()| now.check_for_drift(cluster));
+        // Nothing shows that an adoption has been deployed.
+        let is_shown = |step: &Step| matches!(step, Step::Deploy(deploy) if !deploy.heirs.is_empty());
+        let has_come =
+            now.parts.iter().flat_map(|part| &part.steps).any(is_shown) && now.is_deployed(cluster) == Ok(true);
+        let stage = match now.phase() {
+            Some(Phase::Deploy) if checked.is_ok() && !has_come => Stage::AtDeploy,
+            Some(Phase::Deploy) if has_come => Stage::AfterDeploy,
+            phase if now.includes_deploy() && phase.is_none_or(|phase| phase > Phase::Deploy) => Stage::AfterDeploy,
+            _ => Stage::BeforeDeploy,
+        };
+        (now, stage, checked.err())
     }
 
     /// The commands that have Flux or Argo CD deploy.
@@ -93,7 +111,7 @@ impl Migrations {
     /// `cluster` must answer from no cache, and the journals must be saved before a write is sent.
     pub fn next(&mut self, cluster: &dyn Cluster) -> Result<(usize, Next), Halt> {
         if self.round.is_empty() && self.wait.is_none() {
-            self.parts.iter_mut().try_for_each(|part| part.check_for_drift(cluster))?;
+            self.check_for_drift(cluster)?;
             self.round = self.next_round();
         }
         while let Some(&(index, position)) = self.round.front() {
@@ -112,7 +130,10 @@ impl Migrations {
                 },
                 Next::Deploy => {
                     self.round.clear();
-                    self.parts.iter_mut().for_each(Migration::ask_for_deploy);
+                    for part in &mut self.parts {
+                        part.has_reached_deploy = true;
+                        part.set_asked_for_deploy(true);
+                    }
                     return Ok((index, Next::Deploy));
                 }
                 next @ (Next::Write(_) | Next::End) => return Ok((index, next)),
@@ -120,6 +141,10 @@ impl Migrations {
             self.round.pop_front();
         }
         Ok((0, self.wait.take().map_or(Next::End, Next::Wait)))
+    }
+
+    fn check_for_drift(&mut self, cluster: &dyn Cluster) -> Result<(), Halt> {
+        self.parts.iter_mut().try_for_each(|part| part.check_for_drift(cluster))
     }
 
     /// Steps of one phase wait side by side, which keeps an outage short.
@@ -142,18 +167,8 @@ impl Migrations {
         BTreeSet::from_iter(self.parts.iter().flat_map(|part| &part.reconcilers)).into_iter()
     }
 
-    /// Whether all that was left to do before the deploy is behind it, and no deploy is left to ask for.
     fn is_deployed(&self, cluster: &dyn Cluster) -> Result<bool, Halt> {
-        for part in &self.parts {
-            let has_come = match part.deploy().map(|position| &part.steps[position]) {
-                Some(Step::Deploy(deploy)) => deploy.has_come(part.scene(cluster))?,
-                _ => part.has_reached_deploy || part.phase().is_none(),
-            };
-            if !has_come {
-                return Ok(false);
-            }
-        }
-        Ok(true)
+        self.parts.iter().try_fold(true, |all, part| Ok(all && part.is_deployed(part.scene(cluster))?))
     }
 }
 
@@ -187,11 +202,10 @@ impl Migration {
         Ok(next)
     }
 
-    fn ask_for_deploy(&mut self) {
-        self.has_reached_deploy = true;
+    pub(super) fn set_asked_for_deploy(&mut self, is_asked_for: bool) {
         for step in &mut self.steps {
             if let Step::Deploy(deploy) = step {
-                deploy.was_asked_for = true;
+                deploy.was_asked_for = is_asked_for;
             }
         }
     }

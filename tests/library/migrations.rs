@@ -165,5 +165,5 @@ fn a_read_that_fails_just_before_the_deploy_is_not_taken_for_a_lost_binding() {
     let deploy = planned.steps().position(|step| step.contains("your deploy")).unwrap();
     let mut migrations = Migrations::from_iter(Migration::read(&json!(planned).to_string(), "shop", deploy));
     assert!(migrations.next(&NoCluster).is_err());
-    assert!(migrations.awaits_deploy());
+    assert_eq!(migrations.parts()[0].done(), deploy);
 }

@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 
 use anyhow::Result;
-use statewarden::migration::{Migration, Migrations};
+use statewarden::migration::{Migration, Migrations, Stage};
 
 use super::{Session, say};
 use crate::terminal;
@@ -41,15 +41,24 @@ pub fn noun(migrations: &Migrations) -> &'static str {
 impl Session<'_> {
     /// What is down, as far as the cluster can be read, and then what to do.
     pub(super) fn state_and_ways_on(&self, migrations: &Migrations) -> String {
-        let outages = match self.live.afresh(|live| migrations.outages(live)) {
-            Ok(Ok(outages)) => outages,
-            _ => vec!["The cluster cannot be read, so pods may be stopped.".to_owned()],
+        let (outages, stage) = match self.live.afresh(|live| (migrations.outages(live), migrations.survey(live))) {
+            Ok((Ok(outages), (_, stage, _))) => (outages, stage),
+            _ => (vec!["The cluster cannot be read, so pods may be stopped.".to_owned()], Stage::BeforeDeploy),
         };
-        outages.into_iter().chain([self.ways_on(migrations)]).collect::<Vec<_>>().join("\n")
+        outages.into_iter().chain([self.ways_on(migrations, stage)]).collect::<Vec<_>>().join("\n")
+    }
+
+    pub(super) fn loose_ends(&self, migrations: &Migrations) -> Vec<String> {
+        match self.live.afresh(|live| migrations.loose_ends(live)) {
+            Ok(Ok(loose_ends)) => loose_ends,
+            _ => {
+                vec!["The cluster could not be read once more, to see what is left. statewarden scan shows it.".into()]
+            }
+        }
     }
 
     /// What the user can do with a migration that has not ended.
-    pub(super) fn ways_on(&self, migrations: &Migrations) -> String {
+    pub(super) fn ways_on(&self, migrations: &Migrations, stage: Stage) -> String {
         let command = |task: &str| {
             let words = [task, "-n", migrations.parts()[0].namespace()].map(str::to_owned);
             terminal::command("migrate", words.into_iter().chain(self.cluster.words()))
@@ -58,13 +67,13 @@ impl Session<'_> {
         if migrations.is_reversal() {
             return format!("To go on with it:\n  {abort}");
         }
-        let lead = if migrations.awaits_deploy() {
-            let deploy = way_to_deploy(migrations);
-            format!("{deploy}\nThe volumes stay retained until, once that has gone well, you finish:")
-        } else if migrations.is_past_deploy() {
-            "To go on:".to_owned()
-        } else {
-            "Do not deploy yet. To go on:".to_owned()
+        let lead = match stage {
+            Stage::BeforeDeploy => "Do not deploy yet. To go on:".to_owned(),
+            Stage::AtDeploy => {
+                let deploy = way_to_deploy(migrations);
+                format!("{deploy}\nThe volumes stay retained until, once that has gone well, you finish:")
+            }
+            Stage::AfterDeploy => "To finish:".to_owned(),
         };
         format!("{lead}\n  {resume}\nTo go back:\n  {abort}")
     }

@@ -10,9 +10,9 @@ use std::collections::BTreeSet;
 use std::fmt::Display;
 use std::time::Duration;
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Result, anyhow, bail, ensure};
 use statewarden::Kind;
-use statewarden::migration::{Consent, Migrations, Proposal};
+use statewarden::migration::{Consent, Migrations, Proposal, Stage};
 
 use self::guide::noun;
 use self::journal::{Journal, Journals};
@@ -93,13 +93,14 @@ impl<'a> Session<'a> {
 
     pub fn status(&self, journal: Journal) -> Result<Status> {
         let journals = Journals::beside(journal)?;
-        guide::show_progress(&journals.migrations)?;
+        let (now, _, obstacle) = self.live.afresh(|live| journals.migrations.survey(live))?;
+        guide::show_progress(&now)?;
         if journals.is_held() {
             say("A run is at work on it, or was cut off.")?;
         }
-        match self.live.afresh(|live| journals.migrations.ensure_is_for(live))? {
-            Ok(()) => say(self.state_and_ways_on(&journals.migrations))?,
-            Err(mismatch) => say(mismatch)?,
+        obstacle.iter().try_for_each(say)?;
+        if self.live.afresh(|live| now.ensure_is_for(live))?.is_ok() {
+            say(self.state_and_ways_on(&now))?;
         }
         Ok(Status::Clean)
     }
@@ -211,15 +212,16 @@ impl<'a> Session<'a> {
     fn run(&self, mut journals: Journals) -> Result<Status> {
         let stop = runner::run(&mut journals, self.live, self.manner.timeout);
         let migrations = &journals.migrations;
-        match stop {
-            Err(error) => bail!(
-                "{error:#}\nThe {} has stopped, and no volume was deleted.\n{}",
-                noun(migrations),
-                self.state_and_ways_on(migrations)
-            ),
-            Ok(Stop::AtDeploy) => say(format!("\n{}", self.ways_on(migrations))),
-            Ok(Stop::AtEnd) => say(format!("\n{}", self.ending(migrations))),
-        }?;
+        let stop = stop.map_err(|error| {
+            let (noun, ways_on) = (noun(migrations), self.state_and_ways_on(migrations));
+            anyhow!("{error:#}\nThe {noun} has stopped, and no volume was deleted.\n{ways_on}")
+        })?;
+        say("")?;
+        self.loose_ends(migrations).iter().try_for_each(|loose_end| say(format!("* {loose_end}")))?;
+        say(match stop {
+            Stop::AtDeploy => self.ways_on(migrations, Stage::AtDeploy),
+            Stop::AtEnd => self.ending(migrations),
+        })?;
         Ok(Status::Clean)
     }
 }

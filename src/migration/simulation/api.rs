@@ -25,7 +25,7 @@ impl Simulation<'_> {
                 self.create(&object.in_namespace(namespace));
             }
             (Verb::Patch, Some(live)) if is_as_read(&live) => {
-                let json = patched(live.json(), &body).with(MANAGED_FIELDS, managers_after(&live, &body));
+                let json = live.json().patched(&body).with(MANAGED_FIELDS, managers_after(&live, &body));
                 self.edit(&live, json);
             }
             (Verb::Delete, Some(live)) if is_as_read(&live) => {
@@ -99,16 +99,6 @@ fn with_defaults(object: &Object) -> Json {
     } else {
         object.json().clone()
     }
-}
-
-/// A JSON merge patch.
-fn patched(target: &Json, patch: &Json) -> Json {
-    if !patch.is_map() {
-        return patch.clone();
-    }
-    let kept = target.entries().filter(|(key, _)| patch.get(key).is_none()).map(|(key, value)| (key, value.clone()));
-    let set = patch.entries().filter(|(_, value)| !value.is_null());
-    Json::map(kept.chain(set.map(|(key, value)| (key, patched(&target[key], value)))))
 }
 
 /// Whoever writes a field takes it from its other managers. Only the count's matter to a later deploy.

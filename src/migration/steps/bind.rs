@@ -12,7 +12,7 @@ use super::{Action, DONE, Permission, Volume, blueprint, patching, volume};
 use crate::{
     Kind, Object,
     migration::{Halt, Next, Write, owners::Owners, scene::Scene},
-    model::{Claim, Json},
+    model::{Claim, Json, Pod, series},
     plan::is_merged,
     prose,
 };
@@ -32,6 +32,14 @@ struct End {
 }
 
 impl End {
+    fn of(live: &Object) -> Self {
+        // A new claim that says it has been bound would be taken for Lost.
+        let annotations =
+            live.at("metadata.annotations").entries().filter(|(key, _)| !key.starts_with("pv.kubernetes.io/"));
+        let annotations = Json::map(annotations.map(|(key, value)| (key, value.clone())));
+        Self { claim: blueprint(live).with("metadata.annotations", annotations), owners: Owners::of(live) }
+    }
+
     fn object(&self) -> Object {
         Object::of_kind(Kind::Claim, self.claim.clone())
     }
@@ -43,15 +51,30 @@ impl End {
 
 impl Bind {
     pub fn of(volume: &Object, from: &Object, to: &Object) -> Self {
-        // A new claim that says it has been bound would be taken for Lost.
-        let annotations =
-            from.at("metadata.annotations").entries().filter(|(key, _)| !key.starts_with("pv.kubernetes.io/"));
-        let annotations = Json::map(annotations.map(|(key, value)| (key, value.clone())));
         Self {
             volume: Volume::of(volume),
-            from: End { claim: blueprint(from).with("metadata.annotations", annotations), owners: Owners::of(from) },
+            from: End::of(from),
             to: End { claim: blueprint(to), owners: Owners::default() },
         }
+    }
+
+    /// For a claim that keeps its name, and is made again if something deletes it. By then a step has given it `marks`.
+    pub fn keeping(volume: &Object, claim: &Object, marks: &Json) -> Self {
+        let from = End::of(claim);
+        Self { volume: Volume::of(volume), to: End { claim: from.claim.patched(marks), ..from.clone() }, from }
+    }
+
+    pub fn is_move(&self) -> bool {
+        self.old_name() != self.new_name()
+    }
+
+    /// Whether a claim has the name, up to its ordinal, and the labels of the old one.
+    pub fn is_sibling_of_old(&self, claim: &Object) -> bool {
+        let stem = |name| series::split(name).map(|(stem, _)| stem);
+        let (labels, own) = (claim.at("metadata.labels"), self.from.claim.at("metadata.labels"));
+        stem(claim.name()).is_some_and(|other| stem(self.old_name()) == Some(other))
+            && !labels.is_empty()
+            && is_merged(labels, own)
     }
 
     pub fn reversed(&self) -> Self {
@@ -78,15 +101,16 @@ impl Bind {
     }
 
     /// Fails if a claim under the new name has another volume.
-    pub fn ensure_name_is_free(&self, claim: &Object) -> Result<(), Halt> {
-        match self.other_volume_of(claim) {
-            Some(other) if !claim.is_terminating() => Err(Halt(format!(
-                "{claim} is bound to volume {other}, and not to {}, which is retained and holds the data. A deploy may \
-                 have made that claim anew. If nothing on it matters, delete it and its pods.",
-                self.volume.name
-            ))),
-            _ => Ok(()),
-        }
+    pub fn ensure_name_is_free(&self, claim: &Object, scene: Scene) -> Result<(), Halt> {
+        let Some(other) = self.other_volume_of(claim).filter(|_| !claim.is_terminating()) else { return Ok(()) };
+        // A set would make the claim again at once.
+        let users = scene.users_of(claim.name(), &[])?;
+        let first = if users.is_empty() { String::new() } else { format!("{} and then ", prose::list(users)) };
+        Err(Halt(format!(
+            "{claim} is bound to volume {other}, and not to {}, which is retained and holds the data. A deploy may have \
+             made that claim anew. If nothing on it matters, delete {first}that claim. Deploy only when --resume says so.",
+            self.volume.name
+        )))
     }
 
     pub fn other_volume_of<'a>(&self, claim: &'a Object) -> Option<&'a str> {
@@ -121,10 +145,14 @@ impl Action for Bind {
         };
         let (name, live) = (self.new_name(), scene.find(Kind::Claim, self.new_name())?);
         if live.as_ref().is_some_and(Object::is_terminating) {
-            let what = format!("claim {name} to go, which it does once no pod mounts it");
-            return Ok(scene.awaiting_stop(&scene.pods_on(name)?, what));
+            // A pod that has run to its end holds a claim too.
+            let mut pods = scene.list(Kind::Pod)?.to_vec();
+            pods.retain(|pod| Pod(pod).claims().any(|claim| claim == name));
+            let holders = prose::list(pods.iter().map(Object::name));
+            let what = format!("claim {name} to go, which it does once the pods that mount it are deleted ({holders})");
+            return Ok(scene.awaiting_stop(&pods, what));
         }
-        live.iter().try_for_each(|live| self.ensure_name_is_free(live))?;
+        live.iter().try_for_each(|live| self.ensure_name_is_free(live, scene))?;
         let own_uid = live.as_ref().filter(|live| live.at("spec.volumeName") == volume.name()).and_then(Object::uid);
 
         let reference = volume.at("spec.claimRef");
@@ -177,6 +205,9 @@ impl Action for Bind {
 
 impl fmt::Display for Bind {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        if !self.is_move() {
+            return write!(f, "See that claim {} is on volume {}", self.new_name(), self.volume.name);
+        }
         write!(f, "Bind volume {} to claim {}, in place of {}", self.volume.name, self.new_name(), self.old_name())
     }
 }

@@ -10,7 +10,7 @@ use crate::{
     migration::{
         Halt, Next, Wait, Write,
         owners::{Owners, is_borrowed},
-        scene::Scene,
+        scene::{PLAN_AGAIN, Scene},
     },
     model::{Claim, Json},
     plan::{Deed, is_merged},
@@ -143,7 +143,7 @@ impl Action for DeleteClaim {
 }
 
 fn gone(claim: &str) -> Halt {
-    Halt(format!("Claim {claim} no longer exists."))
+    Halt(format!("Claim {claim} no longer exists. {PLAN_AGAIN}"))
 }
 
 impl fmt::Display for Grow {

@@ -86,6 +86,14 @@ impl Replace {
         self.into.is_none()
     }
 
+    /// Fails if a rollback has brought back the set that it has deleted, which would refuse the deploy.
+    pub fn ensure_is_gone(&self, scene: Scene) -> Result<(), Halt> {
+        match scene.find(Kind::StatefulSet, self.name())? {
+            Some(live) if self.only_deletes() && has_frame_of(&live, &self.old()) => Err(Halt::replaced(&live)),
+            _ => Ok(()),
+        }
+    }
+
     /// The set that goes, if it is still there.
     pub fn old_set(&self, scene: Scene) -> Result<Option<Object>, Halt> {
         let is_due = |live: &Object| live.uid() == Some(&self.uid) && !live.is_terminating();

@@ -109,6 +109,11 @@ impl Scale {
         self.uid.as_ref().is_none_or(|uid| live.uid() == Some(uid))
     }
 
+    /// Whether the stop also changes a retention policy.
+    pub fn changes_policy(&self) -> bool {
+        !self.patch.at(RETENTION).is_null()
+    }
+
     /// How many replicas the stop has found.
     pub fn found(&self) -> i64 {
         count(&self.undo)
@@ -248,7 +253,7 @@ impl fmt::Display for Scale {
             return write!(f, "Scale {} back to {}", self.workload, count(&self.patch));
         }
         write!(f, "Stop the pods of {}", self.workload)?;
-        if !self.patch.at(RETENTION).is_null() {
+        if self.changes_policy() {
             f.write_str(", with its claims' retention policy set to Retain")?;
         }
         if self.deletes_pods {

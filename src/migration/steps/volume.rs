@@ -7,7 +7,10 @@ use serde::{Deserialize, Serialize};
 use super::{Action, DONE, Permission, uid_of};
 use crate::{
     Kind, Object,
-    migration::{Halt, Next, Write, scene::Scene},
+    migration::{
+        Halt, Next, Write,
+        scene::{PLAN_AGAIN, Scene},
+    },
     model::{Claim, Json, Series, Workload, series},
 };
 
@@ -33,7 +36,7 @@ impl Volume {
 
     pub fn read(&self, scene: Scene) -> Result<Object, Halt> {
         let live = scene.same(Kind::Volume, &self.name, &self.uid)?;
-        let live = live.ok_or_else(|| Halt(format!("{self} no longer exists.")))?;
+        let live = live.ok_or_else(|| Halt(format!("{self} no longer exists. {PLAN_AGAIN}")))?;
         match live.at("spec.claimRef.namespace").text().filter(|namespace| *namespace != scene.namespace) {
             Some(other) => Err(Halt(format!("{live} now belongs to a claim in namespace {other}."))),
             None => Ok(live),
@@ -101,7 +104,7 @@ impl Action for Reclaim {
         }
         let Self { volume, claim, policy } = self;
         Ok(Next::Done(Some(format!(
-            "{volume} stays retained: claim {claim} is gone or going, and {policy} would erase it."
+            "{volume} stays retained: claim {claim} no longer holds it or is going, and {policy} would erase it."
         ))))
     }
 

@@ -225,6 +225,16 @@ impl Json {
         }
     }
 
+    /// A copy after a JSON merge patch, in which a null removes a key. A patch that is null changes nothing.
+    pub fn patched(&self, patch: &Json) -> Json {
+        if !patch.is_map() {
+            return self.merged(patch);
+        }
+        let kept = self.entries().filter(|(key, _)| patch.get(key).is_none()).map(|(key, value)| (key, value.clone()));
+        let set = patch.entries().filter(|(_, value)| !value.is_null());
+        Self::map(kept.chain(set.map(|(key, value)| (key, self[key].patched(value)))))
+    }
+
     pub fn to_value(&self) -> Value {
         match self {
             Self::Null => Value::Null,

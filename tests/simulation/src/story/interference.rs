@@ -105,7 +105,7 @@ impl Story<'_> {
             }
             Event::Rollback => self.roll_back()?,
             Event::Prune => {
-                self.give_up_what_the_change_does();
+                self.marks.forget_late();
                 self.counts.clear();
                 self.world.prune(&self.renders[1]);
             }
@@ -122,7 +122,7 @@ impl Story<'_> {
     }
 
     /// Never so that a policy would delete a claim for it, now or at the deploy.
-    fn scale(&mut self) {
+    pub(super) fn scale(&mut self) {
         let app = &self.scenario.old[self.random.usize(..self.scenario.old.len())];
         let deletes =
             app.deletes_when_scaled || self.scenario.successor(app).is_some_and(|new| new.deletes_when_scaled);
@@ -142,22 +142,12 @@ impl Story<'_> {
 
     pub(super) fn deploy_new(&mut self) -> Result<()> {
         self.marks.observe(&self.world)?;
-        self.give_up_what_the_change_does();
+        self.marks.forget_late();
         self.counts.retain(|id, _| self.scenario.new.iter().any(|new| new.id == *id && new.omits_replicas));
         self.interference.is_deployed = true;
         let is_taken = self.world.deploy(&self.renders[1]);
         self.log.push(format!("-- deploy: {is_taken}"));
         Ok(())
-    }
-
-    /// A program that is removed, or a replica that is scaled away under a policy of Delete, does not come back.
-    fn give_up_what_the_change_does(&mut self) {
-        self.marks.forget_late();
-        for old in self.scenario.old.iter().filter(|old| !self.scenario.moves(old)) {
-            let new = self.scenario.successor(old);
-            let goes = |ordinal| new.is_none_or(|new| new.deletes_when_scaled && ordinal >= new.replicas);
-            self.marks.release(|(id, ordinal), _| id == old.id && goes(ordinal));
-        }
     }
 
     /// A set with another claim template refuses the old manifest, so its user deletes it first.

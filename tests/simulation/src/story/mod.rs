@@ -180,6 +180,10 @@ impl Story<'_> {
             self.world.settle();
         }
         self.roll_back()?;
+        if self.random.u8(..4) == 0 {
+            self.scale();
+            self.world.settle();
+        }
         Ok(self.either_way())
     }
 

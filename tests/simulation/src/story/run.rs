@@ -106,10 +106,8 @@ impl Story<'_> {
     /// A run that asks for the deploy vouches for every replica of the workloads that it has stopped.
     fn hand_over(&mut self) -> Result<()> {
         self.marks.observe(&self.world)?;
-        if !self.interference.has_handed_over {
-            let scenario = &self.scenario;
-            self.marks.confirm(|id| scenario.old.iter().any(|old| old.id == id && scenario.moves(old)));
-        }
+        let scenario = &self.scenario;
+        self.marks.confirm(|id| scenario.old.iter().any(|old| old.id == id && scenario.moves(old)));
         self.interference.has_handed_over = true;
         Ok(())
     }
