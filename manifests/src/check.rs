@@ -111,7 +111,7 @@ pub fn propose(upgrade: &Upgrade, settings: &Settings, consent: &Consent) -> Pro
         let plot = Plot::of(&[Upgrade { live: Some(cluster), ..*upgrade }], settings);
         plot.on(cluster, |before, after| work(&plot.changes, before, after));
     };
-    migration::propose(&against, upgrade.live.unwrap_or(&OutsideInput), settings, consent)
+    migration::propose(&against, upgrade.deployed, upgrade.live.unwrap_or(&OutsideInput), settings, consent)
 }
 
 fn live_cluster<'a>(upgrades: &[Upgrade<'a>]) -> Option<&'a dyn Cluster> {

@@ -12,7 +12,7 @@ use crate::{
     replacement::{Growth, Obstacle},
 };
 
-pub(super) const HOW_TO_COPY: &str = "That needs a copy, which migrate does not make. Give the claim, or its template, a \
+pub(super) const HOW_TO_COPY: &str = "To make that change all the same takes a copy, which migrate does not make. Give the claim, or its template, a \
     new name in the manifest, and create claims under the new names. Stop the pods, copy the data with a tool such as \
     pv-migrate or restore a backup, and check the copy. Keep the old claims until the new pods are well.";
 
@@ -44,8 +44,7 @@ pub(super) fn need_for_copy(was: Claim, wanted: Claim, actual: Claim, cx: Contex
 /// The obstacle as a sentence of its own, with the way round it.
 pub(super) fn refusal(subject: &impl std::fmt::Display, obstacle: &Obstacle) -> Halt {
     let way = match obstacle {
-        Obstacle::CannotShrink { .. } => format!(" {HOW_TO_COPY}"),
-        Obstacle::CannotExpand(_) => format!(" Or else: {HOW_TO_COPY}"),
+        Obstacle::CannotShrink { .. } | Obstacle::CannotExpand(_) => format!(" {HOW_TO_COPY}"),
         Obstacle::DropsTemplate(_) => {
             " Or, if the data may stay behind, delete the set with --cascade=orphan, deploy, \
             and then delete its pods one at a time."

@@ -8,7 +8,7 @@ use super::{
     steps::{Bind, Deploy, Heir, Phase, Retain, Step, Volume, uid_of},
 };
 use crate::{
-    Kind, Object,
+    Kind, Object, ObjectId,
     deployer::helm,
     model::{Claim, Json},
 };
@@ -29,6 +29,8 @@ pub(super) struct Draft<'a> {
     pub touched: Vec<Object>,
     /// The claims whose volumes it binds to others, and those others.
     pub moved: BTreeMap<String, String>,
+    /// Each successor, with the rules that its predecessor broke already.
+    pub inherited: BTreeSet<(ObjectId, &'static str)>,
     taken: BTreeSet<String>,
     /// By volume, the bindings that are to stay as they are.
     spares: BTreeMap<String, Bind>,
@@ -38,8 +40,8 @@ pub(super) struct Draft<'a> {
 
 impl<'a> Draft<'a> {
     pub fn new(scene: Scene<'a>, consent: &'a Consent) -> Self {
-        let (steps, warnings, arrivals, touched, moved, taken, spares, seen) = Default::default();
-        Self { scene, consent, steps, heirs: None, warnings, arrivals, touched, moved, taken, spares, seen }
+        let (steps, warnings, arrivals, touched, moved, inherited, taken, spares, seen) = Default::default();
+        Self { scene, consent, steps, heirs: None, warnings, arrivals, touched, moved, inherited, taken, spares, seen }
     }
 
     /// Two workloads that share a claim ask for the same steps on it.

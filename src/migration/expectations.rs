@@ -14,13 +14,13 @@ use crate::{
     model::{Claim, Series, Workload},
     prose,
     release::{Index, Side, grouped, or_empty},
-    rules::claim_removed,
+    rules::{claim_removed, retention_deletes_claims},
 };
 
 /// What has to hold after the deploy.
 pub(super) struct Expectations {
-    /// The workloads of the release as they are.
-    pub workloads: Vec<Object>,
+    /// The workloads of the release as they are, or as they were rendered if they have gone.
+    workloads: Vec<Object>,
     /// Each claim with a volume that they use or that the release holds.
     pub claims: Vec<Object>,
     /// The workloads and claims whose data the user has given up, each with whether that was by `--map`.
@@ -58,6 +58,12 @@ impl Expectations {
             drafts.get_mut(link.to.namespace()).into_iter().for_each(|draft| draft.warn(&remark));
         }
 
+        for slot in &pairing.waived {
+            let remark =
+                format!("A waiver lets the successor of claim {} start empty, so it gets no volume.", slot.claim);
+            drafts.get_mut(slot.namespace()).into_iter().for_each(|draft| draft.warn(&remark));
+        }
+
         let mut given_up = BTreeMap::new();
         for (slots, is_mapped) in [(&pairing.waived, false), (&pairing.unmapped, true)] {
             for slot in slots {
@@ -71,7 +77,7 @@ impl Expectations {
             given_up.extend(ids.chain([link.from.workload.object.id()]).map(|id| (id, true)));
         }
         let has_volume = |claim: &Object| claim.is_stored() && volume_name(claim).is_some();
-        let workloads = changes.iter().filter_map(|change| change.before()).filter(|old| old.is_stored());
+        let workloads = changes.iter().filter_map(|change| change.before());
         Ok(Self {
             workloads: workloads.filter(|old| old.is(Kind::Deployment) || old.is(Kind::StatefulSet)).cloned().collect(),
             claims: claims.into_values().filter(has_volume).collect(),
@@ -79,11 +85,20 @@ impl Expectations {
         })
     }
 
-    /// Whether a finding only says what the user has asked for. A waived claim is still deleted with its data.
+    pub fn stored_workloads(&self) -> Vec<Object> {
+        self.workloads.iter().filter(|workload| workload.is_stored()).cloned().collect()
+    }
+
+    /// Whether a finding only says what the user has asked for. Only `--map` has the volumes retained for it.
     pub fn excuses(&self, finding: &Finding, change: &Change) -> bool {
-        let is_mapped = self.given_up.get(&change.object().id());
+        let Some(&is_mapped) = self.given_up.get(&change.object().id()) else { return false };
+        if *finding.rule == claim_removed::RULE {
+            return is_mapped;
+        }
+        if *finding.rule == retention_deletes_claims::RULE {
+            return is_mapped && change.after().is_none() && !change.object().is_protected();
+        }
         EMPTY_STARTS.contains(&finding.rule)
-            && is_mapped.is_some_and(|is_mapped| *is_mapped || *finding.rule != claim_removed::RULE)
     }
 
     /// Fails unless each replica has the volume that it had. Retains those that the deploy lets go.
@@ -109,7 +124,7 @@ impl Expectations {
                     )));
                 }
                 None if is_migrated => retain_for_good(claim, volume, draft)?,
-                None => draft.warn(format!("The deploy may delete {claim}.")),
+                None => draft.warn(format!("The deploy may delete {claim}, and its data with it.")),
             }
         }
         for (namespace, claims) in left {

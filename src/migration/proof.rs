@@ -5,7 +5,8 @@ use super::{
     dry_runs::DryRuns, expectations::Expectations, quota::Demand,
 };
 use crate::{
-    Change, Cluster, Deployer, Finding, Settings, Severity, context::World, decision, deployer::Pruning, rules::CHECKS,
+    Change, Cluster, Deployer, Finding, Policy, Settings, Severity, context::World, decision, deployer::Pruning,
+    finding::Trigger, rules::CHECKS,
 };
 
 pub(super) struct Proof<'a> {
@@ -19,7 +20,7 @@ impl Proof<'_> {
     /// Adds to the drafts what the deploy shows to be needed, and to the proposal its errors and the dry runs.
     pub fn play(&self, drafts: &mut Drafts, proposal: &mut Proposal) -> Result<(), Halt> {
         let mut migrations: Migrations = drafts.values().map(|draft| draft.migration()).collect();
-        let mut copy = Simulation::copying(self.live, &self.expected.claims, &self.expected.workloads);
+        let mut copy = Simulation::copying(self.live, &self.expected.claims, &self.expected.stored_workloads());
         let (start, mut dry_runs) = (Demand::of(&copy), DryRuns::new(self.live));
 
         let mut play = |migrations: &mut Migrations, copy: &mut Simulation| {
@@ -33,6 +34,7 @@ impl Proof<'_> {
         play(&mut migrations.reversed(&copy)?.migrations, &mut copy.clone())?;
 
         let changes = self.judge(&copy, proposal);
+        soften_inherited(&mut proposal.findings, drafts);
         // What the server would refuse is among the findings.
         let deploy = |copy: &mut Simulation, is_due: fn(&Change) -> bool| {
             changes.iter().filter(|change| is_due(change)).for_each(|change| drop(copy.apply(change)));
@@ -74,6 +76,21 @@ impl Proof<'_> {
     }
 }
 
+/// A new name does not make a problem new. One that waits for a later rollout is a warning, as under the old name.
+fn soften_inherited(findings: &mut Vec<Finding>, drafts: &mut Drafts) {
+    findings.retain(|finding| {
+        let Some(draft) = drafts.get_mut(finding.object.namespace.as_str()) else { return true };
+        let is_grave = finding.rule.loses_data || finding.is_refused() || finding.rule.policy == Policy::DataContinuity;
+        let is_softened = !is_grave
+            && finding.facts.trigger == Trigger::LaterEvent
+            && draft.inherited.contains(&(finding.object.clone(), finding.rule.id));
+        if is_softened {
+            draft.warn(format!("{}. {}", finding.message, finding.fix.advice));
+        }
+        !is_softened
+    });
+}
+
 /// As far as the deploy, or to the end. Returns what it is left waiting for, if it gets stuck.
 fn take_steps(
     migrations: &mut Migrations,
@@ -109,7 +126,7 @@ fn with_way_to_copy(mut finding: Finding, change: &Change, world: World) -> Find
     if let Some((old, new)) = change.updated_claim() {
         world.run(finding.rule, |cx| {
             if new.size() < old.size() || capacity::need_for_copy(old, new, old, cx).is_some() {
-                finding.fix.advice = format!("{} Or else: {}", finding.fix.advice, capacity::HOW_TO_COPY);
+                finding.fix.advice = format!("{} {}", finding.fix.advice, capacity::HOW_TO_COPY);
             }
         });
     }

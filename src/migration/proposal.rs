@@ -10,13 +10,15 @@ use super::{
     proof::Proof,
     relocation, replacement,
     scene::Scene,
+    slot::Slot,
     succession::Succession,
 };
 use crate::{
-    Change, Cluster, Finding, Kind, Policy, Settings, Severity, Waiver,
+    Answer, Change, Cluster, Finding, Kind, Object, Policy, Settings, Severity, Waiver,
     context::{Context, World},
     decision,
     deployer::Reconciler,
+    release::Side,
     rules::{CHECKS, claims_stranded},
 };
 
@@ -63,12 +65,32 @@ pub struct Proposal {
 }
 
 /// What an upgrade of a live cluster needs. The plan has been played on a copy of that, and so has the deploy.
-pub fn propose(upgrade: &Upgrade, live: &dyn Cluster, settings: &Settings, consent: &Consent) -> Proposal {
+///
+/// `deployed` is the render that was last deployed. A workload in it that has gone may have left claims.
+pub fn propose(
+    upgrade: &Upgrade,
+    deployed: &[Object],
+    live: &dyn Cluster,
+    settings: &Settings,
+    consent: &Consent,
+) -> Proposal {
+    let has_gone = |old: &&Object| {
+        old.kind().is_some_and(|kind| {
+            matches!(kind, Kind::Deployment | Kind::StatefulSet)
+                && live.get(kind, old.namespace(), old.name()) == Answer::Absent
+        })
+    };
+    let gone = Vec::from_iter(
+        deployed.iter().filter(has_gone).map(|old| Change::dropped(old.clone()).or_by(settings.deployer)),
+    );
     let mut proposal = Proposal::default();
     upgrade(live, &mut |changes, before, after| {
         decision::in_worlds(changes, before, after, settings, |changes, old_world, world| {
             world.run(&claims_stranded::RULE, |cx| {
-                let changes = Vec::from_iter(changes.iter().filter(|change| is_planned_for(change)));
+                let has_left_data =
+                    |old: &&Change| Slot::all_of(old, Side::Before, cx).iter().any(|it| it.may_hold_data(cx.quietly()));
+                let changes = changes.iter().chain(gone.iter().filter(has_left_data));
+                let changes = Vec::from_iter(changes.filter(|change| is_planned_for(change)));
                 let draft = |namespace| (namespace, Draft::new(Scene { cluster: live, namespace }, consent));
                 let mut drafts: Drafts = changes.iter().map(|change| draft(change.object().namespace())).collect();
                 let pairing = Pairing::of(&changes, consent, cx.quietly());
@@ -121,6 +143,10 @@ impl Proposal {
 
     /// No other command can follow the data to its new name, so the lesser findings are shown too.
     fn follow_data(&mut self, succession: &Succession, draft: &mut Draft, [before, after]: [World; 2]) {
+        let standing = succession.departure.standing(succession.old.object.clone());
+        let had = decision::on_prediction(standing, CHECKS, before, before);
+        draft.inherited.extend(had.into_iter().map(|finding| (succession.new.object.id(), finding.rule.id)));
+
         let findings = decision::on_prediction(continuity::as_if_in_place(succession), CHECKS, before, after);
         for finding in findings.into_iter().filter(|finding| finding.rule.policy == Policy::DataContinuity) {
             match finding.severity {
@@ -151,7 +177,9 @@ impl Proposal {
 
 fn plan_succession(succession: &Succession, draft: &mut Draft, cx: Context) -> Result<(), Halt> {
     let old = succession.old.object;
-    if !old.is_stored() || old.is_terminating() {
+    let has_gone =
+        draft.scene.cluster.get(old.kind().unwrap_or(Kind::StatefulSet), old.namespace(), old.name()) == Answer::Absent;
+    if !(old.is_stored() || has_gone) || old.is_terminating() {
         return Err(Halt(format!("{old} could not be read from the cluster, or is being deleted.")));
     }
     draft.touched.push(old.clone());

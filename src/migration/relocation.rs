@@ -57,7 +57,10 @@ pub(super) fn plan(moving: &Succession, draft: &mut Draft, cx: Context) -> Resul
         }
     }
 
-    draft.add(Scale::to_zero(leaver.clone(), old, draft.scene)?);
+    // One that has been uninstalled has left only its claims.
+    if old.is_stored() {
+        draft.add(Scale::to_zero(leaver.clone(), old, draft.scene)?);
+    }
     if !moving.edits.is_empty() {
         draft.add(Replace::of(old, None, volumes));
     }
@@ -103,6 +106,7 @@ fn ensure_given_up(claim: &str, link: &Link, cx: Context) -> Result<(), Halt> {
 
 /// Each with its successor's name. Fails if one of that name exists, as nothing shows what it holds.
 fn claims_to_move(link: &Link, draft: &mut Draft, cx: Context) -> Result<Vec<(Object, String)>, Halt> {
+    ensure_no_stranger(link, cx)?;
     let (mut moves, mut blocked) = (Vec::new(), Vec::new());
     for claim in link.from.claims(cx).into_iter().filter_map(|(_, claim)| claim.found()) {
         let volume = Claim::of(&claim).and_then(Claim::volume_name);
@@ -128,11 +132,28 @@ fn claims_to_move(link: &Link, draft: &mut Draft, cx: Context) -> Result<Vec<(Ob
     }
     let (old, new): (Vec<_>, Vec<_>) = blocked.into_iter().unzip();
     Err(Halt(format!(
-        "The volume of {} cannot move, as there is {} already, perhaps from an earlier try. Delete that if nothing on it \
-         matters. If it holds a copy of the data, say so:\n  {}",
+        "The data of {} cannot move, as a claim has the new name already, perhaps from an earlier try: {}. Delete what \
+         holds nothing that matters. For a copy of the data, say so:\n  {}",
         prose::named("claim", &old),
-        prose::named("claim", &new),
+        prose::list(new),
         flags_to_give_up(draft.scene.namespace, old.clone())
+    )))
+}
+
+/// Fails for a claim that only its name shows to be the set's, if a new replica would start without it.
+fn ensure_no_stranger(link: &Link, cx: Context) -> Result<(), Halt> {
+    let Some((old, new)) = link.from.series.as_ref().zip(link.to.series.as_ref()) else { return Ok(()) };
+    let is_missed = |claim: &&Object| {
+        !old.holds(claim) && link.successor_of(claim.name()).is_some_and(|successor| new.has_replica_on(&successor))
+    };
+    let Some(claim) = cx.release().claims_named_like(link.from.namespace(), old).iter().find(is_missed) else {
+        return Ok(());
+    };
+    let set = link.from.workload.object;
+    Err(Halt(format!(
+        "{claim} is named like a claim of {set}, but lacks its labels, so a new replica would start without it. If it is \
+         that set's, give it the selector's labels or scale the set up to it. If it is not, say so:\n  {}",
+        flags_to_give_up(claim.namespace(), [claim.name().to_owned()])
     )))
 }
 
@@ -172,7 +193,9 @@ fn ensure_may_move(claim: &Object, workload: &Object, draft: &Draft) -> Result<(
 
 fn warn(moving: &Succession, draft: &mut Draft) {
     let (old, new) = (moving.old.object, moving.new.object);
-    draft.warn(format!("This is an outage: the pods of {old} stop, and none runs until you deploy."));
+    if old.is_stored() {
+        draft.warn(format!("This is an outage: the pods of {old} stop, and none runs until you deploy."));
+    }
     for link in moving.links.iter().filter(|link| link.fate == Fate::Moves) {
         if link.from.series.is_none() && link.to.series.is_some() && moving.new.replicas() > 1 {
             draft.warn(format!(

@@ -186,6 +186,7 @@ fn left_of(reversal: &Migration, scene: Scene) -> Result<Vec<Step>, Halt> {
         match &mut step {
             Step::Retain(_) | Step::Bind(_) | Step::DeleteClaim(_) => continue,
             Step::Scale(scale) if scale.is_stop() => continue,
+            Step::Mark(mark) if mark.claim(scene)?.is_none() => continue,
             Step::Replace(replace) => replace.aim_anew(scene)?,
             _ => {}
         }

@@ -11,6 +11,9 @@ use crate::{
     release::Side,
 };
 
+/// An image's publisher and name, which a new tag or a mirror leaves as they are. Many a name is only `server`.
+type Program<'a> = (&'a str, &'a str);
+
 /// One workload's use of a claim, or one of its claim templates.
 #[derive(Clone)]
 pub(super) struct Slot<'a> {
@@ -26,7 +29,7 @@ pub(super) struct Slot<'a> {
     /// The claim's manifest, or the template. None for a claim that nothing makes.
     pub declared: Option<Object>,
     /// Each program that mounts it, with its path.
-    pub places: BTreeSet<(&'a str, &'a str)>,
+    pub places: BTreeSet<(Program<'a>, &'a str)>,
 }
 
 impl<'a> Slot<'a> {
@@ -113,16 +116,16 @@ fn manifest_of(claim: &str, namespace: &str, side: Side, cx: Context) -> Option<
 
 /// An init container only prepares a volume, and often runs the same image whatever the program is. A volume that no
 /// container mounts is left for an injected one, and has only its name to go by.
-fn places_by_volume<'a>(workload: Workload<'a>) -> BTreeMap<&'a str, BTreeSet<(&'a str, &'a str)>> {
-    let program = workload.main_containers().next().map_or("", |container| container.image().name());
+fn places_by_volume<'a>(workload: Workload<'a>) -> BTreeMap<&'a str, BTreeSet<(Program<'a>, &'a str)>> {
+    let first = workload.main_containers().next().map(program).unwrap_or_default();
     let names =
         workload.mounts().map(|mount| mount.volume).chain(Claim::templates_in(workload.object).map(Claim::name));
-    let mut places: BTreeMap<_, _> = names.map(|volume| (volume, BTreeSet::from([(program, volume)]))).collect();
+    let mut places: BTreeMap<_, _> = names.map(|volume| (volume, BTreeSet::from([(first, volume)]))).collect();
     let mounted = |containers: &mut dyn Iterator<Item = Container<'a>>| {
         let mut mounted = BTreeMap::<_, BTreeSet<_>>::new();
         for container in containers {
             for point in container.mount_points() {
-                mounted.entry(point.volume).or_default().insert((container.image().name(), point.path));
+                mounted.entry(point.volume).or_default().insert((program(container), point.path));
             }
         }
         mounted
@@ -130,4 +133,8 @@ fn places_by_volume<'a>(workload: Workload<'a>) -> BTreeMap<&'a str, BTreeSet<(&
     places.extend(mounted(&mut workload.init_containers()));
     places.extend(mounted(&mut workload.main_containers()));
     places
+}
+
+fn program(container: Container<'_>) -> Program<'_> {
+    (container.image().publisher(), container.image().name())
 }

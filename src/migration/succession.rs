@@ -11,7 +11,7 @@ use crate::{
     Change, Kind,
     context::Context,
     model::{Claim, Workload, diff::Difference, frozen},
-    replacement::Obstacle,
+    replacement::{Obstacle, has_partition, is_in_partitioned_rollout},
 };
 
 /// A workload, and what takes its place: itself, or one with another name or kind.
@@ -77,6 +77,15 @@ impl<'a> Succession<'a> {
         if let Some(fixed) = [old, new].into_iter().find(|object| Scalable::of(object).is_none()) {
             return Err(Halt(format!(
                 "{fixed} cannot be scaled by a migration, so its claim cannot be moved. Keep the claim's name."
+            )));
+        }
+        if is_in_partitioned_rollout(old) {
+            return Err(capacity::refusal(old, &Obstacle::PartitionedRollout));
+        }
+        let is_held_back = has_partition(new) || new.at("spec.paused").is_true();
+        if is_held_back && self.moves_data() && self.is_in_place() && self.edits.is_empty() {
+            return Err(Halt(format!(
+                "{new} is paused or has a partition, so its pods would come back on the old claim. Lift that for this deploy."
             )));
         }
         let are_sets = old.is(Kind::StatefulSet) && new.is(Kind::StatefulSet);

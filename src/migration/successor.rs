@@ -54,6 +54,9 @@ fn added_by_hand(old: &Object, link: &Link) -> Json {
 
 /// These say how the old claim was bound and which release it was of.
 fn is_kubernetes_own(key: &str) -> bool {
+    if let Some(name) = key.strip_prefix("app.kubernetes.io/") {
+        return ["instance", "managed-by", "version"].contains(&name);
+    }
     let domain = key.split_once('/').map_or("", |(domain, _)| domain);
     ["kubernetes.io", "k8s.io"]
         .iter()

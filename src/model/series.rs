@@ -20,11 +20,22 @@ pub(crate) struct Series {
     pub is_seeded: bool,
     /// The labels that its controller gives each of them, where those are known.
     pub labels: Option<Json>,
+    /// That of its owner, if the owner is stored.
+    owner_uid: Json,
 }
 
 impl Series {
     pub(super) fn new(role: impl Into<String>, stem: String, field: Field) -> Self {
-        Self { role: role.into(), stem, ordinals: None, field, goes_with_owner: false, is_seeded: false, labels: None }
+        Self {
+            role: role.into(),
+            stem,
+            ordinals: None,
+            field,
+            goes_with_owner: false,
+            is_seeded: false,
+            labels: None,
+            owner_uid: Json::Null,
+        }
     }
 
     /// An owner that is scaled to 0 may still have its first pod's claims.
@@ -40,8 +51,12 @@ impl Series {
         Self { is_seeded, ..self }
     }
 
-    fn labelled(self, labels: &Json) -> Self {
-        Self { labels: Some(labels.clone()), ..self }
+    fn of_set(self, set: &Json) -> Self {
+        Self {
+            labels: Some(set.at("spec.selector.matchLabels").clone()),
+            owner_uid: set.at("metadata.uid").clone(),
+            ..self
+        }
     }
 
     /// The ordinal for which the controller would look a claim of this name up.
@@ -60,8 +75,10 @@ impl Series {
         let is_labelled = |labels: &Json| {
             !labels.is_empty() && labels.entries().all(|(key, value)| claim.label(key).scalar() == value.scalar())
         };
-        self.has_replica_on(claim.name())
-            || (self.ordinal_of(claim.name()).is_some() && self.labels.as_ref().is_none_or(is_labelled))
+        let is_owner = |owner: &Json| !self.owner_uid.is_null() && owner["uid"] == self.owner_uid;
+        let is_marked = self.labels.as_ref().is_none_or(is_labelled)
+            || claim.at("metadata.ownerReferences").items().iter().any(is_owner);
+        self.has_replica_on(claim.name()) || (self.ordinal_of(claim.name()).is_some() && is_marked)
     }
 
     pub fn name(&self, ordinal: i64) -> String {
@@ -115,7 +132,7 @@ pub(super) fn of_stateful_set(set: &Json) -> Vec<Series> {
             .numbered(spec.at("ordinals.start").int().unwrap_or(0), &spec["replicas"])
             .going_with_owner(is_deleted_by(&spec["persistentVolumeClaimRetentionPolicy"]))
             .seeded(is_seeded(&template["spec"]))
-            .labelled(spec.at("selector.matchLabels"))
+            .of_set(set)
     };
     spec["volumeClaimTemplates"].items().iter().enumerate().map(series).collect()
 }

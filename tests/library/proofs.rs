@@ -1,7 +1,9 @@
 //! Which volume a migration gives to which claim, and what its proof refuses. The cluster is a simulation.
 
 use serde_json::{Value, json};
-use statewarden::migration::{Consent, Controller, Migration, Migrations, Next, Proposal, Simulation, Verb, Write};
+use statewarden::migration::{
+    Consent, Controller, Migration, Migrations, Next, Proposal, Simulation, Stage, Verb, Write,
+};
 use statewarden::{Cluster, Kind, NoCluster, Object, Settings};
 use statewarden_cases::build_all;
 use statewarden_manifests::{Upgrade, check, propose};
@@ -32,6 +34,11 @@ impl Site {
 
     fn patch(&mut self, kind: Kind, name: &str, body: Value) {
         self.cluster.send("shop", &Write { verb: Verb::Patch, kind, name: name.into(), body }).unwrap();
+        self.cluster.settle(Controller::ALL);
+    }
+
+    fn delete(&mut self, kind: Kind, name: &str) {
+        self.cluster.send("shop", &Write { verb: Verb::Delete, kind, name: name.into(), body: json!({}) }).unwrap();
         self.cluster.settle(Controller::ALL);
     }
 
@@ -128,7 +135,10 @@ fn a_mapping_that_cannot_hold_is_refused() {
 fn a_successor_that_exists_is_in_the_way_of_its_own_ordinal_alone() {
     let (mut site, new) = (Site::new(&[json!("set")]), [json!(["set", {"metadata.name": "store"}])]);
     site.add(&[json!(["claim", {"metadata.name": "data-store-0"}])]);
-    assert_says(&site.outcome(&new, &[]), &["data-store-0 already", "--map PersistentVolumeClaim/shop/data-db-0="]);
+    assert_says(
+        &site.outcome(&new, &[]),
+        &["earlier try: data-store-0", "--map PersistentVolumeClaim/shop/data-db-0="],
+    );
     assert_eq!(site.outcome(&new, &["pvc/data-db-0="]), "data-db-1>data-store-1");
 }
 
@@ -266,4 +276,138 @@ fn check_offers_no_migration_that_would_have_to_guess() {
     };
     assert_eq!(offers(&[set("cache", "memo:1")], &[set("store", "memo:1")]), [true]);
     assert_eq!(offers(&[set("cache", "memo:1")], &[set("store", "db:1")]), [false]);
+}
+
+#[test]
+fn a_scaled_down_claim_without_the_labels_is_moved_if_the_set_owns_it_and_else_asked_about() {
+    let outcome = |old: Value, mappings| {
+        let mut site = Site::new(&[json!(["set", old])]);
+        site.patch(Kind::StatefulSet, "db", json!({"spec": {"replicas": 1}}));
+        site.patch(Kind::Claim, "data-db-1", json!({"metadata": {"labels": null}}));
+        site.outcome(&[json!(["set", {"metadata.name": "store"}])], mappings)
+    };
+    let owning = json!({"spec.persistentVolumeClaimRetentionPolicy.whenDeleted": "Delete"});
+    assert_eq!(outcome(owning, &[]), "data-db-0>data-store-0 data-db-1>data-store-1");
+    assert_says(&outcome(json!({}), &[]), &["lacks its labels", "--map PersistentVolumeClaim/shop/data-db-1="]);
+    assert_eq!(outcome(json!({}), &["pvc/data-db-1="]), "data-db-0>data-store-0");
+}
+
+#[test]
+fn the_claims_of_a_workload_that_has_been_uninstalled_are_moved() {
+    let (mut site, new) = (Site::new(&[set("db", "db:1")]), [set("store", "db:1")]);
+    site.delete(Kind::StatefulSet, "db");
+    assert_eq!(site.outcome(&new, &[]), "data-db-0>data-store-0");
+    site.delete(Kind::Claim, "data-db-0");
+    let Proposal { migrations, warnings, refusals, .. } = site.propose(&new, &[]);
+    assert!(migrations.parts().is_empty() && warnings.is_empty() && refusals.is_empty());
+}
+
+#[test]
+fn a_program_is_its_images_publisher_and_name() {
+    let site = Site::new(&[set("vault", "vaultwarden/server:1")]);
+    assert_says(&site.outcome(&[set("login", "ghcr.io/goauthentik/server:1")], &[]), &["--map"]);
+    assert_eq!(
+        site.outcome(&[set("safe", "mirror.example.com/vaultwarden/server:2")], &[]),
+        "data-vault-0>data-safe-0"
+    );
+}
+
+#[test]
+fn a_program_that_would_find_anothers_data_is_not_nothing_to_migrate() {
+    let running = |name, image: &str, claim| {
+        let mut objects = web(name, claim);
+        objects[1] = json!([objects[1], {"app.image": image}]);
+        objects
+    };
+    let site = Site::new(&[running("x", "one:1", "a"), running("y", "two:1", "b")].concat());
+    let swapped = [running("x2", "one:1", "b"), running("y2", "two:1", "a")].concat();
+    assert_says(&site.outcome(&swapped, &[]), &["Claim a cannot give its volume to b"]);
+    assert_eq!(site.outcome(&[running("x", "uno:1", "a"), running("y", "two:1", "b")].concat(), &[]), "");
+
+    let site = Site::new(&[set("a", "db:1")]);
+    assert_says(&site.outcome(&[set("a", "db:1"), set("b", "db:1")], &["sts/a=sts/b"]), &["in both renders"]);
+}
+
+#[test]
+fn a_workload_whose_pods_would_not_follow_the_deploy_is_refused() {
+    let mut paused = web("web", "files");
+    paused[1] = json!([paused[1], {"spec.paused": true}]);
+    assert_says(&Site::new(&web("web", "data")).outcome(&paused, &[]), &["is paused"]);
+
+    let mut site = Site::new(&[json!(["set", {"spec.updateStrategy.rollingUpdate.partition": 1}])]);
+    site.patch(Kind::StatefulSet, "db", json!({"status": {"currentRevision": "a", "updateRevision": "b"}}));
+    assert_says(&site.outcome(&[json!(["set", {"metadata.name": "store"}])], &[]), &["partitioned rollout"]);
+}
+
+#[test]
+fn a_new_claim_that_names_the_old_ones_volume_gets_it() {
+    let (site, mut new) = (Site::new(&web("web", "data")), web("web", "files"));
+    new[0] = json!([new[0], {"spec.volumeName": site.claim("data")["spec"]["volumeName"]}]);
+    assert_eq!(site.outcome(&new, &[]), "data>files");
+}
+
+#[test]
+fn a_problem_that_the_old_workload_had_does_not_stop_its_rename() {
+    let versioned = |name| json!([set(name, "db:1"), {"spec.volumeClaimTemplates.0.metadata.labels": {"helm.sh/chart": "db-1.0.0"}}]);
+    let site = Site::new(&[versioned("db")]);
+    assert_eq!(site.outcome(&[versioned("store")], &[]), "data-db-0>data-store-0");
+    assert_eq!(Site::new(&[set("db", "db:1")]).outcome(&[versioned("store")], &[]), "frozen-field-versioned");
+}
+
+/// A set with the templates `data` and `logs`, or with the second under another name.
+fn with_logs(name: &str) -> Value {
+    let template = json!({"metadata": {"name": name}, "spec": build_all(&[json!("claim")])[0]["spec"]});
+    json!([set("db", "db:1"), {
+        "spec.volumeClaimTemplates.1": template, "app.volumeMounts.1": {"name": name, "mountPath": "/logs"},
+        "spec.persistentVolumeClaimRetentionPolicy.whenDeleted": "Delete",
+    }])
+}
+
+#[test]
+fn a_claim_that_keeps_its_name_comes_back_if_the_rollback_takes_it_along() {
+    for is_abort in [false, true] {
+        let mut site = Site::new(&[with_logs("logs")]);
+        let volume = site.claim("data-db-0")["spec"]["volumeName"].take();
+        let mut migrations = site.propose(&[with_logs("journal")], &[]).migrations;
+        run(&mut migrations, &mut site.cluster);
+        site.add(&[with_logs("journal")]);
+        assert_eq!(migrations.survey(&site.cluster).1, Stage::AfterDeploy);
+        site.delete(Kind::StatefulSet, "db");
+        assert_eq!(migrations.survey(&site.cluster).1, Stage::BeforeDeploy);
+
+        let mut next = if is_abort { migrations.reversed(&site.cluster).unwrap().migrations } else { migrations };
+        assert_eq!(run(&mut next, &mut site.cluster), if is_abort { Next::End } else { Next::Deploy });
+        assert_eq!(site.claim("data-db-0")["spec"]["volumeName"], volume);
+    }
+}
+
+#[test]
+fn after_a_rollback_no_deploy_is_asked_for_that_would_be_refused_or_lose_a_new_replica() {
+    let mut site = Site::new(&[with_logs("logs")]);
+    let mut migrations = site.propose(&[with_logs("journal")], &[]).migrations;
+    run(&mut migrations, &mut site.cluster);
+    site.add(&[with_logs("logs")]);
+    assert_says(&migrations.next(&site.cluster).unwrap_err().to_string(), &["created it anew", "--abort"]);
+
+    let mut site = Site::new(&[set("db", "db:1")]);
+    let mut migrations = site.propose(&[set("store", "db:1")], &[]).migrations;
+    run(&mut migrations, &mut site.cluster);
+    site.patch(Kind::StatefulSet, "db", json!({"spec": {"replicas": 2, "podManagementPolicy": "Parallel"}}));
+    let Ok((_, Next::Write(retention))) = migrations.next(&site.cluster) else {
+        panic!("its volume is retained first")
+    };
+    site.cluster.send("shop", &retention).unwrap();
+    migrations.next(&site.cluster).unwrap();
+    assert_says(&migrations.next(&site.cluster).unwrap_err().to_string(), &["has got claim data-db-1"]);
+}
+
+#[test]
+fn an_old_claim_is_not_deleted_under_a_set_that_has_been_started_on_it() {
+    let mut site = Site::new(&[set("db", "db:1")]);
+    let mut migrations = site.propose(&[set("store", "db:1")], &[]).migrations;
+    run(&mut migrations, &mut site.cluster);
+    site.add(&[set("store", "db:1")]);
+    site.patch(Kind::StatefulSet, "db", json!({"spec": {"replicas": 1}}));
+    let halt = (0..10).find_map(|_| migrations.next(&site.cluster).err()).unwrap();
+    assert_says(&halt.to_string(), &["has been started on claim data-db-0"]);
 }

@@ -60,7 +60,11 @@ impl<'a> Session<'a> {
         }
         if proposal.migrations.parts().is_empty() {
             proposal.warnings.iter().try_for_each(|warning| say(format!("* {warning}")))?;
-            say(if proposal.warnings.is_empty() { "Nothing to migrate." } else { "\nNo volume is moved." })?;
+            say(if proposal.warnings.is_empty() {
+                "Nothing to migrate."
+            } else {
+                "\nNo volume is moved: each new claim starts empty, or from its own source."
+            })?;
             if job.deployed.is_blank() {
                 terminal::note(
                     "a renamed workload shows only beside the render that is deployed: give that with --from",

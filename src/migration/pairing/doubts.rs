@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::{Candidates, places};
+use super::candidates::{Candidates, places};
 use crate::{
     Kind,
     context::Context,
@@ -18,7 +18,7 @@ use crate::{
 };
 
 /// A `--map` that names nothing would leave its user sure of a pairing that was never made.
-pub(super) fn about_mappings(all: &Candidates, mappings: &[Mapping]) -> Vec<Halt> {
+pub(super) fn about_mappings(all: &Candidates, changed: &Candidates, mappings: &[Mapping]) -> Vec<Halt> {
     let fault = |mapping: &Mapping| {
         let Mapping { old, new } = mapping;
         let Some(from) = all.old.iter().find(|slot| slot.is_named_by(old)) else {
@@ -35,6 +35,11 @@ pub(super) fn about_mappings(all: &Candidates, mappings: &[Mapping]) -> Vec<Halt
         let Some(to) = named.find(|to| to.namespace() == from.namespace()) else {
             return Some("migrate moves nothing between namespaces".to_owned());
         };
+        for (name, slots) in [(old, &changed.old), (new, &changed.new)] {
+            if !slots.iter().any(|slot| slot.is_named_by(name)) {
+                return Some(format!("{name} is in both renders, on the same claims, and so it keeps its volumes"));
+            }
+        }
         let ordinal = |claim: &str| series::split(claim).map(|(_, ordinal)| ordinal);
         let keeps_ordinal = match (&from.series, &to.series) {
             (Some(_), Some(_)) => ordinal(&old.name) == ordinal(&new.name),

@@ -1,19 +1,18 @@
 //! Tells which new claim takes the place of which old one: the same program on the same path, or the user says so.
 
+mod candidates;
 mod doubts;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
+use self::candidates::{Candidates, places};
 pub(super) use self::doubts::flags_to_give_up;
-use super::{Consent, Halt, mapping::Mapping, slot::Slot};
+use super::{Consent, Halt, slot::Slot};
 use crate::{
     Change, Kind, Object, Rule,
     context::Context,
-    model::{
-        Json,
-        series::{self, is_seeded},
-    },
-    release::{Side, grouped, or_empty},
+    model::{Json, series::is_seeded},
+    release::Side,
     rules::{claim_removed, claim_replaced, claims_stranded},
 };
 
@@ -50,21 +49,13 @@ pub(super) struct Pairing<'a> {
     pub doubts: Vec<Halt>,
 }
 
-/// The slots that have yet to be paired.
-struct Candidates<'a> {
-    old: Vec<Slot<'a>>,
-    new: Vec<Slot<'a>>,
-}
-
 impl<'a> Pairing<'a> {
     pub fn of(changes: &[&'a Change], consent: &Consent, cx: Context<'a>) -> Self {
         let slots = |side| changes.iter().flat_map(|change| Slot::all_of(change, side, cx)).collect::<Vec<_>>();
         let all = Candidates { old: slots(Side::Before), new: slots(Side::After) };
-        let mut open = Candidates { old: all.old.clone(), new: all.new.clone() };
-        let mut pairing = Self { doubts: doubts::about_mappings(&all, &consent.mappings), ..Self::default() };
-
-        let workload = |slot: &Slot| slot.workload.object.to_string();
-        let kept = open.pair(|slot| vec![format!("{} {:?}", workload(slot), slot.source())], |_, _| true);
+        let mut open = all.clone();
+        let kept = open.pair_unchanged();
+        let mut pairing = Self { doubts: doubts::about_mappings(&all, &open, &consent.mappings), ..Self::default() };
         let stays = kept.into_iter().filter(|(from, _)| from.series.is_some());
         pairing.links.extend(stays.map(|(from, to)| Link { from, to, fate: Fate::Stays, except: BTreeSet::new() }));
 
@@ -76,6 +67,7 @@ impl<'a> Pairing<'a> {
         }
         let is_told = |slot: &Slot| consent.mappings.iter().any(|it| it.new.is_some() && slot.is_named_by(&it.old));
         let unplaced: Vec<_> = open.old.extract_if(.., |slot| is_told(slot)).collect();
+        let workload = |slot: &Slot| slot.workload.object.to_string();
         // A workload that keeps its name keeps its data, whichever others run the same image.
         pairs.extend(open.pair(|slot| places(slot, &workload(slot)), Slot::is_same_place));
 
@@ -89,6 +81,10 @@ impl<'a> Pairing<'a> {
             named.iter().any(|(kind, _)| *kind != Kind::Claim) || (!named.is_empty() && has_all())
         };
         pairing.unmapped = all.old.iter().filter(|slot| is_unmapped(slot)).cloned().collect();
+        // A set whose template is given up for another has to be deleted all the same.
+        let is_replaced =
+            |a: &Slot, b: &Slot| a.series.is_some() && b.series.is_some() && (is_unmapped(a) || is_unmapped(b));
+        pairs.extend(open.pair(|slot| vec![workload(slot)], is_replaced));
         open.old.retain(|slot| !is_unmapped(slot));
         let unplaced = unplaced.iter().filter(|slot| !is_unmapped(slot));
         pairing.doubts.extend(unplaced.filter_map(|slot| doubts::unplaced(slot, cx)));
@@ -102,7 +98,7 @@ impl<'a> Pairing<'a> {
             } else if !is_told(&from) && (is_waived(&from) || is_waived(&to)) {
                 pairing.waived.push(from.clone());
                 Fate::IsGivenUp
-            } else if has_own_source(&from, &to) {
+            } else if has_own_source(&from, &to, cx) {
                 Fate::HasOwnSource
             } else {
                 Fate::Moves
@@ -128,105 +124,16 @@ impl Link<'_> {
     }
 }
 
-impl<'a> Candidates<'a> {
-    /// Takes out the pairs that share a key and fit, where no other claims would fit either side.
-    fn pair(
-        &mut self,
-        keys: impl Fn(&Slot<'a>) -> Vec<String>,
-        fits: impl Fn(&Slot<'a>, &Slot<'a>) -> bool,
-    ) -> Vec<(Slot<'a>, Slot<'a>)> {
-        let index = |slots: &[Slot<'a>]| {
-            grouped(slots.iter().enumerate().flat_map(|(at, slot)| keys(slot).into_iter().map(move |key| (key, at))))
-        };
-        let only_match = |slot: &Slot<'a>, others: &[Slot<'a>], index: &BTreeMap<String, Vec<usize>>| {
-            let positions = keys(slot).into_iter().flat_map(|key| or_empty(index.get(&key)).iter().copied());
-            let mut matches = positions.filter(|at| fits(slot, &others[*at]));
-            let mut best = matches.next()?;
-            // Several workloads may share one claim. Then names only say whose count and pods follow whose.
-            let likeness = |at: usize| strsim::jaro(slot.workload.object.name(), others[at].workload.object.name());
-            for at in matches {
-                if others[at].source() != others[best].source() {
-                    return None;
-                }
-                if likeness(at) > likeness(best) {
-                    best = at;
-                }
-            }
-            Some(best)
-        };
-        let (old_index, new_index) = (index(&self.old), index(&self.new));
-        let partner = |from| {
-            only_match(from, &self.new, &new_index)
-                .filter(|to| only_match(&self.new[*to], &self.old, &old_index).is_some())
-        };
-        let partners: Vec<_> = self.old.iter().map(partner).collect();
-        let taken: BTreeSet<_> = partners.iter().flatten().copied().collect();
-
-        let mut pairs = Vec::new();
-        for (from, partner) in std::mem::take(&mut self.old).into_iter().zip(partners) {
-            match partner {
-                Some(to) => pairs.push((from, self.new[to].clone())),
-                None => self.old.push(from),
-            }
-        }
-        let left = std::mem::take(&mut self.new).into_iter().enumerate().filter(|(at, _)| !taken.contains(at));
-        self.new = left.map(|(_, slot)| slot).collect();
-        pairs
-    }
-
-    /// Between two workloads that the user has paired, each weaker likeness will do in turn.
-    fn pair_as_told(&mut self, mapping: &Mapping) -> Vec<(Slot<'a>, Slot<'a>)> {
-        let Some(new) = &mapping.new else { return Vec::new() };
-        let mut named = Self {
-            old: self.old.extract_if(.., |slot| slot.is_named_by(&mapping.old)).collect(),
-            new: self.new.extract_if(.., |slot| slot.is_named_by(new)).collect(),
-        };
-        let likenesses: [fn(&Slot) -> Vec<String>; 5] = [
-            |slot| vec![format!("{:?}", slot.source())],
-            |slot| places(slot, slot.namespace()),
-            |slot| slot.places.iter().map(|(_, path)| format!("{} {path}", slot.namespace())).collect(),
-            |slot| vec![format!("{} {}", slot.namespace(), slot.volume)],
-            |slot| vec![slot.namespace().to_owned()],
-        ];
-        let pairs = likenesses.into_iter().flat_map(|keys| named.pair(keys, |_, _| true)).collect();
-        self.old.append(&mut named.old);
-        self.new.append(&mut named.new);
-        pairs
-    }
-
-    /// Drops the old slots whose claims the same program goes on using, and the new ones on claims that were in use.
-    fn drop_those_in_use(&mut self, all: &Self) {
-        fn users<'s, 'a>(slots: &'s [Slot<'a>]) -> impl Fn(&Slot<'a>) -> Vec<&'s Slot<'a>> {
-            // A Deployment can mount a set's claim by its name.
-            let stem = |slot: &Slot| {
-                let stem = series::split(&slot.claim).map_or(slot.claim.as_str(), |(stem, _)| stem);
-                format!("{} {stem}", slot.namespace())
-            };
-            let index = grouped(slots.iter().map(|slot| (format!("{} {}", slot.namespace(), slot.claim), slot)));
-            let by_stem = grouped(slots.iter().filter(|slot| slot.series.is_some()).map(|slot| (stem(slot), slot)));
-            move |slot| {
-                let named = or_empty(index.get(&format!("{} {}", slot.namespace(), slot.claim)));
-                let numbered = or_empty(by_stem.get(&stem(slot))).iter().filter(|set| {
-                    slot.series.is_some() || set.series.as_ref().is_some_and(|own| own.has_replica_on(&slot.claim))
-                });
-                named.iter().chain(numbered).copied().collect()
-            }
-        }
-        let (old_users, new_users) = (users(&all.old), users(&all.new));
-        self.old.retain(|slot| !new_users(slot).iter().any(|user| user.is_same_place(slot)));
-        self.new.retain(|slot| old_users(slot).is_empty());
-    }
-}
-
-fn places(slot: &Slot, scope: &str) -> Vec<String> {
-    slot.places.iter().map(|(program, path)| format!("{scope} {program}:{path}")).collect()
-}
-
 /// A source that the old claims had too would give the new ones the data of that day, and not of this one.
-fn has_own_source(from: &Slot, to: &Slot) -> bool {
+fn has_own_source(from: &Slot, to: &Slot, cx: Context) -> bool {
     let Some(new) = to.declared.as_ref().map(|claim| claim.at("spec")).filter(|spec| is_seeded(spec)) else {
         return false;
     };
+    let has_that_volume =
+        |claim: Object| !new["volumeName"].is_empty() && claim.at("spec.volumeName") == &new["volumeName"];
+    if from.claims(cx).into_iter().filter_map(|(_, claim)| claim.found()).any(has_that_volume) {
+        return false;
+    }
     let Some(old) = from.declared.as_ref().map(|claim| claim.at("spec")) else { return true };
     // The server copies each of these two fields to the other.
     let source = |spec: &Json| {

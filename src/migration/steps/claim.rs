@@ -104,9 +104,14 @@ impl Mark {
         is_borrowed(claim).then(|| Self::of(claim, Json::map::<&str>([]), "its deployer's own again".to_owned()))
     }
 
+    /// The claim, unless it has gone or been made anew.
+    pub fn claim(&self, scene: Scene) -> Result<Option<Object>, Halt> {
+        Ok(scene.find(Kind::Claim, &self.claim)?.filter(|live| live.uid() == Some(&self.uid)))
+    }
+
     /// None if the claim is not marked, or is no more.
     pub fn reversed(&self, scene: Scene) -> Result<Option<Self>, Halt> {
-        let live = scene.find(Kind::Claim, &self.claim)?.filter(|live| live.uid() == Some(&self.uid));
+        let live = self.claim(scene)?;
         let is_marked = |live: &Object| !is_merged(&self.undo, live.json()) || is_borrowed(live);
         Ok(live.filter(is_marked).map(|live| Self::of(&live, self.undo.clone(), "the hook that it was".to_owned())))
     }

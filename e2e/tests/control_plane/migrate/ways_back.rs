@@ -3,7 +3,7 @@
 use anyhow::Result;
 use rstest::rstest;
 use serde_json::json;
-use statewarden_e2e::control_plane::{Resource, text};
+use statewarden_e2e::control_plane::Resource;
 
 use super::objects::*;
 use super::site::{Site, Tool, Tool::*};
@@ -61,6 +61,7 @@ fn a_second_try_finds_the_data(#[values(Helm3, Helm4)] tool: Tool) -> Result<()>
     let (mut site, volumes) = rolled_back_rename(tool, Policies::Bundled)?;
     site.namespace.wait_until_gone(Resource::CLAIMS, "files")?;
 
+    assert!(site.take_up("--status")?.contains("Do not deploy yet"));
     assert!(site.take_up("--resume")?.contains("Now deploy"));
     site.deploy()?;
     site.take_up("--resume")?;
@@ -81,14 +82,20 @@ fn a_second_try_on_an_empty_claim_is_never_taken_for_success() -> Result<()> {
     site.ensure_settled_on(&volumes)
 }
 
-#[test]
-fn a_volume_stays_retained_if_its_claim_is_going() -> Result<()> {
-    let mut site = Site::new(Helm4, Policies::Off, &web("data"))?;
-    let hook = json!({"metadata": {"annotations": {"helm.sh/hook": "pre-upgrade"}}});
-    let live = site.namespace.api().patch(&Resource::CLAIMS.object(site.namespace.name(), "data"), &hook)?;
+#[rstest]
+fn an_adopted_claim_that_a_rollback_prunes_comes_back(#[values("--resume", "--abort")] task: &str) -> Result<()> {
+    let hook = edited(claim("data"), &[("/metadata/annotations", json!({"helm.sh/hook": "pre-install,pre-upgrade"}))]);
+    let mut site = Site::new(Helm4, Policies::Off, &[hook, deployment("web", "data")])?;
+    let volumes = site.mounted()?;
     site.want(&web("data"))?.migrate(&[])?;
-    site.namespace.kubectl(&["delete", "pvc/data", "--wait=false"])?.success()?;
-    exits(0, &site.command(&["migrate", "--resume"])?)?.saying("stays retained")?;
-    assert_eq!(site.policy_of(text(&live["spec"]["volumeName"]))?, "Retain");
-    Ok(())
+    site.deploy()?;
+    roll_back(&site)?;
+    site.namespace.kubectl(&["delete", "pods", "--all", "--wait=false"])?.success()?;
+    site.namespace.wait_until_gone(Resource::CLAIMS, "data")?;
+
+    if site.take_up(task)?.contains("Now deploy") {
+        site.deploy()?;
+        site.take_up(task)?;
+    }
+    site.ensure_settled_on(&volumes)
 }

@@ -115,7 +115,9 @@ impl Story<'_> {
         // What the manifests ask for in so many words is no loss.
         let said = proposal.warnings.concat();
         for app in &self.scenario.old {
-            self.marks.forget(|(id, ordinal)| id == app.id && said.contains(&format!("/{}.", app.claim(ordinal))));
+            self.marks.forget(|(id, ordinal)| {
+                id == app.id && said.contains(&format!("/{}, and its data", app.claim(ordinal)))
+            });
         }
         self.finish(Ending::NothingToMigrate)
     }
