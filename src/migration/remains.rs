@@ -69,7 +69,7 @@ impl Migration {
         if self.namespaces.is_empty() && !(has_ended && self.deploy().is_some()) {
             sentences.push(
                 "An earlier statewarden began this, and did not record whether other namespaces have a part in it. If the \
-                 release has claims elsewhere, see that those are migrated too before you deploy."
+                 release has claims elsewhere, do not deploy: take this back with --abort, and migrate again."
                     .to_owned(),
             );
         }

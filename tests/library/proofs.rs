@@ -325,6 +325,8 @@ fn a_program_that_would_find_anothers_data_is_not_nothing_to_migrate() {
     assert_eq!(site.outcome(&[running("x", "uno:1", "a"), running("y", "two:1", "b")].concat(), &[]), "");
 
     let site = Site::new(&[set("a", "db:1")]);
+    let other_program = site.outcome(&[set("a", "cache:1"), set("b", "db:1")], &[]);
+    assert_says(&other_program, &["StatefulSet shop/a mounts it in the new render"]);
     assert_says(&site.outcome(&[set("a", "db:1"), set("b", "db:1")], &["sts/a=sts/b"]), &["in both renders"]);
 }
 
