@@ -122,6 +122,13 @@ def renamed_deployments(size: int) -> Input:
     return Input("claim-removed", release("new"), release("old"))
 
 
+def renamed_workloads_on_one_claim(size: int) -> Input:
+    def release(prefix: str) -> list[Object]:
+        return [claim(prefix), *(deployment(f"{prefix}-{n}", prefix) for n in range(size))]
+
+    return Input("claim-removed", release("new"), release("old"))
+
+
 def an_operator_in_each_namespace(size: int) -> Input:
     def operator(number: int, *args: str) -> Object:
         spec = pods("operator", [], "prometheus-operator/prometheus-operator:v0.80.0", args=list(args))
@@ -204,6 +211,7 @@ SHAPES: list[Callable[[int], Input]] = [
     renamed_stateful_sets,
     moved_stateful_sets,
     renamed_deployments,
+    renamed_workloads_on_one_claim,
     an_operator_in_each_namespace,
     services_that_lose_their_pods,
     services_over_all_pods,

@@ -88,7 +88,8 @@ pub(super) fn plan(moving: &Succession, draft: &mut Draft, cx: Context) -> Resul
 /// Fails if the new render goes on using a claim, which would then be left without its volume.
 fn ensure_given_up(claim: &str, link: &Link, cx: Context) -> Result<(), Halt> {
     let (release, namespace) = (cx.release(), link.from.namespace());
-    let own = link.from.change.workload().filter(|own| own.uses(claim)).map(|own| own.object);
+    let own =
+        link.from.change.workload().filter(|own| link.from.series.is_some() && own.uses(claim)).map(|own| own.object);
     let mut users = release.users_of(namespace, claim).iter().filter(|user| release.renders(user)).chain(own);
     let is_rendered = release.change(Kind::Claim, namespace, claim).is_some_and(|change| change.after().is_some());
     let need = match users.next() {

@@ -5,8 +5,11 @@ use std::collections::{BTreeMap, BTreeSet};
 use crate::{
     migration::{mapping::Mapping, slot::Slot},
     model::series,
-    release::{grouped, or_empty},
+    release::{Index, grouped, or_empty},
 };
+
+/// Of the workloads that use one claim in the same way, only so many are told apart by their names.
+const MOST_SHARERS: usize = 16;
 
 #[derive(Clone)]
 pub(super) struct Candidates<'a> {
@@ -22,7 +25,14 @@ impl<'a> Candidates<'a> {
         fits: impl Fn(&Slot<'a>, &Slot<'a>) -> bool,
     ) -> Vec<(Slot<'a>, Slot<'a>)> {
         let index = |slots: &[Slot<'a>]| {
-            grouped(slots.iter().enumerate().flat_map(|(at, slot)| keys(slot).into_iter().map(move |key| (key, at))))
+            let mut counts = BTreeMap::new();
+            let entries =
+                slots.iter().enumerate().flat_map(|(at, slot)| keys(slot).into_iter().map(move |key| (key, at)));
+            grouped(entries.filter(|(key, at)| {
+                let count = counts.entry((key.clone(), slots[*at].source(), &slots[*at].places)).or_insert(0);
+                *count += 1;
+                *count <= MOST_SHARERS
+            }))
         };
         let only_match = |slot: &Slot<'a>, others: &[Slot<'a>], index: &BTreeMap<String, Vec<usize>>| {
             let positions = keys(slot).into_iter().flat_map(|key| or_empty(index.get(&key)).iter().copied());
@@ -95,25 +105,37 @@ impl<'a> Candidates<'a> {
 
     /// Drops the slots on claims that the same program goes on using, under whichever workload.
     pub fn drop_those_in_use(&mut self, all: &Self) {
-        fn users<'s, 'a>(slots: &'s [Slot<'a>]) -> impl Fn(&Slot<'a>) -> Vec<&'s Slot<'a>> {
-            // A Deployment can mount a set's claim by its name.
-            let stem = |slot: &Slot| {
-                let stem = series::split(&slot.claim).map_or(slot.claim.as_str(), |(stem, _)| stem);
-                format!("{} {stem}", slot.namespace())
-            };
-            let index = grouped(slots.iter().map(|slot| (format!("{} {}", slot.namespace(), slot.claim), slot)));
-            let by_stem = grouped(slots.iter().filter(|slot| slot.series.is_some()).map(|slot| (stem(slot), slot)));
-            move |slot| {
-                let named = or_empty(index.get(&format!("{} {}", slot.namespace(), slot.claim)));
-                let numbered = or_empty(by_stem.get(&stem(slot))).iter().filter(|set| {
-                    slot.series.is_some() || set.series.as_ref().is_some_and(|own| own.has_replica_on(&slot.claim))
-                });
-                named.iter().chain(numbered).copied().collect()
-            }
+        let (old_users, new_users) = (Users::among(&all.old), Users::among(&all.new));
+        self.old.retain(|slot| !new_users.has_same_program(slot));
+        self.new.retain(|slot| !old_users.has_same_program(slot));
+    }
+}
+
+/// The slots of one side, by the claims that they use.
+struct Users<'s, 'a> {
+    by_claim: Index<(&'s str, &'s str), &'s Slot<'a>>,
+    /// A Deployment can mount any of a set's claims by its name.
+    by_stem: Index<(&'s str, &'s str), &'s Slot<'a>>,
+}
+
+impl<'s, 'a> Users<'s, 'a> {
+    fn among(slots: &'s [Slot<'a>]) -> Self {
+        let with_stem = |slot: &'s Slot<'a>| Some(((slot.namespace(), slot.series.as_ref()?.stem.as_str()), slot));
+        Self {
+            by_claim: grouped(slots.iter().map(|slot| ((slot.namespace(), slot.claim.as_str()), slot))),
+            by_stem: grouped(slots.iter().filter_map(with_stem)),
         }
-        let (old_users, new_users) = (users(&all.old), users(&all.new));
-        self.old.retain(|slot| !new_users(slot).iter().any(|user| user.is_same_place(slot)));
-        self.new.retain(|slot| !old_users(slot).iter().any(|user| user.is_same_place(slot)));
+    }
+
+    fn has_same_program(&self, slot: &Slot) -> bool {
+        let stem = series::split(&slot.claim).map_or("", |(stem, _)| stem);
+        let sets = or_empty(self.by_stem.get(&(slot.namespace(), stem))).iter().filter(|set| {
+            slot.series.is_some() || set.series.as_ref().is_some_and(|own| own.has_replica_on(&slot.claim))
+        });
+        or_empty(self.by_claim.get(&(slot.namespace(), &slot.claim)))
+            .iter()
+            .chain(sets)
+            .any(|user| user.is_same_place(slot))
     }
 }
 

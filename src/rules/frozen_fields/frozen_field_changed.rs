@@ -19,8 +19,8 @@ pub(crate) static RULE: Rule = Rule {
         size is never put back in silence.",
     remedy: "Undo the edit, or run the printed commands in order: they grow each claim if the size changed, and delete the \
         StatefulSet with `--cascade=orphan`, which keeps its pods and claims. Then apply again. The finding says when that \
-        is not enough, and prints no delete if the new object would be denied, or would come back with fewer replicas \
-        under `whenScaled: Delete`. [`statewarden migrate`](../migrate.md) does all this for you, and can be resumed.",
+        is not enough, and prints no delete if the new object would be denied, would come back with fewer replicas \
+        under `whenScaled: Delete`, or would restart the pods below its partition on a new revision. [`statewarden migrate`](../migrate.md) does all this for you, and can be resumed.",
     leaves_alone: "Whatever is equal after defaulting, such as `1Gi` and `1024Mi`; binding a claim, setting its unset class, \
         or a bound claim's `volumeAttributesClassName`; a suspended Job's scheduling and, from Kubernetes 1.36, its \
         resources; hooks, which are created anew; and what the \
