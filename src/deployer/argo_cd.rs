@@ -177,11 +177,11 @@ pub(super) fn holds(application: &Object, object: &Object) -> bool {
         && application.at("status.resources").items().iter().any(is_it)
 }
 
-/// Whether an Application syncs only when it is asked to.
+/// Whether an Application syncs only when it is asked to, and is not at it.
 pub(super) fn is_paused(application: &Object) -> bool {
     let automated = application.at("spec.syncPolicy.automated");
-    automated.is_null()
-        || automated["enabled"] == Json::Bool(false)
+    let is_manual = automated.is_null() || automated["enabled"] == Json::Bool(false);
+    (is_manual && application.at("operation").is_null())
         || application.annotation("argocd.argoproj.io/skip-reconcile").says_true()
 }
 

@@ -57,7 +57,10 @@ impl Reconciler {
             Self::Application(name) => {
                 let is_named = |found: &&Object| found.name() == name || qualified_name(found) == *name;
                 let applications = cluster.list(Kind::Application, None).found()?;
-                applications.iter().filter(is_named).map(argo_cd::is_paused).min()
+                // A bare name fits one in each namespace, and nothing shows which is Argo CD's own.
+                let mut states = applications.iter().filter(is_named).map(argo_cd::is_paused);
+                let first = states.next()?;
+                states.all(|state| state == first).then_some(first)
             }
         }
     }
@@ -65,7 +68,9 @@ impl Reconciler {
     /// Why it must be suspended, and the command for that on a line of its own.
     pub fn objection(&self) -> String {
         let parent = match self {
-            Self::Application(_) => ", and any ApplicationSet or Application that would turn it on again",
+            Self::Application(_) => {
+                ", and any ApplicationSet or Application that would turn it on again, and let any sync end"
+            }
             Self::Kustomization { .. } | Self::HelmRelease { .. } => "",
         };
         format!(

@@ -24,6 +24,7 @@ impl Migration {
         let Some(phase) = self.phase() else { return Ok(()) };
         if self.is_reversal {
             self.ensure_undisturbed(cluster)?;
+            self.ensure_new_claims_are_unused(self.scene(cluster))?;
             return self.return_to_binding(cluster);
         }
         if phase >= Phase::Deploy {
@@ -39,7 +40,10 @@ impl Migration {
         let (added, made_anew) = self.unplanned_claims(scene)?;
         if self.retain_first(added.iter().chain(&made_anew), cluster)? || self.phase() == Some(Phase::Retain) {
             // Nothing is lost by going on to retain volumes.
-            return if self.has_reached_deploy { Ok(()) } else { self.ensure_undisturbed(cluster) };
+            return Ok(());
+        }
+        if self.phase() < Some(Phase::Deploy) {
+            self.ensure_undisturbed(cluster)?;
         }
         if let Some(claim) = added.first() {
             return Err(Halt(format!(
@@ -50,19 +54,8 @@ impl Migration {
         if self.has_reached_deploy { self.ensure_sets_are_gone(cluster) } else { self.ensure_nothing_is_back(cluster) }
     }
 
-    /// Whether the deploy has come, as far as workloads show it.
-    pub(super) fn is_deployed(&self, scene: Scene) -> Result<bool, Halt> {
-        match self.deploy().map(|position| &self.steps[position]) {
-            Some(Step::Deploy(deploy)) => deploy.has_come(scene),
-            _ => Ok(self.has_reached_deploy || self.phase().is_none()),
-        }
-    }
-
     /// Before the deploy has been asked for.
     fn ensure_nothing_is_back(&self, cluster: &dyn Cluster) -> Result<(), Halt> {
-        if self.phase() < Some(Phase::Deploy) {
-            self.ensure_undisturbed(cluster)?;
-        }
         if let Some((_, workload)) = self.restarted(cluster)? {
             return Err(Halt::restarted(&workload));
         }
@@ -200,7 +193,8 @@ impl Migration {
 
     /// Whether the deploy has come, and its set has no replica for this claim any more.
     fn is_scaled_away(&self, claim: &str, scene: Scene) -> Result<bool, Halt> {
-        if self.is_reversal || !self.is_deployed(scene)? {
+        let will_scale_up = self.steps[self.done..].iter().any(|step| step.phase() == Phase::Start);
+        if self.is_reversal || will_scale_up || !self.is_deployed(scene)? {
             return Ok(false);
         }
         let drops = |set: &Object| {

@@ -7,6 +7,7 @@
 mod adoption;
 mod capacity;
 mod continuity;
+mod deployed;
 mod draft;
 mod drift;
 mod dry_runs;

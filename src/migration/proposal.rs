@@ -11,6 +11,7 @@ use super::{
     relocation, replacement,
     scene::Scene,
     slot::Slot,
+    steps::Scalable,
     succession::Succession,
 };
 use crate::{
@@ -74,15 +75,8 @@ pub fn propose(
     settings: &Settings,
     consent: &Consent,
 ) -> Proposal {
-    let has_gone = |old: &&Object| {
-        old.kind().is_some_and(|kind| {
-            matches!(kind, Kind::Deployment | Kind::StatefulSet)
-                && live.get(kind, old.namespace(), old.name()) == Answer::Absent
-        })
-    };
-    let gone = Vec::from_iter(
-        deployed.iter().filter(has_gone).map(|old| Change::dropped(old.clone()).or_by(settings.deployer)),
-    );
+    let gone = deployed.iter().filter(|old| has_gone(old, live));
+    let gone = Vec::from_iter(gone.map(|old| Change::dropped(old.clone()).or_by(settings.deployer)));
     let mut proposal = Proposal::default();
     upgrade(live, &mut |changes, before, after| {
         decision::in_worlds(changes, before, after, settings, |changes, old_world, world| {
@@ -110,6 +104,11 @@ pub fn propose(
         });
     });
     proposal
+}
+
+/// Whether it is a Deployment or a StatefulSet that the cluster is known not to have.
+fn has_gone(object: &Object, live: &dyn Cluster) -> bool {
+    Scalable::of(object).is_some_and(|it| live.get(it.kind(), object.namespace(), object.name()) == Answer::Absent)
 }
 
 pub(super) fn is_planned_for(change: &Change) -> bool {
@@ -177,9 +176,7 @@ impl Proposal {
 
 fn plan_succession(succession: &Succession, draft: &mut Draft, cx: Context) -> Result<(), Halt> {
     let old = succession.old.object;
-    let has_gone =
-        draft.scene.cluster.get(old.kind().unwrap_or(Kind::StatefulSet), old.namespace(), old.name()) == Answer::Absent;
-    if !(old.is_stored() || has_gone) || old.is_terminating() {
+    if !(old.is_stored() || has_gone(old, draft.scene.cluster)) || old.is_terminating() {
         return Err(Halt(format!("{old} could not be read from the cluster, or is being deleted.")));
     }
     draft.touched.push(old.clone());

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::{Halt, Simulation, draft::Draft};
+use super::{Halt, Simulation, draft::Draft, steps::Step};
 use crate::{
     Answer, Cluster, Kind, Object, Quantity,
     model::{Claim, ClassName, class},
@@ -30,12 +30,21 @@ impl Demand {
             let added = amount.minus(start.0.get(key).copied().unwrap_or_default());
             (added > Quantity::ZERO).then_some((&key.1, added))
         });
-        let added: Vec<_> = added.collect();
+        let mut added: Vec<_> = added.map(|(resource, amount)| (resource.as_str(), amount)).collect();
+        let adds_any = !added.is_empty();
+        // A set that is deleted cannot be made again under a quota that is exceeded already.
+        if draft.steps().any(|step| matches!(step, Step::Replace(_))) {
+            added.push(("count/statefulsets.apps", Quantity::ZERO));
+        }
         if added.is_empty() {
             return Ok(());
         }
         let Answer::Found(quotas) = draft.scene.cluster.list(Kind::Quota, Some(namespace)) else {
-            draft.warn(format!("The quotas of namespace {namespace} could not be listed, so the plan may exceed one."));
+            if adds_any {
+                draft.warn(format!(
+                    "The quotas of namespace {namespace} could not be listed, so the plan may exceed one."
+                ));
+            }
             return Ok(());
         };
         // A scope picks some of the claims or pods, so such a quota is left to the dry runs.
@@ -46,9 +55,14 @@ impl Demand {
                 let [hard, used] = ["spec.hard", "status.used"].map(|path| Quantity::of(&quota.at(path)[*resource]));
                 let used = used.unwrap_or_default();
                 if let Some(hard) = hard.filter(|hard| *amount > hard.minus(used)) {
+                    let need = if *amount > Quantity::ZERO {
+                        format!("{amount} more")
+                    } else {
+                        "a set to be made again".into()
+                    };
                     return Err(Halt(format!(
-                        "The migration and the deploy need {amount} more of {resource}, and ResourceQuota {} has {used} of \
-                         {hard} in use. Old claims and workloads count until the end: raise it until then.",
+                        "ResourceQuota {} has {used} of {hard} {resource} in use, which leaves no room for {need}. \
+                         Old claims and workloads count until the end: raise it until then.",
                         quota.name()
                     )));
                 }

@@ -73,7 +73,9 @@ pub(super) fn plan(moving: &Succession, draft: &mut Draft, cx: Context) -> Resul
         // A set's other pods would all be on the one claim of a Deployment.
         let predecessor = (leaver.kind() == arriver.kind()).then_some(leaver);
         draft.add(Start { workload: arriver, replicas: moving.old.replicas(), predecessor });
-        if moving.old.replicas() > i64::from(!keeps_count) {
+        if !old.is_stored() {
+            draft.warn(format!("The manifest of {new} sets no replicas, and nothing shows the count that {old} had."));
+        } else if moving.old.replicas() > i64::from(!keeps_count) {
             let count = moving.old.replicas();
             draft.warn(format!("The manifest of {new} sets no replicas, so it has its {count} only after --resume."));
         }

@@ -22,7 +22,12 @@ impl Migrations {
     /// A sentence on each thing that the user has to see to, when it asks for the deploy or has ended.
     pub fn loose_ends(&self, cluster: &dyn Cluster) -> Result<Vec<String>, Halt> {
         if self.is_reversal() {
-            return self.outages(cluster);
+            let missing = self.missing_namespaces().into_iter().map(|namespace| {
+                format!(
+                    "Namespace {namespace} has no journal. Whatever was done there stays: statewarden scan shows it."
+                )
+            });
+            return Ok(self.outages(cluster)?.into_iter().chain(missing).collect());
         }
         let loose_ends = self.parts().iter().map(|part| part.loose_ends(part.scene(cluster)));
         Ok(loose_ends.collect::<Result<Vec<_>, _>>()?.concat())
@@ -41,8 +46,9 @@ impl Migration {
                         sentences.push(format!("{live} is stopped: it is scaled to 0{policy}."));
                     }
                     None if self.is_reversal => sentences.push(format!(
-                        "{} no longer exists: deploy the old manifests to bring it back.",
-                        scale.workload
+                        "{} no longer exists: deploy the old manifests to bring it back. Its count was {}.",
+                        scale.workload,
+                        scale.found()
                     )),
                     _ => {}
                 },

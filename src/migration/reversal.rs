@@ -8,7 +8,7 @@ use super::{
     scene::Scene,
     steps::{Bind, DeleteClaim, Mark, Phase, Retain, Scalable, Scale, Step, Volume},
 };
-use crate::{Cluster, Kind, model::Workload, prose};
+use crate::{Cluster, Kind};
 
 /// A migration that takes another back.
 #[derive(Debug, Default)]
@@ -36,16 +36,9 @@ impl Reversal {
     fn of(&mut self, migration: &Migration, scene: Scene) -> Result<Migration, Halt> {
         migration.ensure_undisturbed(scene.cluster)?;
         let binds = self.bindings_at_start(migration, scene)?;
-        for bind in binds.iter().filter(|bind| bind.is_move()) {
-            ensure_unused(bind.old_name(), migration, scene)?;
-        }
+        migration.ensure_new_claims_are_unused(scene)?;
         let mut steps = rebinding(&binds, scene)?;
-        let moved: Vec<_> = steps.iter().filter_map(Step::volume).cloned().collect();
-        steps.extend(if migration.is_reversal {
-            left_of(migration, scene)?
-        } else {
-            self.undoing(migration, &moved, scene)?
-        });
+        steps.extend(if migration.is_reversal { left_of(migration, scene)? } else { self.undoing(migration, scene)? });
         self.evict(&binds, migration, &mut steps, scene)?;
         Ok(Migration {
             steps,
@@ -75,18 +68,14 @@ impl Reversal {
         Ok(binds.into_values().collect())
     }
 
-    /// All but the bindings, from the last step to the first. `moved` are the volumes that are bound anew.
-    fn undoing(&mut self, migration: &Migration, moved: &[Volume], scene: Scene) -> Result<Vec<Step>, Halt> {
+    /// All but the bindings, from the last step to the first.
+    fn undoing(&mut self, migration: &Migration, scene: Scene) -> Result<Vec<Step>, Halt> {
         let mut steps = Vec::new();
         let mut reclaims = Vec::new();
         for step in migration.steps.iter().rev() {
             match step {
-                Step::Retain(retain) => {
-                    let is_retained = scene.find(Kind::Volume, &retain.volume.name)?.is_some_and(|it| it.is_retained());
-                    if is_retained || moved.contains(&retain.volume) {
-                        reclaims.push(retain.until(&retain.claim).into());
-                    }
-                }
+                // Even one that has its policy back, as the steps before may retain it again.
+                Step::Retain(retain) => reclaims.push(retain.until(&retain.claim).into()),
                 Step::Grow(grow) => {
                     if let Some(claim) = grow.grown(scene)? {
                         self.warnings.push(format!(
@@ -193,32 +182,4 @@ fn left_of(reversal: &Migration, scene: Scene) -> Result<Vec<Step>, Halt> {
         steps.push(step);
     }
     Ok(steps)
-}
-
-/// Fails if a claim that the way back deletes is in use, or would be by a workload that it starts.
-fn ensure_unused(claim: &str, migration: &Migration, scene: Scene) -> Result<(), Halt> {
-    let mut users = scene.users_of(claim, &[])?;
-    for scale in migration.scales() {
-        let live = scale.workload.find(scene)?;
-        let is_stopped_user = |live: Workload| live.replicas() == 0 && live.uses(claim);
-        users.extend(live.filter(|live| Workload::of(live).is_some_and(is_stopped_user)));
-    }
-    if users.is_empty() {
-        return Ok(());
-    }
-    let lead = format!("Claim {claim} is used by {}, so the deploy has come.", prose::list(users));
-    let finish = if migration.is_reversal { "" } else { " To finish, pass --resume." };
-    for Bind { volume, .. } in migration.binds() {
-        let is_exposed = scene.find(Kind::Volume, &volume.name)?.is_some_and(|live| !live.is_retained());
-        if migration.has_reached_deploy && is_exposed {
-            return Err(Halt(format!(
-                "{lead} Do not roll back: volume {} is retained no longer, and would be deleted.{finish} Then migrate back.",
-                volume.name
-            )));
-        }
-    }
-    Err(Halt(format!(
-        "{lead}{finish} To go back, first roll the release back or delete that: until a migration has ended, its volumes \
-         are retained."
-    )))
 }

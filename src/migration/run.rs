@@ -93,9 +93,7 @@ impl Migrations {
     /// Readies a migration that was read from its journals to go on, or says why it cannot.
     pub fn take_up(&mut self, cluster: &dyn Cluster) -> Result<(), Halt> {
         self.ensure_is_for(cluster)?;
-        let named: BTreeSet<_> = self.parts.iter().flat_map(Migration::siblings).collect();
-        let missing: Vec<_> =
-            named.into_iter().filter(|name| self.parts.iter().all(|it| it.namespace != *name)).collect();
+        let missing = self.missing_namespaces();
         if !missing.is_empty() && !self.is_reversal() && !self.is_deployed(cluster)? {
             return Err(Halt(format!(
                 "This migration has a part in {}, whose journal is missing: a deploy might lose the data there. Take it \
@@ -141,6 +139,12 @@ impl Migrations {
             self.round.pop_front();
         }
         Ok((0, self.wait.take().map_or(Next::End, Next::Wait)))
+    }
+
+    /// Those that it has a part in, and whose journals are not among these.
+    pub(super) fn missing_namespaces(&self) -> Vec<&str> {
+        let named: BTreeSet<_> = self.parts.iter().flat_map(Migration::siblings).collect();
+        named.into_iter().filter(|name| self.parts.iter().all(|part| part.namespace != *name)).collect()
     }
 
     fn check_for_drift(&mut self, cluster: &dyn Cluster) -> Result<(), Halt> {

@@ -160,6 +160,23 @@ fn an_application_that_lists_the_set_has_to_stop_syncing() {
 }
 
 #[test]
+fn an_application_that_is_syncing_or_has_a_namesake_that_would_is_not_taken_for_suspended() {
+    let refusals = |layers: &[Value]| {
+        let application = json!({"apiVersion": "argoproj.io/v1alpha1", "kind": "Application", "metadata.name": "shop"});
+        let applications: Vec<_> = layers.iter().map(|layer| json!([application, layer])).collect();
+        let tracked =
+            json!({"metadata.annotations": {"argocd.argoproj.io/tracking-id": "shop:apps/StatefulSet:shop/db"}});
+        let refusals =
+            proposal(json!(["set", tracked]), json!("template-grown"), Applier::Auto, &applications).refusals;
+        refusals.iter().map(ToString::to_string).collect::<String>()
+    };
+    let (own, other) = (json!({"metadata.namespace": "argocd"}), json!({"metadata.namespace": "team"}));
+    assert_eq!(refusals(std::slice::from_ref(&own)), "");
+    assert!(refusals(&[json!([own, {"operation": {"sync": {}}}])]).contains("let any sync end"));
+    assert!(refusals(&[own, json!([other, {"spec.syncPolicy": {"automated": {}}}])]).contains("pass --suspended"));
+}
+
+#[test]
 fn a_read_that_fails_just_before_the_deploy_is_not_taken_for_a_lost_binding() {
     let planned = proposal(json!("set"), renamed(), Applier::Auto, &[]).migrations.parts()[0].clone();
     let deploy = planned.steps().position(|step| step.contains("your deploy")).unwrap();

@@ -89,6 +89,13 @@ fn web(name: &str, claim: &str) -> Vec<Value> {
     vec![json!(["claim", {"metadata.name": claim}]), json!(["recreating", mounting])]
 }
 
+fn quota(resource: &str, used: &str, hard: &str) -> Value {
+    json!({
+        "apiVersion": "v1", "kind": "ResourceQuota", "metadata": {"namespace": "shop", "name": "team"},
+        "spec": {"hard": {resource: hard}}, "status": {"used": {resource: used}},
+    })
+}
+
 #[track_caller]
 fn assert_says(said: &str, words: &[&str]) {
     assert!(words.iter().all(|words| said.contains(words)), "expected {words:?} in {said:?}");
@@ -203,10 +210,7 @@ fn a_quota_has_to_have_room_for_the_whole_plan() {
     ] {
         let outcome = |hard| {
             let mut site = Site::new(&[json!("set")]);
-            site.add(&[json!({
-                "apiVersion": "v1", "kind": "ResourceQuota", "metadata": {"namespace": "shop", "name": "team"},
-                "spec": {"hard": {resource: hard}}, "status": {"used": {resource: used}},
-            })]);
+            site.add(&[quota(resource, used, hard)]);
             site.outcome(&[json!(["set", {"metadata.name": "store"}])], &[])
         };
         assert_says(&outcome(short), &[resource, "ResourceQuota team"]);
@@ -264,6 +268,8 @@ fn no_deploy_is_asked_for_while_a_namespaces_journal_is_missing() {
     let halt = Migrations::from_iter([all.parts()[1].clone()]).take_up(&site.cluster).unwrap_err();
     assert_says(&halt.to_string(), &["namespace blog", "--abort"]);
     assert_eq!(run(&mut all, &mut site.cluster), Next::Deploy);
+    let back = Migrations::from_iter([all.parts()[1].clone()]).reversed(&site.cluster).unwrap().migrations;
+    assert_says(&back.loose_ends(&site.cluster).unwrap().concat(), &["Namespace blog has no journal"]);
 }
 
 #[test]
@@ -412,4 +418,38 @@ fn an_old_claim_is_not_deleted_under_a_set_that_has_been_started_on_it() {
     site.patch(Kind::StatefulSet, "db", json!({"spec": {"replicas": 1}}));
     let halt = (0..10).find_map(|_| migrations.next(&site.cluster).err()).unwrap();
     assert_says(&halt.to_string(), &["has been started on claim data-db-0"]);
+}
+
+#[test]
+fn a_deploy_stops_the_way_back_whether_or_not_its_workload_runs() {
+    for replicas in [0, 1] {
+        let mut site = Site::new(&[set("db", "db:1")]);
+        let mut migrations = site.propose(&[set("store", "db:1")], &[]).migrations;
+        run(&mut migrations, &mut site.cluster);
+        let mut back = migrations.reversed(&site.cluster).unwrap().migrations;
+        site.add(&[json!([set("store", "db:1"), {"spec.replicas": replicas}])]);
+        for halt in [back.next(&site.cluster).unwrap_err(), migrations.reversed(&site.cluster).unwrap_err()] {
+            assert_says(&halt.to_string(), &["used by StatefulSet shop/store", "the deploy has come"]);
+        }
+    }
+}
+
+#[test]
+fn a_claim_that_an_autoscaler_has_dropped_is_bound_again_before_the_count_comes_back() {
+    let scaled = |name| json!(["set", "goes-when-scaled", {"metadata.name": name}]);
+    let (mut site, new) = (Site::new(&[scaled("db")]), [json!([scaled("store"), {"spec.replicas": null}])]);
+    let volume = site.claim("data-db-1")["spec"]["volumeName"].take();
+    let mut migrations = site.propose(&new, &[]).migrations;
+    run(&mut migrations, &mut site.cluster);
+    site.add(&new);
+    site.delete(Kind::Claim, "data-store-1");
+    assert_eq!(run(&mut migrations, &mut site.cluster), Next::End);
+    assert_eq!(site.claim("data-store-1")["spec"]["volumeName"], volume);
+}
+
+#[test]
+fn no_set_is_deleted_under_a_quota_that_would_not_let_it_come_back() {
+    let mut site = Site::new(&[json!("set")]);
+    site.add(&[quota("count/statefulsets.apps", "2", "1")]);
+    assert_says(&site.outcome(&[json!(["set", "template-grown"])], &[]), &["no room for a set to be made again"]);
 }

@@ -145,12 +145,14 @@ impl<'a> Session<'a> {
 
     fn go_back(&self, mut journals: Journals) -> Result<Status> {
         let reversal = self.live.afresh(|live| journals.migrations.reversed(live))??;
-        journals.migrations = reversal.migrations;
-        self.ensure_permitted(&journals.migrations)?;
-        guide::show_plan(&journals.migrations)?;
+        self.ensure_permitted(&reversal.migrations)?;
+        guide::show_plan(&reversal.migrations)?;
         if let Some(status) = self.unless_agreed(&reversal.warnings, reversal.disturbs_pods)? {
             return Ok(status);
         }
+        // An answer can take long, and once the way back is in the journal the migration can no longer be finished.
+        self.live.afresh(|live| journals.migrations.reversed(live))??;
+        journals.migrations = reversal.migrations;
         journals.take()?;
         self.run(journals)
     }

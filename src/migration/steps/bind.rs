@@ -68,11 +68,12 @@ impl Bind {
         self.old_name() != self.new_name()
     }
 
-    /// Whether a claim has the name, up to its ordinal, and the labels of the old one.
+    /// Whether a claim has the labels of the old one and, up to its ordinal, the name that is given up.
     pub fn is_sibling_of_old(&self, claim: &Object) -> bool {
         let stem = |name| series::split(name).map(|(stem, _)| stem);
         let (labels, own) = (claim.at("metadata.labels"), self.from.claim.at("metadata.labels"));
         stem(claim.name()).is_some_and(|other| stem(self.old_name()) == Some(other))
+            && stem(self.new_name()) != stem(self.old_name())
             && !labels.is_empty()
             && is_merged(labels, own)
     }

@@ -116,7 +116,7 @@ impl Scale {
 
     /// How many replicas the stop has found.
     pub fn found(&self) -> i64 {
-        count(&self.undo)
+        count(&self.undo).max(count(&self.patch))
     }
 
     /// Notes down what a stop takes from the workload now. After a second stop, the higher count comes back.

@@ -132,7 +132,8 @@ fn what_the_server_would_refuse_is_found_before_the_outage() -> Result<()> {
     site.namespace.wait_for(Resource::new("v1", "resourcequotas"), "full", |quota| {
         quota["status"]["used"]["count/statefulsets.apps"] == "1"
     })?;
-    site.want(&[set("db", "disk")])?.refuses(&[], &["2 more of persistentvolumeclaims", "ResourceQuota full"])?;
+    site.want(&[set("db", "disk")])?
+        .refuses(&[], &["persistentvolumeclaims in use, which leaves no room for 2 more", "ResourceQuota full"])?;
     site.want(&[edited(set("db", "data"), &[(SIZE, json!("2Gi"))])])?.migrate(&[])?;
     site.deploy()
 }

@@ -9,7 +9,7 @@ use anyhow::{Context, Result, bail, ensure};
 use fastrand::Rng;
 use serde_json::{Value, json};
 use statewarden::migration::{Consent, Proposal, Verb, Write};
-use statewarden::{Kind, Object, Settings};
+use statewarden::{Cluster, Kind, Object, Settings};
 use statewarden_manifests::{Upgrade, propose};
 
 use self::run::{Outcome, Task};
@@ -205,9 +205,21 @@ impl Story<'_> {
         let apps = if is_back { &self.scenario.old } else { &self.scenario.new };
         // Whoever has put an object of their own in the way has the server's word on it.
         self.marks.ensure_at_home(if is_deployed { apps } else { &[] }, &self.world)?;
+        if !self.interference.has_changed_cluster() {
+            self.ensure_policies_are_back()?;
+        }
         let keeps_count =
             |new: &&App| ending == Ending::Finished && new.omits_replicas && self.scenario.is_migrated_alike(new);
         apps.iter().filter(keeps_count).try_for_each(|app| self.ensure_count(app)).map(|()| ending)
+    }
+
+    fn ensure_policies_are_back(&self) -> Result<()> {
+        for volume in self.world.cluster.list(Kind::Volume, None).found().unwrap_or_default().iter() {
+            let is_retained = volume.to_value()["spec"]["persistentVolumeReclaimPolicy"] == "Retain";
+            let is_named = || self.log.iter().any(|line| line.contains(&format!("{} stays retained", volume.name())));
+            ensure!(!is_retained || is_named(), "a volume stays retained in silence: {}", volume.name());
+        }
+        Ok(())
     }
 
     fn ensure_count(&self, app: &App) -> Result<()> {

@@ -82,6 +82,7 @@ impl Story<'_> {
                 // It has said why a replica may be without its data.
                 Next::Done(Some(remark)) if remark.contains("stays retained") => {
                     self.marks.release(|_, volume| remark.contains(&format!("{volume} ")));
+                    self.log.push(remark);
                 }
                 Next::Done(_) => {}
                 Next::Wait(wait) => {
