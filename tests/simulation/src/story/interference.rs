@@ -32,7 +32,7 @@ pub struct Schedule {
     /// Whether the first run is killed between writing one journal and the next.
     pub cuts_journals_short: bool,
     is_disturbed: bool,
-    has_scaled: bool,
+    pub has_scaled: bool,
     /// From a migration's first write that retains no volume, to its first that lets one go, any deploy has to be safe.
     has_retained: bool,
     pub has_reclaimed: bool,
@@ -131,7 +131,9 @@ impl Story<'_> {
         }
         let least = if deletes { self.world.replicas(app).unwrap_or(0).max(app.replicas) } else { 1 };
         let replicas = if app.is_set { self.random.i64(least..=least.max(4)) } else { 1 };
-        if self.world.scale(app, replicas) {
+        // The count of a set that is being deleted starts no pod.
+        let live = self.world.find(app.api_kind(), app.namespace, &app.name);
+        if self.world.scale(app, replicas) && live.is_some_and(|live| live["metadata"]["deletionTimestamp"].is_null()) {
             self.interference.has_scaled = true;
             self.log.push(format!("-- {} to {replicas}", app.name));
             let least = self.counts.get_mut(&app.id);

@@ -198,6 +198,12 @@ impl Story<'_> {
             self.ensure_count(app)?;
         }
         self.marks.forget_late();
+        // The migration is over, and a user who has scaled past the manifest deploys its count and its policy of Delete.
+        for new in self.scenario.new.iter().filter(|new| !is_back && new.deletes_when_scaled && !new.omits_replicas) {
+            if self.interference.has_scaled && self.world.replicas(new) > Some(new.replicas) {
+                self.marks.forget(|(id, ordinal)| id == new.id && ordinal >= new.replicas);
+            }
+        }
         let render = &self.renders[usize::from(!is_back)];
         let is_deployed = self.world.deploy(render);
         ensure!(is_deployed || self.interference.has_changed_cluster(), "the deploy was refused");
