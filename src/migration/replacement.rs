@@ -32,8 +32,11 @@ pub(super) fn plan(set: &Succession, draft: &mut Draft, cx: Context) -> Result<(
     check_count(set, draft)?;
     capacity::grow(growth, draft);
 
-    // The garbage collector takes a set's references off its claims, but nothing should rest on that alone.
-    let is_exposed = old.at("spec.persistentVolumeClaimRetentionPolicy").entries().any(|(_, when)| *when == "Delete");
+    // The garbage collector takes a set's references off its claims, but nothing should rest on that alone. And a deploy
+    // that comes while the set is gone makes it with the new policy, and perhaps with fewer replicas.
+    let deletes =
+        |set: &Object| set.at("spec.persistentVolumeClaimRetentionPolicy").entries().any(|(_, when)| *when == "Delete");
+    let is_exposed = deletes(old) || deletes(new);
     let mut volumes = Vec::new();
     for claim in draft.note_claims_of(old)? {
         if (is_exposed || !claim.at("metadata.ownerReferences").is_empty())

@@ -453,3 +453,9 @@ fn no_set_is_deleted_under_a_quota_that_would_not_let_it_come_back() {
     site.add(&[quota("count/statefulsets.apps", "2", "1")]);
     assert_says(&site.outcome(&[json!(["set", "template-grown"])], &[]), &["no room for a set to be made again"]);
 }
+
+#[test]
+fn a_set_that_only_now_gets_a_policy_of_delete_has_its_volumes_retained_before_it_is_replaced() {
+    let proposal = Site::new(&[json!("set")]).propose(&[json!(["set", "template-grown", "goes-when-scaled"])], &[]);
+    assert_eq!(proposal.migrations.parts()[0].steps().take_while(|step| step.starts_with("Retain")).count(), 2);
+}
