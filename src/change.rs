@@ -3,7 +3,7 @@ use std::fmt;
 use crate::{
     Applier, Deployer, Edit, Field, Kind, KubeVersion, Object, ObjectId,
     deployer::{Deployers, Force, Forced, Hook, Pruning},
-    model::{Claim, Json, Workload, frozen, ownership},
+    model::{Claim, Json, Workload, immutable, ownership},
 };
 
 /// What a request does to its object.
@@ -70,7 +70,7 @@ pub(crate) enum Origin {
         /// The deployed manifest of an object that the cluster no longer has.
         vanished: Option<Object>,
         /// The fields whose values are unknown. They are taken to stay as they were.
-        blanks: Vec<Field>,
+        placeholders: Vec<Field>,
     },
     /// Nothing changes: the object is judged as it stands.
     Stored,
@@ -92,7 +92,7 @@ impl Origin {
             applier: Applier::default(),
             second_render: None,
             vanished: None,
-            blanks: Vec::new(),
+            placeholders: Vec::new(),
         }
     }
 }
@@ -230,7 +230,7 @@ impl Change {
             States::Replace { force, .. } => force.clone(),
             States::Update { old, new } => {
                 let force = self.deployers.force(&self.as_written(), Some(old))?;
-                (force.when == Forced::Always || frozen::is_invalid(old, new, version)).then_some(force)
+                (force.when == Forced::Always || immutable::is_invalid(old, new, version)).then_some(force)
             }
             States::Create(_) | States::Delete(_) | States::Skip(_) => None,
         }
@@ -277,9 +277,9 @@ impl Change {
         }
     }
 
-    pub(crate) fn blanks(&self) -> &[Field] {
+    pub(crate) fn placeholders(&self) -> &[Field] {
         match &self.origin {
-            Origin::Manifest { blanks, .. } => blanks,
+            Origin::Manifest { placeholders, .. } => placeholders,
             Origin::Request(_) | Origin::Stored => &[],
         }
     }

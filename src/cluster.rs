@@ -41,8 +41,8 @@ pub enum Answer<T> {
     Unknown(Unknown),
 }
 
-/// Why a [`Cluster`] cannot tell. The cause decides what the user is told to mend.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// Why a [`Cluster`] cannot tell. The cause decides what the user is told to fix.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 #[non_exhaustive]
 pub enum Unknown {
     /// Only manifests were given, and it is not among them.

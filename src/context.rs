@@ -9,15 +9,15 @@ use std::{
 use serde_json::json;
 
 use crate::{
-    Answer, Cluster, Field, Finding, Kind, Object, Rule, Settings, StepKind, Unknown, decision::Linked, gap::Gap,
-    model::Json, prose, release::Release,
+    Answer, Cluster, Field, Finding, Kind, Object, Rule, Settings, StepKind, Unknown, decision::Linked,
+    missed_lookup::MissedLookup, model::Json, prose, release::ReleaseIndex,
 };
 
 /// The state of the world in which changes are judged.
 #[derive(Clone, Copy)]
 pub(crate) struct World<'a> {
     pub cluster: &'a dyn Cluster,
-    pub release: &'a Release<'a>,
+    pub release: &'a ReleaseIndex<'a>,
     pub settings: &'a Settings,
     pub linked: &'static Linked,
 }
@@ -34,7 +34,7 @@ impl World<'_> {
 #[derive(Default)]
 pub(crate) struct Reported {
     pub findings: Vec<Finding>,
-    pub gaps: Vec<Gap>,
+    pub missed_lookups: Vec<MissedLookup>,
 }
 
 #[derive(Clone, Copy)]
@@ -73,7 +73,7 @@ impl<'a> Context<'a> {
         self.world.settings
     }
 
-    pub fn release(self) -> &'a Release<'a> {
+    pub fn release(self) -> &'a ReleaseIndex<'a> {
         self.world.release
     }
 
@@ -116,7 +116,7 @@ impl<'a> Context<'a> {
     pub fn require(self, kind: Kind, namespace: &str, name: &str) -> Option<Object> {
         let answer = self.get(kind, namespace, name);
         if matches!(answer, Answer::Absent) {
-            self.note(Gap { kind, subject: format!("{kind} {name:?}"), cause: None });
+            self.note(MissedLookup { kind, subject: format!("{kind} {name:?}"), cause: None });
         }
         answer.found()
     }
@@ -141,15 +141,15 @@ impl<'a> Context<'a> {
         self.noting(kind, || format!("the list of {}", kind.plural()), self.world.cluster.list(kind, namespace)).found()
     }
 
-    pub fn note(self, gap: Gap) {
-        if self.reports == Reports::Everything || (self.reports == Reports::Failures && gap.is_failure()) {
-            self.reported.borrow_mut().gaps.push(gap);
+    pub fn note(self, missed: MissedLookup) {
+        if self.reports == Reports::Everything || (self.reports == Reports::Failures && missed.is_failure()) {
+            self.reported.borrow_mut().missed_lookups.push(missed);
         }
     }
 
     fn noting<T>(self, kind: Kind, subject: impl FnOnce() -> String, answer: Answer<T>) -> Answer<T> {
         if let Answer::Unknown(cause) = answer {
-            self.note(Gap { kind, subject: subject(), cause: Some(cause) });
+            self.note(MissedLookup { kind, subject: subject(), cause: Some(cause) });
         }
         answer
     }

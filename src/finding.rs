@@ -2,7 +2,7 @@ use std::fmt;
 
 use crate::{
     Edit, Field, Object, ObjectId, Quantity, Rule, Severity,
-    plan::{Plan, Step},
+    plan::{FixStep, Plan},
 };
 
 /// One thing that will go wrong with one object.
@@ -71,7 +71,7 @@ pub(crate) struct Facts {
     pub key: String,
     /// Grows as the problem gets worse.
     pub magnitude: i128,
-    pub ground: Ground,
+    pub evidence: Evidence,
     pub age: Age,
     pub trigger: Trigger,
     pub plan: Plan,
@@ -80,7 +80,7 @@ pub(crate) struct Facts {
 
 /// What a finding rests on, from the weakest ground for a denial to the strongest.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Ground {
+pub(crate) enum Evidence {
     /// A lookup failed, so there may be no problem at all.
     Unchecked,
     /// A risk. No setting makes it more than a warning.
@@ -122,7 +122,7 @@ impl Facts {
 impl Finding {
     /// Whether it says that the API server will refuse the change.
     pub fn is_refused(&self) -> bool {
-        self.facts.ground == Ground::Refused
+        self.facts.evidence == Evidence::Refused
     }
 
     /// Whether the object had the problem before the change.
@@ -160,7 +160,7 @@ impl Finding {
         self
     }
 
-    pub(crate) fn plan(mut self, steps: impl IntoIterator<Item = Step>) -> Self {
+    pub(crate) fn plan(mut self, steps: impl IntoIterator<Item = FixStep>) -> Self {
         self.facts.plan = steps.into_iter().collect();
         self.fix.commands = self.facts.plan.commands();
         self
@@ -196,18 +196,18 @@ impl Finding {
         self
     }
 
-    pub(crate) fn resting_on(mut self, ground: Ground) -> Self {
-        self.facts.ground = ground;
-        self.severity = match ground {
-            Ground::Unchecked => Severity::Note,
-            Ground::Advisory => self.severity.min(Severity::Warning),
-            Ground::Likely | Ground::Shown | Ground::Refused | Ground::Protected => self.severity,
+    pub(crate) fn with_evidence(mut self, evidence: Evidence) -> Self {
+        self.facts.evidence = evidence;
+        self.severity = match evidence {
+            Evidence::Unchecked => Severity::Note,
+            Evidence::Advisory => self.severity.min(Severity::Warning),
+            Evidence::Likely | Evidence::Shown | Evidence::Refused | Evidence::Protected => self.severity,
         };
         self
     }
 
     pub(crate) fn advisory(self) -> Self {
-        self.resting_on(Ground::Advisory)
+        self.with_evidence(Evidence::Advisory)
     }
 
     pub(crate) fn advisory_if(self, is_advisory: bool) -> Self {
@@ -220,11 +220,11 @@ impl Finding {
     }
 
     pub(crate) fn refused(self) -> Self {
-        self.resting_on(Ground::Refused)
+        self.with_evidence(Evidence::Refused)
     }
 
     pub(crate) fn protected_if(self, is_protected: bool) -> Self {
-        if is_protected { self.resting_on(Ground::Protected) } else { self }
+        if is_protected { self.with_evidence(Evidence::Protected) } else { self }
     }
 }
 

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use crate::{
     Change, Cluster, Finding, Object, Quantity, Settings, decision,
-    finding::Ground,
+    finding::Evidence,
     migration::Offers,
     model::Claim,
     rules::{CHECKS, SCANS, claim_missing},
@@ -53,7 +53,7 @@ pub fn scan(stored: &[Object], cluster: &dyn Cluster, settings: &Settings) -> Ve
             own.extend(forecasts.into_iter().filter(|finding| SCANS.iter().all(|check| check.rule != finding.rule)));
             // Other rules would each add that they could not read that claim.
             if own.iter().any(|finding| *finding.rule == claim_missing::RULE) {
-                own.retain(|finding| finding.facts.ground != Ground::Unchecked);
+                own.retain(|finding| finding.facts.evidence != Evidence::Unchecked);
             }
             findings.extend(own.into_iter().map(|finding| Finding { size: size_of(change.object()), ..finding }));
         }

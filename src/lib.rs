@@ -39,13 +39,12 @@ mod decision;
 mod deployer;
 mod engines;
 mod finding;
-mod gap;
 mod inspect;
 mod judge;
 #[doc(hidden)]
 pub mod migration;
+mod missed_lookup;
 mod model;
-mod order;
 mod plan;
 mod policy;
 mod prose;
@@ -78,7 +77,7 @@ pub use model::{
     Edit, Field, InvalidQuantity, InvalidVersion, Kind, KubeVersion, Malformed, Object, ObjectId, Quantity, Segment,
 };
 #[doc(hidden)]
-pub use model::{is_blank, is_encrypted};
+pub use model::{is_encrypted, is_placeholder as is_blank};
 pub use plan::StepKind;
 pub use policy::{Policy, UnknownPolicy};
 pub use rule::{Action, Rule, Watch};

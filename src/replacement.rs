@@ -6,7 +6,7 @@ use crate::{
     Answer, Object, Quantity,
     context::Context,
     inspect::{can_expand, claims_in},
-    model::{Claim, Json, Staging, Workload, placement},
+    model::{Claim, Json, UpdateStrategy, Workload, placement},
 };
 
 /// Grow these claims, delete the set and orphan its pods, relabel those, and create it again.
@@ -102,7 +102,7 @@ pub(crate) fn is_in_partitioned_rollout(set: &Object) -> bool {
 }
 
 pub(crate) fn has_partition(set: &Object) -> bool {
-    matches!(Staging::of(set), Staging::Rolling { partition } if partition > 0)
+    matches!(UpdateStrategy::of(set), UpdateStrategy::RollingUpdate { partition } if partition > 0)
 }
 
 /// A new StatefulSet cannot adopt pods that its selector misses, nor create its own under their names.

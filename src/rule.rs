@@ -1,6 +1,6 @@
 use std::fmt;
 
-use crate::{Kind, Object, Operation, Policy, Severity, StepKind, prose};
+use crate::{Kind, Object, Operation, Policy, Severity, StepKind};
 
 /// The annotation that waives rules for one object: a comma-separated list of ids.
 pub(crate) const WAIVER: &str = "statewarden/ignore";
@@ -104,14 +104,6 @@ impl Rule {
     /// Whether the object's `statewarden/ignore` names it.
     pub fn is_waived_on(&self, object: &Object) -> bool {
         object.annotation_list(WAIVER).any(|id| id == self.id)
-    }
-}
-
-impl Object {
-    /// A sentence for each word in its `statewarden/ignore` that is no rule's id, and so waives nothing.
-    pub fn unknown_waivers(&self) -> impl Iterator<Item = String> {
-        let unknown = self.annotation_list(WAIVER).filter_map(|id| Rule::known_id(&prose::shortened(id, 60)).err());
-        unknown.take(prose::NAMED).map(move |unknown| format!("{WAIVER} on {self} names an {unknown}"))
     }
 }
 

@@ -14,10 +14,9 @@ use crate::{
     change::States,
     context::World,
     decision::{self, Linked, Outcome, is_clean_up, is_exempt},
-    finding::Ground,
-    gap::{self, Gap},
-    order::sort_by_rank,
-    release::Release,
+    finding::Evidence,
+    missed_lookup::{self, MissedLookup},
+    release::ReleaseIndex,
     settings::OnUnknown,
 };
 
@@ -71,7 +70,7 @@ pub fn admit(request: &Request, policy: Policy, cluster: &dyn Cluster, settings:
     }
 
     let cluster = Lookups::new(cluster);
-    let world = World { cluster: &cluster, release: &Release::empty(&cluster), settings, linked };
+    let world = World { cluster: &cluster, release: &ReleaseIndex::empty(&cluster), settings, linked };
     let (mut decided, mutated) = match &request.target {
         Target::Scale(scale) => (decide_scale(scale, &rules, world), None),
         _ => {
@@ -81,13 +80,13 @@ pub fn admit(request: &Request, policy: Policy, cluster: &dyn Cluster, settings:
         }
     };
 
-    sort_by_rank(&mut decided, |(_, outcome)| *outcome as usize);
+    decided.sort_by_key(|(_, outcome)| *outcome);
     let denial = wording::denial(&decided);
     if denial.is_some() {
         decided.retain(|(_, outcome)| *outcome != Outcome::Repair);
     }
     // Only a prediction of the API server's refusal rests on its version.
-    let predicts = decided.iter().any(|(finding, _)| finding.facts.ground == Ground::Refused);
+    let predicts = decided.iter().any(|(finding, _)| finding.facts.evidence == Evidence::Refused);
     let remarks = sent.object().unknown_waivers().take(1).chain(settings.kube_version.caveat().filter(|_| predicts));
     let warnings = wording::warnings(&decided, remarks);
     Verdict::new(denial.clone(), warnings, mutated.filter(|_| denial.is_none()))
@@ -106,9 +105,9 @@ fn decide_scale(scale: &Change, rules: &[&'static Rule], world: World) -> Vec<(F
         }
         answer => {
             let cause = if let Answer::Unknown(cause) = answer { Some(cause) } else { None };
-            let gap = Gap { kind, subject: format!("{kind} {:?}", new.name()), cause };
+            let missed = MissedLookup { kind, subject: format!("{kind} {:?}", new.name()), cause };
             let is_old = scale_replicas(old) == 0 || scale_replicas(new) <= scale_replicas(old);
-            let unchecked = rules.iter().flat_map(|rule| gap::findings(rule, scale, vec![gap.clone()]));
+            let unchecked = rules.iter().flat_map(|rule| missed_lookup::findings(rule, scale, vec![missed.clone()]));
             let decided = unchecked.map(|finding| finding.old_if(is_old));
             decided.map(|finding| (finding.clone(), decision::outcome(&finding, scale, world.settings))).collect()
         }

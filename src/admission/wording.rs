@@ -2,7 +2,7 @@
 
 use std::fmt::Display;
 
-use crate::{Finding, decision::Outcome, finding::Ground, prose, rule::WAIVER};
+use crate::{Finding, decision::Outcome, finding::Evidence, prose, rule::WAIVER};
 
 /// The API server cuts longer warnings once their total passes [`ALL_WARNINGS`], and then drops the rest.
 const ONE_WARNING: usize = 256;
@@ -46,7 +46,7 @@ fn text(finding: &Finding, outcome: Outcome) -> String {
     harmless(&match (outcome, &facts.repair) {
         (Outcome::Repair, Some(repair)) => repair.announcement.clone(),
         (Outcome::Deny, _) => {
-            let caveat = if facts.ground == Ground::Refused { "; the API server will still refuse" } else { "" };
+            let caveat = if facts.evidence == Evidence::Refused { "; the API server will still refuse" } else { "" };
             let waiver = format!("(To skip this rule, annotate it {WAIVER}={}{caveat}.)", rule.id);
             // Advice leads into its commands.
             let [first, last] = if fix.commands.is_empty() { [&fix.advice, &waiver] } else { [&waiver, &fix.advice] };

@@ -11,7 +11,7 @@ use crate::{
         Deployers, Pruning,
         unit::{self, Deletes, Options},
     },
-    model::{Sought, ownership},
+    model::{LiveRead, ownership},
 };
 
 /// One run of a deployer, which turns manifests into [`Change`]s.
@@ -80,11 +80,11 @@ impl<'a> Deploy<'a> {
     pub fn interest_in(self, manifest: &Object) -> Interest {
         let Some(kind) = manifest.kind() else { return Interest::Nothing };
         let hook = || Deployers::default().or_named(self.deployer).hook(manifest);
-        match kind.traits().sought {
-            Sought::Always => Interest::Live,
+        match kind.traits().live_read {
+            LiveRead::Always => Interest::Live,
             _ if hook().is_some_and(|hook| !hook.is_deleted_before_each_run) => Interest::Live,
-            Sought::AsHook => Interest::Written,
-            Sought::OnlyAsHook => Interest::Nothing,
+            LiveRead::AsHook => Interest::Written,
+            LiveRead::OnlyAsHook => Interest::Nothing,
         }
     }
 
@@ -95,8 +95,8 @@ impl<'a> Deploy<'a> {
         let filled = manifest.filled_from(deployed).filled_from(live);
         let deployed = deployed.map(|deployed| deployed.filled_from(Some(&filled)));
         let mut change = self.apply_filled(&filled, deployed.as_ref(), live);
-        if let Origin::Manifest { blanks, .. } = &mut change.origin {
-            *blanks = manifest.blanks();
+        if let Origin::Manifest { placeholders, .. } = &mut change.origin {
+            *placeholders = manifest.placeholders();
         }
         change
     }
@@ -139,7 +139,7 @@ impl<'a> Deploy<'a> {
             applier,
             second_render: None,
             vanished: None,
-            blanks: Vec::new(),
+            placeholders: Vec::new(),
         };
         self.with_force(Change { states, origin, deployers, goes_with: None }, manifest)
     }

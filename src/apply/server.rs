@@ -4,7 +4,7 @@
 
 use crate::{
     Cluster, Kind, Object,
-    model::{Claim, ClassName, Json, Rolling, UNSEEN, Workload, class, normal::or_default},
+    model::{Claim, ClassName, Json, RollingUpdate, UNSEEN, Workload, class, normal::or_default},
 };
 
 const JOB_LABELS: [&str; 4] =
@@ -18,7 +18,7 @@ pub(super) fn as_stored(object: &Object, cluster: &dyn Cluster) -> Object {
     let json = with_beta_selector(object);
     let json = match (object.kind(), Claim::of(object)) {
         (_, Some(claim)) if object.at("status.phase").is_empty() => bound(claim, cluster),
-        (Some(Kind::Deployment), _) => match Rolling::of(object) {
+        (Some(Kind::Deployment), _) => match RollingUpdate::of(object) {
             Some(rolling) => json.with("spec.strategy.rollingUpdate", rolling.to_json()),
             None => json,
         },
@@ -57,7 +57,7 @@ pub(super) fn without_filled_values(object: &Object) -> Json {
         Some(Kind::Claim) => {
             json.without("spec.volumeName").without("spec.storageClassName").without("spec.dataSourceRef")
         }
-        Some(Kind::Deployment) if Rolling::of(object) == Some(Rolling::default_for(object)) => {
+        Some(Kind::Deployment) if RollingUpdate::of(object) == Some(RollingUpdate::default_for(object)) => {
             json.without("spec.strategy.rollingUpdate")
         }
         Some(Kind::Job) => {

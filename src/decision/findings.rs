@@ -3,8 +3,8 @@
 use crate::{
     Change, Edit, Field, Finding, Object,
     context::{Reported, World},
-    finding::{Age, Ground},
-    gap,
+    finding::{Age, Evidence},
+    missed_lookup,
     model::Workload,
     rules::Check,
 };
@@ -17,7 +17,7 @@ pub(super) fn of(check: Check, change: &Change, before: World, after: World) -> 
     let mut findings = run(check, change, after);
     if let (false, Some(old), Some(_)) = (findings.is_empty(), change.before(), change.after()) {
         let earlier = run(check, &change.standing(resumed(old, change)), before);
-        for finding in findings.iter_mut().filter(|finding| finding.facts.ground != Ground::Refused) {
+        for finding in findings.iter_mut().filter(|finding| finding.facts.evidence != Evidence::Refused) {
             if earlier.iter().any(|earlier| is_as_bad(earlier, finding)) {
                 finding.facts.age = Age::Old;
             }
@@ -44,10 +44,10 @@ pub(super) fn undo(undo: Check, change: &mut Change, world: World) -> Vec<Findin
 }
 
 fn run(check: Check, change: &Change, world: World) -> Vec<Finding> {
-    let Reported { mut findings, gaps } = world.run(check.rule, |cx| (check.run)(change, cx));
+    let Reported { mut findings, missed_lookups } = world.run(check.rule, |cx| (check.run)(change, cx));
     // Once the rule has decided, what else it could not read makes no difference.
-    if findings.iter().all(|finding| finding.facts.ground < Ground::Shown && finding.facts.repair.is_none()) {
-        findings.extend(gap::findings(check.rule, change, gaps));
+    if findings.iter().all(|finding| finding.facts.evidence < Evidence::Shown && finding.facts.repair.is_none()) {
+        findings.extend(missed_lookup::findings(check.rule, change, missed_lookups));
     }
     findings
 }
@@ -59,13 +59,13 @@ fn is_as_bad(earlier: &Finding, finding: &Finding) -> bool {
 }
 
 /// What is left of a finding where some values are unknown. The real one may be the very one that makes all well.
-pub(super) fn despite_blanks(mut finding: Finding, blanks: &[Field]) -> Option<Finding> {
+pub(super) fn despite_placeholders(mut finding: Finding, placeholders: &[Field]) -> Option<Finding> {
     let overwrites = |edit: &Edit| {
         let (Edit::Set(field, _) | Edit::Remove(field)) = edit;
-        blanks.iter().any(|blank| blank.segments().starts_with(field.segments()))
+        placeholders.iter().any(|placeholder| placeholder.segments().starts_with(field.segments()))
     };
     if finding.fix.edits.iter().any(overwrites) {
         finding.fix.edits.clear();
     }
-    (finding.facts.ground == Ground::Unchecked || !blanks.contains(&finding.field)).then_some(finding)
+    (finding.facts.evidence == Evidence::Unchecked || !placeholders.contains(&finding.field)).then_some(finding)
 }

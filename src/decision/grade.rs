@@ -3,7 +3,7 @@
 use super::leniency::{is_controlled, is_restore, keeps_dependents};
 use crate::{
     Action, Change, Finding, Settings, Severity,
-    finding::{Age, Ground},
+    finding::{Age, Evidence},
     settings::OnUnknown,
 };
 
@@ -19,14 +19,14 @@ pub(crate) enum Outcome {
 pub(crate) fn severity(finding: &Finding, settings: &Settings) -> Severity {
     let (facts, chosen) = (&finding.facts, settings.chosen(finding.rule));
     let could_fail = chosen == Some(Action::Deny) || finding.rule.severity == Some(Severity::Error);
-    let severity = match facts.ground {
-        Ground::Unchecked if settings.on_unknown == OnUnknown::Deny && could_fail => Severity::Error,
-        Ground::Unchecked | Ground::Advisory => finding.severity,
-        Ground::Protected => Severity::Error,
-        Ground::Likely | Ground::Shown | Ground::Refused if chosen == Some(Action::Deny) => Severity::Error,
-        Ground::Likely | Ground::Shown | Ground::Refused => finding.severity,
+    let severity = match facts.evidence {
+        Evidence::Unchecked if settings.on_unknown == OnUnknown::Deny && could_fail => Severity::Error,
+        Evidence::Unchecked | Evidence::Advisory => finding.severity,
+        Evidence::Protected => Severity::Error,
+        Evidence::Likely | Evidence::Shown | Evidence::Refused if chosen == Some(Action::Deny) => Severity::Error,
+        Evidence::Likely | Evidence::Shown | Evidence::Refused => finding.severity,
     };
-    let is_softened = (chosen == Some(Action::Warn) && facts.ground != Ground::Protected) || facts.is_dormant();
+    let is_softened = (chosen == Some(Action::Warn) && facts.evidence != Evidence::Protected) || facts.is_dormant();
     if is_softened { severity.min(Severity::Warning) } else { severity }
 }
 
@@ -37,18 +37,18 @@ pub(crate) fn outcome(finding: &Finding, change: &Change, settings: &Settings) -
         return if severity(finding, settings) == Severity::Error { Outcome::Deny } else { Outcome::Warn };
     }
     let left_to_controller = is_controlled(change) && !finding.rule.binds_controllers;
-    if left_to_controller || keeps_dependents(change) || (is_restore(change) && facts.ground != Ground::Refused) {
+    if left_to_controller || keeps_dependents(change) || (is_restore(change) && facts.evidence != Evidence::Refused) {
         return Outcome::Warn;
     }
     if action == Action::Mutate && facts.repair.is_some() && !facts.is_dormant() {
         return Outcome::Repair;
     }
     let is_enforced = matches!(action, Action::Deny | Action::Mutate);
-    let is_denied = match facts.ground {
-        Ground::Unchecked => is_enforced && settings.on_unknown == OnUnknown::Deny,
-        Ground::Advisory | Ground::Likely => false,
-        Ground::Shown | Ground::Refused => is_enforced,
-        Ground::Protected => true,
+    let is_denied = match facts.evidence {
+        Evidence::Unchecked => is_enforced && settings.on_unknown == OnUnknown::Deny,
+        Evidence::Advisory | Evidence::Likely => false,
+        Evidence::Shown | Evidence::Refused => is_enforced,
+        Evidence::Protected => true,
     };
     if is_denied && facts.age == Age::New { Outcome::Deny } else { Outcome::Warn }
 }

@@ -13,7 +13,7 @@ pub(crate) use leniency::{is_clean_up, is_exempt};
 pub(crate) use linked::Linked;
 
 use crate::{
-    Action, Change, Cluster, Finding, Policy, Rule, Settings, context::World, finding::Ground, release::Release,
+    Action, Change, Cluster, Finding, Policy, Rule, Settings, context::World, finding::Evidence, release::ReleaseIndex,
     rules::Check,
 };
 
@@ -25,7 +25,7 @@ pub(crate) fn on_request(change: &mut Change, chosen: Choice, world: World) -> V
     let mut decided = Vec::new();
     if change.requester().is_some() && !leniency::is_controlled(change) {
         for finding in among(world.linked.undos(), chosen).flat_map(|undo| findings::undo(undo, change, world)) {
-            let outcome = if finding.facts.ground == Ground::Unchecked { Outcome::Warn } else { Outcome::Repair };
+            let outcome = if finding.facts.evidence == Evidence::Unchecked { Outcome::Warn } else { Outcome::Repair };
             decided.push((finding, outcome));
         }
     }
@@ -60,7 +60,7 @@ pub(crate) fn in_worlds<T>(
     };
     let deployed: Vec<_> =
         changes.iter().filter_map(|change| Some(change.standing(change.before()?.clone()))).collect();
-    let (old_release, new_release) = (Release::new(&deployed, before), Release::new(&changes, after));
+    let (old_release, new_release) = (ReleaseIndex::new(&deployed, before), ReleaseIndex::new(&changes, after));
     let before = World { cluster: before, release: &old_release, settings, linked: Linked::of(Policy::All) };
     work(&changes, before, World { cluster: after, release: &new_release, ..before })
 }
@@ -79,7 +79,7 @@ pub(crate) fn on_prediction(mut change: Change, checks: &'static [Check], before
         findings::undo(undo, &mut change, after);
     }
     let found = among(checks.iter().copied(), &chosen).flat_map(|check| findings::of(check, &change, before, after));
-    let found = found.filter_map(|finding| findings::despite_blanks(finding, change.blanks()));
+    let found = found.filter_map(|finding| findings::despite_placeholders(finding, change.placeholders()));
     let found = found.map(|finding| recreation::unless_sidestepped(finding, &change, after));
     let graded = found.map(|finding| Finding { severity: grade::severity(&finding, settings), ..finding });
     graded.map(|finding| recreation::without_unsafe_delete(finding, &change, after)).collect()

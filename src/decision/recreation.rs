@@ -2,7 +2,8 @@
 
 use super::{Outcome, on_request};
 use crate::{
-    Action, Change, Deployer, Finding, Kind, Object, Operation, Rule, context::World, finding::Ground, model::Workload,
+    Action, Change, Deployer, Finding, Kind, Object, Operation, Rule, context::World, finding::Evidence,
+    model::Workload,
 };
 
 /// Takes the plan out of a fix that deletes the object, if creating it again would then be denied.
@@ -15,7 +16,7 @@ pub(super) fn without_unsafe_delete(finding: Finding, change: &Change, world: Wo
 
 /// Makes a refusal a warning where a deployer may get past it. Force needs the server's own answer, which a denial hides.
 pub(super) fn unless_sidestepped(finding: Finding, change: &Change, world: World) -> Finding {
-    match (finding.facts.ground == Ground::Refused).then(|| detour(change, world)).flatten() {
+    match (finding.facts.evidence == Evidence::Refused).then(|| detour(change, world)).flatten() {
         Some(detour) => Finding { message: format!("{}; but {detour}", finding.message), ..finding }.advisory(),
         None => finding,
     }

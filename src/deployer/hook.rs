@@ -51,7 +51,7 @@ pub(crate) enum Stage {
 
 /// When a tool creates an object. It waits for a hook before it goes on to a later slot.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) struct Slot {
+pub(crate) struct HookOrder {
     pub stage: Stage,
     pub order: i64,
 }
@@ -73,8 +73,8 @@ impl Hook {
         self.events.iter().copied().filter(|event| event.occasions.contains(&occasion)).min_by_key(|event| event.stage)
     }
 
-    pub fn slot(&self, occasion: Occasion) -> Option<Slot> {
-        self.event(occasion).map(|event| Slot { stage: event.stage, order: self.order })
+    pub fn order_on(&self, occasion: Occasion) -> Option<HookOrder> {
+        self.event(occasion).map(|event| HookOrder { stage: event.stage, order: self.order })
     }
 
     /// Whether the next deploy runs it. A release that looks new may be an upgrade of which only the hooks are given.

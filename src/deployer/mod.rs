@@ -12,7 +12,7 @@ mod tool;
 pub(crate) mod unit;
 
 pub(crate) use force::{Force, Forced};
-pub(crate) use hook::{Hook, Occasion, Slot, Stage};
+pub(crate) use hook::{Hook, HookOrder, Occasion, Stage};
 pub use name::{Applier, Deployer, UnknownDeployer};
 pub(crate) use reconciler::Reconciler;
 pub(crate) use tool::Marker;

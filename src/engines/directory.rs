@@ -5,7 +5,7 @@ use crate::{
     Field,
     model::{
         Process,
-        process::{Mounted, Place, Sight, Value, is_within},
+        process::{Mounted, Place, Value, Visibility, is_within},
     },
     prose,
 };
@@ -47,7 +47,7 @@ impl<'a> Directory<'a> {
         }
         let is_certain = is_plain && !may_be_configured(process, layout);
         let is_certain = match process.first_of(layout.variables.iter().copied()) {
-            Some(path) if path.sight != Sight::Perhaps => return at(path, is_certain, false),
+            Some(path) if path.visibility != Visibility::Perhaps => return at(path, is_certain, false),
             perhaps => is_certain && perhaps.is_none(),
         };
         let major = version.map_or_else(|| "MAJOR".to_owned(), |version| version.major().to_string());
@@ -76,7 +76,7 @@ impl<'a> Directory<'a> {
 
     /// Its path in the container, for a message.
     pub fn shown(&self) -> &str {
-        if self.path.source.is_some() && self.path.sight != Sight::Plain { HIDDEN } else { &self.path.text }
+        if self.path.source.is_some() && self.path.visibility != Visibility::Plain { HIDDEN } else { &self.path.text }
     }
 
     /// Its place in its claim, for a message.
@@ -115,15 +115,15 @@ fn may_be_configured(process: &Process, layout: &Layout) -> bool {
 /// `name` in the folder that a variable names, or else in `default`.
 pub(super) fn below(process: &Process, variable: &str, default: &str, name: Value) -> Value {
     match process.first_of([variable]) {
-        Some(base) if base.sight != Sight::Perhaps => Value {
+        Some(base) if base.visibility != Visibility::Perhaps => Value {
             text: format!("{}/{}", base.text.trim_end_matches('/'), name.text),
-            sight: base.sight.max(name.sight),
+            visibility: base.visibility.max(name.visibility),
             source: base.source.or(name.source),
             field: base.field,
         },
         perhaps => {
-            let sight = perhaps.map_or(name.sight, |_| Sight::Perhaps);
-            Value { text: format!("{default}/{}", name.text), sight, ..name }
+            let visibility = perhaps.map_or(name.visibility, |_| Visibility::Perhaps);
+            Value { text: format!("{default}/{}", name.text), visibility, ..name }
         }
     }
 }

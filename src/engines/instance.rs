@@ -1,12 +1,12 @@
 use std::fmt;
 
 use super::{
-    Directory, Engine, FirstStart, Layout, Named, Version,
-    steps::{Caution, Steps},
+    Directory, Engine, FirstStart, KnownImage, Layout, Version,
+    compatibility::{Caution, Compatibility},
 };
 use crate::model::{
     Process,
-    process::{Sight, Value},
+    process::{Value, Visibility},
 };
 
 /// A container whose image holds an engine.
@@ -24,9 +24,9 @@ pub(crate) struct Instance<'a> {
 }
 
 impl<'a> Instance<'a> {
-    pub fn new(process: &'a Process<'a>, Named { engine, image }: Named) -> Option<Self> {
+    pub fn new(process: &'a Process<'a>, KnownImage { engine, image }: KnownImage) -> Option<Self> {
         let (container, tag) = (process.container, process.container.image().tag);
-        let version = engine.steps.as_ref().and_then(|steps| steps.version_in(tag));
+        let version = engine.compatibility.as_ref().and_then(|compatibility| compatibility.version_in(tag));
         let runs_server = |first: &str| {
             let program = first.rsplit('/').next().unwrap_or_default();
             engine.programs.contains(&program) || program == "docker-entrypoint.sh"
@@ -65,37 +65,39 @@ impl<'a> Instance<'a> {
         })
     }
 
-    pub(super) fn steps(&self) -> Option<&'static Steps> {
-        self.engine.steps.as_ref()
+    pub(super) fn compatibility(&self) -> Option<&'static Compatibility> {
+        self.engine.compatibility.as_ref()
     }
 
     pub fn series(&self) -> Option<Version> {
-        Some(self.steps()?.series_of(self.version?))
+        Some(self.compatibility()?.series_of(self.version?))
     }
 
     /// The newest version of its engine that the table knows.
     pub fn newest_known(&self) -> Option<Version> {
-        Some(self.steps()?.newest)
+        Some(self.compatibility()?.newest)
     }
 
-    pub fn is_uncharted(&self) -> bool {
+    pub fn is_too_new(&self) -> bool {
         self.newest_known().zip(self.version).is_some_and(|(newest, version)| newest.precedes(version))
     }
 
     /// Whether a version that a user wrote is this one's, and not also that of `other`.
     pub fn is_named_by(&self, text: &str, other: &Self) -> bool {
-        let Some((steps, named)) = self.steps().and_then(|steps| Some((steps, steps.version_in(text)?))) else {
+        let Some((compatibility, named)) =
+            self.compatibility().and_then(|compatibility| Some((compatibility, compatibility.version_in(text)?)))
+        else {
             return false;
         };
         let tells_apart = |named: Version| {
             let covers = |instance: &Self| instance.version.is_some_and(|version| version.overlaps(named));
             (covers(self) || self.version.is_none()) && !(covers(other) && other.engine.id == self.engine.id)
         };
-        tells_apart(named) || tells_apart(steps.series_of(named))
+        tells_apart(named) || tells_apart(compatibility.series_of(named))
     }
 
     pub fn caution_after(&self, old: &Self) -> Option<Caution> {
-        (self.steps().filter(|_| old.engine.id == self.engine.id)?.caution)(old, self)
+        (self.compatibility().filter(|_| old.engine.id == self.engine.id)?.caution)(old, self)
     }
 
     /// The user that it starts as, where that is known.
@@ -121,10 +123,10 @@ impl<'a> Instance<'a> {
         let process = self.process;
         let given = value.variables.split(' ').filter_map(|name| {
             let path = process.first_of([format!("{name}_FILE").as_str(), &format!("{name}__FILE")]);
-            let from_file = path.filter(|path| path.sight != Sight::Perhaps).map(|path| process.file(&path));
+            let from_file = path.filter(|path| path.visibility != Visibility::Perhaps).map(|path| process.file(&path));
             Some((name, from_file.or_else(|| process.first_of([name]))?))
         });
-        given.min_by_key(|(_, value)| value.sight == Sight::Perhaps)
+        given.min_by_key(|(_, value)| value.visibility == Visibility::Perhaps)
     }
 }
 

@@ -75,13 +75,13 @@ impl Layout {
 
 /// What an image's name says that it holds.
 #[derive(Clone, Copy)]
-pub(crate) struct Named {
+pub(crate) struct KnownImage {
     pub engine: &'static Engine,
     /// The listed image that it is. Without one it has the engine's versions, but maybe none of its layouts.
     pub image: Option<&'static str>,
 }
 
-impl Named {
+impl KnownImage {
     pub fn of(image: Image) -> Option<Self> {
         // Bitnami's images have moved between these.
         let publisher = match image.publisher() {
@@ -113,15 +113,20 @@ impl Named {
 
     /// Whether an image is a later patch release of another, with no version between them that the table marks.
     pub fn is_patch(self, old: Image, new: Image) -> bool {
-        let Some(steps) = &self.engine.steps else { return false };
-        let Some((from, to)) = steps.version_in(old.tag).zip(steps.version_in(new.tag)) else { return false };
+        let Some(compatibility) = &self.engine.compatibility else { return false };
+        let Some((from, to)) = compatibility.version_in(old.tag).zip(compatibility.version_in(new.tag)) else {
+            return false;
+        };
         let [was, now] = [old, new].map(|image| image.tag.chars().filter(|c| !c.is_ascii_digit()));
-        let walls = steps.walls.iter().flat_map(|wall| [&wall.written_by, &wall.opened_by]);
-        let mut ranges = self.engine.layouts.iter().map(|layout| &layout.versions).chain(walls);
+        let incompatibilities = compatibility
+            .incompatibilities
+            .iter()
+            .flat_map(|incompatibility| [&incompatibility.written_by, &incompatibility.opened_by]);
+        let mut ranges = self.engine.layouts.iter().map(|layout| &layout.versions).chain(incompatibilities);
         old.repository == new.repository
             && was.eq(now)
             && from.precedes(to)
-            && steps.series_of(from) == steps.series_of(to)
+            && compatibility.series_of(from) == compatibility.series_of(to)
             && ranges.all(|range| range.contains(&from.lowest()) == range.contains(&to.highest()))
     }
 

@@ -1,25 +1,25 @@
 //! What is known of the programs that keep data on a volume. A new one is a file in `table/`.
 
+mod compatibility;
 mod directory;
 mod instance;
 mod layout;
 mod peers;
 #[cfg(feature = "schema")]
 mod sheet;
-mod step;
-mod steps;
 mod table;
 mod version;
+mod version_change;
 
 pub(crate) use directory::Directory;
 pub(crate) use instance::Instance;
-pub(crate) use layout::{Layout, NAMES, Named};
+pub(crate) use layout::{KnownImage, Layout, NAMES};
 pub(crate) use peers::{hostname_keeper, voter};
 #[cfg(feature = "schema")]
 pub use sheet::engine_sheets;
-pub(crate) use step::{Direction, Prospect, Step};
+pub(crate) use version_change::{Direction, Risk, VersionChange};
 
-use self::{steps::Steps, version::Version};
+use self::{compatibility::Compatibility, version::Version};
 use crate::model::Process;
 
 pub(crate) struct Engine {
@@ -33,7 +33,7 @@ pub(crate) struct Engine {
     /// The first that fits an image is its own.
     pub layouts: &'static [Layout],
     /// None if only its directory is known.
-    pub steps: Option<Steps>,
+    pub compatibility: Option<Compatibility>,
     pub first_start: &'static [FirstStart],
     /// Whether it is often meant to run without a claim, as a cache does.
     pub is_disposable: fn(&Process) -> bool,
@@ -67,7 +67,7 @@ impl Engine {
         names: &[],
         programs: &[],
         layouts: &[],
-        steps: None,
+        compatibility: None,
         first_start: &[],
         is_disposable: |_| false,
         has_outside_database: |_| false,

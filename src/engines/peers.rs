@@ -1,6 +1,6 @@
 //! Programs whose pods know each other: by hostnames that they write into their data, or by voting.
 
-use super::Named;
+use super::KnownImage;
 use crate::{Kind, model::Process};
 
 /// One that is not in the table of engines.
@@ -28,17 +28,17 @@ const OTHERS: [Other; 9] = [
 ];
 
 /// The name of the program in a container, if its data may hold hostnames.
-pub(crate) fn hostname_keeper(process: &Process, named: Option<Named>) -> Option<&'static str> {
+pub(crate) fn hostname_keeper(process: &Process, named: Option<KnownImage>) -> Option<&'static str> {
     match named {
-        Some(Named { engine, .. }) => (engine.keeps_hostnames)(process).then_some(engine.title),
+        Some(KnownImage { engine, .. }) => (engine.keeps_hostnames)(process).then_some(engine.title),
         None => other_in(process).map(|other| other.title),
     }
 }
 
 /// The name of the program in a container, if it works only while a majority of its pods do.
-pub(crate) fn voter(process: &Process, named: Option<Named>) -> Option<&'static str> {
+pub(crate) fn voter(process: &Process, named: Option<KnownImage>) -> Option<&'static str> {
     match named {
-        Some(Named { engine, .. }) => (engine.votes)(process).then_some(engine.title),
+        Some(KnownImage { engine, .. }) => (engine.votes)(process).then_some(engine.title),
         None => other_in(process).filter(|other| (other.votes)(process)).map(|other| other.title),
     }
 }

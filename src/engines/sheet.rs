@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use super::{
     Direction, Engine, Layout, NAMES, Version,
-    steps::{Down, Steps, Up, Wall},
+    compatibility::{Compatibility, Down, Incompatibility, Up},
     table::ENGINES,
     version::{Exact, since},
 };
@@ -27,7 +27,7 @@ fn sheet(engine: &Engine) -> Value {
         "title": engine.title,
         "names": engine.names,
         "layouts": engine.layouts.iter().map(layout).collect::<Value>(),
-        "steps": engine.steps.as_ref().map(steps),
+        "steps": engine.compatibility.as_ref().map(compatibility),
         "first_start": variables.collect::<Value>(),
         "sources": engine.sources,
     })
@@ -59,8 +59,8 @@ fn layout(layout: &Layout) -> Value {
     })
 }
 
-fn steps(steps: &Steps) -> Value {
-    let up = match steps.up {
+fn compatibility(compatibility: &Compatibility) -> Value {
+    let up = match compatibility.up {
         Up::Never => "Only within a major version.".to_owned(),
         Up::EachMajor => "One major version at a time.".to_owned(),
         Up::Stops([]) => "To any newer version.".to_owned(),
@@ -72,7 +72,7 @@ fn steps(steps: &Steps) -> Value {
             format!("Through each of {}.", stops.collect::<Vec<_>>().join(", "))
         }
     };
-    let down = match steps.down {
+    let down = match compatibility.down {
         Down::Starts => "To any older version.",
         Down::UntilFinalised => {
             "To an older series it depends on what the newer one has written, so that is a warning."
@@ -82,23 +82,24 @@ fn steps(steps: &Steps) -> Value {
         Down::Never => "Never, even by a patch release.",
     };
     json!({
-        "newest": steps.newest.to_string(),
+        "newest": compatibility.newest.to_string(),
         "up": up,
         "down": down,
-        "kin": prose::list(steps.kin.iter().map(|id| title(id))),
-        "walls": steps.walls.iter().map(wall).collect::<Value>(),
-        "preparation": steps.preparation,
-        "transfer": steps.transfer,
+        "kin": prose::list(compatibility.also_opens.iter().map(|id| title(id))),
+        "walls": compatibility.incompatibilities.iter().map(incompatibility).collect::<Value>(),
+        "preparation": compatibility.preparation,
+        "transfer": compatibility.transfer,
     })
 }
 
-fn wall(wall: &Wall) -> String {
-    let writer = wall.writer.map(|id| format!("{}, ", title(id))).unwrap_or_default();
-    let (written, opened) = (versions(&wall.written_by), versions(&wall.opened_by));
-    let condition = if wall.condition.is_empty() { String::new() } else { format!(", {}", wall.condition) };
-    let older = if wall.direction == Direction::Down
-        && wall.opened_by.contains(&wall.written_by.start)
-        && wall.writer.is_none()
+fn incompatibility(incompatibility: &Incompatibility) -> String {
+    let writer = incompatibility.writer.map(|id| format!("{}, ", title(id))).unwrap_or_default();
+    let (written, opened) = (versions(&incompatibility.written_by), versions(&incompatibility.opened_by));
+    let condition =
+        if incompatibility.condition.is_empty() { String::new() } else { format!(", {}", incompatibility.condition) };
+    let older = if incompatibility.direction == Direction::Down
+        && incompatibility.opened_by.contains(&incompatibility.written_by.start)
+        && incompatibility.writer.is_none()
     {
         ", on a step down"
     } else {

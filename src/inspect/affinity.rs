@@ -2,7 +2,7 @@ use crate::{
     Kind, Object,
     context::Context,
     model::{
-        Json, Life, Workload,
+        Json, PodLifetime, Workload,
         placement::{required_labels, selects},
     },
     release::ByLabel,
@@ -18,8 +18,9 @@ pub(super) fn follows_one_node(workload: Workload, cx: Context) -> bool {
 /// Whether the release has a workload with such pods that may land on several nodes.
 fn will_spread(selector: &Json, namespace: &str, cx: Context) -> bool {
     let spreading = cx.release().memo("spreading workloads", namespace, || {
-        let spreads =
-            |it: &Workload| (it.life() == Life::OnEveryNode || it.replicas() > 1) && !it.placement().is_pinned();
+        let spreads = |it: &Workload| {
+            (it.lifetime() == PodLifetime::OnEveryNode || it.replicas() > 1) && !it.placement().is_pinned()
+        };
         let labels: Vec<_> =
             cx.release().workloads(namespace).filter(spreads).map(|it| it.pod_labels().clone()).collect();
         (ByLabel::new(labels.iter().enumerate()), labels)

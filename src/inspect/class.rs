@@ -1,7 +1,7 @@
 use crate::{
     Kind, Object,
     context::Context,
-    gap::Gap,
+    missed_lookup::MissedLookup,
     model::{Claim, ClassName, class},
 };
 
@@ -14,7 +14,7 @@ pub(crate) fn class_of(claim: Claim, cx: Context) -> Option<Object> {
             let default = class::default_in(&cx.list(Kind::StorageClass, None)?);
             if default.is_none() {
                 let subject = "the default StorageClass".to_owned();
-                cx.note(Gap { kind: Kind::StorageClass, subject, cause: None });
+                cx.note(MissedLookup { kind: Kind::StorageClass, subject, cause: None });
             }
             default
         }

@@ -6,7 +6,7 @@ use super::{affinity::follows_one_node, class_of};
 use crate::{
     Answer, Finding, Kind, Object, Unknown,
     context::Context,
-    finding::Ground,
+    finding::Evidence,
     model::{
         Claim, Json, Mount, Workload, allows_many_nodes,
         drivers::{self, Attachment},
@@ -84,8 +84,8 @@ impl<'a> Disk<'a> {
 
     /// Points a finding at this claim too, and keeps it from being denied without evidence.
     pub fn cite_in(&self, finding: Finding) -> Finding {
-        let ground = if self.contention == Contention::LikelyBlocked { Ground::Likely } else { Ground::Shown };
-        finding.related(&self.claim, "spec.accessModes", format!("but {}", self.limit())).resting_on(ground)
+        let evidence = if self.contention == Contention::LikelyBlocked { Evidence::Likely } else { Evidence::Shown };
+        finding.related(&self.claim, "spec.accessModes", format!("but {}", self.limit())).with_evidence(evidence)
     }
 }
 

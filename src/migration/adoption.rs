@@ -5,7 +5,7 @@ use super::{
     draft::Draft,
     steps::{Bind, Mark},
 };
-use crate::{Change, Deployer, Kind, deployer::Hook, plan::Deed};
+use crate::{Change, Deployer, Kind, deployer::Hook, plan::FixAction};
 
 /// The hook that the live claim is, if its manifest is one no more.
 pub(super) fn former_hook(change: &Change) -> Option<Hook> {
@@ -15,7 +15,7 @@ pub(super) fn former_hook(change: &Change) -> Option<Hook> {
 
 pub(super) fn plan(change: &Change, hook: &Hook, draft: &mut Draft) -> Result<(), Halt> {
     let Some(live) = change.before() else { return Ok(()) };
-    let mut patch = Deed::Unhook { annotations: hook.annotations.clone() }.merge_patch().unwrap_or_default();
+    let mut patch = FixAction::Unhook { annotations: hook.annotations.clone() }.merge_patch().unwrap_or_default();
     if hook.runner == Deployer::Helm {
         patch = patch.merged(&draft.release_marks(&change.as_written(), live)?);
     }

@@ -11,7 +11,7 @@ use super::{
 use crate::{
     Change, Cluster, Finding, Kind, Object, ObjectId,
     context::Context,
-    model::{Claim, Series, Workload},
+    model::{Claim, ClaimSeries, Workload},
     prose,
     release::{Index, Side, grouped, or_empty},
     rules::{claim_removed, retention_deletes_claims},
@@ -154,7 +154,7 @@ fn by_namespace<'a>(workloads: impl Iterator<Item = Workload<'a>>) -> Index<&'a 
 /// Whether one of these workloads uses a claim, or would if it were scaled up.
 fn is_for_any(claim: &Object, workloads: &Index<&str, Workload>) -> bool {
     or_empty(workloads.get(claim.namespace())).iter().any(|workload| {
-        let is_within_reach = |series: &Series| series.ordinal_of(claim.name()) >= Some(workload.ordinals().start);
+        let is_within_reach = |series: &ClaimSeries| series.ordinal_of(claim.name()) >= Some(workload.ordinals().start);
         workload.uses(claim.name()) || workload.object.series().iter().any(is_within_reach)
     })
 }

@@ -7,7 +7,7 @@ use crate::{
     Answer, Change, Kind, Object,
     context::Context,
     inspect::claims_in,
-    model::{Claim, Container, Series, Workload},
+    model::{Claim, ClaimSeries, Container, Workload},
     release::Side,
 };
 
@@ -25,7 +25,7 @@ pub(super) struct Slot<'a> {
     /// The claim's name, or that of the first.
     pub claim: String,
     /// Set where each pod has its own claim.
-    pub series: Option<Series>,
+    pub series: Option<ClaimSeries>,
     /// The claim's manifest, or the template. None for a claim that nothing makes.
     pub declared: Option<Object>,
     /// Each program that mounts it, with its path.

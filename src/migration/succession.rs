@@ -10,7 +10,7 @@ use super::{
 use crate::{
     Change, Kind,
     context::Context,
-    model::{Claim, Workload, diff::Difference, frozen},
+    model::{Claim, Workload, diff::Difference, immutable},
     replacement::{Obstacle, has_partition, is_in_partitioned_rollout},
 };
 
@@ -38,7 +38,7 @@ impl<'a> Succession<'a> {
         let mut all = BTreeMap::new();
         for change in changes.iter().filter(|change| change.is_of(Kind::StatefulSet)) {
             let Some(((old, new), (key, set))) = change.updated().zip(between(change, change)) else { continue };
-            all.insert(key, Self { edits: frozen::refused_edits(old, new, cx.settings().kube_version), ..set });
+            all.insert(key, Self { edits: immutable::refused_edits(old, new, cx.settings().kube_version), ..set });
         }
         for link in &pairing.links {
             let Some((key, found)) = between(link.from.change, link.to.change) else { continue };

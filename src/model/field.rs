@@ -50,13 +50,13 @@ impl Field {
 
 /// The way to where a walk through an object stands. Unlike a [`Field`], it costs no allocation for each step.
 #[derive(Clone, Copy)]
-pub(super) enum Trail<'a> {
+pub(super) enum LazyField<'a> {
     Root,
-    Key(&'a Trail<'a>, &'a str),
-    Index(&'a Trail<'a>, usize),
+    Key(&'a LazyField<'a>, &'a str),
+    Index(&'a LazyField<'a>, usize),
 }
 
-impl Trail<'_> {
+impl LazyField<'_> {
     pub fn field(self) -> Field {
         match self {
             Self::Root => Field::default(),

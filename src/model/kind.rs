@@ -4,8 +4,8 @@ use std::fmt;
 
 use super::{
     Json, Object, operators,
-    series::{self, Series},
-    strategy::Handover,
+    series::{self, ClaimSeries},
+    strategy::Surge,
 };
 
 /// What rules know of a kind.
@@ -13,17 +13,17 @@ pub(crate) struct Traits {
     scope: Scope,
     is_custom: bool,
     pub pods: Option<Pods>,
-    pub frozen: Frozen,
+    pub immutable: Immutable,
     /// The claims that its controller makes for it.
-    pub(super) claims: Option<fn(&Json) -> Vec<Series>>,
+    pub(super) claims: Option<fn(&Json) -> Vec<ClaimSeries>>,
     /// How its controller replaces a single pod, if it may start the new one before the old one has gone.
-    pub(super) handover: fn(&Object) -> Option<Handover>,
-    pub sought: Sought,
+    pub(super) surge: fn(&Object) -> Option<Surge>,
+    pub live_read: LiveRead,
 }
 
 /// When a cluster is asked for the live form of a manifest.
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Sought {
+pub(crate) enum LiveRead {
     Always,
     /// Only if it is a hook that may be left over, as a cluster is never asked what it holds.
     AsHook,
@@ -42,11 +42,11 @@ enum Scope {
 pub(crate) struct Pods {
     /// The path to their spec.
     pub spec: &'static str,
-    pub life: Life,
+    pub lifetime: PodLifetime,
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Life {
+pub(crate) enum PodLifetime {
     /// `spec.replicas` of them run for good.
     Replicated,
     /// One runs on every node.
@@ -59,7 +59,7 @@ pub(crate) enum Life {
 
 /// Which edits the API server refuses. Advice matches on this with no default, so a new case cannot get another's.
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Frozen {
+pub(crate) enum Immutable {
     Nothing,
     Selector,
     StatefulSet,
@@ -72,18 +72,18 @@ const PLAIN: Traits = Traits {
     scope: Scope::Namespace,
     is_custom: false,
     pods: None,
-    frozen: Frozen::Nothing,
+    immutable: Immutable::Nothing,
     claims: None,
-    handover: |_| None,
-    sought: Sought::Always,
+    surge: |_| None,
+    live_read: LiveRead::Always,
 };
 
-const fn pods(spec: &'static str, life: Life) -> Option<Pods> {
-    Some(Pods { spec, life })
+const fn pods(spec: &'static str, lifetime: PodLifetime) -> Option<Pods> {
+    Some(Pods { spec, lifetime })
 }
 
-const fn template(life: Life) -> Option<Pods> {
-    pods("spec.template.spec", life)
+const fn template(lifetime: PodLifetime) -> Option<Pods> {
+    pods("spec.template.spec", lifetime)
 }
 
 macro_rules! kinds {
@@ -123,23 +123,23 @@ macro_rules! kinds {
 
 kinds! {
     Deployment = "Deployment", "apps/v1", "deployments",
-        pods: template(Life::Replicated), frozen: Frozen::Selector, handover: Handover::of_deployment;
+        pods: template(PodLifetime::Replicated), immutable: Immutable::Selector, surge: Surge::of_deployment;
     StatefulSet = "StatefulSet", "apps/v1", "statefulsets",
-        pods: template(Life::Replicated), frozen: Frozen::StatefulSet, claims: Some(series::of_stateful_set);
-    DaemonSet = "DaemonSet", "apps/v1", "daemonsets", pods: template(Life::OnEveryNode), frozen: Frozen::Selector;
-    ReplicaSet = "ReplicaSet", "apps/v1", "replicasets", pods: template(Life::Replicated), frozen: Frozen::Selector;
-    Job = "Job", "batch/v1", "jobs", pods: template(Life::ToCompletion), frozen: Frozen::Job;
-    CronJob = "CronJob", "batch/v1", "cronjobs", pods: pods("spec.jobTemplate.spec.template.spec", Life::ToCompletion);
-    Pod = "Pod", "v1", "pods", pods: pods("spec", Life::Single);
-    Service = "Service", "v1", "services", frozen: Frozen::Service;
-    Claim = "PersistentVolumeClaim", "v1", "persistentvolumeclaims", frozen: Frozen::Claim;
+        pods: template(PodLifetime::Replicated), immutable: Immutable::StatefulSet, claims: Some(series::of_stateful_set);
+    DaemonSet = "DaemonSet", "apps/v1", "daemonsets", pods: template(PodLifetime::OnEveryNode), immutable: Immutable::Selector;
+    ReplicaSet = "ReplicaSet", "apps/v1", "replicasets", pods: template(PodLifetime::Replicated), immutable: Immutable::Selector;
+    Job = "Job", "batch/v1", "jobs", pods: template(PodLifetime::ToCompletion), immutable: Immutable::Job;
+    CronJob = "CronJob", "batch/v1", "cronjobs", pods: pods("spec.jobTemplate.spec.template.spec", PodLifetime::ToCompletion);
+    Pod = "Pod", "v1", "pods", pods: pods("spec", PodLifetime::Single);
+    Service = "Service", "v1", "services", immutable: Immutable::Service;
+    Claim = "PersistentVolumeClaim", "v1", "persistentvolumeclaims", immutable: Immutable::Claim;
     Volume = "PersistentVolume", "v1", "persistentvolumes", scope: Scope::Cluster;
     StorageClass = "StorageClass", "storage.k8s.io/v1", "storageclasses", scope: Scope::Cluster;
     CsiDriver = "CSIDriver", "storage.k8s.io/v1", "csidrivers", scope: Scope::Cluster;
     Autoscaler = "HorizontalPodAutoscaler", "autoscaling/v2", "horizontalpodautoscalers";
     Event = "Event", "v1", "events";
-    Secret = "Secret", "v1", "secrets", sought: Sought::AsHook;
-    ConfigMap = "ConfigMap", "v1", "configmaps", sought: Sought::AsHook;
+    Secret = "Secret", "v1", "secrets", live_read: LiveRead::AsHook;
+    ConfigMap = "ConfigMap", "v1", "configmaps", live_read: LiveRead::AsHook;
     Prometheus = "Prometheus", "monitoring.coreos.com/v1", "prometheuses",
         is_custom: true, claims: Some(|json| operators::prometheus(json, "prometheus", "db"));
     PrometheusAgent = "PrometheusAgent", "monitoring.coreos.com/v1alpha1", "prometheusagents",
@@ -173,15 +173,15 @@ kinds! {
     Application = "Application", "argoproj.io/v1alpha1", "applications", is_custom: true;
     ApplicationSet = "ApplicationSet", "argoproj.io/v1alpha1", "applicationsets", is_custom: true;
     Rollout = "Rollout", "argoproj.io/v1alpha1", "rollouts",
-        is_custom: true, pods: template(Life::Replicated), handover: Handover::of_rollout;
-    ServiceAccount = "ServiceAccount", "v1", "serviceaccounts", sought: Sought::OnlyAsHook;
-    Role = "Role", "rbac.authorization.k8s.io/v1", "roles", sought: Sought::OnlyAsHook;
-    RoleBinding = "RoleBinding", "rbac.authorization.k8s.io/v1", "rolebindings", sought: Sought::OnlyAsHook;
+        is_custom: true, pods: template(PodLifetime::Replicated), surge: Surge::of_rollout;
+    ServiceAccount = "ServiceAccount", "v1", "serviceaccounts", live_read: LiveRead::OnlyAsHook;
+    Role = "Role", "rbac.authorization.k8s.io/v1", "roles", live_read: LiveRead::OnlyAsHook;
+    RoleBinding = "RoleBinding", "rbac.authorization.k8s.io/v1", "rolebindings", live_read: LiveRead::OnlyAsHook;
     ClusterRole = "ClusterRole", "rbac.authorization.k8s.io/v1", "clusterroles",
-        scope: Scope::Cluster, sought: Sought::OnlyAsHook;
+        scope: Scope::Cluster, live_read: LiveRead::OnlyAsHook;
     ClusterRoleBinding = "ClusterRoleBinding", "rbac.authorization.k8s.io/v1", "clusterrolebindings",
-        scope: Scope::Cluster, sought: Sought::OnlyAsHook;
-    Quota = "ResourceQuota", "v1", "resourcequotas", sought: Sought::OnlyAsHook;
+        scope: Scope::Cluster, live_read: LiveRead::OnlyAsHook;
+    Quota = "ResourceQuota", "v1", "resourcequotas", live_read: LiveRead::OnlyAsHook;
 }
 
 impl Kind {

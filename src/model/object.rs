@@ -3,7 +3,7 @@ use std::{fmt, time::SystemTime};
 use serde::{Deserialize, Serialize, Serializer};
 use serde_json::Value;
 
-use super::{Edit, Frozen, Json, Kind, Series, kind::group_of};
+use super::{ClaimSeries, Edit, Immutable, Json, Kind, kind::group_of};
 
 pub(crate) const PROTECTION: &str = "statewarden/protect";
 
@@ -13,7 +13,7 @@ pub struct Object {
     kind: Option<Kind>,
     json: Json,
     /// Whether it was read from text that a variable or an encrypted value may be in.
-    may_have_blanks: bool,
+    may_have_placeholders: bool,
 }
 
 /// What identifies an object across API versions.
@@ -53,19 +53,19 @@ impl Object {
     /// Of whichever kind it says that it is.
     pub(super) fn of_own_kind(json: Json) -> Self {
         let group = group_of(json["apiVersion"].text().unwrap_or_default());
-        Self { kind: Kind::find(group, json["kind"].text().unwrap_or_default()), json, may_have_blanks: false }
+        Self { kind: Kind::find(group, json["kind"].text().unwrap_or_default()), json, may_have_placeholders: false }
     }
 
     pub(crate) fn of_kind(kind: Kind, json: Json) -> Self {
-        Self { kind: Some(kind), json, may_have_blanks: false }
+        Self { kind: Some(kind), json, may_have_placeholders: false }
     }
 
-    pub(super) fn allowing_blanks(self) -> Self {
-        Self { may_have_blanks: true, ..self }
+    pub(super) fn allowing_placeholders(self) -> Self {
+        Self { may_have_placeholders: true, ..self }
     }
 
-    pub(super) fn may_have_blanks(&self) -> bool {
-        self.may_have_blanks
+    pub(super) fn may_have_placeholders(&self) -> bool {
+        self.may_have_placeholders
     }
 
     /// Puts the object in `namespace`, unless it names its own or is of a cluster-wide [`Kind`].
@@ -126,12 +126,12 @@ impl Object {
         self.kind == Some(kind)
     }
 
-    pub(crate) fn frozen(&self) -> Frozen {
-        self.kind.map_or(Frozen::Nothing, |kind| kind.traits().frozen)
+    pub(crate) fn immutable(&self) -> Immutable {
+        self.kind.map_or(Immutable::Nothing, |kind| kind.traits().immutable)
     }
 
     /// The claims that its controller makes for it.
-    pub(crate) fn series(&self) -> Vec<Series> {
+    pub(crate) fn series(&self) -> Vec<ClaimSeries> {
         self.kind.and_then(|kind| kind.traits().claims).map_or_else(Vec::new, |series| series(&self.json))
     }
 

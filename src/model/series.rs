@@ -6,7 +6,7 @@ use super::{Field, Json, Object};
 
 /// Claims named `<stem>-<ordinal>`.
 #[derive(Clone, Debug)]
-pub(crate) struct Series {
+pub(crate) struct ClaimSeries {
     /// The part that these claims play in their owner, which stays the same when the owner is renamed.
     pub role: String,
     pub stem: String,
@@ -24,7 +24,7 @@ pub(crate) struct Series {
     owner_uid: Json,
 }
 
-impl Series {
+impl ClaimSeries {
     pub(super) fn new(role: impl Into<String>, stem: String, field: Field) -> Self {
         Self {
             role: role.into(),
@@ -124,11 +124,11 @@ pub(crate) fn name_of(object: &Json) -> &str {
     object.at("metadata.name").text().unwrap_or_default()
 }
 
-pub(super) fn of_stateful_set(set: &Json) -> Vec<Series> {
+pub(super) fn of_stateful_set(set: &Json) -> Vec<ClaimSeries> {
     let spec = &set["spec"];
     let series = |(position, template): (usize, &Json)| {
         let field = Field::at("spec.volumeClaimTemplates").index(position).then("metadata.name");
-        Series::new(name_of(template), format!("{}-{}", name_of(template), name_of(set)), field)
+        ClaimSeries::new(name_of(template), format!("{}-{}", name_of(template), name_of(set)), field)
             .numbered(spec.at("ordinals.start").int().unwrap_or(0), &spec["replicas"])
             .going_with_owner(is_deleted_by(&spec["persistentVolumeClaimRetentionPolicy"]))
             .seeded(is_seeded(&template["spec"]))

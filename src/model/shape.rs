@@ -3,7 +3,7 @@
 use serde::{Deserialize, Deserializer};
 use serde_json::Value;
 
-use super::{Claim, Field, Json, Kind, Object, Quantity, Workload, is_blank, strategy};
+use super::{Claim, Field, Json, Kind, Object, Quantity, Workload, is_placeholder, strategy};
 
 /// An object or a request that Kubernetes itself could not read.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -72,7 +72,7 @@ impl Object {
     /// The same for a manifest in which a variable or an encrypted value may stand for any field's.
     #[doc(hidden)]
     pub fn with_blanks<'de, D: Deserializer<'de>>(parser: D) -> Result<Result<Self, Malformed>, D::Error> {
-        Json::deserialize(parser).map(|json| Self::of_own_kind(json).allowing_blanks().if_sound())
+        Json::deserialize(parser).map(|json| Self::of_own_kind(json).allowing_placeholders().if_sound())
     }
 
     pub(crate) fn checked(json: Json) -> Result<Self, Malformed> {
@@ -89,7 +89,7 @@ impl Object {
 
     /// Whether a value of the wrong type is no fault, as it is missing or yet to be filled in.
     fn excuses(&self, value: &Json) -> bool {
-        value.is_null() || (self.may_have_blanks() && value.text().is_some_and(is_blank))
+        value.is_null() || (self.may_have_placeholders() && value.text().is_some_and(is_placeholder))
     }
 }
 

@@ -3,7 +3,7 @@
 use super::{Json, Kind, Object, Workload};
 
 /// How a new pod comes to run beside the one old pod that it replaces.
-pub(crate) struct Handover {
+pub(crate) struct Surge {
     /// The field that says so.
     pub field: &'static str,
     /// Why the old pod stays until the new one is ready. None if it goes without waiting.
@@ -12,10 +12,10 @@ pub(crate) struct Handover {
 
 /// Which of a StatefulSet's pods its controller replaces when the template changes.
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Staging {
+pub(crate) enum UpdateStrategy {
     OnDelete,
     /// All but the first so many.
-    Rolling {
+    RollingUpdate {
         partition: i64,
     },
 }
@@ -24,12 +24,12 @@ pub(crate) enum Staging {
 ///
 /// With more replicas on a single-node claim, no strategy helps.
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) struct Rolling {
+pub(crate) struct RollingUpdate {
     pub max_surge: Json,
     pub max_unavailable: Json,
 }
 
-impl Rolling {
+impl RollingUpdate {
     /// What the server fills in.
     pub fn default_for(deployment: &Object) -> Self {
         let default = if deployment.api_version() == "extensions/v1beta1" { Json::from(1) } else { Json::from("25%") };
@@ -57,12 +57,12 @@ impl Rolling {
         }
     }
 
-    fn handover(&self, field: &'static str) -> Option<Handover> {
+    fn surge(&self, field: &'static str) -> Option<Surge> {
         let cause = || match self.max_unavailable.text() {
             Some(percentage) => format!("with 1 replica, maxUnavailable {percentage} rounds down to 0"),
             None => "maxUnavailable is 0".to_owned(),
         };
-        self.surges().then(|| Handover { field, cause_of_wait: self.waits_for_new_pod().then(cause) })
+        self.surges().then(|| Surge { field, cause_of_wait: self.waits_for_new_pod().then(cause) })
     }
 
     /// Whether a new pod is started beside the old one. A percentage rounds up.
@@ -81,13 +81,13 @@ impl Rolling {
     }
 }
 
-impl Handover {
+impl Surge {
     pub fn of(object: &Object) -> Option<Self> {
-        (object.kind()?.traits().handover)(object)
+        (object.kind()?.traits().surge)(object)
     }
 
     pub(super) fn of_deployment(deployment: &Object) -> Option<Self> {
-        Rolling::of(deployment)?.handover("spec.strategy.type")
+        RollingUpdate::of(deployment)?.surge("spec.strategy.type")
     }
 
     /// `utils/replicaset/canary.go` and `rollout/bluegreen.go` in argoproj/argo-rollouts.
@@ -108,8 +108,8 @@ impl Handover {
             Some(text) if !text.ends_with('%') => format!("{text}%").as_str().into(),
             _ => number,
         };
-        let Rolling { max_surge, max_unavailable } = Rolling::default_for(rollout).with(canary);
-        let rolling = Rolling { max_surge: spelt(max_surge), max_unavailable: spelt(max_unavailable) };
+        let RollingUpdate { max_surge, max_unavailable } = RollingUpdate::default_for(rollout).with(canary);
+        let rolling = RollingUpdate { max_surge: spelt(max_surge), max_unavailable: spelt(max_unavailable) };
         let runs_both = |step: &Json| {
             let is_partial = step["setWeight"].int().is_some_and(|weight| (1..100).contains(&weight));
             step["experiment"].is_map() || (is_partial && rolling.surges())
@@ -117,16 +117,18 @@ impl Handover {
         if canary["steps"].items().iter().any(runs_both) {
             return waiting("spec.strategy.canary.steps", "a step runs a canary beside the stable pod");
         }
-        rolling.handover("spec.strategy.canary")
+        rolling.surge("spec.strategy.canary")
     }
 }
 
-impl Staging {
+impl UpdateStrategy {
     pub fn of(set: &Object) -> Self {
         let default = if set.api_version() == "apps/v1beta1" { "OnDelete" } else { "RollingUpdate" };
         match set.at("spec.updateStrategy.type").text().unwrap_or(default) {
             "OnDelete" => Self::OnDelete,
-            _ => Self::Rolling { partition: set.at("spec.updateStrategy.rollingUpdate.partition").int().unwrap_or(0) },
+            _ => Self::RollingUpdate {
+                partition: set.at("spec.updateStrategy.rollingUpdate.partition").int().unwrap_or(0),
+            },
         }
     }
 }
@@ -134,16 +136,16 @@ impl Staging {
 impl Workload<'_> {
     /// How many of its pods a new template replaces.
     pub fn rolled_pods(self) -> i64 {
-        match Staging::of(self.object) {
-            Staging::OnDelete => 0,
-            Staging::Rolling { partition } => self.replicas().saturating_sub(partition).max(0),
+        match UpdateStrategy::of(self.object) {
+            UpdateStrategy::OnDelete => 0,
+            UpdateStrategy::RollingUpdate { partition } => self.replicas().saturating_sub(partition).max(0),
         }
     }
 
     /// How many of them a Deployment or a StatefulSet may stop at once, and the field that says so.
     pub fn pods_down_at_once(self) -> (i64, &'static str) {
         let (object, all) = (self.object, self.rolled_pods());
-        let (count, field) = match Rolling::of(object) {
+        let (count, field) = match RollingUpdate::of(object) {
             _ if object.at("spec.updateStrategy.type") == "Recreate" => (Some(all), "spec.updateStrategy.type"),
             _ if object.is(Kind::StatefulSet) => {
                 let field = "spec.updateStrategy.rollingUpdate.maxUnavailable";

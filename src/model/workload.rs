@@ -1,7 +1,6 @@
 use std::{collections::BTreeSet, ops::Range};
 
-use super::{Container, Field, Json, Kind, Life, Object, Placement, kind::Pods, normal, placement};
-use crate::order::set_of;
+use super::{Container, Field, Json, Kind, Object, Placement, PodLifetime, kind::Pods, normal, placement};
 
 /// An object that runs pods.
 #[derive(Clone, Copy)]
@@ -24,8 +23,8 @@ impl<'a> Workload<'a> {
         Some(Self { object, pods: object.kind()?.traits().pods? })
     }
 
-    pub fn life(self) -> Life {
-        self.pods.life
+    pub fn lifetime(self) -> PodLifetime {
+        self.pods.lifetime
     }
 
     pub fn pod_spec(self) -> &'a Json {
@@ -60,7 +59,7 @@ impl<'a> Workload<'a> {
 
     /// Whether its pods are meant to run for good.
     pub fn is_long_running(self) -> bool {
-        matches!(self.life(), Life::Replicated | Life::OnEveryNode)
+        matches!(self.lifetime(), PodLifetime::Replicated | PodLifetime::OnEveryNode)
     }
 
     pub fn containers(self) -> impl Iterator<Item = Container<'a>> {
@@ -83,10 +82,10 @@ impl<'a> Workload<'a> {
     /// Whether its status shows pods, all of them ready and of the current template.
     pub fn is_rolled_out(self) -> bool {
         let count = |key| self.object.at("status")[key].int().unwrap_or(0);
-        let [all, updated, ready] = match self.life() {
-            Life::Replicated => ["replicas", "updatedReplicas", "readyReplicas"].map(count),
-            Life::OnEveryNode => ["desiredNumberScheduled", "updatedNumberScheduled", "numberReady"].map(count),
-            Life::ToCompletion | Life::Single => return false,
+        let [all, updated, ready] = match self.lifetime() {
+            PodLifetime::Replicated => ["replicas", "updatedReplicas", "readyReplicas"].map(count),
+            PodLifetime::OnEveryNode => ["desiredNumberScheduled", "updatedNumberScheduled", "numberReady"].map(count),
+            PodLifetime::ToCompletion | PodLifetime::Single => return false,
         };
         self.is_observed() && all > 0 && (updated, ready) == (all, all)
     }
@@ -131,7 +130,7 @@ impl<'a> Workload<'a> {
     pub(super) fn claim_volumes(self) -> impl Iterator<Item = Mount<'a>> {
         // A StatefulSet's claim template replaces the volume of the same name.
         let templates = self.object.at("spec.volumeClaimTemplates").items();
-        let replaced = set_of(templates.iter().filter_map(|claim| claim.at("metadata.name").text()));
+        let replaced = BTreeSet::from_iter(templates.iter().filter_map(|claim| claim.at("metadata.name").text()));
         self.pod_spec()["volumes"].items().iter().enumerate().filter_map(move |(position, entry)| {
             let (volume, source) = (entry["name"].text().unwrap_or_default(), &entry["persistentVolumeClaim"]);
             let claim = source["claimName"].text().filter(|_| !replaced.contains(volume))?;
@@ -145,13 +144,15 @@ impl<'a> Workload<'a> {
 
     /// The volumes that some container mounts. The kubelet waits for no other.
     pub fn used_volumes(self) -> BTreeSet<&'a str> {
-        set_of(self.containers().flat_map(Container::mount_points).map(|point| point.volume))
+        BTreeSet::from_iter(self.containers().flat_map(Container::mount_points).map(|point| point.volume))
     }
 
     /// The claims of those volumes. A fragment of a manifest, without containers, is taken to use them all.
     pub fn used_claims(self) -> BTreeSet<&'a str> {
         let (used, is_fragment) = (self.used_volumes(), self.containers().next().is_none());
-        set_of(self.claim_volumes().filter(|mount| is_fragment || used.contains(mount.volume)).map(|mount| mount.claim))
+        BTreeSet::from_iter(
+            self.claim_volumes().filter(|mount| is_fragment || used.contains(mount.volume)).map(|mount| mount.claim),
+        )
     }
 
     pub fn mount_field(self, mount: Mount) -> Field {

@@ -1,24 +1,24 @@
 //! What must hold before a step, and what holds after it.
 
-use super::step::{Deed, Step};
+use super::step::{FixAction, FixStep};
 use crate::{
     Answer, Object,
     deployer::helm::OWNERSHIP,
     model::{Claim, Json, Workload},
 };
 
-impl Step {
+impl FixStep {
     /// Whether the step can be taken on its object in this state, and has yet to be. An unseen one is taken to need it.
     pub fn is_due(&self, state: &Answer<Object>) -> bool {
         match state {
-            Answer::Found(object) => self.deed.suits(object) && !self.deed.has_taken(object),
+            Answer::Found(object) => self.action.suits(object) && !self.action.is_done(object),
             Answer::Absent => false,
             Answer::Unknown(_) => true,
         }
     }
 }
 
-impl Deed {
+impl FixAction {
     /// The JSON merge patch that does it, if one can.
     pub fn merge_patch(&self) -> Option<Json> {
         let (path, value) = match self {
@@ -50,7 +50,7 @@ impl Deed {
         }
     }
 
-    pub fn has_taken(&self, object: &Object) -> bool {
+    pub fn is_done(&self, object: &Object) -> bool {
         match self {
             Self::GrowClaim(size) => Claim::of(object).and_then(Claim::size) >= Some(*size),
             Self::HandOver { release } => {
@@ -75,15 +75,15 @@ mod tests {
     use super::*;
     use crate::{Kind, Unknown};
 
-    fn is_due(deed: Deed, kind: Kind, object: Value) -> bool {
-        Step::new(kind, "shop", "a", deed).is_due(&Answer::Found(Object::of_kind(kind, Json::from(&object))))
+    fn is_due(action: FixAction, kind: Kind, object: Value) -> bool {
+        FixStep::new(kind, "shop", "a", action).is_due(&Answer::Found(Object::of_kind(kind, Json::from(&object))))
     }
 
     #[test]
     fn a_claim_grows_only_if_it_is_bound_and_smaller() {
         let claim =
             |size, phase| json!({"spec": {"resources": {"requests": {"storage": size}}}, "status": {"phase": phase}});
-        let grows = |claim| is_due(Deed::GrowClaim("2Gi".parse().unwrap()), Kind::Claim, claim);
+        let grows = |claim| is_due(FixAction::GrowClaim("2Gi".parse().unwrap()), Kind::Claim, claim);
         assert!(grows(claim("1Gi", "Bound")));
         assert!(!grows(claim("2048Mi", "Bound")) && !grows(claim("3Gi", "Bound")) && !grows(claim("1Gi", "Pending")));
     }
@@ -93,23 +93,30 @@ mod tests {
         let annotated = |annotations| json!({"metadata": {"annotations": annotations}});
         let mounting = |name| json!({"spec": {"volumes": [{"name": name}]}});
         let cases = [
-            (Deed::Unhook { annotations: vec!["hook"] }, annotated(json!({"hook": "a"})), annotated(json!({"b": "c"}))),
             (
-                Deed::HandOver { release: Some("app".into()) },
+                FixAction::Unhook { annotations: vec!["hook"] },
+                annotated(json!({"hook": "a"})),
+                annotated(json!({"b": "c"})),
+            ),
+            (
+                FixAction::HandOver { release: Some("app".into()) },
                 json!({}),
                 annotated(json!({OWNERSHIP.release_key: "app"})),
             ),
-            (Deed::RemoveVolume { volume: "keys".into(), patch: Json::Null }, mounting("keys"), mounting("data")),
-            (Deed::Delete, json!({}), json!({"metadata": {"deletionTimestamp": "2026-03-01T12:00:00Z"}})),
+            (FixAction::RemoveVolume { volume: "keys".into(), patch: Json::Null }, mounting("keys"), mounting("data")),
+            (FixAction::Delete, json!({}), json!({"metadata": {"deletionTimestamp": "2026-03-01T12:00:00Z"}})),
         ];
-        for (deed, before, after) in cases {
-            assert!(is_due(deed.clone(), Kind::Pod, before) && !is_due(deed.clone(), Kind::Pod, after), "{deed:?}");
+        for (action, before, after) in cases {
+            assert!(
+                is_due(action.clone(), Kind::Pod, before) && !is_due(action.clone(), Kind::Pod, after),
+                "{action:?}"
+            );
         }
     }
 
     #[test]
     fn an_unseen_object_needs_the_step_and_a_missing_one_does_not() {
-        let step = Step::retain_volume("pv-1");
+        let step = FixStep::retain_volume("pv-1");
         assert!(step.is_due(&Answer::Unknown(Unknown::OutsideInput)) && !step.is_due(&Answer::Absent));
     }
 }

@@ -1,6 +1,6 @@
 //! Prints steps as `kubectl` commands.
 
-use super::step::{Deed, Step};
+use super::step::{FixAction, FixStep};
 use crate::{
     Kind,
     deployer::helm::{OWNERSHIP, Ownership},
@@ -19,32 +19,32 @@ pub(crate) fn is_one_name(word: &str) -> bool {
 }
 
 /// Whether kubectl would read each name in a step's commands as that name.
-pub(super) fn can_print(step: &Step) -> bool {
-    let has_plain_keys = match &step.deed {
-        Deed::RelabelPod { labels } => labels.entries().all(|(key, _)| key.splitn(2, '/').all(is_one_name)),
+pub(super) fn can_print(step: &FixStep) -> bool {
+    let has_plain_keys = match &step.action {
+        FixAction::RelabelPod { labels } => labels.entries().all(|(key, _)| key.splitn(2, '/').all(is_one_name)),
         _ => true,
     };
     has_plain_keys && is_one_name(&step.name) && (step.namespace.is_empty() || is_one_name(&step.namespace))
 }
 
-pub(super) fn commands(step: &Step) -> Vec<String> {
+pub(super) fn commands(step: &FixStep) -> Vec<String> {
     let command = |verb: &str, arguments: &str| format!("{} {arguments}", subject(step, verb));
-    match &step.deed {
-        Deed::GrowClaim(_)
-        | Deed::AllowExpansion
-        | Deed::RetainVolume
-        | Deed::RetainClaims { .. }
-        | Deed::ReplaceStrategy => {
-            let patch = step.deed.merge_patch().unwrap_or_default();
+    match &step.action {
+        FixAction::GrowClaim(_)
+        | FixAction::AllowExpansion
+        | FixAction::RetainVolume
+        | FixAction::RetainClaims { .. }
+        | FixAction::ReplaceStrategy => {
+            let patch = step.action.merge_patch().unwrap_or_default();
             vec![command("patch", &format!("--type=merge -p {}", json(&patch)))]
         }
-        Deed::Keep { marker, overwrites } => {
+        FixAction::Keep { marker, overwrites } => {
             let manager = marker.manager.map(|manager| format!(" --field-manager={manager}")).unwrap_or_default();
             let overwrite = if *overwrites { " --overwrite" } else { "" };
             vec![command("annotate", &format!("{}={}{manager}{overwrite}", marker.key, marker.value))]
         }
-        Deed::Unhook { annotations } => vec![command("annotate", &format!("{}-", annotations.join("- ")))],
-        Deed::HandOver { release } => {
+        FixAction::Unhook { annotations } => vec![command("annotate", &format!("{}-", annotations.join("- ")))],
+        FixAction::HandOver { release } => {
             let release = release.as_deref().map_or_else(|| r#""${RELEASE:?}""#.to_owned(), quoted);
             let namespace = quoted(&step.namespace);
             let Ownership { release_key, namespace_key, label: (key, value) } = OWNERSHIP;
@@ -53,17 +53,17 @@ pub(super) fn commands(step: &Step) -> Vec<String> {
                 command("label", &format!("--overwrite {key}={value}")),
             ]
         }
-        Deed::OrphanSet => vec![command("delete", "--cascade=orphan")],
-        Deed::RelabelPod { labels } => vec![command("label", &format!("--overwrite {}", assignments(labels)))],
-        Deed::Delete => vec![subject(step, "delete")],
+        FixAction::OrphanSet => vec![command("delete", "--cascade=orphan")],
+        FixAction::RelabelPod { labels } => vec![command("label", &format!("--overwrite {}", assignments(labels)))],
+        FixAction::Delete => vec![subject(step, "delete")],
         // kubectl can take the successor for the old pod, and wait for ever: kubernetes/kubernetes#135562.
-        Deed::ReplacePod => vec![command("delete", "--wait=false")],
-        Deed::RemoveVolume { patch, .. } => vec![command("patch", &format!("-p {}", json(patch)))],
+        FixAction::ReplacePod => vec![command("delete", "--wait=false")],
+        FixAction::RemoveVolume { patch, .. } => vec![command("patch", &format!("-p {}", json(patch)))],
     }
 }
 
 /// `kubectl -n NAMESPACE VERB RESOURCE NAME`
-fn subject(step: &Step, verb: &str) -> String {
+fn subject(step: &FixStep, verb: &str) -> String {
     let scope = if step.namespace.is_empty() { String::new() } else { format!(" -n {}", quoted(&step.namespace)) };
     let resource = match step.kind {
         Kind::Claim => "pvc".to_owned(),
@@ -98,9 +98,9 @@ mod tests {
 
     #[test]
     fn a_plan_with_a_word_that_kubectl_would_misread_has_no_commands() {
-        let relabel = |key| Deed::RelabelPod { labels: Json::map([(key, "db".into())]) };
+        let relabel = |key| FixAction::RelabelPod { labels: Json::map([(key, "db".into())]) };
         let commands = |namespace, name, key| {
-            Plan::from_iter([Step::retain_volume("pv-1"), Step::new(Kind::Pod, namespace, name, relabel(key))])
+            Plan::from_iter([FixStep::retain_volume("pv-1"), FixStep::new(Kind::Pod, namespace, name, relabel(key))])
                 .commands()
         };
         for word in ["--all", "-A", "pvc/a/b", "a,b", "a=b", "a-", "a\0"] {
@@ -119,7 +119,7 @@ mod tests {
 
     #[test]
     fn a_releases_name_is_only_ever_a_value() {
-        let step = Step::new(Kind::Claim, "shop", "data", Deed::HandOver { release: Some("--all a=b".into()) });
+        let step = FixStep::new(Kind::Claim, "shop", "data", FixAction::HandOver { release: Some("--all a=b".into()) });
         let words = shlex::split(&commands(&step)[0]).unwrap();
         assert_eq!(words[7..], ["meta.helm.sh/release-name=--all a=b", "meta.helm.sh/release-namespace=shop"]);
     }
@@ -128,7 +128,8 @@ mod tests {
     fn text_from_a_manifest_stays_one_word_of_a_command() {
         let name = "a'; rm -rf $HOME #";
         let patch = Json::map([("name", name.into())]);
-        let step = Step::new(Kind::Job, "x y", name, Deed::RemoveVolume { volume: name.into(), patch: patch.clone() });
+        let step =
+            FixStep::new(Kind::Job, "x y", name, FixAction::RemoveVolume { volume: name.into(), patch: patch.clone() });
         let words = shlex::split(&commands(&step)[0]).unwrap();
         assert_eq!(words, ["kubectl", "-n", "x y", "patch", "job", name, "-p", &patch.to_value().to_string()]);
     }

@@ -7,11 +7,11 @@ mod step;
 pub(crate) use conditions::is_merged;
 pub(crate) use kubectl::{NO_COMMAND, is_one_name, quoted};
 pub use step::StepKind;
-pub(crate) use step::{Deed, Step};
+pub(crate) use step::{FixAction, FixStep};
 
 /// Steps to take in order, before deploying again.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Plan(Vec<Step>);
+pub(crate) struct Plan(Vec<FixStep>);
 
 impl Plan {
     /// The shell commands that carry it out.
@@ -24,7 +24,7 @@ impl Plan {
     }
 
     pub fn kinds(&self) -> impl Iterator<Item = StepKind> {
-        self.0.iter().map(|step| step.deed.kind())
+        self.0.iter().map(|step| step.action.kind())
     }
 
     /// Whether it deletes an object, which only the next deploy brings back.
@@ -33,8 +33,8 @@ impl Plan {
     }
 }
 
-impl FromIterator<Step> for Plan {
-    fn from_iter<I: IntoIterator<Item = Step>>(steps: I) -> Self {
+impl FromIterator<FixStep> for Plan {
+    fn from_iter<I: IntoIterator<Item = FixStep>>(steps: I) -> Self {
         Self(steps.into_iter().collect())
     }
 }

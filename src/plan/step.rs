@@ -36,16 +36,16 @@ pub enum StepKind {
 
 /// One deed to one object.
 #[derive(Clone, Debug)]
-pub(crate) struct Step {
+pub(crate) struct FixStep {
     pub(super) kind: Kind,
     pub(super) namespace: String,
     pub(super) name: String,
-    pub(super) deed: Deed,
+    pub(super) action: FixAction,
 }
 
 /// The [`StepKind`]s, with what each needs to know.
 #[derive(Clone, Debug)]
-pub(crate) enum Deed {
+pub(crate) enum FixAction {
     GrowClaim(Quantity),
     AllowExpansion,
     RetainVolume,
@@ -77,23 +77,23 @@ pub(crate) enum Deed {
     },
 }
 
-impl Step {
+impl FixStep {
     /// `namespace` is empty for a cluster-wide kind.
-    pub fn new(kind: Kind, namespace: &str, name: &str, deed: Deed) -> Self {
-        Self { kind, namespace: namespace.to_owned(), name: name.to_owned(), deed }
+    pub fn new(kind: Kind, namespace: &str, name: &str, action: FixAction) -> Self {
+        Self { kind, namespace: namespace.to_owned(), name: name.to_owned(), action }
     }
 
     /// None for a kind that no rule knows.
-    pub fn on(object: &Object, deed: Deed) -> Option<Self> {
-        Some(Self::new(object.kind()?, object.namespace(), object.name(), deed))
+    pub fn on(object: &Object, action: FixAction) -> Option<Self> {
+        Some(Self::new(object.kind()?, object.namespace(), object.name(), action))
     }
 
     pub fn retain_volume(name: &str) -> Self {
-        Self::new(Kind::Volume, "", name, Deed::RetainVolume)
+        Self::new(Kind::Volume, "", name, FixAction::RetainVolume)
     }
 }
 
-impl Deed {
+impl FixAction {
     pub(super) fn kind(&self) -> StepKind {
         match self {
             Self::GrowClaim(_) => StepKind::GrowClaim,

@@ -10,9 +10,9 @@ use serde_json::Value;
 use self::reason::Refusal;
 pub use self::request::Request;
 use crate::{
-    Action, Change, Deploy, Deployer, Field, Finding, Kind, Object, ObjectId, Settings, decision,
-    finding::Ground,
-    rules::server_refuses::{self, RULE},
+    Action, Change, Deploy, Deployer, Finding, Kind, Object, ObjectId, Settings, decision,
+    finding::Evidence,
+    rules::server_refuses::{self, Objection, RULE},
 };
 
 /// An API server that keeps nothing of what it is sent.
@@ -60,14 +60,6 @@ pub struct Rehearsal<'a> {
     pub forces_conflicts: bool,
     /// `--create-namespace`
     pub creates_namespace: bool,
-}
-
-/// Why an object will not be taken, or why that cannot be told.
-pub(crate) enum Objection {
-    Refused { field: Field, reason: String },
-    NotServed { is_sure: bool },
-    Conflicts { field: Field, fields: Vec<String>, managers: BTreeSet<String>, is_sure: bool },
-    Untried { reason: String, advice: &'static str },
 }
 
 /// What the release brings that the cluster does not have yet.
@@ -178,5 +170,5 @@ impl Coming {
 
 /// Whether a rule has said that the server will refuse a change.
 fn predicts_refusal(finding: &Finding) -> bool {
-    finding.facts.ground == Ground::Refused || finding.rule.id == "hook-left-over"
+    finding.facts.evidence == Evidence::Refused || finding.rule.id == "hook-left-over"
 }

@@ -1,6 +1,6 @@
 //! All the changes of one upgrade, indexed for the rules that judge an object by its neighbours.
 
-mod census;
+mod inventory;
 mod labels;
 mod renames;
 mod templates;
@@ -13,17 +13,17 @@ use std::{
 };
 
 use self::renames::Renames;
-pub(crate) use self::{census::Census, labels::ByLabel, templates::Templates};
+pub(crate) use self::{inventory::Inventory, labels::ByLabel, templates::Templates};
 use crate::{
     Change, Cluster, Kind, Object, ObjectId,
-    model::{Series, Store, Workload, series},
+    model::{ClaimSeries, DataMount, Workload, series},
 };
 
 /// A cluster is asked for these. Other workloads count only where the release has them.
 const LISTED_WORKLOADS: [Kind; 5] = [Kind::Deployment, Kind::StatefulSet, Kind::DaemonSet, Kind::CronJob, Kind::Job];
 
 /// Empty at admission, where a request comes alone.
-pub(crate) struct Release<'a> {
+pub(crate) struct ReleaseIndex<'a> {
     cluster: &'a dyn Cluster,
     is_upgrade: bool,
     namespaces: BTreeMap<&'a str, Namespace<'a>>,
@@ -40,18 +40,18 @@ pub(crate) struct Release<'a> {
 struct Namespace<'a> {
     changes: BTreeMap<&'a str, Vec<&'a Change>>,
     workloads: Vec<&'a Change>,
-    comings_and_goings: Vec<&'a Change>,
+    added_and_removed: Vec<&'a Change>,
     removed: BTreeMap<Kind, Vec<&'a Object>>,
     users: OnceCell<Index<String, Object>>,
     former_users: OnceCell<Index<String, Position>>,
-    leavers: OnceCell<Index<String, Position>>,
+    removed_users: OnceCell<Index<String, Position>>,
     renames_by_roles: OnceCell<Renames>,
     renames_by_place: OnceCell<Renames>,
     claims_by_stem: OnceCell<Index<String, Object>>,
     sets_by_stem: OnceCell<Index<String, Position>>,
     templates: OnceCell<Templates>,
     relabels: OnceCell<bool>,
-    census: OnceCell<Option<Census>>,
+    inventory: OnceCell<Option<Inventory>>,
 }
 
 /// Which state of an object is meant.
@@ -68,7 +68,7 @@ pub(crate) type Index<K, V> = BTreeMap<K, Vec<V>>;
 /// Among a namespace's workloads. A reference in a cell would tie each rule to one lifetime.
 type Position = usize;
 
-impl<'a> Release<'a> {
+impl<'a> ReleaseIndex<'a> {
     pub fn empty(cluster: &'a dyn Cluster) -> Self {
         Self {
             cluster,
@@ -97,7 +97,7 @@ impl<'a> Release<'a> {
                 namespace.workloads.push(change);
             }
             if change.before().is_none() || change.after().is_none() {
-                namespace.comings_and_goings.push(change);
+                namespace.added_and_removed.push(change);
             }
             if change.after().is_none() {
                 namespace.removed.entry(kind).or_default().push(object);
@@ -179,7 +179,7 @@ impl<'a> Release<'a> {
             (!roles.is_empty()).then(|| format!("{:?} {roles:?}", object.kind()))
         };
         let (group, index) = (group_of(old)?, self.namespaces.get(old.namespace())?);
-        let renames = || Renames::new(&index.comings_and_goings, |change| group_of(change.object()));
+        let renames = || Renames::new(&index.added_and_removed, |change| group_of(change.object()));
         index.renames_by_roles.get_or_init(renames).successor_of(old, &group)
     }
 
@@ -192,7 +192,7 @@ impl<'a> Release<'a> {
             format!("{:?} {} {}", object.kind(), object.name(), user.map_or("", |container| container.image().name()))
         };
         let index = self.arrivals.get_or_init(|| {
-            let changes = self.namespaces.values().flat_map(|index| &index.comings_and_goings);
+            let changes = self.namespaces.values().flat_map(|index| &index.added_and_removed);
             let added = changes.filter_map(|change| change.after()).filter(|new| !new.series().is_empty());
             grouped(added.map(|new| (key(new), new.clone())))
         });
@@ -200,15 +200,15 @@ impl<'a> Release<'a> {
     }
 
     /// The new long-running workload that takes the place of a removed one, with a store in the same place.
-    pub fn successor_at(&self, store: &Store) -> Option<&Object> {
+    pub fn successor_at(&self, data_mount: &DataMount) -> Option<&Object> {
         let places = |change: &Change| -> BTreeSet<_> {
             let workload = Workload::of(change.object()).filter(|it| it.is_long_running() && change.hook().is_none());
-            workload.into_iter().flat_map(Workload::stores).map(|store| store.place()).collect()
+            workload.into_iter().flat_map(Workload::data_mounts).map(|data_mount| data_mount.place()).collect()
         };
-        let old = store.workload.object;
+        let old = data_mount.workload.object;
         let index = self.namespaces.get(old.namespace())?;
-        let renames = index.renames_by_place.get_or_init(|| Renames::new(&index.comings_and_goings, places));
-        renames.successor_of(old, &store.place())
+        let renames = index.renames_by_place.get_or_init(|| Renames::new(&index.added_and_removed, places));
+        renames.successor_of(old, &data_mount.place())
     }
 
     /// The workloads that will mount a claim: first those outside the release, then its own, with Jobs last.
@@ -231,18 +231,18 @@ impl<'a> Release<'a> {
     }
 
     /// The first of those that is a long-running workload and is removed.
-    pub fn leaver_of(&self, namespace: &str, claim: &str) -> Option<Workload<'a>> {
+    pub fn removed_user_of(&self, namespace: &str, claim: &str) -> Option<Workload<'a>> {
         let claims = |change: &Change| {
             let leaves =
                 change.after().is_none() && Workload::of(change.object()).is_some_and(Workload::is_long_running);
             if leaves { former_claims(change) } else { Vec::new() }
         };
         let index = self.namespaces.get(namespace)?;
-        Workload::of(index.workloads_by(&index.leavers, claim, claims).next()?.before()?)
+        Workload::of(index.workloads_by(&index.removed_users, claim, claims).next()?.before()?)
     }
 
     /// The claims that are named like those of a series, and are known to exist. None at admission, which may not list them.
-    pub fn claims_named_like(&self, namespace: &str, series: &Series) -> &[Object] {
+    pub fn claims_named_like(&self, namespace: &str, series: &ClaimSeries) -> &[Object] {
         let Some(index) = self.namespaces.get(namespace) else { return &[] };
         let claims = index.claims_by_stem.get_or_init(|| {
             let claims = self.cluster.list(Kind::Claim, Some(namespace)).found().unwrap_or_default();
@@ -252,7 +252,7 @@ impl<'a> Release<'a> {
     }
 
     /// Those of them that are its own.
-    pub fn claims_of<'s>(&'s self, namespace: &str, series: &'s Series) -> impl Iterator<Item = &'s Object> {
+    pub fn claims_of<'s>(&'s self, namespace: &str, series: &'s ClaimSeries) -> impl Iterator<Item = &'s Object> {
         self.claims_named_like(namespace, series).iter().filter(|claim| series.holds(claim))
     }
 
@@ -311,8 +311,8 @@ impl<'a> Release<'a> {
     }
 
     /// What runs in a namespace now. None if its pods cannot be read.
-    pub fn census(&self, namespace: &str) -> Option<&Census> {
-        self.namespaces.get(namespace)?.census.get_or_init(|| Census::take(self.cluster, namespace)).as_ref()
+    pub fn inventory(&self, namespace: &str) -> Option<&Inventory> {
+        self.namespaces.get(namespace)?.inventory.get_or_init(|| Inventory::take(self.cluster, namespace)).as_ref()
     }
 
     fn holds(&self, object: &Object) -> bool {

@@ -14,7 +14,7 @@ pub(crate) use claim_protection::{
 };
 pub(crate) use frozen_fields::{frozen_field_changed, server_refuses};
 
-use crate::{Change, Policy, Rule, context::Context, prose};
+use crate::{Change, Object, Policy, Rule, context::Context, prose, rule::WAIVER};
 
 /// A rule, and a function that reports its findings.
 #[derive(Clone, Copy)]
@@ -144,5 +144,13 @@ impl Policy {
     /// Its rules, including those that run only outside admission.
     pub fn rules(self) -> impl Iterator<Item = &'static Rule> + Clone {
         Rule::all().filter(move |rule| self == Self::All || rule.policy == self)
+    }
+}
+
+impl Object {
+    /// A sentence for each word in its `statewarden/ignore` that is no rule's id, and so waives nothing.
+    pub fn unknown_waivers(&self) -> impl Iterator<Item = String> {
+        let unknown = self.annotation_list(WAIVER).filter_map(|id| Rule::known_id(&prose::shortened(id, 60)).err());
+        unknown.take(prose::NAMED).map(move |unknown| format!("{WAIVER} on {self} names an {unknown}"))
     }
 }

@@ -4,7 +4,6 @@ pub(super) use crate::{
     Action, Change, Edit, Field, Finding, Kind, Object, Operation, Policy, Rule, Severity, StepKind, Watch,
     context::Context,
     model::{Claim, Json, Pod, Workload},
-    order::{set_of, sort_by_rank},
-    plan::{Deed, Step},
+    plan::{FixAction, FixStep},
     prose,
 };

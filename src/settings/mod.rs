@@ -12,7 +12,7 @@ pub use read::SettingsError;
 use serde::{Deserialize, Serialize};
 pub use waiver::Waiver;
 
-use crate::{Action, Deployer, KubeVersion, Quantity, Rule, engines::Named, model::Image};
+use crate::{Action, Deployer, KubeVersion, Quantity, Rule, engines::KnownImage, model::Image};
 
 /// Settings for statewarden's policies and command line.
 #[derive(Clone, Debug, Default, Deserialize)]
@@ -200,11 +200,11 @@ impl Settings {
     }
 
     /// The engine that an image holds: as the longest repository in the settings says, or else by its name.
-    pub(crate) fn engine_in(&self, image: Image) -> Option<Named> {
+    pub(crate) fn engine_in(&self, image: Image) -> Option<KnownImage> {
         let mapped = self.engines.iter().filter(|(repository, _)| image.ends_with(repository));
         mapped
             .max_by_key(|(repository, _)| repository.len())
-            .map_or_else(|| Named::of(image), |(_, name)| Named::called(name))
+            .map_or_else(|| KnownImage::of(image), |(_, name)| KnownImage::called(name))
     }
 
     /// Whether no object in this namespace is judged.

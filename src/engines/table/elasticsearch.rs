@@ -1,5 +1,5 @@
 use super::prelude::*;
-use crate::model::process::{Sight, Value};
+use crate::model::process::{Value, Visibility};
 
 pub(super) static ENGINE: Engine = Engine {
     id: "elasticsearch",
@@ -24,7 +24,7 @@ pub(super) static ENGINE: Engine = Engine {
             ..Layout::BITNAMI
         },
     ],
-    steps: Some(Steps {
+    compatibility: Some(Compatibility {
         oldest: v("5"),
         newest: v("9"),
         up: Up::Stops(&[
@@ -39,7 +39,7 @@ pub(super) static ENGINE: Engine = Engine {
         too_new: "cannot downgrade a node from version",
         preparation: PREPARATION,
         transfer: TRANSFER,
-        ..Steps::DEFAULTS
+        ..Compatibility::DEFAULTS
     }),
     is_disposable: is_one_of_a_cluster,
     votes: may_be_master,
@@ -60,7 +60,10 @@ pub(super) fn is_one_of_a_cluster(process: &Process) -> bool {
 /// A node has every role unless it is told otherwise. An empty list leaves it none.
 pub(super) fn may_be_master(process: &Process) -> bool {
     let names = ["node.roles", "ELASTICSEARCH_NODE_ROLES", "OPENSEARCH_NODE_ROLES", "ELASTICSEARCH_NODE_TYPE"];
-    let roles = names.into_iter().filter_map(|name| process.variable(name)).find(|roles| roles.sight != Sight::Perhaps);
+    let roles = names
+        .into_iter()
+        .filter_map(|name| process.variable(name))
+        .find(|roles| roles.visibility != Visibility::Perhaps);
     let has_role = |roles: Value| roles.text.contains("master") || roles.text.contains("cluster_manager");
     is_one_of_a_cluster(process) && roles.map_or_else(|| !process.holds("node.master", &["false"]), has_role)
 }

@@ -9,7 +9,7 @@ pub(super) static ENGINE: Engine = Engine {
         Layout { images: &["coreos/etcd", "etcd-development/etcd", "library/etcd"], user: Some(0), ..ANY },
         Layout { images: &["bitnami/etcd"], directory: "/bitnami/etcd/data", user: Some(1001), ..ANY },
     ],
-    steps: Some(Steps {
+    compatibility: Some(Compatibility {
         oldest: v("3"),
         newest: v("3.7"),
         up: Up::Stops(&[
@@ -22,7 +22,7 @@ pub(super) static ENGINE: Engine = Engine {
         ]),
         preparation: "Before each step, run etcdctl snapshot save, and see that every member runs the same version.",
         transfer: "Restore a snapshot that was taken under that version.",
-        ..Steps::DEFAULTS
+        ..Compatibility::DEFAULTS
     }),
     keeps_hostnames: |_| true,
     votes: |_| true,

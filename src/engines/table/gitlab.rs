@@ -11,7 +11,7 @@ pub(super) static ENGINE: Engine = Engine {
         volume: Some("/var/opt/gitlab"),
         ..Layout::DEFAULTS
     }],
-    steps: Some(Steps {
+    compatibility: Some(Compatibility {
         oldest: v("8"),
         newest: v("19.2"),
         up: Up::Stops(&[
@@ -39,7 +39,7 @@ pub(super) static ENGINE: Engine = Engine {
         too_old: "It is required to upgrade to the latest",
         preparation: "Take each stop's last patch release, and let its background migrations end before the next step.",
         transfer: "Restore a backup that was made by that very version.",
-        ..Steps::DEFAULTS
+        ..Compatibility::DEFAULTS
     }),
     sources: "`config/upgrade_path.yml` in gitlabhq/gitlabhq; `docker/Dockerfile` and `upgrade-check` in omnibus-gitlab.",
     ..Engine::DEFAULTS

@@ -33,24 +33,24 @@ pub(super) static ENGINE: Engine = Engine {
             ..OFFICIAL
         },
     ],
-    steps: Some(Steps {
+    compatibility: Some(Compatibility {
         series: |_| 1,
         newest: v("3"),
         down: Down::Patches,
-        walls: &[
-            Wall {
+        incompatibilities: &[
+            Incompatibility {
                 written_by: before("2"),
                 opened_by: span("2", "3"),
-                stands: |_, new| Certainty::from(!new.holds("DOCKER_INFLUXDB_INIT_MODE", &["upgrade"])),
+                applies: |_, new| Certainty::from(!new.holds("DOCKER_INFLUXDB_INIT_MODE", &["upgrade"])),
                 condition: "without `DOCKER_INFLUXDB_INIT_MODE=upgrade`",
                 transfer: "Back up the data and convert it with influxd upgrade. The official image does that under \
                     DOCKER_INFLUXDB_INIT_MODE=upgrade, with claims on both /var/lib/influxdb and /var/lib/influxdb2.",
-                ..Wall::UP
+                ..Incompatibility::UP
             },
-            Wall { written_by: before("3"), opened_by: since("3"), ..Wall::UP },
+            Incompatibility { written_by: before("3"), opened_by: since("3"), ..Incompatibility::UP },
         ],
         transfer: "Start the new version on a new claim, export the data as line protocol, and write it there.",
-        ..Steps::DEFAULTS
+        ..Compatibility::DEFAULTS
     }),
     first_start: &[
         FirstStart::new("password", "DOCKER_INFLUXDB_INIT_PASSWORD"),

@@ -21,7 +21,7 @@ pub(super) static ENGINE: Engine = Engine {
             ..Layout::BITNAMI
         },
     ],
-    steps: Some(Steps {
+    compatibility: Some(Compatibility {
         // Other publishers put the version of their operator or of Scala first.
         read: |tag| {
             Version::leading(tag).filter(|_| {
@@ -30,20 +30,25 @@ pub(super) static ENGINE: Engine = Engine {
         },
         newest: v("4"),
         down: Down::UntilFinalised,
-        walls: &[
-            Wall { written_by: before("2.8"), opened_by: since("4"), transfer: MIGRATION, ..Wall::UP },
-            Wall {
+        incompatibilities: &[
+            Incompatibility {
+                written_by: before("2.8"),
+                opened_by: since("4"),
+                transfer: MIGRATION,
+                ..Incompatibility::UP
+            },
+            Incompatibility {
                 written_by: before("4"),
                 opened_by: since("4"),
-                stands: |old, _| uses_zookeeper(old),
+                applies: |old, _| uses_zookeeper(old),
                 condition: "in ZooKeeper mode",
                 transfer: MIGRATION,
-                ..Wall::UP
+                ..Incompatibility::UP
             },
         ],
         up: Up::Stops(&[stop("3.3").before("4").advised()]),
         transfer: "Start a new cluster, and copy the topics with MirrorMaker.",
-        ..Steps::DEFAULTS
+        ..Compatibility::DEFAULTS
     }),
     keeps_hostnames: |_| true,
     votes: is_controller,

@@ -14,20 +14,20 @@ pub(super) static ENGINE: Engine = Engine {
             ..Layout::BITNAMI
         },
     ],
-    steps: Some(Steps {
+    compatibility: Some(Compatibility {
         oldest: v("5"),
         newest: v("12"),
-        kin: &["mysql"],
-        walls: &[Wall {
+        also_opens: &["mysql"],
+        incompatibilities: &[Incompatibility {
             writer: Some("mysql"),
             written_by: since("8"),
             symptom: "MySQL-8.0 tablespace in ./ibdata1",
-            ..Wall::UP
+            ..Incompatibility::UP
         }],
         preparation: "Stop the server cleanly, as no other series recovers from a crash, and run mariadb-upgrade \
             afterwards. The official image does that under MARIADB_AUTO_UPGRADE=1, and Bitnami's always.",
         transfer: "Dump the data with mysqldump or mariadb-dump and restore it into a new claim.",
-        ..Steps::DEFAULTS
+        ..Compatibility::DEFAULTS
     }),
     first_start: &[
         FirstStart::new("root password", "MARIADB_ROOT_PASSWORD MYSQL_ROOT_PASSWORD"),

@@ -15,7 +15,7 @@ pub(super) static ENGINE: Engine = Engine {
         Layout { versions: since("2023.9"), directory: "/bitnami/minio/data", configured: &["/data"], ..BITNAMI },
         Layout { versions: before("2023.9"), directory: "/data", ..BITNAMI },
     ],
-    steps: Some(Steps {
+    compatibility: Some(Compatibility {
         read: |tag| match tag.strip_prefix("RELEASE.") {
             Some(time) => Version::leading(&time.split('T').next()?.replace('-', ".")),
             None => Version::leading(tag),
@@ -24,17 +24,17 @@ pub(super) static ENGINE: Engine = Engine {
         oldest: v("2016"),
         newest: v("2025"),
         down: Down::UntilFinalised,
-        walls: &[
-            Wall { written_by: before("2022.6.2"), ..FS_MODE },
-            Wall {
+        incompatibilities: &[
+            Incompatibility { written_by: before("2022.6.2"), ..FS_MODE },
+            Incompatibility {
                 written_by: span("2022.6.2", "2022.10.29"),
-                stands: |old, _| has_one_drive(old).min(Certainty::Maybe),
+                applies: |old, _| has_one_drive(old).min(Certainty::Maybe),
                 condition: "on one drive that was first used before 2022.6.2",
                 ..FS_MODE
             },
         ],
         transfer: TRANSFER,
-        ..Steps::DEFAULTS
+        ..Compatibility::DEFAULTS
     }),
     sources: "minio/docs, issue 624; the Dockerfile in minio/minio; bitnami/containers and bitnami/charts.",
     ..Engine::DEFAULTS
@@ -44,12 +44,12 @@ const TRANSFER: &str = "Start the new version on a new claim, and copy the bucke
 
 const BITNAMI: Layout = Layout { images: &["bitnami/minio"], variables: &["MINIO_DATA_DIR"], ..Layout::BITNAMI };
 
-const FS_MODE: Wall = Wall {
+const FS_MODE: Incompatibility = Incompatibility {
     opened_by: since("2022.10.29"),
-    stands: |old, _| has_one_drive(old),
+    applies: |old, _| has_one_drive(old),
     condition: "on one drive",
     symptom: "found backend type fs, expected xl or xl-single",
-    ..Wall::UP
+    ..Incompatibility::UP
 };
 
 /// The paths and addresses after `server`, other than the values of its flags.

@@ -27,7 +27,7 @@ pub(super) static ENGINE: Engine = Engine {
             ..Layout::BITNAMI
         },
     ],
-    steps: Some(Steps {
+    compatibility: Some(Compatibility {
         oldest: v("3"),
         newest: v("9.0"),
         up: Up::Stops(&[
@@ -46,7 +46,7 @@ pub(super) static ENGINE: Engine = Engine {
         preparation: "Before each step, run db.adminCommand({setFeatureCompatibilityVersion: \"X.Y\"}) with the series \
             that is running, from 7.0 with confirm: true. That also ends the way back from that series.",
         transfer: "Dump the data with mongodump and restore it into a new claim.",
-        ..Steps::DEFAULTS
+        ..Compatibility::DEFAULTS
     }),
     first_start: &[
         FirstStart::new("root password", "MONGO_INITDB_ROOT_PASSWORD MONGODB_ROOT_PASSWORD"),

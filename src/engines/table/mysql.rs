@@ -14,17 +14,21 @@ pub(super) static ENGINE: Engine = Engine {
             ..Layout::BITNAMI
         },
     ],
-    steps: Some(Steps {
+    compatibility: Some(Compatibility {
         oldest: v("5"),
         newest: v("26.7"),
         up: Up::Stops(&[stop("5.6").advised(), stop("5.7"), stop("8.0"), stop("8.4"), stop("9.7")]),
         down: Down::Patches,
-        walls: &[Wall { written_by: span("8.0", "8.1"), opened_by: span("8.0", "8.0.35"), ..Wall::DOWN }],
+        incompatibilities: &[Incompatibility {
+            written_by: span("8.0", "8.1"),
+            opened_by: span("8.0", "8.0.35"),
+            ..Incompatibility::DOWN
+        }],
         too_old: "Invalid MySQL server upgrade",
         preparation: "Before each step, run util.checkForServerUpgrade() in MySQL Shell and stop the server cleanly. 8.4 \
             exits on --default-authentication-plugin and turns native passwords off; 9 has none.",
         transfer: "Dump the data with mysqldump and restore it into a new claim.",
-        ..Steps::DEFAULTS
+        ..Compatibility::DEFAULTS
     }),
     first_start: &[
         FirstStart::new("root password", "MYSQL_ROOT_PASSWORD"),

@@ -12,7 +12,7 @@ pub(super) static ENGINE: Engine = Engine {
         volume: Some("/var/www/html"),
         ..Layout::DEFAULTS
     }],
-    steps: Some(Steps {
+    compatibility: Some(Compatibility {
         series: |_| 1,
         oldest: v("9"),
         newest: v("34"),
@@ -22,7 +22,7 @@ pub(super) static ENGINE: Engine = Engine {
         too_new: "downgrading is not supported",
         preparation: "At each step, let the upgrade end, then run occ db:add-missing-indices and the background jobs.",
         transfer: "Restore the files and the database from a backup of that version.",
-        ..Steps::DEFAULTS
+        ..Compatibility::DEFAULTS
     }),
     first_start: &[
         FirstStart::new("admin password", "NEXTCLOUD_ADMIN_PASSWORD"),

@@ -23,14 +23,14 @@ pub(super) static ENGINE: Engine = Engine {
             ..Layout::BITNAMI
         },
     ],
-    steps: Some(Steps {
+    compatibility: Some(Compatibility {
         newest: v("3"),
         up: Up::Stops(&[stop("2.0").before("3"), stop("2.19").before("3").advised()]),
         down: Down::Never,
         too_new: "cannot downgrade a node from version",
         preparation: elasticsearch::PREPARATION,
         transfer: elasticsearch::TRANSFER,
-        ..Steps::DEFAULTS
+        ..Compatibility::DEFAULTS
     }),
     is_disposable: elasticsearch::is_one_of_a_cluster,
     votes: elasticsearch::may_be_master,

@@ -27,7 +27,7 @@ pub(super) static ENGINE: Engine = Engine {
             ..ANY
         },
     ],
-    steps: Some(Steps {
+    compatibility: Some(Compatibility {
         read: version_in,
         series: |version| if version.major() < 10 { 2 } else { 1 },
         oldest: v("8"),
@@ -39,7 +39,7 @@ pub(super) static ENGINE: Engine = Engine {
         transfer: "Dump the data with pg_dumpall and restore it into a new claim. Or back it up, stop the server and run \
             pg_upgrade, which only goes up and needs checksums on both sides or on neither; 18 turns them on.",
         caution,
-        ..Steps::DEFAULTS
+        ..Compatibility::DEFAULTS
     }),
     first_start: &[
         FirstStart::new("password", "POSTGRESQL_PASSWORD POSTGRES_PASSWORD"),

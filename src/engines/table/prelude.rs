@@ -3,12 +3,12 @@
 pub(super) use crate::{
     engines::{
         Engine, FirstStart, Instance, Layout, Version,
+        compatibility::{Caution, Certainty, Compatibility, Down, Incompatibility, Up, stop},
         directory::below,
-        steps::{Caution, Certainty, Down, Steps, Up, Wall, stop},
         version::{before, since, span, v},
     },
     model::{
         Process,
-        process::{Sight, Value},
+        process::{Value, Visibility},
     },
 };

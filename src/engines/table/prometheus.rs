@@ -18,14 +18,18 @@ pub(super) static ENGINE: Engine = Engine {
         },
         Layout { images: &["bitnami/prometheus"], flags: FLAGS, ..Layout::BITNAMI },
     ],
-    steps: Some(Steps {
+    compatibility: Some(Compatibility {
         series: |_| 1,
         oldest: v("2"),
         newest: v("3"),
         down: Down::Starts,
-        walls: &[Wall { written_by: since("3"), opened_by: before("2.55"), ..Wall::DOWN }],
+        incompatibilities: &[Incompatibility {
+            written_by: since("3"),
+            opened_by: before("2.55"),
+            ..Incompatibility::DOWN
+        }],
         transfer: "Go back no further than 2.55, which reads the data of 3.",
-        ..Steps::DEFAULTS
+        ..Compatibility::DEFAULTS
     }),
     is_disposable: |_| true,
     sources: "Prometheus' migration guide for 3.0; the Dockerfile in prometheus/prometheus; bitnami/charts.",

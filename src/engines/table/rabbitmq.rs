@@ -34,7 +34,7 @@ pub(super) static ENGINE: Engine = Engine {
             ..Layout::BITNAMI
         },
     ],
-    steps: Some(Steps {
+    compatibility: Some(Compatibility {
         oldest: v("3"),
         newest: v("4.3"),
         up: Up::Stops(&[
@@ -51,7 +51,7 @@ pub(super) static ENGINE: Engine = Engine {
         preparation: "Before each step, run the series' last patch release and rabbitmqctl enable_feature_flag all. A \
             3.13 that uses Khepri cannot be upgraded.",
         transfer: "Start a new cluster, import the definitions, and move the messages with a shovel.",
-        ..Steps::DEFAULTS
+        ..Compatibility::DEFAULTS
     }),
     first_start: &[
         FirstStart {
@@ -74,17 +74,17 @@ pub(super) static ENGINE: Engine = Engine {
 
 /// Each node has a folder of its own name.
 fn node_name(process: &Process, variable: &str, host: &str) -> Value {
-    let default = |sight| Value { sight, ..Value::plain("rabbit", process.container.field().key("image")) };
+    let default = |visibility| Value { visibility, ..Value::plain("rabbit", process.container.field().key("image")) };
     let name = match process.first_of([variable]) {
-        Some(name) if name.sight == Sight::Perhaps => default(Sight::Perhaps),
-        name => name.unwrap_or_else(|| default(Sight::Plain)),
+        Some(name) if name.visibility == Visibility::Perhaps => default(Visibility::Perhaps),
+        name => name.unwrap_or_else(|| default(Visibility::Plain)),
     };
-    if name.text.contains('@') || name.sight == Sight::Unseen {
+    if name.text.contains('@') || name.visibility == Visibility::Unseen {
         return name;
     }
     // A long name ends in the cluster's domain.
-    let sight = if process.sets(&["RABBITMQ_USE_LONGNAME"]) { Sight::Perhaps } else { name.sight };
-    Value { text: format!("{}@{host}", name.text), sight, ..name }
+    let visibility = if process.sets(&["RABBITMQ_USE_LONGNAME"]) { Visibility::Perhaps } else { name.visibility };
+    Value { text: format!("{}@{host}", name.text), visibility, ..name }
 }
 
 fn host_name(process: &Process) -> String {

@@ -24,29 +24,29 @@ pub(super) static ENGINE: Engine = Engine {
             ..Layout::BITNAMI
         },
     ],
-    steps: Some(Steps {
+    compatibility: Some(Compatibility {
         oldest: v("3"),
         newest: v("8.8"),
         down: Down::Starts,
-        kin: &["valkey"],
-        walls: &[
-            Wall::format("5.0"),
-            Wall::format("7.0"),
-            Wall::format("7.2"),
-            Wall::format("7.4"),
-            Wall::format("8.6"),
-            Wall::format("8.8"),
-            Wall {
+        also_opens: &["valkey"],
+        incompatibilities: &[
+            Incompatibility::format("5.0"),
+            Incompatibility::format("7.0"),
+            Incompatibility::format("7.2"),
+            Incompatibility::format("7.4"),
+            Incompatibility::format("8.6"),
+            Incompatibility::format("8.8"),
+            Incompatibility {
                 writer: Some("valkey"),
                 written_by: since("9"),
                 symptom: "Wrong signature trying to load DB",
-                ..Wall::DOWN
+                ..Incompatibility::DOWN
             },
-            Wall { writer: Some("valkey"), opened_by: before("7.2"), ..Wall::DOWN },
+            Incompatibility { writer: Some("valkey"), opened_by: before("7.2"), ..Incompatibility::DOWN },
         ],
         too_new: UNKNOWN_FORMAT,
         transfer: TRANSFER,
-        ..Steps::DEFAULTS
+        ..Compatibility::DEFAULTS
     }),
     is_disposable: |_| true,
     sources: "`RDB_VERSION` in `src/rdb.h` of each release; the entrypoints in docker-library/redis and bitnami/containers; \

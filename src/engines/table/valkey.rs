@@ -23,15 +23,18 @@ pub(super) static ENGINE: Engine = Engine {
             ..Layout::BITNAMI
         },
     ],
-    steps: Some(Steps {
+    compatibility: Some(Compatibility {
         oldest: v("7"),
         newest: v("9.1"),
         down: Down::Starts,
-        kin: &["redis"],
-        walls: &[Wall::format("9.0"), Wall { writer: Some("redis"), written_by: since("7.4"), ..Wall::UP }],
+        also_opens: &["redis"],
+        incompatibilities: &[
+            Incompatibility::format("9.0"),
+            Incompatibility { writer: Some("redis"), written_by: since("7.4"), ..Incompatibility::UP },
+        ],
         too_old: redis::UNKNOWN_FORMAT,
         transfer: redis::TRANSFER,
-        ..Steps::DEFAULTS
+        ..Compatibility::DEFAULTS
     }),
     is_disposable: |_| true,
     sources: "`RDB_VERSION` in `src/rdb.h` of each release; the entrypoints in valkey-io/valkey-container and \

@@ -15,7 +15,7 @@ pub(super) static ENGINE: Engine = Engine {
     // The same variable may name a SQLite file.
     has_outside_database: |process| {
         let is_server = |url: &str| url.starts_with("postgres") || url.starts_with("mysql");
-        process.variable("DATABASE_URL").is_some_and(|url| url.sight == Sight::Unseen || is_server(&url.text))
+        process.variable("DATABASE_URL").is_some_and(|url| url.visibility == Visibility::Unseen || is_server(&url.text))
     },
     sources: "`docker/Dockerfile.debian` and `src/config.rs` in dani-garcia/vaultwarden; guerzon/vaultwarden, issue 151.",
     ..Engine::DEFAULTS

@@ -4,7 +4,7 @@ use super::Simulation;
 use crate::{
     Change, Kind, KubeVersion, Object,
     migration::{FIELD_MANAGER, Halt, Verb, Write},
-    model::{Json, frozen, ownership},
+    model::{Json, immutable, ownership},
 };
 
 const MANAGED_FIELDS: &str = "metadata.managedFields";
@@ -48,7 +48,7 @@ impl Simulation<'_> {
         match (live, change.after(), change.updated()) {
             _ if change.is_skipped() => {}
             (Some(live), _, Some((_, new))) => {
-                if frozen::is_invalid(&live, new, KubeVersion::default()) {
+                if immutable::is_invalid(&live, new, KubeVersion::default()) {
                     return Err(Halt(format!("{live} would be refused, as it changes what is fixed at creation.")));
                 }
                 self.edit(&live, with_defaults(new));

@@ -13,7 +13,7 @@ use crate::{
         scene::{PLAN_AGAIN, Scene},
     },
     model::{Claim, Json},
-    plan::{Deed, is_merged},
+    plan::{FixAction, is_merged},
     prose,
 };
 
@@ -32,7 +32,7 @@ impl Grow {
 
     /// The claim, if it is still there and has been asked to grow.
     pub fn grown(&self, scene: Scene) -> Result<Option<Object>, Halt> {
-        let has_grown = |live: &Object| live.uid() == Some(&self.uid) && Deed::GrowClaim(self.size).has_taken(live);
+        let has_grown = |live: &Object| live.uid() == Some(&self.uid) && FixAction::GrowClaim(self.size).is_done(live);
         Ok(scene.find(Kind::Claim, &self.claim)?.filter(has_grown))
     }
 
@@ -43,8 +43,8 @@ impl Grow {
 
 impl Action for Grow {
     fn next(&mut self, scene: Scene) -> Result<Next, Halt> {
-        let (live, deed) = (self.read(scene)?, Deed::GrowClaim(self.size));
-        let growth = deed.merge_patch().filter(|_| !deed.has_taken(&live)).map(|patch| Write::patch(&live, &patch));
+        let (live, action) = (self.read(scene)?, FixAction::GrowClaim(self.size));
+        let growth = action.merge_patch().filter(|_| !action.is_done(&live)).map(|patch| Write::patch(&live, &patch));
         growth.or_else(|| Owners::default().restoration(&live)).map_or(DONE, |write| Ok(Next::Write(write)))
     }
 

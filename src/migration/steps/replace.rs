@@ -8,7 +8,7 @@ use super::{Action, DONE, Permission, Volume, blueprint, uid_of, undoing};
 use crate::{
     Kind, KubeVersion, Object,
     migration::{Halt, Next, Write, owners::Owners, scene::Scene},
-    model::{Json, Workload, frozen, ownership, placement, series},
+    model::{Json, Workload, immutable, ownership, placement, series},
     replacement::{Obstacle, is_in_partitioned_rollout},
 };
 
@@ -170,7 +170,7 @@ impl Replace {
 }
 
 fn has_frame_of(live: &Object, wanted: &Object) -> bool {
-    frozen::refused_edits(live, wanted, STRICTEST).is_empty()
+    immutable::refused_edits(live, wanted, STRICTEST).is_empty()
 }
 
 fn overlaid(map: &Json, entries: &Json) -> Json {

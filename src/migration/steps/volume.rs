@@ -11,7 +11,7 @@ use crate::{
         Halt, Next, Write,
         scene::{PLAN_AGAIN, Scene},
     },
-    model::{Claim, Json, Series, Workload, series},
+    model::{Claim, ClaimSeries, Json, Workload, series},
 };
 
 const POLICY: &str = "spec.persistentVolumeReclaimPolicy";
@@ -142,7 +142,7 @@ fn is_scaled_away(claim: &str, scene: Scene) -> Result<bool, Halt> {
     }
     let drops = |set: &Object| {
         let in_use = Workload::of(set).map(Workload::ordinals).unwrap_or_default();
-        let is_beyond = |own: &Series| own.ordinal_of(claim).is_some_and(|ordinal| !in_use.contains(&ordinal));
+        let is_beyond = |own: &ClaimSeries| own.ordinal_of(claim).is_some_and(|ordinal| !in_use.contains(&ordinal));
         set.deletes_claims_when_scaled() && set.series().iter().any(is_beyond)
     };
     Ok(scene.list(Kind::StatefulSet)?.iter().any(drops) && !scene.pods_on(claim)?.is_empty())

@@ -18,7 +18,7 @@ const MOST_EXPANSIONS: u32 = 16;
 pub(crate) struct Value {
     /// With words in angle brackets for each part that cannot be seen.
     pub text: String,
-    pub sight: Sight,
+    pub visibility: Visibility,
     /// Where the workload gives it.
     pub field: Field,
     /// The key of the Secret or ConfigMap that holds it.
@@ -27,7 +27,7 @@ pub(crate) struct Value {
 
 /// How much of a value is known, from the most to the least.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Sight {
+pub(crate) enum Visibility {
     Plain,
     /// Known, from a Secret.
     Secret,
@@ -39,11 +39,11 @@ pub(crate) enum Sight {
 
 impl Value {
     pub fn plain(text: impl Into<String>, field: Field) -> Self {
-        Self { text: text.into(), sight: Sight::Plain, field, source: None }
+        Self { text: text.into(), visibility: Visibility::Plain, field, source: None }
     }
 
     pub fn is_known(&self) -> bool {
-        self.sight <= Sight::Secret
+        self.visibility <= Visibility::Secret
     }
 }
 
@@ -56,12 +56,12 @@ impl Process<'_> {
     /// The first of these variables that is set, or else may be. Entrypoints take an empty one as unset.
     pub fn first_of<'n>(&self, names: impl IntoIterator<Item = &'n str>) -> Option<Value> {
         let values = names.into_iter().filter_map(|name| self.variable(name)).filter(|value| !value.text.is_empty());
-        values.min_by_key(|value| value.sight == Sight::Perhaps)
+        values.min_by_key(|value| value.visibility == Visibility::Perhaps)
     }
 
     /// Whether one of these variables is known to be set.
     pub fn sets(&self, names: &[&str]) -> bool {
-        self.first_of(names.iter().copied()).is_some_and(|value| value.sight != Sight::Perhaps)
+        self.first_of(names.iter().copied()).is_some_and(|value| value.visibility != Visibility::Perhaps)
     }
 
     /// Whether a variable is known to hold one of these values.
@@ -104,9 +104,13 @@ impl Process<'_> {
             let name = reference["secretName"].text().or(reference["name"].text())?;
             Some(self.key_of(kind, name, key, path.field.clone()))
         });
-        match keys.min_by_key(|value| value.sight) {
+        match keys.min_by_key(|value| value.visibility) {
             Some(value) => Value { text: value.text.trim_end_matches('\n').to_owned(), ..value },
-            None => Value { text: format!("<{}>", path.text), sight: path.sight.max(Sight::Unseen), ..path.clone() },
+            None => Value {
+                text: format!("<{}>", path.text),
+                visibility: path.visibility.max(Visibility::Unseen),
+                ..path.clone()
+            },
         }
     }
 
@@ -119,7 +123,7 @@ impl Process<'_> {
     /// A text with its variables put in, unless that would show a Secret.
     pub(super) fn expanded_name(&self, text: &str) -> String {
         let value = self.expand(Value::plain(text, Field::default()), usize::MAX, &Cell::new(MOST_EXPANSIONS));
-        if value.sight == Sight::Plain { value.text } else { text.to_owned() }
+        if value.visibility == Visibility::Plain { value.text } else { text.to_owned() }
     }
 
     /// An entry of `env` sees only those before it, and overrides `envFrom`.
@@ -145,7 +149,7 @@ impl Process<'_> {
             "metadata.name" => Value::plain(self.pod_name(), field),
             "metadata.namespace" => Value::plain(self.object().namespace(), field),
             "metadata.uid" | "status.podIP" => Value::plain(EACH_POD, field),
-            other => Value { sight: Sight::Unseen, ..Value::plain(format!("<{other}>"), field) },
+            other => Value { visibility: Visibility::Unseen, ..Value::plain(format!("<{other}>"), field) },
         })
     }
 
@@ -159,10 +163,10 @@ impl Process<'_> {
             let field = self.container.field().key("envFrom").index(position);
             let value = self.key_of(kind, source, key, field);
             if value.is_known() {
-                return Some(doubt.map_or(value, |doubt| Value { sight: Sight::Unseen, ..doubt }));
+                return Some(doubt.map_or(value, |doubt| Value { visibility: Visibility::Unseen, ..doubt }));
             }
             if doubt.is_none() && !(self.sources)(kind, source).is_some_and(|source| source.shows_payload()) {
-                doubt = Some(Value { sight: Sight::Perhaps, ..value });
+                doubt = Some(Value { visibility: Visibility::Perhaps, ..value });
             }
         }
         doubt
@@ -177,10 +181,12 @@ impl Process<'_> {
         };
         match (self.sources)(kind, name).and_then(read) {
             Some((text, source)) => {
-                let sight = if kind == Kind::Secret { Sight::Secret } else { Sight::Plain };
-                Value { text, sight, field, source: Some(source) }
+                let visibility = if kind == Kind::Secret { Visibility::Secret } else { Visibility::Plain };
+                Value { text, visibility, field, source: Some(source) }
             }
-            None => Value { sight: Sight::Unseen, ..Value::plain(format!("<{key} of {kind} {name}>"), field) },
+            None => {
+                Value { visibility: Visibility::Unseen, ..Value::plain(format!("<{key} of {kind} {name}>"), field) }
+            }
         }
     }
 
@@ -191,14 +197,14 @@ impl Process<'_> {
         while let Some((before, (name, after))) = rest.split_once("$(").and_then(|(a, b)| Some((a, b.split_once(')')?)))
         {
             let Some(left) = budget.get().checked_sub(1) else {
-                value.sight = value.sight.max(Sight::Unseen);
+                value.visibility = value.visibility.max(Visibility::Unseen);
                 break;
             };
             budget.set(left);
             match self.among_first(count, name, budget).filter(|_| !before.ends_with('$')) {
                 Some(part) => {
                     value.text.extend([before, &part.text]);
-                    value.sight = value.sight.max(part.sight.min(Sight::Unseen));
+                    value.visibility = value.visibility.max(part.visibility.min(Visibility::Unseen));
                     value.source = value.source.or(part.source);
                 }
                 None => value.text += &rest[..rest.len() - after.len()],

@@ -5,7 +5,7 @@ mod files;
 
 use std::{collections::BTreeMap, rc::Rc};
 
-pub(crate) use environment::{EACH_POD, Sight, Value};
+pub(crate) use environment::{EACH_POD, Value, Visibility};
 pub(crate) use files::{Mounted, Place, is_within};
 
 use super::{Container, Kind, Object, Workload};

@@ -38,5 +38,5 @@ pub(crate) fn check(change: &Change, cx: Context) {
     } else {
         "To keep the data, retain the volume while the claim still exists:"
     };
-    cx.report(finding.advice(advice).plan([Step::retain_volume(name)]));
+    cx.report(finding.advice(advice).plan([FixStep::retain_volume(name)]));
 }

@@ -31,13 +31,13 @@ pub(crate) fn scan(change: &Change, cx: Context) {
             let advice = "If `statewarden migrate` moved it, deploy and run it with --resume. Otherwise mount that claim, or \
                           set the volume's claimRef back. Deleting this claim leaves the volume as it is.";
             let is_mounted = !cx.release().users_of(object.namespace(), object.name()).is_empty()
-                || cx.release().census(object.namespace()).is_some_and(|census| census.pods_mounting(object.name()).next().is_some());
+                || cx.release().inventory(object.namespace()).is_some_and(|inventory| inventory.pods_mounting(object.name()).next().is_some());
             finding(format!("is Lost: its volume {name:?} now belongs to claim {namespace}/{owner}")).advice(advice).advisory_if(!is_mounted)
         }
         Answer::Found(volume) if volume.is_terminating() && !volume.is_retained() => {
             finding(format!("will lose its data when it goes: its volume {name:?} is being deleted, and waits only for that"))
                 .advice("The deletion cannot be cancelled. Keep the claim, take a backup, and retain the disk behind the volume:")
-                .plan([Step::retain_volume(name)])
+                .plan([FixStep::retain_volume(name)])
         }
         answer if is_lost => {
             let state = if answer == Answer::Absent { "no longer exists" } else { "is gone, or belongs to another claim" };

@@ -1,4 +1,4 @@
-use crate::{Answer, model::Life, rules::prelude::*};
+use crate::{Answer, model::PodLifetime, rules::prelude::*};
 
 pub(crate) static RULE: Rule = Rule {
     id: "claim-missing",
@@ -28,7 +28,7 @@ pub(crate) static RULE: Rule = Rule {
 pub(crate) fn scan(change: &Change, cx: Context) {
     let Some(workload) = change.workload().filter(|workload| !workload.is_spent()) else { return };
     let (object, namespace) = (workload.object, workload.object.namespace());
-    let is_pod = workload.life() == Life::Single;
+    let is_pod = workload.lifetime() == PodLifetime::Single;
     if is_pod && !Pod(object).is_alive() {
         return;
     }

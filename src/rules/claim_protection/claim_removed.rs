@@ -101,7 +101,7 @@ fn report_force(claim: &Object, force: &Force, change: &Change, cx: Context) {
     let force = Force { is_live: force.is_live || change.is_stored(), ..force.clone() };
     let volume = Claim::of(claim).and_then(Claim::volume_name).filter(|_| force.is_live && retained.is_none());
     let safeguard = if volume.is_some() { " Before any of that, retain the volume:" } else { "" };
-    cx.report(finding.advice(force.remedy() + safeguard).plan(volume.map(Step::retain_volume)));
+    cx.report(finding.advice(force.remedy() + safeguard).plan(volume.map(FixStep::retain_volume)));
 }
 
 fn retained_volume(claim: &Object, cx: Context) -> Option<Object> {

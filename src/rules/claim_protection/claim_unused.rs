@@ -21,10 +21,12 @@ pub(crate) static RULE: Rule = Rule {
 pub(crate) fn scan(change: &Change, cx: Context) {
     let Some(claim) = Claim::of(change.object()).filter(|claim| claim.is_bound()) else { return };
     let (object, namespace, name) = (claim.object, claim.object.namespace(), claim.name());
-    let Some(census) = cx.release().census(namespace).filter(|census| census.knows_workloads) else { return };
+    let Some(inventory) = cx.release().inventory(namespace).filter(|inventory| inventory.knows_workloads) else {
+        return;
+    };
     let is_named =
         || cx.release().users_of(namespace, name).iter().filter_map(Workload::of).any(|user| !user.is_spent());
-    let is_mounted = census.pods_mounting(name).any(|pod| !pod.0.has_finished());
+    let is_mounted = inventory.pods_mounting(name).any(|pod| !pod.0.has_finished());
     let has_owner = !object.at("metadata.ownerReferences").is_empty();
     if is_mounted || has_owner || object.is_terminating() || change.hook().is_some() || is_named() {
         return;
@@ -46,7 +48,7 @@ pub(crate) fn scan(change: &Change, cx: Context) {
         }
         return;
     }
-    let successor = census
+    let successor = inventory
         .successor_of(object)
         .map(|other| format!(": the newer claim {:?} may have taken its place", other.name()));
     let finding = finding(format!("is mounted by no pod and named by no workload{}", successor.unwrap_or_default()));

@@ -4,7 +4,7 @@ use std::{
 };
 
 use super::{moves, owner_deletes_claims};
-use crate::{deployer::Pruning, model::Series, rules::prelude::*};
+use crate::{deployer::Pruning, model::ClaimSeries, rules::prelude::*};
 
 pub(crate) static RULE: Rule = Rule {
     id: "claims-stranded",
@@ -83,8 +83,8 @@ fn heir_of<'a>(change: &'a Change, cx: Context<'a>) -> Option<&'a Object> {
 struct Loss<'a> {
     cause: Cause,
     heir: &'a Object,
-    old: Series,
-    new: Series,
+    old: ClaimSeries,
+    new: ClaimSeries,
     left: String,
     wanted: String,
 }
@@ -204,7 +204,9 @@ impl<'a> Loss<'a> {
 }
 
 fn warn_of_leftovers(old: &Object, cx: Context) {
-    let Some(claim) = old.series().iter().find(|series| !series.goes_with_owner).map(Series::first) else { return };
+    let Some(claim) = old.series().iter().find(|series| !series.goes_with_owner).map(ClaimSeries::first) else {
+        return;
+    };
     if cx.release().users_of(old.namespace(), &claim).is_empty() {
         let message = format!("{old} is removed, and its claims, from {claim} on, will stay behind unused");
         let advice = "Move their data to whatever replaces it, and delete them when you no longer need them.";

@@ -32,7 +32,7 @@ pub(super) fn against_pruning(finding: Finding, change: &Change) -> Finding {
                 marker.key, marker.value
             );
         } else {
-            steps.extend(Step::on(object, Deed::Keep { marker, overwrites }));
+            steps.extend(FixStep::on(object, FixAction::Keep { marker, overwrites }));
         }
     }
     let lead = match (steps.is_empty(), change.deployers.known()) {

@@ -4,15 +4,15 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use crate::{
     Answer,
-    model::{Series, Store, series::is_seeded},
+    model::{ClaimSeries, DataMount, series::is_seeded},
     release::{Side, grouped},
     rules::prelude::*,
 };
 
 /// A directory that had one claim behind it, and gets another.
 pub(super) struct Move<'a> {
-    pub from: Store<'a>,
-    pub to: Store<'a>,
+    pub from: DataMount<'a>,
+    pub to: DataMount<'a>,
 }
 
 /// The moves from claims with data to empty ones.
@@ -38,40 +38,43 @@ fn of<'a>(change: &'a Change, cx: Context<'a>) -> Vec<Move<'a>> {
 }
 
 fn within<'a>(old: Workload<'a>, new: Workload<'a>) -> Vec<Move<'a>> {
-    let stores = new.stores();
-    let still_mounted: BTreeSet<_> = stores.iter().flat_map(|store| [store.source(), &store.claim]).collect();
-    let by = |key: fn(&Store<'a>) -> &'a str| stores.iter().rev().map(|to| (key(to), to)).collect::<BTreeMap<_, _>>();
-    let (by_path, by_volume) = (by(|store| store.path), by(|store| store.volume));
+    let data_mounts = new.data_mounts();
+    let still_mounted: BTreeSet<_> =
+        data_mounts.iter().flat_map(|data_mount| [data_mount.source(), &data_mount.claim]).collect();
+    let by = |key: fn(&DataMount<'a>) -> &'a str| {
+        data_mounts.iter().rev().map(|to| (key(to), to)).collect::<BTreeMap<_, _>>()
+    };
+    let (by_path, by_volume) = (by(|data_mount| data_mount.path), by(|data_mount| data_mount.volume));
     let is_mounted =
-        |from: &Store| still_mounted.contains(from.source()) || still_mounted.contains(from.claim.as_str());
-    let left = old.stores().into_iter().filter(|from| !is_mounted(from));
+        |from: &DataMount| still_mounted.contains(from.source()) || still_mounted.contains(from.claim.as_str());
+    let left = old.data_mounts().into_iter().filter(|from| !is_mounted(from));
     left.filter_map(|from| Some(Move { to: (*by_path.get(from.path).or(by_volume.get(from.volume))?).clone(), from }))
         .collect()
 }
 
 fn to_successors<'a>(old: Workload<'a>, cx: Context<'a>) -> Vec<Move<'a>> {
-    let (release, mut stores) = (cx.release(), BTreeMap::new());
-    let is_taken_over = |from: &Store| {
+    let (release, mut data_mounts) = (cx.release(), BTreeMap::new());
+    let is_taken_over = |from: &DataMount| {
         let mut users = release.users_of(old.object.namespace(), &from.claim).iter().filter_map(Workload::of);
         users.any(|user| user.is_long_running() && user.object.id() != old.object.id())
     };
-    let moved = |from: Store<'a>| {
+    let moved = |from: DataMount<'a>| {
         let successor = Workload::of(release.successor_at(&from)?)?;
-        let by_place = stores
+        let by_place = data_mounts
             .entry(successor.object.to_string())
-            .or_insert_with(|| grouped(successor.stores().into_iter().map(|to| (to.place(), to))));
+            .or_insert_with(|| grouped(successor.data_mounts().into_iter().map(|to| (to.place(), to))));
         let to = by_place.get(&from.place())?.first()?.clone();
         (to.claim != from.claim).then_some(Move { from, to })
     };
-    old.stores().into_iter().filter(|from| !is_taken_over(from)).filter_map(moved).collect()
+    old.data_mounts().into_iter().filter(|from| !is_taken_over(from)).filter_map(moved).collect()
 }
 
 /// A claim that cannot be seen is taken to.
-fn holds_data(store: &Store, cx: Context) -> bool {
-    let namespace = store.workload.object.namespace();
-    let in_release = cx.release().change(Kind::Claim, namespace, &store.claim).and_then(Change::before).cloned();
-    match in_release.map_or_else(|| cx.quietly().get(Kind::Claim, namespace, &store.claim), Answer::Found) {
-        Answer::Found(claim) => claim.at("status.phase") != "Pending" && !has_left(&store.claim, namespace, cx),
+fn holds_data(data_mount: &DataMount, cx: Context) -> bool {
+    let namespace = data_mount.workload.object.namespace();
+    let in_release = cx.release().change(Kind::Claim, namespace, &data_mount.claim).and_then(Change::before).cloned();
+    match in_release.map_or_else(|| cx.quietly().get(Kind::Claim, namespace, &data_mount.claim), Answer::Found) {
+        Answer::Found(claim) => claim.at("status.phase") != "Pending" && !has_left(&data_mount.claim, namespace, cx),
         Answer::Absent => false,
         Answer::Unknown(_) => true,
     }
@@ -94,16 +97,16 @@ pub(super) fn has_left(claim: &str, namespace: &str, cx: Context) -> bool {
 }
 
 /// A shared claim that does not exist stops the pod instead, so nothing starts empty.
-fn starts_empty(store: &Store, cx: Context) -> bool {
-    let namespace = store.workload.object.namespace();
-    match &store.series {
-        Some(series) => is_made_empty(series, &store.claim, namespace, cx),
-        None => cx.get(Kind::Claim, namespace, &store.claim).found().is_some_and(|claim| is_empty(&claim, cx)),
+fn starts_empty(data_mount: &DataMount, cx: Context) -> bool {
+    let namespace = data_mount.workload.object.namespace();
+    match &data_mount.series {
+        Some(series) => is_made_empty(series, &data_mount.claim, namespace, cx),
+        None => cx.get(Kind::Claim, namespace, &data_mount.claim).found().is_some_and(|claim| is_empty(&claim, cx)),
     }
 }
 
 /// Whether a controller's pod will find this claim of a series empty.
-pub(super) fn is_made_empty(series: &Series, claim: &str, namespace: &str, cx: Context) -> bool {
+pub(super) fn is_made_empty(series: &ClaimSeries, claim: &str, namespace: &str, cx: Context) -> bool {
     match cx.quietly().get(Kind::Claim, namespace, claim) {
         Answer::Found(existing) => is_empty(&existing, cx),
         Answer::Absent | Answer::Unknown(_) => !series.is_seeded && !cx.release().has_volume_for(namespace, claim),

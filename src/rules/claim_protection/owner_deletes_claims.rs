@@ -1,7 +1,7 @@
 use super::{claims_stranded, keeping, owned::claims_going_with};
 use crate::{
     deployer::{Pruning, unit},
-    finding::Ground,
+    finding::Evidence,
     rules::prelude::*,
 };
 
@@ -105,7 +105,7 @@ fn check_prune(object: &Object, change: &Change, cx: Context) {
     if claims.is_empty() {
         if object.is(Kind::Namespace) && !object.is_stored() {
             let message = format!("{object} will be deleted, and could not be checked for claims outside the input");
-            let finding = cx.finding(object, "metadata.name", message).resting_on(Ground::Unchecked);
+            let finding = cx.finding(object, "metadata.name", message).with_evidence(Evidence::Unchecked);
             cx.report(finding.advice("Use --live, or pass its claims with --with."));
         }
         return;

@@ -60,9 +60,9 @@ fn check_deletion(set: &Object, change: &Change, cx: Context) -> Option<Finding>
         Pruning::Certain => Some(keeping::against_pruning(finding, change)),
         Pruning::Possible(_) | Pruning::OnRequest => Some(keeping::against_pruning(finding, change).advisory()),
         // Retain would do too, but only once the controller has taken its references off the claims.
-        Pruning::Kept if change.is_deletion() && !change.orphans_dependents() => {
-            Some(finding.advice("To keep them, and its pods, orphan them:").plan(Step::on(set, Deed::OrphanSet)))
-        }
+        Pruning::Kept if change.is_deletion() && !change.orphans_dependents() => Some(
+            finding.advice("To keep them, and its pods, orphan them:").plan(FixStep::on(set, FixAction::OrphanSet)),
+        ),
         Pruning::Kept => None,
     }
 }
@@ -75,7 +75,7 @@ fn scaled_to_zero(set: &Object, change: &Change, cx: Context) -> Finding {
     }
     finding
         .advice("To keep them, set the policy to Retain first, in its manifest too:")
-        .plan(Step::on(set, Deed::RetainClaims { when: "whenScaled" }))
+        .plan(FixStep::on(set, FixAction::RetainClaims { when: "whenScaled" }))
 }
 
 fn loss(set: &Object, change: &Change, deed: &str, when: &str, condition: &str, cx: Context) -> Finding {

@@ -44,6 +44,6 @@ pub(crate) fn scan(change: &Change, cx: Context) {
     } else {
         finding
             .advice("Its driver has yet to delete it, and may do so at any moment. If the data is needed, retain it now:")
-            .plan([Step::retain_volume(volume.name())])
+            .plan([FixStep::retain_volume(volume.name())])
     });
 }

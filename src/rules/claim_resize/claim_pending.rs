@@ -1,5 +1,5 @@
 use super::claim_unprovisionable;
-use crate::{inspect::class_of, model::ClassName, release::Census, rules::prelude::*};
+use crate::{inspect::class_of, model::ClassName, release::Inventory, rules::prelude::*};
 
 pub(crate) static RULE: Rule = Rule {
     id: "claim-pending",
@@ -25,16 +25,16 @@ pub(crate) fn scan(change: &Change, cx: Context) {
     else {
         return;
     };
-    let census = cx.release().census(object.namespace());
-    let warning = census.and_then(|census| census.warnings_about(object).next());
+    let inventory = cx.release().inventory(object.namespace());
+    let warning = inventory.and_then(|inventory| inventory.warnings_about(object).next());
     if (warning.is_none() && cx.overdue(object.created()).is_none())
         || claim_unprovisionable::block_class(claim, cx).is_some()
     {
         return;
     }
-    let pods: Vec<_> = census
+    let pods: Vec<_> = inventory
         .into_iter()
-        .flat_map(|census: &Census| census.pods_mounting(claim.name()))
+        .flat_map(|inventory: &Inventory| inventory.pods_mounting(claim.name()))
         .filter(|pod| pod.is_alive())
         .collect();
     let Some((cause, advice)) = warning.map(refusal).or_else(|| cause(claim, &pods, cx)) else { return };

@@ -1,4 +1,4 @@
-use crate::{Quantity, finding::Ground, inspect::class_of, rules::prelude::*};
+use crate::{Quantity, finding::Evidence, inspect::class_of, rules::prelude::*};
 
 pub(crate) static RULE: Rule = Rule {
     id: "claim-size-typo",
@@ -33,7 +33,7 @@ fn check_claim(claim: Claim, cx: Context) {
         return;
     }
     // Nobody means a fraction of a byte, whatever the class.
-    let ground = if class.is_some() || size < Quantity::bytes(1) { Ground::Shown } else { Ground::Likely };
+    let evidence = if class.is_some() || size < Quantity::bytes(1) { Evidence::Shown } else { Evidence::Likely };
     let written = claim.json().at("spec.resources.requests.storage").scalar().unwrap_or_default();
     let amount = if size < Quantity::bytes(1) { "less than a byte" } else { "less than a megabyte" };
     let advice = match written.strip_suffix('m') {
@@ -43,5 +43,5 @@ fn check_claim(claim: Claim, cx: Context) {
     };
     let finding =
         cx.finding(claim.object, claim.size_field(), format!("{claim} asks for {written}, which is {amount}"));
-    cx.report(finding.label(amount).advice(advice).key(claim.name()).resting_on(ground));
+    cx.report(finding.label(amount).advice(advice).key(claim.name()).with_evidence(evidence));
 }

@@ -38,6 +38,6 @@ pub(crate) fn scan(change: &Change, cx: Context) {
     );
     cx.report(match can_expand(claim, cx.quietly()) {
         Some(false) => finding.advice("Its class cannot expand. Set allowVolumeExpansion there if the driver can, or copy the data to a larger claim."),
-        _ => finding.advice("Grow it, which keeps its data:").plan(Step::on(object, Deed::GrowClaim(wanted))),
+        _ => finding.advice("Grow it, which keeps its data:").plan(FixStep::on(object, FixAction::GrowClaim(wanted))),
     });
 }

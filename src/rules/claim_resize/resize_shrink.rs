@@ -1,5 +1,5 @@
 use super::{Resize, autoresize_limit};
-use crate::{finding::Repair, model::frozen, rules::prelude::*};
+use crate::{finding::Repair, model::immutable, rules::prelude::*};
 
 pub(crate) static RULE: Rule = Rule {
     id: "resize-shrink",
@@ -21,7 +21,7 @@ pub(crate) static RULE: Rule = Rule {
 
 pub(crate) fn check(change: &Change, cx: Context) {
     let Some(Resize { old, new, from, to }) = Resize::of(change) else { return };
-    if !frozen::refuses_shrink(old, new, cx.settings().kube_version) {
+    if !immutable::refuses_shrink(old, new, cx.settings().kube_version) {
         return;
     }
 

@@ -2,7 +2,7 @@ use super::{Resize, autoresize_limit};
 use crate::{
     Quantity,
     inspect::class_of,
-    model::{drivers::TRIDENT, frozen::RESIZE_RECOVERY},
+    model::{drivers::TRIDENT, immutable::RESIZE_RECOVERY},
     rules::prelude::*,
 };
 

@@ -39,7 +39,7 @@ pub(crate) fn check(change: &Change, cx: Context) {
         _ if can_expand(old, cx) != Some(false) => return,
         ClassName::Named(class) => finding(&format!("its StorageClass {class:?} lacks allowVolumeExpansion"))
             .advice(format!("{keep_or_copy} If the driver can expand volumes, allow that first:"))
-            .plan([Step::new(Kind::StorageClass, "", class, Deed::AllowExpansion)]),
+            .plan([FixStep::new(Kind::StorageClass, "", class, FixAction::AllowExpansion)]),
         ClassName::Default | ClassName::None => {
             finding("it has no StorageClass that can expand it").advice(keep_or_copy)
         }

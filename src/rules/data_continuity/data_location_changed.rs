@@ -6,7 +6,7 @@ use super::{
     transition::{self, Transition},
 };
 use crate::{
-    engines::{Direction, Directory, Prospect, Step},
+    engines::{Direction, Directory, Risk, VersionChange},
     model::process::EACH_POD,
     rules::prelude::*,
 };
@@ -76,10 +76,10 @@ fn engine_moves(transition: &Transition, from: &Directory, to: &Directory, cx: C
 /// Whether something suggests that the data has moved too, or was not all there.
 fn may_be_meant(transition: &Transition, from: &Directory) -> bool {
     let Transition { old, new, .. } = transition;
-    let is_revert = |step: Step| step.direction == Direction::Down && step.prospect == Prospect::Refused;
+    let is_revert = |step: VersionChange| step.direction == Direction::Down && step.risk == Risk::Refused;
     let converts_itself = !ptr::eq(old.layout, new.layout)
         && old.layout.images == new.layout.images
-        && transition.step().is_some_and(|step| step.prospect == Prospect::OneWay);
+        && transition.step().is_some_and(|step| step.risk == Risk::OneWay);
     // Nextcloud's chart, for one, mounts the files that matter below the directory.
     let is_below = |path: &str| from.holds(path) && from.place.mount.is_some_and(|(own, _)| own != path);
     let is_split = old.process.claim_mounts().any(|(path, _)| is_below(path) && new.process.mount_at(path).is_some());

@@ -4,8 +4,8 @@ use super::{
     way_through::{declaration, onward, pin, sentences},
 };
 use crate::{
-    engines::{Direction, Directory, Instance, Prospect, Step},
-    finding::Ground,
+    engines::{Direction, Directory, Instance, Risk, VersionChange},
+    finding::Evidence,
     rules::prelude::*,
 };
 
@@ -48,12 +48,12 @@ pub(super) fn is_error_for<'a>(transition: &Transition<'a>, cx: Context<'a>) -> 
 }
 
 /// A step down from a version that may never have started is more likely the way back.
-pub(super) fn failing_step(transition: &Transition) -> Option<Step> {
-    let step = transition.step().filter(|step| step.prospect == Prospect::Refused)?;
+pub(super) fn failing_step(transition: &Transition) -> Option<VersionChange> {
+    let step = transition.step().filter(|step| step.risk == Risk::Refused)?;
     (step.direction == Direction::Up || transition.is_proven()).then_some(step)
 }
 
-fn finding<'a>(transition: &Transition<'a>, step: &Step, cx: Context<'a>) -> Finding {
+fn finding<'a>(transition: &Transition<'a>, step: &VersionChange, cx: Context<'a>) -> Finding {
     let (Transition { old, new, claim }, object) = (transition, transition.object());
     let mut message = format!("{object} goes from {old} to {new}, which cannot open the data in claim {claim:?}");
     let symptom = match transition.moved() {
@@ -68,21 +68,21 @@ fn finding<'a>(transition: &Transition<'a>, step: &Step, cx: Context<'a>) -> Fin
         message += &format!(": it will exit with {symptom:?}");
     }
     let excuse = excuse(transition, cx);
-    let ground = match &excuse {
+    let evidence = match &excuse {
         Some(excuse) => {
             message += &format!(", unless {excuse}");
-            Ground::Advisory
+            Evidence::Advisory
         }
-        None if is_sure_to_fail(transition, step) => Ground::Shown,
-        None => Ground::Likely,
+        None if is_sure_to_fail(transition, step) => Evidence::Shown,
+        None => Evidence::Likely,
     };
     let advice = sentences([&pin(transition), &onward(transition, step), &declaration(transition)]);
     let finding = cx.finding(object, transition.image_field(), message).label(format!("the data is of {old}"));
-    finding.key(claim).resting_on(ground).advice(advice)
+    finding.key(claim).with_evidence(evidence).advice(advice)
 }
 
 /// Whether the data is known to be the old version's, and the step to be no way back.
-fn is_sure_to_fail(transition: &Transition, step: &Step) -> bool {
+fn is_sure_to_fail(transition: &Transition, step: &VersionChange) -> bool {
     let Transition { old, new, .. } = transition;
     let is_on_claim =
         old.directory.as_ref().is_some_and(|found| found.claim().is_some() && found.hidden_by().is_none());

@@ -4,7 +4,7 @@ use super::{
     way_through::{onward, pin, sentences},
 };
 use crate::{
-    engines::{Direction, Prospect, Step},
+    engines::{Direction, Risk, VersionChange},
     rules::prelude::*,
 };
 
@@ -48,20 +48,20 @@ pub(crate) fn check(change: &Change, cx: Context) {
 }
 
 /// The end of the message, and the advice.
-fn risk(transition: &Transition, step: &Step) -> Option<(String, String)> {
+fn risk(transition: &Transition, step: &VersionChange) -> Option<(String, String)> {
     let Transition { old, new, claim } = transition;
     let data = format!("the data in claim {claim:?}");
     let title = new.engine.title;
-    Some(match (step.prospect, step.direction) {
-        (Prospect::Safe, _) => return None,
-        (Prospect::OneWay, _) => {
+    Some(match (step.risk, step.direction) {
+        (Risk::Safe, _) => return None,
+        (Risk::OneWay, _) => {
             (format!("after which a rollback may find {data} unreadable"), sentences([BACK_UP, step.preparation]))
         }
-        (Prospect::Unreadable, _) => (
+        (Risk::Unreadable, _) => (
             format!("and the tags do not show whether that can open {data}"),
             format!("Use a tag that names the version of {title}, so that the step can be checked. {BACK_UP}"),
         ),
-        (Prospect::Uncharted, _) => (
+        (Risk::TooNew, _) => (
             format!("which may not open {data}: statewarden knows {title} up to {}", new.newest_known()?),
             if step.stops.is_empty() {
                 format!("Read its notes on upgrading. {BACK_UP}")
@@ -69,21 +69,21 @@ fn risk(transition: &Transition, step: &Step) -> Option<(String, String)> {
                 sentences(["Read its notes on upgrading.", &onward(transition, step)])
             },
         ),
-        (Prospect::Doubtful | Prospect::Refused, Direction::Down) => (
+        (Risk::Doubtful | Risk::Refused, Direction::Down) => (
             format!(
                 "which {} open {data} if {old} has run on it",
-                if step.prospect == Prospect::Refused { "cannot" } else { "may not" }
+                if step.risk == Risk::Refused { "cannot" } else { "may not" }
             ),
             sentences([
                 "If this reverts an upgrade that never started, go ahead. Otherwise keep the newer image.",
                 step.transfer,
             ]),
         ),
-        (Prospect::Doubtful, Direction::Up) if !step.condition.is_empty() => (
+        (Risk::Doubtful, Direction::Up) if !step.condition.is_empty() => (
             format!("which cannot open {data} if that was written {}", step.condition),
             format!("If so, keep the image {} for now. {}", old.process.container.image(), step.transfer),
         ),
-        (Prospect::Doubtful | Prospect::Refused, Direction::Up) => {
+        (Risk::Doubtful | Risk::Refused, Direction::Up) => {
             (format!("which may refuse {data}"), sentences([&pin(transition), &onward(transition, step)]))
         }
     })

@@ -4,8 +4,8 @@ use super::{
 };
 use crate::{
     engines::FirstStart,
-    finding::Ground,
-    model::process::{Sight, Value},
+    finding::Evidence,
+    model::process::{Value, Visibility},
     release::Side,
     rules::prelude::*,
 };
@@ -44,7 +44,9 @@ pub(crate) fn check(change: &Change, cx: Context) {
             match was {
                 Some(was) if was.text == now.text => {}
                 Some(was) if !was.is_known() || !now.is_known() => {
-                    unseen.extend((was.sight.min(now.sight) < Sight::Perhaps).then_some((name, now.field)));
+                    unseen.extend(
+                        (was.visibility.min(now.visibility) < Visibility::Perhaps).then_some((name, now.field)),
+                    );
                 }
                 // Another image has other defaults, and an empty value is none.
                 None if !now.is_known() || old.layout.images != new.layout.images || is_default(&now, first_start) => {}
@@ -56,7 +58,7 @@ pub(crate) fn check(change: &Change, cx: Context) {
             let message =
                 format!("{object} could not be checked for a change to {names}: a source is not in the input");
             let advice = "Pass the Secret or ConfigMap as it is deployed, with --from or --with.";
-            cx.report(cx.finding(object, field.clone(), message).resting_on(Ground::Unchecked).advice(advice));
+            cx.report(cx.finding(object, field.clone(), message).with_evidence(Evidence::Unchecked).advice(advice));
         }
     }
 }

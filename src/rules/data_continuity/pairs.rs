@@ -3,7 +3,7 @@
 use std::{collections::BTreeMap, rc::Rc};
 
 use crate::{
-    engines::{Instance, Named},
+    engines::{Instance, KnownImage},
     model::{Container, Process},
     release::Side,
     rules::prelude::*,
@@ -17,7 +17,7 @@ pub(super) struct Pair<'a> {
 
 pub(super) struct Member<'a> {
     pub process: Process<'a>,
-    pub named: Option<Named>,
+    pub named: Option<KnownImage>,
 }
 
 impl<'a> Pair<'a> {
@@ -88,7 +88,7 @@ fn mounts_differ<'a>(old: Workload<'a>, new: Workload<'a>) -> bool {
 
 /// The workload that the release removes, and that had one of this one's claims.
 fn predecessor<'a>(new: Workload<'a>, cx: Context<'a>) -> Option<Workload<'a>> {
-    new.mounts().find_map(|mount| cx.release().leaver_of(new.object.namespace(), mount.claim))
+    new.mounts().find_map(|mount| cx.release().removed_user_of(new.object.namespace(), mount.claim))
 }
 
 /// By name, then by what their images hold, and at last one engine with another.

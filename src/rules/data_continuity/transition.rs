@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::{conversion::Work, pairs::Pair};
 use crate::{
-    engines::{Directory, Instance, Step},
+    engines::{Directory, Instance, VersionChange},
     model::Container,
     rules::prelude::*,
 };
@@ -45,9 +45,9 @@ impl<'a> Transition<'a> {
     }
 
     /// The step that the data takes, unless it is left behind for another claim or has been declared ready.
-    pub fn step(&self) -> Option<Step> {
+    pub fn step(&self) -> Option<VersionChange> {
         let stays = self.new.data_claim().is_none_or(|claim| claim == self.claim);
-        (stays && !self.is_declared()).then(|| Step::between(&self.old, &self.new))?
+        (stays && !self.is_declared()).then(|| VersionChange::between(&self.old, &self.new))?
     }
 
     /// Charts often let users annotate only the pods.

@@ -1,7 +1,7 @@
 //! Words what to do about a step.
 
 use super::transition::{DATA_VERSION, Transition};
-use crate::engines::Step;
+use crate::engines::VersionChange;
 
 pub(super) fn pin(transition: &Transition) -> String {
     format!(
@@ -11,7 +11,7 @@ pub(super) fn pin(transition: &Transition) -> String {
 }
 
 /// The stops and what to do at each, or else how to transfer the data.
-pub(super) fn onward(transition: &Transition, step: &Step) -> String {
+pub(super) fn onward(transition: &Transition, step: &VersionChange) -> String {
     let Some(target) = transition.new.version.filter(|_| !step.stops.is_empty()) else {
         return step.transfer.to_owned();
     };

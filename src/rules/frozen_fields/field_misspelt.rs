@@ -1,7 +1,7 @@
 use super::value_unknown;
 use crate::{
     Segment,
-    model::typos::{self, Meant, Typo},
+    model::typos::{self, Suggestion, Typo},
     rules::prelude::*,
 };
 
@@ -32,11 +32,13 @@ pub(crate) fn check(change: &Change, cx: Context) {
         });
         let key = key.unwrap_or_default();
         let (fault, label, advice) = match meant {
-            Meant::Key(meant) => (format!("a misspelt key, {key:?}"), "unknown key", format!("Did you mean {meant}?")),
-            Meant::Place(path) => {
+            Suggestion::Key(meant) => {
+                (format!("a misspelt key, {key:?}"), "unknown key", format!("Did you mean {meant}?"))
+            }
+            Suggestion::Place(path) => {
                 (format!("{key} in the wrong place"), "does not belong here", format!("Move it to {path}."))
             }
-            Meant::Value(meant) => {
+            Suggestion::Value(meant) => {
                 (format!("an unknown value in {key}"), "unknown value", format!("Did you mean {meant}?"))
             }
         };

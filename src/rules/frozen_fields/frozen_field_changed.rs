@@ -1,9 +1,11 @@
+use std::collections::BTreeSet;
+
 use super::{is_version_label, migration};
 use crate::{
     Unknown,
     finding::Repair,
-    gap::Gap,
-    model::{UNSEEN, diff::Difference, frozen},
+    missed_lookup::MissedLookup,
+    model::{UNSEEN, diff::Difference, immutable},
     rules::prelude::*,
 };
 
@@ -46,13 +48,13 @@ pub(crate) static RULE: Rule = Rule {
 pub(crate) fn check(change: &Change, cx: Context) {
     let Some((old, new)) = change.updated() else { return warn_of_forced_restart(change, cx) };
     let Some(kind) = new.kind() else { return };
-    let mut edits = frozen::refused_edits(old, new, cx.settings().kube_version);
-    for edit in edits.extract_if(.., |edit| frozen::may_match_unseen_value(edit)) {
+    let mut edits = immutable::refused_edits(old, new, cx.settings().kube_version);
+    for edit in edits.extract_if(.., |edit| immutable::may_match_unseen_value(edit)) {
         let subject = format!("its live {}", edit.field);
-        cx.note(Gap { kind, subject, cause: Some(Unknown::OutsideInput) });
+        cx.note(MissedLookup { kind, subject, cause: Some(Unknown::OutsideInput) });
     }
     // A field that the manifest has can be pointed at.
-    sort_by_rank(&mut edits, |edit| edit.new.is_null().into());
+    edits.sort_by_key(|edit| edit.new.is_null());
     let Some(first) = edits.first() else { return };
 
     let changes = prose::list(edits.iter().map(|edit| format!("{} {}", edit.field, describe(edit))));
@@ -101,7 +103,7 @@ fn keep_version_labels(set: &Object, edits: &[Difference]) -> Option<Repair> {
         }
         labels.push(key);
     }
-    let labels = Vec::from_iter(set_of(labels));
+    let labels = Vec::from_iter(BTreeSet::from_iter(labels));
 
     let restore = |edit: &Difference| match &edit.old {
         Json::Null => Edit::Remove(edit.field.clone()),

@@ -2,7 +2,7 @@
 
 use super::recreation;
 use crate::{
-    model::{Frozen, diff::Difference},
+    model::{Immutable, diff::Difference},
     rules::prelude::*,
 };
 
@@ -12,23 +12,23 @@ pub(super) fn advise(finding: Finding, change: &Change, edits: &[Difference], cx
         return finding
             .advice(format!("Its {} decides what happens next.", owner["kind"].text().unwrap_or("controller")));
     }
-    match (new.frozen(), change.updated_workload()) {
-        (Frozen::StatefulSet, Some((old, new))) => match recreation::plan(old, new, change, edits, cx) {
+    match (new.immutable(), change.updated_workload()) {
+        (Immutable::StatefulSet, Some((old, new))) => match recreation::plan(old, new, change, edits, cx) {
             Ok(plan) => finding.advice(plan.advice).plan(plan.steps),
             Err(refusal) => finding.advice(format!("Undo that edit. {refusal}")),
         },
-        (Frozen::Claim, _) => {
+        (Immutable::Claim, _) => {
             finding.advice("Put the live value back, or copy the data to a new claim under another name. Deleting this claim loses its data.")
         }
-        (Frozen::Job, _) => {
+        (Immutable::Job, _) => {
             finding.advice("Give the Job a new name for each release, or make it a hook, so that it is created anew.")
         }
-        (Frozen::Selector, Some((_, new))) if !new.selects_own_pods() => {
+        (Immutable::Selector, Some((_, new))) if !new.selects_own_pods() => {
             finding.advice("Undo that edit. The new selector does not match the pod template's labels either.")
         }
-        (Frozen::Selector | Frozen::Service, _) => finding
+        (Immutable::Selector | Immutable::Service, _) => finding
             .advice("Undo that edit. Or, at the cost of an outage, delete the object and then apply again:")
-            .plan(Step::on(new, Deed::Delete)),
-        (Frozen::Nothing | Frozen::StatefulSet, _) => finding.advice("Undo that edit."),
+            .plan(FixStep::on(new, FixAction::Delete)),
+        (Immutable::Nothing | Immutable::StatefulSet, _) => finding.advice("Undo that edit."),
     }
 }

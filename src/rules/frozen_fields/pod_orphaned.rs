@@ -62,7 +62,7 @@ pub(crate) fn scan(change: &Change, cx: Context) {
     let finding = finding(message).graded(Severity::Error);
     let wanted = &selector["matchLabels"];
     cx.report(if placement::selects(selector, &labels.merged(wanted)) {
-        let step = Step::on(object, Deed::RelabelPod { labels: wanted.clone() });
+        let step = FixStep::on(object, FixAction::RelabelPod { labels: wanted.clone() });
         finding.advice("Give it the labels that the set selects, and it is adopted:").plan(step)
     } else {
         finding.advice(unless_unsafe("Delete the pod. Its claims stay, and the set creates it again."))

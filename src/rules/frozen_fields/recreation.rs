@@ -11,7 +11,7 @@ use crate::{
 
 pub(super) struct Recreation {
     pub advice: String,
-    pub steps: Vec<Step>,
+    pub steps: Vec<FixStep>,
 }
 
 /// Why there are no commands. A migration creates the set as it runs today, so only the first kind stops that too.
@@ -102,7 +102,7 @@ pub(super) fn plan(
     if is_too_long {
         advice.push("The set has too many replicas to print the commands for each.".to_owned());
     }
-    let steps = growth.into_iter().chain(Step::on(new.object, Deed::OrphanSet)).chain(relabelling);
+    let steps = growth.into_iter().chain(FixStep::on(new.object, FixAction::OrphanSet)).chain(relabelling);
     Ok(Recreation { advice: advice.join(" "), steps: steps.filter(|_| !is_too_long).collect() })
 }
 
@@ -120,22 +120,23 @@ fn recreated_ordinals(new: Workload, change: &Change) -> Option<Range<i64>> {
     (managers.is_empty() || is_requesters).then(|| new.ordinals())
 }
 
-fn grow_claims(replacement: &Replacement, namespace: &str) -> Vec<Step> {
+fn grow_claims(replacement: &Replacement, namespace: &str) -> Vec<FixStep> {
     let due = replacement.growth.iter().filter_map(|growth| {
-        let step = Step::new(Kind::Claim, namespace, &growth.claim, Deed::GrowClaim(growth.size));
+        let step = FixStep::new(Kind::Claim, namespace, &growth.claim, FixAction::GrowClaim(growth.size));
         step.is_due(&growth.state).then_some(step)
     });
     due.collect()
 }
 
-fn relabel_pods(replacement: &Replacement, old: Workload, cx: Context) -> Vec<Step> {
+fn relabel_pods(replacement: &Replacement, old: Workload, cx: Context) -> Vec<FixStep> {
     if replacement.pod_labels.is_empty() {
         return Vec::new();
     }
     let (namespace, set) = (old.object.namespace(), old.object.name());
     let pods = old.ordinals().take(MOST_CLAIMS + 1).map(|ordinal| format!("{set}-{ordinal}"));
     let relabel = |pod: String| {
-        let step = Step::new(Kind::Pod, namespace, &pod, Deed::RelabelPod { labels: replacement.pod_labels.clone() });
+        let step =
+            FixStep::new(Kind::Pod, namespace, &pod, FixAction::RelabelPod { labels: replacement.pod_labels.clone() });
         step.is_due(&cx.get(Kind::Pod, namespace, &pod)).then_some(step)
     };
     pods.filter_map(relabel).collect()

@@ -47,7 +47,7 @@ pub(crate) fn check(change: &Change, cx: Context) {
     let used = workload.used_volumes();
     let is_idle = |reference: &Reference| reference.volume.is_some_and(|volume| !used.contains(volume));
     let mut references = references::required_by(workload);
-    sort_by_rank(&mut references, |reference| is_idle(reference).into());
+    references.sort_by_key(is_idle);
     let distinct = references.into_iter().filter(|reference| seen.insert((reference.kind, reference.name)));
     for reference in distinct.filter(is_absent).take(prose::NAMED) {
         cx.report(finding(change, workload, is_idle(&reference), reference, cx));
@@ -72,9 +72,9 @@ fn finding(change: &Change, workload: Workload, is_idle: bool, reference: Refere
             );
             cx.finding(object, field, message)
                 .advice("Remove the volume and its mounts from the live object, as no apply will:")
-                .plan(Step::on(
+                .plan(FixStep::on(
                     object,
-                    Deed::RemoveVolume { volume: volume.to_owned(), patch: removal_patch(workload, volume) },
+                    FixAction::RemoveVolume { volume: volume.to_owned(), patch: removal_patch(workload, volume) },
                 ))
         }
         None => cx

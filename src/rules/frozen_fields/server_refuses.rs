@@ -1,4 +1,6 @@
-use crate::{finding::Ground, rehearsal::Objection, rules::prelude::*};
+use std::collections::BTreeSet;
+
+use crate::{finding::Evidence, rules::prelude::*};
 
 pub(crate) static RULE: Rule = Rule {
     id: "server-refuses",
@@ -16,6 +18,14 @@ pub(crate) static RULE: Rule = Rule {
     severity: Some(Severity::Error),
     ..Rule::DEFAULTS
 };
+
+/// Why an object will not be taken, or why that cannot be told.
+pub(crate) enum Objection {
+    Refused { field: Field, reason: String },
+    NotServed { is_sure: bool },
+    Conflicts { field: Field, fields: Vec<String>, managers: BTreeSet<String>, is_sure: bool },
+    Untried { reason: String, advice: &'static str },
+}
 
 pub(crate) fn finding(object: &Object, objection: Objection) -> Finding {
     let finding = |field, message| Finding::new(&RULE, object, field, message);
@@ -43,7 +53,7 @@ pub(crate) fn finding(object: &Object, objection: Objection) -> Finding {
         }
         Objection::Untried { reason, advice } => {
             let message = format!("{object} could not be checked by a dry run, as {reason}");
-            finding("metadata.name".into(), message).advice(advice).resting_on(Ground::Unchecked)
+            finding("metadata.name".into(), message).advice(advice).with_evidence(Evidence::Unchecked)
         }
     }
 }

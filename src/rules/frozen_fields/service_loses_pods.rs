@@ -1,5 +1,5 @@
 use crate::{
-    release::{Index, Release, grouped},
+    release::{Index, ReleaseIndex, grouped},
     rules::prelude::*,
 };
 
@@ -102,7 +102,7 @@ fn check_outside_services(old: Workload, new: Workload, cx: Context) {
 }
 
 /// The Services outside the release that will select no pods, by each workload with claims that they select so far.
-fn emptied_services(namespace: &str, release: &Release) -> Index<String, Object> {
+fn emptied_services(namespace: &str, release: &ReleaseIndex) -> Index<String, Object> {
     let Some(templates) = release.templates(namespace) else { return Index::new() };
     let mut services = release.other_services(namespace);
     services.retain(|it| routes_by_selector(it) && templates.selected_after(it.at(SELECTOR)).next().is_none());

@@ -1,4 +1,4 @@
-use crate::{model::Staging, rules::prelude::*};
+use crate::{model::UpdateStrategy, rules::prelude::*};
 
 pub(crate) static RULE: Rule = Rule {
     id: "update-not-rolled",
@@ -20,17 +20,17 @@ pub(crate) fn check(change: &Change, cx: Context) {
         return;
     }
     let object = set.object;
-    let (field, cause, advice) = match Staging::of(object) {
-        Staging::OnDelete => (
+    let (field, cause, advice) = match UpdateStrategy::of(object) {
+        UpdateStrategy::OnDelete => (
             "spec.updateStrategy.type",
             "its update strategy is OnDelete".to_owned(),
             "Delete its pods one at a time to update them.",
         ),
-        Staging::Rolling { partition } if partition >= set.replicas() => {
+        UpdateStrategy::RollingUpdate { partition } if partition >= set.replicas() => {
             let cause = format!("partition {partition} covers all its replicas");
             ("spec.updateStrategy.rollingUpdate.partition", cause, "Lower the partition to roll the change out.")
         }
-        Staging::Rolling { .. } => return,
+        UpdateStrategy::RollingUpdate { .. } => return,
     };
     if set.rolls_from(old) {
         let message = format!("{object} gets a new pod template, but no pod will restart: {cause}");

@@ -1,4 +1,4 @@
-use crate::{finding::Ground, rules::prelude::*};
+use crate::{finding::Evidence, rules::prelude::*};
 
 pub(crate) static RULE: Rule = Rule {
     id: "value-unknown",
@@ -36,9 +36,11 @@ pub(crate) static RULE: Rule = Rule {
 };
 
 pub(crate) fn check(change: &Change, cx: Context) {
-    let (object, blanks) = (change.object(), change.blanks());
-    let Some(first) = blanks.first() else { return };
-    let message = format!("{object} was checked without {}, which only the deploy fills in", prose::list(blanks));
+    let (object, placeholders) = (change.object(), change.placeholders());
+    let Some(first) = placeholders.first() else { return };
+    let message = format!("{object} was checked without {}, which only the deploy fills in", prose::list(placeholders));
     let advice = "Run `statewarden repo --base main`, which fills in Flux's variables. Encrypted values stay unknown.";
-    cx.report(cx.finding(object, first.clone(), message).label("unknown").advice(advice).resting_on(Ground::Unchecked));
+    cx.report(
+        cx.finding(object, first.clone(), message).label("unknown").advice(advice).with_evidence(Evidence::Unchecked),
+    );
 }

@@ -41,8 +41,11 @@ pub(crate) fn check(change: &Change, cx: Context) {
 pub(crate) fn scan(change: &Change, cx: Context) {
     let Some(claim) = Claim::of(change.object()).filter(|claim| claim.object.is_terminating()) else { return };
     let (object, since, cx) = (claim.object, claim.object.at("metadata.deletionTimestamp").time(), cx.quietly());
-    let pods =
-        cx.release().census(object.namespace()).into_iter().flat_map(|census| census.pods_mounting(object.name()));
+    let pods = cx
+        .release()
+        .inventory(object.namespace())
+        .into_iter()
+        .flat_map(|inventory| inventory.pods_mounting(object.name()));
     let holders: Vec<_> = pods.filter(|pod| pod.node().is_some()).collect();
     if holders.iter().all(|pod| pod.0.is_terminating()) && cx.overdue(since).is_none() {
         return;
@@ -61,7 +64,7 @@ pub(crate) fn scan(change: &Change, cx: Context) {
     cx.report(match at_risk {
         Some((volume, _)) => finding
             .advice("The deletion cannot be cancelled. To save the data, retain the volume before any pod restarts; a new claim can then name it:")
-            .plan([Step::retain_volume(volume)]),
+            .plan([FixStep::retain_volume(volume)]),
         None => finding.advice("No data goes with it. Remove what holds it, and create it again with its volume's name in volumeName if it is needed."),
     });
 }
@@ -115,7 +118,7 @@ fn advise(finding: Finding, claim: &Object, cx: Context) -> Finding {
     match Claim::of(claim).and_then(Claim::volume_name) {
         Some(volume) => finding
             .advice(format!("{free} To save its data, first retain its volume:"))
-            .plan([Step::retain_volume(volume)]),
+            .plan([FixStep::retain_volume(volume)]),
         None => finding.advice(free),
     }
 }

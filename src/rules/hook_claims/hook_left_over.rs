@@ -3,7 +3,7 @@ use crate::{
     Applier,
     deployer::{Hook, Occasion},
     inspect::warning_against_stopping,
-    model::{Life, frozen},
+    model::{PodLifetime, immutable},
     rules::prelude::*,
 };
 
@@ -88,7 +88,7 @@ fn outcome(
     }
     let has_failed = old.condition("Failed")["status"] == "True" || old.at("status.phase") == "Failed";
     let is_refused =
-        change.applied_over(old).is_some_and(|new| frozen::is_invalid(old, &new, cx.settings().kube_version));
+        change.applied_over(old).is_some_and(|new| immutable::is_invalid(old, &new, cx.settings().kube_version));
     Some(match (is_refused, has_failed) {
         (true, _) => (format!("and cannot be changed, so {tool} will fail on it"), true),
         (false, true) => {
@@ -100,7 +100,8 @@ fn outcome(
 
 fn runs_once(object: &Object) -> bool {
     !object.is(Kind::CronJob)
-        && Workload::of(object).is_some_and(|it| matches!(it.life(), Life::ToCompletion | Life::Single))
+        && Workload::of(object)
+            .is_some_and(|it| matches!(it.lifetime(), PodLifetime::ToCompletion | PodLifetime::Single))
 }
 
 fn advise(finding: Finding, change: &Change, hook: &Hook, cx: Context) -> Finding {
@@ -125,7 +126,7 @@ fn advise(finding: Finding, change: &Change, hook: &Hook, cx: Context) -> Findin
         )),
         Some(live) => finding
             .advice(format!("Add {renew}. Or, for this one deploy, read what you need of it and delete it:"))
-            .plan(Step::on(live, Deed::Delete)),
+            .plan(FixStep::on(live, FixAction::Delete)),
         None => finding.advice(format!("Add {renew}.")),
     }
 }

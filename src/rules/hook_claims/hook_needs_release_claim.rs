@@ -1,5 +1,5 @@
 use crate::{
-    deployer::{Hook, Occasion, Slot, Stage},
+    deployer::{Hook, HookOrder, Occasion, Stage},
     model::Mount,
     rules::prelude::*,
 };
@@ -33,7 +33,7 @@ fn check_mount(workload: Workload, hook: &Hook, mount: Mount, cx: Context) {
     let Some(claim_change) = cx.release().change(Kind::Claim, object.namespace(), mount.claim) else { return };
     let Some(claim) = claim_change.after() else { return };
     let comes_late =
-        |occasion| slot_of(claim, hook, occasion).zip(hook.slot(occasion)).is_some_and(|(its, own)| its > own);
+        |occasion| slot_of(claim, hook, occasion).zip(hook.order_on(occasion)).is_some_and(|(its, own)| its > own);
 
     let upcoming = if cx.release().is_upgrade() { Occasion::Upgrade } else { Occasion::Install };
     let hangs_now = claim_change.before().is_none() && comes_late(upcoming);
@@ -62,10 +62,10 @@ fn check_mount(workload: Workload, hook: &Hook, mount: Mount, cx: Context) {
 }
 
 /// When the tool that runs `hook` creates the claim, if it does on this occasion.
-fn slot_of(claim: &Object, hook: &Hook, occasion: Occasion) -> Option<Slot> {
+fn slot_of(claim: &Object, hook: &Hook, occasion: Occasion) -> Option<HookOrder> {
     let tool = hook.runner.tool();
     match tool.hook(claim) {
-        Some(own) => own.slot(occasion),
-        None => Some(Slot { stage: Stage::During, order: tool.wave(claim) }),
+        Some(own) => own.order_on(occasion),
+        None => Some(HookOrder { stage: Stage::During, order: tool.wave(claim) }),
     }
 }

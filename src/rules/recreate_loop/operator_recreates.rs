@@ -1,6 +1,6 @@
 use crate::{
     Quantity,
-    model::{PROMETHEUS_TEMPLATE, Series, diff, normal},
+    model::{ClaimSeries, PROMETHEUS_TEMPLATE, diff, normal},
     rules::prelude::*,
 };
 
@@ -46,9 +46,9 @@ pub(crate) fn check(change: &Change, cx: Context) {
     let Some((_, grown)) = size(old).zip(size(new)).filter(|(was, size)| size > was) else {
         return cx.report(finding.advice(pause));
     };
-    let claims: Vec<_> = old.series().iter().flat_map(Series::names).take(MOST_COMMANDS + 1).collect();
+    let claims: Vec<_> = old.series().iter().flat_map(ClaimSeries::names).take(MOST_COMMANDS + 1).collect();
     let more = if claims.len() > MOST_COMMANDS { ", beginning with these" } else { "" };
-    let grow = |claim: &String| Step::new(Kind::Claim, new.namespace(), claim, Deed::GrowClaim(grown));
+    let grow = |claim: &String| FixStep::new(Kind::Claim, new.namespace(), claim, FixAction::GrowClaim(grown));
     let steps = claims.iter().take(MOST_COMMANDS).map(grow);
     cx.report(finding.advice(format!("{pause} Grow each claim yourself{more}:")).plan(steps));
 }

@@ -1,3 +1,5 @@
+use std::collections::BTreeSet;
+
 use std::time::{Duration, SystemTime};
 
 use crate::rules::prelude::*;
@@ -59,7 +61,7 @@ fn incarnations(set: &Object, window: Duration, cx: Context) -> Option<usize> {
         about["name"] == set.name() && about["kind"] == "StatefulSet" && first_seen(event).is_some_and(is_in_window)
     });
     let uids = recent.filter_map(|event| event.at("involvedObject.uid").text()).chain([set.uid().unwrap_or_default()]);
-    Some(set_of(uids).len())
+    Some(BTreeSet::from_iter(uids).len())
 }
 
 fn first_seen(event: &Object) -> Option<SystemTime> {

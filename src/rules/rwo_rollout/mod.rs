@@ -9,14 +9,14 @@ mod sharing;
 pub(super) mod strategy_repair;
 
 use super::prelude::*;
-use crate::{finding::Ground, model::Handover};
+use crate::{finding::Evidence, model::Surge};
 
 /// A workload that starts a new pod beside its one old pod. With more replicas no strategy helps, and `rwo-replicas`
 /// speaks instead.
-fn single_surging_pod(change: &Change, cx: Context) -> Option<(Object, Handover)> {
+fn single_surging_pod(change: &Change, cx: Context) -> Option<(Object, Surge)> {
     let workload = change.workload().filter(|workload| workload.replicas() <= 1)?;
-    let handover = Handover::of(workload.object)?;
-    Some((with_template(workload.object, cx)?, handover))
+    let surge = Surge::of(workload.object)?;
+    Some((with_template(workload.object, cx)?, surge))
 }
 
 /// An Argo Rollout may take its pod template from a Deployment. None if that cannot be read.
@@ -26,7 +26,7 @@ fn with_template(object: &Object, cx: Context) -> Option<Object> {
     if reference["kind"] != Kind::Deployment.name() {
         let message =
             format!("{object} could not be checked, as it takes its pod template from another kind than a Deployment");
-        let finding = cx.finding(object, "spec.workloadRef.kind", message).resting_on(Ground::Unchecked);
+        let finding = cx.finding(object, "spec.workloadRef.kind", message).with_evidence(Evidence::Unchecked);
         cx.report(finding.advice("Put the template in the Rollout, or in a Deployment."));
         return None;
     }

@@ -54,6 +54,6 @@ fn left_over(object: &Object, cx: Context) -> Finding {
     cx.finding(object, "spec.strategy.type", message)
         .label("the live object still has rollingUpdate")
         .advice("Replace the live strategy first, which restarts no pods, and then apply again.")
-        .plan(Step::on(object, Deed::ReplaceStrategy))
+        .plan(FixStep::on(object, FixAction::ReplaceStrategy))
         .repair(Some(Repair { edits: vec![Edit::Remove(NUMBERS.into())], announcement }))
 }

@@ -1,5 +1,5 @@
 use super::{single_surging_pod, stays_on_one_node, strategy_repair};
-use crate::{inspect::worst_disk, model::Rolling, rules::prelude::*};
+use crate::{inspect::worst_disk, model::RollingUpdate, rules::prelude::*};
 
 pub(crate) static RULE: Rule = Rule {
     id: "rwo-rollout-deadlock",
@@ -31,8 +31,8 @@ pub(crate) static RULE: Rule = Rule {
 };
 
 pub(crate) fn check(change: &Change, cx: Context) {
-    let Some((object, handover)) = &single_surging_pod(change, cx) else { return };
-    let Some((deployment, cause)) = Workload::of(object).zip(handover.cause_of_wait.as_ref()) else { return };
+    let Some((object, surge)) = &single_surging_pod(change, cx) else { return };
+    let Some((deployment, cause)) = Workload::of(object).zip(surge.cause_of_wait.as_ref()) else { return };
     let Some(disk) = worst_disk(deployment, stays_on_one_node(change, deployment), cx) else { return };
     if !disk.blocks() {
         return;
@@ -45,7 +45,7 @@ pub(crate) fn check(change: &Change, cx: Context) {
         old.replicas() > 1 && new.mounts().all(|mount| old.mounts().any(|other| other.claim == mount.claim))
     });
     let finding = cx
-        .finding(object, handover.field, message)
+        .finding(object, surge.field, message)
         .label(format!("{cause}: the old pod waits for the new one"))
         .advice(strategy_repair::advice(change))
         .old_if(was_worse)
@@ -53,7 +53,7 @@ pub(crate) fn check(change: &Change, cx: Context) {
 
     let mut finding = disk.cite_in(finding);
     // Other numbers are someone's choice.
-    if object.is(Kind::Deployment) && Rolling::of(object) == Some(Rolling::default_for(object)) {
+    if object.is(Kind::Deployment) && RollingUpdate::of(object) == Some(RollingUpdate::default_for(object)) {
         let repair = strategy_repair::repair(object, &disk, cx);
         finding = finding.edits(strategy_repair::manifest_edits(change, cx)).repair(Some(repair));
     }

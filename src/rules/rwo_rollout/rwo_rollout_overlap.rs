@@ -23,9 +23,9 @@ pub(crate) static RULE: Rule = Rule {
 };
 
 pub(crate) fn check(change: &Change, cx: Context) {
-    let Some((object, handover)) = &single_surging_pod(change, cx) else { return };
+    let Some((object, surge)) = &single_surging_pod(change, cx) else { return };
     let Some(deployment) = Workload::of(object) else { return };
-    let disk = if handover.cause_of_wait.is_some() {
+    let disk = if surge.cause_of_wait.is_some() {
         // Whatever blocks, or cannot be read, is for `rwo-rollout-deadlock` to report.
         worst_disk(deployment, stays_on_one_node(change, deployment), cx.quietly())
     } else {
@@ -38,6 +38,6 @@ pub(crate) fn check(change: &Change, cx: Context) {
     }
 
     let message = format!("{object} can run its old and new pod at once during a rollout, but {}", disk.limit());
-    let finding = cx.finding(object, handover.field, message).label("the new pod starts before the old one has gone");
+    let finding = cx.finding(object, surge.field, message).label("the new pod starts before the old one has gone");
     cx.report(disk.cite_in(finding).advice(strategy_repair::advice(change)));
 }

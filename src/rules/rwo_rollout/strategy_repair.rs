@@ -5,7 +5,7 @@ use crate::{
     change::Origin,
     finding::Repair,
     inspect::Disk,
-    model::{Rolling, ownership},
+    model::{RollingUpdate, ownership},
     rules::prelude::*,
     settings::RolloutFix,
 };
@@ -80,8 +80,8 @@ fn reversal(change: &Change, cx: Context) -> Option<Repair> {
         NO_SURGE => false,
         _ => return None,
     };
-    let rolling = Rolling::of(object);
-    let is_in_place = if is_recreate { rolling.is_none() } else { rolling == Some(Rolling::no_surge()) };
+    let rolling = RollingUpdate::of(object);
+    let is_in_place = if is_recreate { rolling.is_none() } else { rolling == Some(RollingUpdate::no_surge()) };
     let repaired_field = if is_recreate { "spec.strategy.type" } else { "spec.strategy.rollingUpdate.maxSurge" };
     let sets_numbers = is_recreate && !object.at("spec.strategy.rollingUpdate").is_null();
     if is_in_place && !sets_numbers && may_mount_single_node_claim(deployment, cx) {
@@ -105,7 +105,7 @@ fn reversal(change: &Change, cx: Context) -> Option<Repair> {
     if !sets_numbers {
         edits.push(Edit::Set(
             Field::at("spec.strategy.rollingUpdate"),
-            Rolling::default_for(object).to_json().to_value(),
+            RollingUpdate::default_for(object).to_json().to_value(),
         ));
     }
     let reason = if sets_numbers { "now sets rollingUpdate" } else { "no longer mounts a single-node claim" };

@@ -6,9 +6,9 @@ pub(crate) use now::scan;
 
 use crate::{
     Answer, Unknown,
-    gap::Gap,
     inspect::warning_against_stopping,
-    model::{Staging, ownership, series},
+    missed_lookup::MissedLookup,
+    model::{UpdateStrategy, ownership, series},
     rules::prelude::*,
 };
 
@@ -79,7 +79,7 @@ fn unready_pods(old: Workload, set: Workload, count: Option<i64>, cx: Context) -
     for (asked, ordinal) in (was.start.max(now.start)..was.end.min(now.end)).rev().enumerate() {
         if asked == MOST_PODS {
             let cause = if count.is_some() { Unknown::TooMany } else { Unknown::OutsideInput };
-            cx.note(Gap { kind: Kind::Pod, subject: "its other pods".into(), cause: Some(cause) });
+            cx.note(MissedLookup { kind: Kind::Pod, subject: "its other pods".into(), cause: Some(cause) });
             break;
         }
         let answer = cx.get(Kind::Pod, object.namespace(), &format!("{}-{ordinal}", object.name()));
@@ -119,10 +119,10 @@ fn advise_replacing(finding: Finding, when: &str, set: Workload, pods: &[Pod], c
     // `newVersionedStatefulSetPod` goes by the partition or, without `rollingUpdate`, by how many pods are old.
     let is_unpartitioned = object.at("spec.updateStrategy.type") == "RollingUpdate"
         && object.at("spec.updateStrategy.rollingUpdate").is_null();
-    let comes_back_old = match Staging::of(object) {
-        Staging::Rolling { .. } if is_unpartitioned => lowest < set.replicas() - 1,
-        Staging::Rolling { partition } => lowest < partition,
-        Staging::OnDelete => false,
+    let comes_back_old = match UpdateStrategy::of(object) {
+        UpdateStrategy::RollingUpdate { .. } if is_unpartitioned => lowest < set.replicas() - 1,
+        UpdateStrategy::RollingUpdate { partition } => lowest < partition,
+        UpdateStrategy::OnDelete => false,
     };
     let condition = if comes_back_old {
         format!(
@@ -132,6 +132,6 @@ fn advise_replacing(finding: Finding, when: &str, set: Workload, pods: &[Pod], c
     } else {
         String::new()
     };
-    let steps = pods.iter().filter_map(|pod| Step::on(pod.0, Deed::ReplacePod));
+    let steps = pods.iter().filter_map(|pod| FixStep::on(pod.0, FixAction::ReplacePod));
     finding.advice(format!("{condition}{when}, delete what is not ready. Its claims stay:")).plan(steps)
 }

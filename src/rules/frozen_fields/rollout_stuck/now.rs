@@ -5,7 +5,7 @@ use crate::{
     Answer,
     inspect::warning_against_stopping,
     model::placement,
-    release::Census,
+    release::Inventory,
     rules::{prelude::*, rwo_rollout::strategy_repair},
 };
 
@@ -15,14 +15,14 @@ pub(crate) fn scan(change: &Change, cx: Context) {
     if !object.is(Kind::StatefulSet) && !workload.has_claims() {
         return;
     }
-    let Some(census) = cx.release().census(object.namespace()) else { return };
+    let Some(inventory) = cx.release().inventory(object.namespace()) else { return };
     let is_its_own = |pod: &Pod| placement::selects(object.at("spec.selector"), pod.0.at("metadata.labels"));
-    let unready: Vec<_> = census
+    let unready: Vec<_> = inventory
         .pods_of(object.name())
         .filter(|pod| is_its_own(pod) && pod.is_unready() && has_its_claims(*pod, cx))
         .collect();
 
-    let finding = match unready.iter().find_map(|pod| Some((*pod, rival(*pod, census, cx)?))) {
+    let finding = match unready.iter().find_map(|pod| Some((*pod, rival(*pod, inventory, cx)?))) {
         Some((pod, (claim, holder))) => multi_attach(change, pod, claim, holder, is_its_own(&holder), cx),
         None => {
             let stuck: Vec<_> = unready
@@ -32,7 +32,7 @@ pub(crate) fn scan(change: &Change, cx: Context) {
             if stuck.is_empty() {
                 return;
             }
-            not_ready(workload, &stuck, census, cx)
+            not_ready(workload, &stuck, inventory, cx)
         }
     };
     cx.report(finding.graded(Severity::Error));
@@ -48,10 +48,10 @@ fn has_its_claims(pod: Pod, cx: Context) -> bool {
 }
 
 /// The claim that a pod waits for, and the pod that holds it on another node and is not about to let go.
-fn rival<'a>(pod: Pod<'a>, census: &'a Census, cx: Context) -> Option<(&'a str, Pod<'a>)> {
+fn rival<'a>(pod: Pod<'a>, inventory: &'a Inventory, cx: Context) -> Option<(&'a str, Pod<'a>)> {
     let node = pod.node().filter(|_| !pod.is_running() && pod.failure().is_none())?;
     // The Event comes once, and expires.
-    let was_refused = census.warnings_about(pod.0).any(|message| message.contains("Multi-Attach"));
+    let was_refused = inventory.warnings_about(pod.0).any(|message| message.contains("Multi-Attach"));
     let is_single_node = |name: &&str| {
         let claim = cx.get(Kind::Claim, pod.0.namespace(), name).found();
         claim.as_ref().and_then(Claim::of).is_some_and(Claim::is_single_node)
@@ -59,7 +59,7 @@ fn rival<'a>(pod: Pod<'a>, census: &'a Census, cx: Context) -> Option<(&'a str, 
     let holds_it = |other: &Pod| other.is_alive() && other.is_running() && other.node() != Some(node);
     let mut claims =
         pod.claims().filter(|_| was_refused || cx.overdue(pod.unready_since()).is_some()).filter(is_single_node);
-    claims.find_map(|claim| Some((claim, census.pods_mounting(claim).find(holds_it)?)))
+    claims.find_map(|claim| Some((claim, inventory.pods_mounting(claim).find(holds_it)?)))
 }
 
 fn multi_attach(change: &Change, pod: Pod, claim: &str, holder: Pod, is_sibling: bool, cx: Context) -> Finding {
@@ -78,16 +78,16 @@ fn multi_attach(change: &Change, pod: Pod, claim: &str, holder: Pod, is_sibling:
     match object.kind() {
         Some(Kind::Deployment) if is_rollout => finding
             .advice("Deleting the old pod does not help. Switch to Recreate, which stops it for the new one, and set that in the manifest too:")
-            .plan(Step::on(object, Deed::ReplaceStrategy)),
+            .plan(FixStep::on(object, FixAction::ReplaceStrategy)),
         Some(Kind::Rollout) if is_rollout => finding.advice(strategy_repair::advice(change)),
         _ => finding.advice("Run one pod on the claim, or give the pods a required affinity on kubernetes.io/hostname."),
     }
 }
 
-fn not_ready(workload: Workload, pods: &[Pod], census: &Census, cx: Context) -> Finding {
+fn not_ready(workload: Workload, pods: &[Pod], inventory: &Inventory, cx: Context) -> Finding {
     let (object, first) = (workload.object, pods[0]);
     let names: Vec<_> = pods.iter().map(|pod| pod.0.name()).collect();
-    let words = || first.lack_of_node().or(census.warnings_about(first.0).next()).map(prose::quotation);
+    let words = || first.lack_of_node().or(inventory.warnings_about(first.0).next()).map(prose::quotation);
     let reason =
         first.failure().map(str::to_owned).or_else(words).map(|reason| format!(": {reason}")).unwrap_or_default();
     let wait = cx.for_how_long(first.unready_since());

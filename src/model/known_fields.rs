@@ -3,19 +3,19 @@
 //! This is no schema: other keys may stand beside these. But one that is listed anywhere in a built-in kind is listed
 //! wherever that kind has it, as is any key that looks like a listed one. A test holds this against the API server.
 
-use Form::{Any, Exact, Labels, List, Map, Marks, OneOf};
+use FieldType::{Any, Exact, Labels, List, Map, Marks, OneOf};
 
 use super::Kind;
 
 #[derive(Clone, Copy)]
-pub(crate) enum Form {
+pub(crate) enum FieldType {
     /// Not looked into.
     Any,
     /// A number, a quantity or a name, in which no `$` can be meant.
     Exact,
     OneOf(&'static [&'static str]),
     Map(Keys),
-    List(&'static Form),
+    List(&'static FieldType),
     /// A map of `Exact` values under keys of the user's choice.
     Labels,
     /// Labels or annotations, among which these mean something.
@@ -23,13 +23,13 @@ pub(crate) enum Form {
 }
 
 /// In groups, which several maps share.
-pub(crate) type Keys = &'static [&'static [(&'static str, Form)]];
+pub(crate) type Keys = &'static [&'static [(&'static str, FieldType)]];
 
 macro_rules! with_spec {
     ($($keys:expr),*) => { Map(&[HEAD, &[("spec", Map(&[$($keys),*]))]]) };
 }
 
-const ANNOTATIONS: Form = Marks(&[
+const ANNOTATIONS: FieldType = Marks(&[
     "argocd.argoproj.io/hook",
     "argocd.argoproj.io/hook-delete-policy",
     "argocd.argoproj.io/sync-options",
@@ -41,21 +41,21 @@ const ANNOTATIONS: Form = Marks(&[
     "statewarden/ignore",
 ]);
 
-const NAMES: &[(&str, Form)] =
+const NAMES: &[(&str, FieldType)] =
     &[("name", Any), ("generateName", Any), ("namespace", Any), ("annotations", ANNOTATIONS)];
 
-const HEAD: &[(&str, Form)] =
+const HEAD: &[(&str, FieldType)] =
     &[("apiVersion", Any), ("kind", Any), ("metadata", Map(&[NAMES, &[("labels", Marks(&["statewarden/protect"]))]]))];
 
-const SELECTOR: Form = Map(&[&[("matchLabels", Labels), ("matchExpressions", Any)]]);
+const SELECTOR: FieldType = Map(&[&[("matchLabels", Labels), ("matchExpressions", Any)]]);
 
-const ACCESS_MODES: Form = List(&OneOf(&["ReadWriteOnce", "ReadWriteMany", "ReadOnlyMany", "ReadWriteOncePod"]));
+const ACCESS_MODES: FieldType = List(&OneOf(&["ReadWriteOnce", "ReadWriteMany", "ReadOnlyMany", "ReadWriteOncePod"]));
 
-const VOLUME_MODE: Form = OneOf(&["Filesystem", "Block"]);
+const VOLUME_MODE: FieldType = OneOf(&["Filesystem", "Block"]);
 
-const RECLAIM_POLICY: Form = OneOf(&["Retain", "Delete", "Recycle"]);
+const RECLAIM_POLICY: FieldType = OneOf(&["Retain", "Delete", "Recycle"]);
 
-const CLAIM: Form = Map(&[
+const CLAIM: FieldType = Map(&[
     HEAD,
     &[(
         "spec",
@@ -72,9 +72,9 @@ const CLAIM: Form = Map(&[
     )],
 ]);
 
-const USERS: Form = Map(&[&[("runAsUser", Exact), ("runAsGroup", Any), ("fsGroup", Exact)]]);
+const USERS: FieldType = Map(&[&[("runAsUser", Exact), ("runAsGroup", Any), ("fsGroup", Exact)]]);
 
-const MOUNT: Form = Map(&[&[
+const MOUNT: FieldType = Map(&[&[
     ("name", Any),
     ("mountPath", Any),
     ("subPath", Any),
@@ -83,7 +83,7 @@ const MOUNT: Form = Map(&[&[
     ("recursiveReadOnly", Any),
 ]]);
 
-const CONTAINERS: Form = List(&Map(&[&[
+const CONTAINERS: FieldType = List(&Map(&[&[
     ("name", Any),
     ("image", Any),
     ("command", Any),
@@ -96,7 +96,7 @@ const CONTAINERS: Form = List(&Map(&[&[
     ("volumeDevices", List(&Map(&[&[("name", Any), ("devicePath", Any)]]))),
 ]]));
 
-const POD_SPEC: Form = Map(&[&[
+const POD_SPEC: FieldType = Map(&[&[
     ("containers", CONTAINERS),
     ("initContainers", CONTAINERS),
     ("ephemeralContainers", Any),
@@ -115,25 +115,25 @@ const POD_SPEC: Form = Map(&[&[
     ("securityContext", USERS),
 ]]);
 
-const PODS: &[(&str, Form)] = &[
+const PODS: &[(&str, FieldType)] = &[
     ("selector", SELECTOR),
     ("template", Map(&[&[("metadata", Map(&[NAMES, &[("labels", Labels)]])), ("spec", POD_SPEC)]])),
 ];
 
-const JOB: Form = with_spec![PODS, &[("manualSelector", Any)]];
+const JOB: FieldType = with_spec![PODS, &[("manualSelector", Any)]];
 
-const REPLICAS: &[(&str, Form)] = &[("replicas", Exact)];
+const REPLICAS: &[(&str, FieldType)] = &[("replicas", Exact)];
 
-const ROLLING: (&str, Form) =
+const ROLLING: (&str, FieldType) =
     ("rollingUpdate", Map(&[&[("maxSurge", Exact), ("maxUnavailable", Exact), ("partition", Exact)]]));
 
-const STRATEGY: Form = Map(&[&[("type", OneOf(&["RollingUpdate", "Recreate"])), ROLLING]]);
+const STRATEGY: FieldType = Map(&[&[("type", OneOf(&["RollingUpdate", "Recreate"])), ROLLING]]);
 
-const UPDATE_STRATEGY: Form = Map(&[&[("type", OneOf(&["RollingUpdate", "OnDelete", "Recreate"])), ROLLING]]);
+const UPDATE_STRATEGY: FieldType = Map(&[&[("type", OneOf(&["RollingUpdate", "OnDelete", "Recreate"])), ROLLING]]);
 
-const RETENTION: Form = OneOf(&["Retain", "Delete"]);
+const RETENTION: FieldType = OneOf(&["Retain", "Delete"]);
 
-const STATEFUL_SET: &[(&str, Form)] = &[
+const STATEFUL_SET: &[(&str, FieldType)] = &[
     ("serviceName", Exact),
     ("podManagementPolicy", OneOf(&["OrderedReady", "Parallel"])),
     ("updateStrategy", UPDATE_STRATEGY),
@@ -142,7 +142,7 @@ const STATEFUL_SET: &[(&str, Form)] = &[
     ("persistentVolumeClaimRetentionPolicy", Map(&[&[("whenDeleted", RETENTION), ("whenScaled", RETENTION)]])),
 ];
 
-const VOLUME: &[(&str, Form)] = &[
+const VOLUME: &[(&str, FieldType)] = &[
     ("accessModes", ACCESS_MODES),
     ("claimRef", Any),
     ("persistentVolumeReclaimPolicy", RECLAIM_POLICY),
@@ -150,14 +150,14 @@ const VOLUME: &[(&str, Form)] = &[
     ("volumeMode", VOLUME_MODE),
 ];
 
-const CLASS: &[(&str, Form)] = &[
+const CLASS: &[(&str, FieldType)] = &[
     ("provisioner", Exact),
     ("allowVolumeExpansion", Exact),
     ("reclaimPolicy", RECLAIM_POLICY),
     ("volumeBindingMode", OneOf(&["Immediate", "WaitForFirstConsumer"])),
 ];
 
-pub(crate) fn of(kind: Kind) -> Form {
+pub(crate) fn of(kind: Kind) -> FieldType {
     match kind {
         Kind::Deployment => with_spec![PODS, REPLICAS, &[("strategy", STRATEGY)]],
         Kind::StatefulSet => with_spec![PODS, REPLICAS, STATEFUL_SET],
@@ -179,22 +179,22 @@ pub(crate) fn of(kind: Kind) -> Form {
     }
 }
 
-impl Form {
+impl FieldType {
     /// The keys that are listed for a map.
-    pub fn entries(self) -> impl Iterator<Item = (&'static str, Form)> + Clone {
+    pub fn entries(self) -> impl Iterator<Item = (&'static str, FieldType)> + Clone {
         let groups = if let Map(groups) = self { groups } else { &[] };
         groups.iter().flat_map(|group| group.iter().copied())
     }
 
     /// The form of what stands under a key, if that is listed.
-    pub fn under(self, key: &str) -> Option<Form> {
+    pub fn under(self, key: &str) -> Option<FieldType> {
         match self {
             Labels => Some(Exact),
-            _ => self.entries().find(|(listed, _)| *listed == key).map(|(_, form)| form),
+            _ => self.entries().find(|(listed, _)| *listed == key).map(|(_, field_type)| field_type),
         }
     }
 
-    pub fn of_items(self) -> Form {
+    pub fn of_items(self) -> FieldType {
         if let List(item) = self { *item } else { Any }
     }
 }

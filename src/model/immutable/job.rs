@@ -20,7 +20,7 @@ const SCHEDULING: [&str; 6] = [
 ];
 
 pub(super) fn refused_edits(pair: Pair, old: &Object, version: KubeVersion) -> Vec<Difference> {
-    let mut edits = pair.compare("template", |template| normal::pod_template(&frozen_part(template, old, version)));
+    let mut edits = pair.compare("template", |template| normal::pod_template(&immutable_part(template, old, version)));
     edits.extend(pair.compare("selector", normal::selector));
     edits.extend(pair.compare_text("completionMode", "NonIndexed"));
     edits.extend(pair.compare("podFailurePolicy", normal::pod_failure_policy));
@@ -40,7 +40,7 @@ pub(super) fn refused_edits(pair: Pair, old: &Object, version: KubeVersion) -> V
 }
 
 /// A template without what this Job may change in it.
-fn frozen_part(template: &Json, job: &Object, version: KubeVersion) -> Json {
+fn immutable_part(template: &Json, job: &Object, version: KubeVersion) -> Json {
     let is_unstarted = job.at("status.startTime").is_null();
     let is_at_rest = if version >= RESIZING {
         (is_unstarted || job.condition("Suspended")["status"] == "True") && job.at("status.active").is_empty()

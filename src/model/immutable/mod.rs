@@ -7,7 +7,7 @@ mod job;
 use std::ops::Range;
 
 use super::{
-    BETA_CLASS_ANNOTATION, Claim, Field, Frozen, Json, KubeVersion, Object, UNSEEN,
+    BETA_CLASS_ANNOTATION, Claim, Field, Immutable, Json, KubeVersion, Object, UNSEEN,
     diff::{self, Difference},
     normal,
 };
@@ -16,7 +16,7 @@ use super::{
 pub(crate) const RESIZE_RECOVERY: KubeVersion = KubeVersion::v1(32, 0);
 const HISTORY_LIMIT_EDITABLE: KubeVersion = KubeVersion::v1(33, 0);
 /// These know the field of a StatefulSet, with its feature off.
-const MIN_READY_FROZEN: Range<KubeVersion> = KubeVersion::v1(22, 0)..KubeVersion::v1(23, 0);
+const MIN_READY_IMMUTABLE: Range<KubeVersion> = KubeVersion::v1(22, 0)..KubeVersion::v1(23, 0);
 /// From this version a claim without a class may be given one.
 const LATE_CLASS: KubeVersion = KubeVersion::v1(26, 0);
 
@@ -36,15 +36,15 @@ const LATER_FIELDS: [(&str, u32); 8] = [
 pub(crate) fn refused_edits(old: &Object, new: &Object, version: KubeVersion) -> Vec<Difference> {
     let [old, new] = &[old, new].map(|object| as_kept(object, version));
     let pair = Pair { old: old.at("spec"), new: new.at("spec") };
-    match new.frozen() {
-        Frozen::Nothing => Vec::new(),
+    match new.immutable() {
+        Immutable::Nothing => Vec::new(),
         // The beta APIs let a selector change.
-        Frozen::Selector if new.api_version().ends_with("/v1beta1") => Vec::new(),
-        Frozen::Selector => pair.compare("selector", normal::selector),
-        Frozen::StatefulSet => stateful_set(pair, version),
-        Frozen::Claim => claim(old, new, version),
-        Frozen::Job => job::refused_edits(pair, old, version),
-        Frozen::Service => service(pair),
+        Immutable::Selector if new.api_version().ends_with("/v1beta1") => Vec::new(),
+        Immutable::Selector => pair.compare("selector", normal::selector),
+        Immutable::StatefulSet => stateful_set(pair, version),
+        Immutable::Claim => claim(old, new, version),
+        Immutable::Job => job::refused_edits(pair, old, version),
+        Immutable::Service => service(pair),
     }
 }
 
@@ -104,7 +104,7 @@ fn stateful_set(pair: Pair, version: KubeVersion) -> Vec<Difference> {
     if version < HISTORY_LIMIT_EDITABLE {
         edits.extend(pair.compare("revisionHistoryLimit", |limit| limit.int().unwrap_or(10).into()));
     }
-    if MIN_READY_FROZEN.contains(&version) {
+    if MIN_READY_IMMUTABLE.contains(&version) {
         edits.extend(pair.compare("minReadySeconds", |seconds| seconds.int().unwrap_or(0).into()));
     }
     let names =

@@ -8,7 +8,7 @@ use super::{
 };
 use crate::model::Process;
 
-pub(crate) struct Steps {
+pub(crate) struct Compatibility {
     pub read: fn(&str) -> Option<Version>,
     /// How many numbers name the series of a version. What differs after them is a patch release.
     pub series: fn(Version) -> usize,
@@ -17,9 +17,9 @@ pub(crate) struct Steps {
     pub newest: Version,
     pub up: Up,
     pub down: Down,
-    pub walls: &'static [Wall],
+    pub incompatibilities: &'static [Incompatibility],
     /// The engines whose data it opens, unless a wall stands between.
-    pub kin: &'static [&'static str],
+    pub also_opens: &'static [&'static str],
     /// What the server says when it refuses a step up, and a step down.
     pub too_old: &'static str,
     pub too_new: &'static str,
@@ -33,7 +33,7 @@ pub(crate) struct Steps {
 
 pub(crate) enum Up {
     /// As far as the next stop.
-    Stops(&'static [Stop]),
+    Stops(&'static [RequiredStop]),
     /// One major version at a time.
     EachMajor,
     /// To no other series. This holds for versions that the table does not know too.
@@ -55,7 +55,7 @@ pub(crate) enum Down {
 
 /// A version that older data must run on before a later version gets it.
 #[derive(Clone, Copy)]
-pub(crate) struct Stop {
+pub(crate) struct RequiredStop {
     pub at: Version,
     /// The first version that needs it, if that is not the next series.
     pub needed_from: Option<Version>,
@@ -64,14 +64,14 @@ pub(crate) struct Stop {
 }
 
 /// Data that some versions cannot open, whichever way they are reached.
-pub(crate) struct Wall {
+pub(crate) struct Incompatibility {
     pub direction: Direction,
     /// The engine that wrote the data, if it is another.
     pub writer: Option<&'static str>,
     pub written_by: Range<Exact>,
     pub opened_by: Range<Exact>,
     /// Whether it concerns these two containers, and the same in words.
-    pub stands: fn(&Process, &Process) -> Certainty,
+    pub applies: fn(&Process, &Process) -> Certainty,
     pub condition: &'static str,
     /// These replace the engine's own words, unless they are empty.
     pub symptom: &'static str,
@@ -91,7 +91,7 @@ pub(crate) struct Caution {
     pub advice: &'static str,
 }
 
-impl Steps {
+impl Compatibility {
     pub const DEFAULTS: Self = Self {
         read: Version::leading,
         series: |_| 2,
@@ -99,8 +99,8 @@ impl Steps {
         newest: v("1"),
         up: Up::Stops(&[]),
         down: Down::Unsupported,
-        walls: &[],
-        kin: &[],
+        incompatibilities: &[],
+        also_opens: &[],
         too_old: "",
         too_new: "",
         preparation: "",
@@ -119,11 +119,11 @@ impl Steps {
     }
 }
 
-pub(super) const fn stop(at: &str) -> Stop {
-    Stop { at: v(at), needed_from: None, is_enforced: true }
+pub(super) const fn stop(at: &str) -> RequiredStop {
+    RequiredStop { at: v(at), needed_from: None, is_enforced: true }
 }
 
-impl Stop {
+impl RequiredStop {
     pub(super) const fn before(self, version: &str) -> Self {
         Self { needed_from: Some(v(version)), ..self }
     }
@@ -133,13 +133,13 @@ impl Stop {
     }
 }
 
-impl Wall {
+impl Incompatibility {
     pub(super) const UP: Self = Self {
         direction: Direction::Up,
         writer: None,
         written_by: since("0"),
         opened_by: since("0"),
-        stands: |_, _| Certainty::Yes,
+        applies: |_, _| Certainty::Yes,
         condition: "",
         symptom: "",
         transfer: "",

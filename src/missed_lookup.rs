@@ -1,9 +1,9 @@
 //! What a rule needed to know and could not find out.
 
-use crate::{Change, Finding, Kind, Rule, Unknown, finding::Ground, order::sort_by_rank, prose};
+use crate::{Change, Finding, Kind, Rule, Unknown, finding::Evidence, prose};
 
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) struct Gap {
+pub(crate) struct MissedLookup {
     pub kind: Kind,
     /// Words for what was wanted, such as `PersistentVolumeClaim "data"`.
     pub subject: String,
@@ -11,13 +11,13 @@ pub(crate) struct Gap {
     pub cause: Option<Unknown>,
 }
 
-impl Gap {
+impl MissedLookup {
     /// Whether something is broken, as opposed to an object not being there to read.
     pub fn is_failure(&self) -> bool {
         self.cause.is_some_and(|cause| cause != Unknown::OutsideInput)
     }
 
-    fn reason_and_mend(&self, change: &Change) -> (&'static str, String) {
+    fn reason_and_fix(&self, change: &Change) -> (&'static str, String) {
         let (kind, plural) = (self.kind, self.kind.plural());
         let or_assume = if kind == Kind::Claim { ", or set assume.accessMode" } else { "" };
         match self.cause {
@@ -49,19 +49,19 @@ impl Gap {
 }
 
 /// One note for each distinct cause, so that 200 unreadable claims do not make 200 warnings.
-pub(crate) fn findings(rule: &'static Rule, change: &Change, mut gaps: Vec<Gap>) -> Vec<Finding> {
-    sort_by_rank(&mut gaps, |gap| (gap.kind as usize) << 8 | gap.cause.map_or(0, |cause| 1 + cause as usize));
-    gaps.dedup();
-    let finding = |alike: &[Gap]| {
-        let (reason, mend) = alike[0].reason_and_mend(change);
+pub(crate) fn findings(rule: &'static Rule, change: &Change, mut missed_lookups: Vec<MissedLookup>) -> Vec<Finding> {
+    missed_lookups.sort_by_key(|missed| (missed.kind, missed.cause));
+    missed_lookups.dedup();
+    let finding = |alike: &[MissedLookup]| {
+        let (reason, fix) = alike[0].reason_and_fix(change);
         let object = change.object();
-        let subjects = prose::list(alike.iter().enumerate().map(|(position, gap)| {
-            let without_kind = gap.subject.strip_prefix(gap.kind.name()).filter(|_| position > 0);
-            without_kind.map_or(gap.subject.as_str(), str::trim_start)
+        let subjects = prose::list(alike.iter().enumerate().map(|(position, missed)| {
+            let without_kind = missed.subject.strip_prefix(missed.kind.name()).filter(|_| position > 0);
+            without_kind.map_or(missed.subject.as_str(), str::trim_start)
         }));
         let message = format!("{object} could not be checked without {subjects} ({reason})");
         let finding = Finding::new(rule, object, "metadata.name".into(), message);
-        finding.advice(mend).key("unchecked").resting_on(Ground::Unchecked)
+        finding.advice(fix).key("unchecked").with_evidence(Evidence::Unchecked)
     };
-    gaps.chunk_by(|a, b| (a.kind, a.cause) == (b.kind, b.cause)).map(finding).collect()
+    missed_lookups.chunk_by(|a, b| (a.kind, a.cause) == (b.kind, b.cause)).map(finding).collect()
 }

@@ -6,18 +6,18 @@ use crate::{
     model::{Pod, series},
 };
 
-pub(crate) struct Census {
+pub(crate) struct Inventory {
     pods_by_claim: Index<String, Object>,
     pods_by_workload: Index<String, Object>,
     /// By the uid of what they are about, the latest last.
     warnings: Index<String, Object>,
-    /// Those that a pod mounts, by [`kinships`], the newest last.
+    /// Those that a pod mounts, by [`likenesses`], the newest last.
     claims_in_use: Index<String, Object>,
     /// Whether every kind of workload could be listed.
     pub knows_workloads: bool,
 }
 
-impl Census {
+impl Inventory {
     pub(super) fn take(cluster: &dyn Cluster, namespace: &str) -> Option<Self> {
         let list = |kind| cluster.list(kind, Some(namespace)).found();
         let pods = list(Kind::Pod)?;
@@ -31,7 +31,7 @@ impl Census {
             pods_by_claim,
             pods_by_workload: by(&pods, |pod| Vec::from_iter(Pod(pod).workload_name().map(str::to_owned))),
             warnings: by(&events, |event| Vec::from_iter(event.at("involvedObject.uid").text().map(str::to_owned))),
-            claims_in_use: by(&claims, kinships),
+            claims_in_use: by(&claims, likenesses),
             knows_workloads: LISTED_WORKLOADS.into_iter().all(|kind| list(kind).is_some()),
         })
     }
@@ -53,13 +53,13 @@ impl Census {
 
     /// A claim in use that was made no earlier than this one, and looks like it.
     pub fn successor_of(&self, claim: &Object) -> Option<&Object> {
-        let mut newest = kinships(claim).into_iter().filter_map(|kinship| self.claims_in_use.get(&kinship)?.last());
+        let mut newest = likenesses(claim).into_iter().filter_map(|likeness| self.claims_in_use.get(&likeness)?.last());
         newest.find(|other| other.created() >= claim.created())
     }
 }
 
 /// What a rename tends to leave as it was: the ordinal and the component, with the application or the start of the name.
-fn kinships(claim: &Object) -> Vec<String> {
+fn likenesses(claim: &Object) -> Vec<String> {
     let label = |keys: [&str; 2]| keys.into_iter().find_map(|key| claim.label(key).text());
     let place =
         (series::split(claim.name()).map(|(_, ordinal)| ordinal), label(["app.kubernetes.io/component", "component"]));

@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use super::{
     Field, Json, Object,
-    field::Trail,
-    outline::{self, Form},
+    field::LazyField,
+    known_fields::{self, FieldType},
 };
 
 /// Where SOPS keeps its own records.
@@ -19,66 +19,67 @@ pub fn is_encrypted(text: &str) -> bool {
 
 /// Whether text stands for another value, in a field that can hold no `$` of its own.
 #[doc(hidden)]
-pub fn is_blank(text: &str) -> bool {
+pub fn is_placeholder(text: &str) -> bool {
     text.contains('$') || is_encrypted(text)
 }
 
 /// Scripts are full of `$`, so a variable is only known as such where the form rules that out.
-fn is_blank_in(form: Form, json: &Json) -> bool {
-    json.text().is_some_and(if matches!(form, Form::Any) { is_encrypted } else { is_blank })
+fn is_placeholder_in(field_type: FieldType, json: &Json) -> bool {
+    json.text().is_some_and(if matches!(field_type, FieldType::Any) { is_encrypted } else { is_placeholder })
 }
 
-fn form_of(object: &Object) -> Form {
-    object.kind().map_or(Form::Any, outline::of)
+fn field_type_of(object: &Object) -> FieldType {
+    object.kind().map_or(FieldType::Any, known_fields::of)
 }
 
 impl Object {
     /// The fields whose values are not known yet.
-    pub(crate) fn blanks(&self) -> Vec<Field> {
+    pub(crate) fn placeholders(&self) -> Vec<Field> {
         let mut found = Vec::new();
-        if self.may_have_blanks() {
-            find(&self.json().without(SOPS), form_of(self), Trail::Root, &mut found);
+        if self.may_have_placeholders() {
+            find(&self.json().without(SOPS), field_type_of(self), LazyField::Root, &mut found);
         }
         found
     }
 
     /// With the values of `other` in its blanks, so that what is unknown does not count as changed.
     pub(crate) fn filled_from(&self, other: Option<&Object>) -> Self {
-        match other.filter(|_| !self.blanks().is_empty()) {
-            Some(other) => self.with_json(filled(self.json(), other.json(), form_of(self))),
+        match other.filter(|_| !self.placeholders().is_empty()) {
+            Some(other) => self.with_json(filled(self.json(), other.json(), field_type_of(self))),
             None => self.clone(),
         }
     }
 }
 
-fn find(json: &Json, form: Form, trail: Trail, found: &mut Vec<Field>) {
-    if is_blank_in(form, json) {
-        found.push(trail.field());
+fn find(json: &Json, field_type: FieldType, place: LazyField, found: &mut Vec<Field>) {
+    if is_placeholder_in(field_type, json) {
+        found.push(place.field());
     }
     for (key, inner) in json.entries() {
-        find(inner, form.under(key).unwrap_or(Form::Any), Trail::Key(&trail, key), found);
+        find(inner, field_type.under(key).unwrap_or(FieldType::Any), LazyField::Key(&place, key), found);
     }
     for (index, item) in json.items().iter().enumerate() {
-        find(item, form.of_items(), Trail::Index(&trail, index), found);
+        find(item, field_type.of_items(), LazyField::Index(&place, index), found);
     }
 }
 
-fn filled(json: &Json, other: &Json, form: Form) -> Json {
+fn filled(json: &Json, other: &Json, field_type: FieldType) -> Json {
     match json {
         _ if other.is_null() => json.clone(),
         Json::Map(_) => Json::map(
-            json.entries().map(|(key, inner)| (key, filled(inner, &other[key], form.under(key).unwrap_or(Form::Any)))),
+            json.entries()
+                .map(|(key, inner)| (key, filled(inner, &other[key], field_type.under(key).unwrap_or(FieldType::Any)))),
         ),
         Json::List(items) => {
             let by_name: BTreeMap<_, _> =
                 other.items().iter().filter_map(|item| Some((name_of(item)?, item))).collect();
             let fill = |(index, item): (usize, &Json)| {
                 let other = name_of(item).map_or(other.items().get(index), |name| by_name.get(name).copied());
-                filled(item, other.unwrap_or(&Json::Null), form.of_items())
+                filled(item, other.unwrap_or(&Json::Null), field_type.of_items())
             };
             items.iter().enumerate().map(fill).collect()
         }
-        _ if is_blank_in(form, json) => other.clone(),
+        _ if is_placeholder_in(field_type, json) => other.clone(),
         _ => json.clone(),
     }
 }

@@ -1,10 +1,10 @@
 use std::collections::BTreeMap;
 
-use super::{Field, Series, Workload};
+use super::{ClaimSeries, Field, Workload};
 
 /// A directory in which a container keeps data, and the claim behind it.
 #[derive(Clone)]
-pub(crate) struct Store<'a> {
+pub(crate) struct DataMount<'a> {
     pub workload: Workload<'a>,
     program: &'a str,
     pub path: &'a str,
@@ -14,10 +14,10 @@ pub(crate) struct Store<'a> {
     /// Where the workload names the claim.
     pub field: Field,
     /// Set where each pod has its own claim.
-    pub series: Option<Series>,
+    pub series: Option<ClaimSeries>,
 }
 
-impl Store<'_> {
+impl DataMount<'_> {
     /// The claim or the series, whichever of its ordinals are in use.
     pub fn source(&self) -> &str {
         self.series.as_ref().map_or(&self.claim, |series| &series.stem)
@@ -30,7 +30,7 @@ impl Store<'_> {
 }
 
 impl<'a> Workload<'a> {
-    pub fn stores(self) -> Vec<Store<'a>> {
+    pub fn data_mounts(self) -> Vec<DataMount<'a>> {
         let shared = self
             .claim_volumes()
             .map(|mount| (mount.volume.to_owned(), (mount.claim.to_owned(), self.mount_field(mount), None)));
@@ -41,11 +41,11 @@ impl<'a> Workload<'a> {
             .map(|series| (series.role.clone(), (series.first(), series.field.clone(), Some(series))));
         let claims: BTreeMap<_, _> = shared.chain(own).collect();
         let points = self.containers().flat_map(|container| container.mount_points().map(move |at| (container, at)));
-        let stores = points.filter_map(|(container, at)| {
+        let data_mounts = points.filter_map(|(container, at)| {
             let (claim, field, series) = claims.get(at.volume)?.clone();
             let program = container.image().name();
-            Some(Store { workload: self, program, path: at.path, volume: at.volume, claim, field, series })
+            Some(DataMount { workload: self, program, path: at.path, volume: at.volume, claim, field, series })
         });
-        stores.collect()
+        data_mounts.collect()
     }
 }
