@@ -45,7 +45,7 @@ pub(crate) enum States {
         old: Object,
         new: Object,
     },
-    /// A hook's run, or force: the old object is deleted and a new one created, so no field is frozen.
+    /// A hook's run, or force: the old object is deleted and a new one created, so no field is immutable.
     Replace {
         old: Object,
         new: Object,
@@ -100,7 +100,7 @@ impl Origin {
 impl Change {
     pub(crate) fn new(states: States, origin: Origin) -> Self {
         let unmarked = Self { states, origin, deployers: Deployers::default(), goes_with: None };
-        let written = unmarked.after().filter(|_| !unmarked.has_manifest());
+        let written = if unmarked.has_manifest() { None } else { unmarked.after() };
         let deployers = Deployers::marking([unmarked.before(), unmarked.deployed(), written].into_iter().flatten());
         Self { deployers, ..unmarked }
     }
@@ -218,9 +218,11 @@ impl Change {
             States::Replace { .. } => self.hook().is_some(),
             States::Create(_) | States::Update { .. } | States::Skip(_) => false,
         };
-        match self.before().filter(|_| leaves && self.has_manifest()) {
-            Some(live) => self.deployers.pruning(self.deployed().unwrap_or(live), live),
-            None => Pruning::Kept,
+        match self.before() {
+            Some(live) if leaves && self.has_manifest() => {
+                self.deployers.pruning(self.deployed().unwrap_or(live), live)
+            }
+            _ => Pruning::Kept,
         }
     }
 
@@ -260,7 +262,7 @@ impl Change {
 
     /// The object that a manifest meets in the cluster, if it is known to be there.
     pub(crate) fn live(&self) -> Option<&Object> {
-        self.before().filter(|_| matches!(self.origin, Origin::Manifest { is_live: true, .. }))
+        if let Origin::Manifest { is_live: true, .. } = self.origin { self.before() } else { None }
     }
 
     pub(crate) fn second_render(&self) -> Option<&Object> {

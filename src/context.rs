@@ -9,8 +9,8 @@ use std::{
 use serde_json::json;
 
 use crate::{
-    Answer, Cluster, Field, Finding, Kind, Object, Rule, Settings, StepKind, Unknown, decision::Linked,
-    missed_lookup::MissedLookup, model::Json, prose, release::ReleaseIndex,
+    Answer, Cluster, Field, Finding, Kind, Object, Rule, Settings, StepKind, Unknown, missed_lookup::MissedLookup,
+    model::Json, prose, release::ReleaseIndex,
 };
 
 /// The state of the world in which changes are judged.
@@ -19,7 +19,6 @@ pub(crate) struct World<'a> {
     pub cluster: &'a dyn Cluster,
     pub release: &'a ReleaseIndex<'a>,
     pub settings: &'a Settings,
-    pub linked: &'static Linked,
 }
 
 impl World<'_> {

@@ -57,8 +57,6 @@ mod rules;
 mod settings;
 mod severity;
 
-#[doc(hidden)]
-pub use admission::admit_payload;
 pub use admission::{Request, Verdict, admit};
 pub use apply::Deploy;
 #[doc(hidden)]

@@ -2,7 +2,7 @@
 
 use std::{fmt::Display, time::Duration};
 
-use crate::model::Json;
+use serde::Serialize;
 
 /// How many items a message names before it only counts the rest.
 pub(crate) const NAMED: usize = 5;
@@ -36,8 +36,9 @@ pub(crate) fn folder(path: &str) -> String {
 }
 
 /// A field's value, cut short.
-pub(crate) fn value(json: &Json) -> String {
-    if json.is_null() { "unset".to_owned() } else { shortened(&json.to_value().to_string(), 80) }
+pub(crate) fn value(json: &impl Serialize) -> String {
+    let text = serde_json::to_string(json).unwrap_or_default();
+    if text == "null" { "unset".to_owned() } else { shortened(&text, 80) }
 }
 
 /// Another program's words.

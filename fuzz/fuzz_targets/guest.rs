@@ -10,13 +10,13 @@ use statewarden::{NoCluster, Object};
 use statewarden_guest::{Policy, validate, validate_settings};
 
 fuzz_target!(init: statewarden_fuzz::seed_guest(), |payload: &[u8]| {
-    validate_settings(payload);
-    check_reply(&validate(payload, Policy::All, &NoCluster));
+    validate_settings(payload).unwrap();
+    check_reply(&validate(payload, Policy::All, &NoCluster).unwrap());
 
     let Ok(json) = serde_json::from_slice::<Value>(payload) else { return };
     let objects = json["cluster"].as_array().into_iter().flatten();
     let cluster: Vec<_> = objects.filter_map(|object| Object::from_value(object).ok()).collect();
-    check_reply(&validate(payload, Policy::All, &cluster));
+    check_reply(&validate(payload, Policy::All, &cluster).unwrap());
 });
 
 fn check_reply(reply: &[u8]) {

@@ -52,7 +52,7 @@ impl Request {
         }
     }
 
-    pub(super) fn read(json: &Json) -> Result<Self, Malformed> {
+    fn read(json: &Json) -> Result<Self, Malformed> {
         let request = json.get("request").unwrap_or(json);
         let uid = request["uid"].text().unwrap_or_default().to_owned();
         let operation = match request["operation"].text() {

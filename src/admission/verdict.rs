@@ -13,8 +13,7 @@ use crate::{
     Action, Answer, Change, Cluster, Finding, Policy, Rule, Settings,
     change::States,
     context::World,
-    decision::{self, Linked, Outcome, is_clean_up, is_exempt},
-    finding::Evidence,
+    decision::{self, Outcome, is_clean_up, is_exempt},
     missed_lookup::{self, MissedLookup},
     release::ReleaseIndex,
     settings::OnUnknown,
@@ -61,17 +60,16 @@ impl Verdict {
 
 /// Judges an admission request by the rules of one policy.
 pub fn admit(request: &Request, policy: Policy, cluster: &dyn Cluster, settings: &Settings) -> Verdict {
-    let linked = Linked::of(policy);
     let (Target::Object(sent) | Target::Scale(sent)) = &request.target else { return Verdict::ALLOWED };
     let rules: Vec<_> =
-        linked.rules().filter(|rule| settings.action(rule) != Action::Off && request.calls(rule)).collect();
+        policy.rules().filter(|rule| settings.action(rule) != Action::Off && request.calls(rule)).collect();
     if rules.is_empty() || is_exempt(sent, settings) || is_clean_up(sent) {
         return Verdict::ALLOWED;
     }
 
     let cluster = Lookups::new(cluster);
-    let world = World { cluster: &cluster, release: &ReleaseIndex::empty(&cluster), settings, linked };
-    let (mut decided, mutated) = match &request.target {
+    let world = World { cluster: &cluster, release: &ReleaseIndex::empty(&cluster), settings };
+    let (mut decided, mut mutated) = match &request.target {
         Target::Scale(scale) => (decide_scale(scale, &rules, world), None),
         _ => {
             let mut change = sent.clone().or_by(settings.deployer);
@@ -84,12 +82,13 @@ pub fn admit(request: &Request, policy: Policy, cluster: &dyn Cluster, settings:
     let denial = wording::denial(&decided);
     if denial.is_some() {
         decided.retain(|(_, outcome)| *outcome != Outcome::Repair);
+        mutated = None;
     }
     // Only a prediction of the API server's refusal rests on its version.
-    let predicts = decided.iter().any(|(finding, _)| finding.facts.evidence == Evidence::Refused);
-    let remarks = sent.object().unknown_waivers().take(1).chain(settings.kube_version.caveat().filter(|_| predicts));
-    let warnings = wording::warnings(&decided, remarks);
-    Verdict::new(denial.clone(), warnings, mutated.filter(|_| denial.is_none()))
+    let predicts_refusal = decided.iter().any(|(finding, _)| finding.is_refused());
+    let caveat = if predicts_refusal { settings.kube_version.caveat() } else { None };
+    let warnings = wording::warnings(&decided, sent.object().unknown_waivers().take(1).chain(caveat));
+    Verdict::new(denial, warnings, mutated)
 }
 
 /// A Scale holds only a number, so the rules judge its parent with that number put in.

@@ -3,18 +3,19 @@
 mod findings;
 mod grade;
 mod leniency;
-mod linked;
 mod recreation;
 
 use std::borrow::Cow;
 
 pub(crate) use grade::{Outcome, outcome, severity};
 pub(crate) use leniency::{is_clean_up, is_exempt};
-pub(crate) use linked::Linked;
 
 use crate::{
-    Action, Change, Cluster, Finding, Policy, Rule, Settings, context::World, finding::Evidence, release::ReleaseIndex,
-    rules::Check,
+    Action, Change, Cluster, Finding, Rule, Settings,
+    context::World,
+    finding::Evidence,
+    release::ReleaseIndex,
+    rules::{CHECKS, Check, UNDOS},
 };
 
 /// Says which rules take part.
@@ -24,14 +25,14 @@ pub(crate) type Choice<'a> = &'a dyn Fn(&Rule) -> bool;
 pub(crate) fn on_request(change: &mut Change, chosen: Choice, world: World) -> Vec<(Finding, Outcome)> {
     let mut decided = Vec::new();
     if change.requester().is_some() && !leniency::is_controlled(change) {
-        for finding in among(world.linked.undos(), chosen).flat_map(|undo| findings::undo(undo, change, world)) {
+        for finding in among(UNDOS, chosen).flat_map(|undo| findings::undo(undo, change, world)) {
             let outcome = if finding.facts.evidence == Evidence::Unchecked { Outcome::Warn } else { Outcome::Repair };
             decided.push((finding, outcome));
         }
     }
-    for check in among(world.linked.checks(), chosen) {
+    for check in among(CHECKS, chosen) {
         for finding in findings::of(check, change, world, world) {
-            let finding = (world.linked.unless_sidestepped)(finding, change, world);
+            let finding = recreation::unless_sidestepped(finding, change, world);
             let outcome = outcome(&finding, change, world.settings);
             if let (Outcome::Repair, Some(repair)) = (outcome, &finding.facts.repair) {
                 change.edit(&repair.edits);
@@ -39,7 +40,7 @@ pub(crate) fn on_request(change: &mut Change, chosen: Choice, world: World) -> V
                 decided.retain(|(earlier, _)| earlier.rule != check.rule);
                 decided.push((finding, outcome));
             } else {
-                decided.push(((world.linked.without_unsafe_delete)(finding, change, world), outcome));
+                decided.push((recreation::without_unsafe_delete(finding, change, world), outcome));
             }
         }
     }
@@ -61,7 +62,7 @@ pub(crate) fn in_worlds<T>(
     let deployed: Vec<_> =
         changes.iter().filter_map(|change| Some(change.standing(change.before()?.clone()))).collect();
     let (old_release, new_release) = (ReleaseIndex::new(&deployed, before), ReleaseIndex::new(&changes, after));
-    let before = World { cluster: before, release: &old_release, settings, linked: Linked::of(Policy::All) };
+    let before = World { cluster: before, release: &old_release, settings };
     work(&changes, before, World { cluster: after, release: &new_release, ..before })
 }
 
@@ -75,16 +76,16 @@ pub(crate) fn on_prediction(mut change: Change, checks: &'static [Check], before
     let chosen =
         |rule: &Rule| rule.severity.is_some() && rule.judges(&object) && settings.chosen(rule) != Some(Action::Off);
     // A live object that bears a mutation shows that the policy is there to undo it.
-    for undo in among(after.linked.undos(), &chosen) {
+    for undo in among(UNDOS, &chosen) {
         findings::undo(undo, &mut change, after);
     }
-    let found = among(checks.iter().copied(), &chosen).flat_map(|check| findings::of(check, &change, before, after));
+    let found = among(checks, &chosen).flat_map(|check| findings::of(check, &change, before, after));
     let found = found.filter_map(|finding| findings::despite_placeholders(finding, change.placeholders()));
     let found = found.map(|finding| recreation::unless_sidestepped(finding, &change, after));
     let graded = found.map(|finding| Finding { severity: grade::severity(&finding, settings), ..finding });
     graded.map(|finding| recreation::without_unsafe_delete(finding, &change, after)).collect()
 }
 
-fn among(checks: impl Iterator<Item = Check>, chosen: Choice) -> impl Iterator<Item = Check> {
-    checks.filter(move |check| chosen(check.rule))
+fn among(checks: &'static [Check], chosen: Choice) -> impl Iterator<Item = Check> {
+    checks.iter().copied().filter(move |check| chosen(check.rule))
 }

@@ -1,22 +1,26 @@
 //! Deleting an object to create it again is a way past a refusal only if the creation would be admitted.
 
 use super::{Outcome, on_request};
-use crate::{
-    Action, Change, Deployer, Finding, Kind, Object, Operation, Rule, context::World, finding::Evidence,
-    model::Workload,
-};
+use crate::{Action, Change, Deployer, Finding, Kind, Object, Operation, Rule, context::World, finding::Evidence};
 
 /// Takes the plan out of a fix that deletes the object, if creating it again would then be denied.
 pub(super) fn without_unsafe_delete(finding: Finding, change: &Change, world: World) -> Finding {
-    let new = change.after().filter(|_| finding.facts.plan.deletes());
-    let Some(obstacle) = new.and_then(|new| obstacle_to_creation(new, change, world)) else { return finding };
+    if !finding.facts.plan.deletes() {
+        return finding;
+    }
+    let Some(obstacle) = change.after().and_then(|new| obstacle_to_creation(new, change, world)) else {
+        return finding;
+    };
     let advice = format!("Undo that edit. Recreating the {} is not safe {obstacle}.", finding.object.kind);
     finding.advice(advice).plan([])
 }
 
 /// Makes a refusal a warning where a deployer may get past it. Force needs the server's own answer, which a denial hides.
 pub(super) fn unless_sidestepped(finding: Finding, change: &Change, world: World) -> Finding {
-    match (finding.facts.evidence == Evidence::Refused).then(|| detour(change, world)).flatten() {
+    if finding.facts.evidence != Evidence::Refused {
+        return finding;
+    }
+    match detour(change, world) {
         Some(detour) => Finding { message: format!("{}; but {detour}", finding.message), ..finding }.advisory(),
         None => finding,
     }
@@ -34,21 +38,12 @@ fn detour(change: &Change, world: World) -> Option<String> {
         .then(|| force.clause(change.deployers.known()))
 }
 
-/// Why creating `new` would or might be denied, as a clause.
+/// Why creating `new` would be denied, as a clause.
 fn obstacle_to_creation(new: &Object, change: &Change, world: World) -> Option<String> {
     // Every rule counts, as the other policies may be installed too.
     let chosen =
         |rule: &Rule| world.settings.action(rule) != Action::Off && rule.is_called_by(Operation::Create, new, None);
     let decided = on_request(&mut change.creating(new.clone()), &chosen, world);
-    if let Some((denial, _)) = decided.iter().find(|(_, outcome)| *outcome == Outcome::Deny) {
-        return Some(format!("until this is mended, as {} would deny the new one: {}", denial.rule.id, denial.message));
-    }
-    let may_deny =
-        |rule: &&Rule| chosen(rule) && world.settings.action(rule) != Action::Warn && !rule.is_waived_on(new);
-    Workload::of(new).filter(|workload| workload.has_claims())?;
-    let absent = world.linked.lacking().find(may_deny)?;
-    Some(format!(
-        "if {} denies the new one, which this module cannot tell and `statewarden check --live` can",
-        absent.id
-    ))
+    let (denial, _) = decided.iter().find(|(_, outcome)| *outcome == Outcome::Deny)?;
+    Some(format!("until this is fixed, as {} would deny the new one: {}", denial.rule.id, denial.message))
 }

@@ -1,6 +1,7 @@
 //! Argo CD. Paths are in argoproj/argo-cd, and `sync/` is its `gitops-engine/pkg/sync/`.
 
 use super::{
+    annotation::{Marker, annotation_field, items, number},
     force::{Force, Forced},
     helm,
     hook::{
@@ -9,7 +10,7 @@ use super::{
         Stage::{After, Before, During},
     },
     name::{Applier, Deployer},
-    tool::{Marker, Tool, annotation_field, items, number},
+    tool::Tool,
     unit::Options,
 };
 use crate::model::{Json, Object, ownership};

@@ -2,9 +2,10 @@
 //! `internal/controller/kustomization_controller.go` in fluxcd/kustomize-controller.
 
 use super::{
+    annotation::Marker,
     force::{Force, Forced},
     name::Deployer,
-    tool::{Marker, Tool},
+    tool::Tool,
     unit::Options,
 };
 use crate::model::{Field, Object, ownership};

@@ -32,12 +32,12 @@ impl Force {
     /// Taking the marker out of Git is a change too, which the live copy's force would meet.
     pub fn remedy(&self) -> String {
         let marker = self.marker;
-        match self.by.tool().pause().filter(|_| self.is_live) {
-            Some(pause) => format!(
+        match self.by.tool().pause() {
+            Some(pause) if self.is_live => format!(
                 "The live object asks for force too, so first {pause}. Then remove {marker} from the live object and \
                  from the manifest, and resume."
             ),
-            None => format!("Remove {marker} from the manifest, as no marker stops force."),
+            _ => format!("Remove {marker} from the manifest, as no marker stops force."),
         }
     }
 }

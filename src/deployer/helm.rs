@@ -1,13 +1,14 @@
 //! Helm 3 and 4. Paths are in helm/helm.
 
 use super::{
+    annotation::{Marker, annotation_field, items, number},
     hook::{
         Event, Hook,
         Occasion::{Failure, Install, Removal, Test, Upgrade},
         Stage::{After, Before},
     },
     name::{Applier, Deployer},
-    tool::{Marker, Tool, annotation_field, items, number},
+    tool::Tool,
 };
 use crate::model::{Json, Object, ownership};
 
@@ -129,8 +130,10 @@ impl Ownership {
 
 /// The release that will deploy a manifest: that of a live object, unless the labels show that it has been renamed.
 pub(crate) fn release_after<'a>(live: &'a Object, manifest: &'a Object) -> Option<&'a str> {
-    let (was, now) = (labelled_release(live), labelled_release(manifest));
-    now.filter(|_| was.is_some() && was != now).or(live.annotation(RELEASE_NAME).text()).or(now)
+    match (labelled_release(live), labelled_release(manifest)) {
+        (Some(was), Some(now)) if was != now => Some(now),
+        (_, now) => live.annotation(RELEASE_NAME).text().or(now),
+    }
 }
 
 pub(crate) fn namespace_of(live: &Object) -> Option<&str> {

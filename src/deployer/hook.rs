@@ -1,4 +1,4 @@
-use super::{name::Deployer, tool::Marker};
+use super::{annotation::Marker, name::Deployer};
 use crate::model::Field;
 
 /// An object that a tool creates at a point in a release, and keeps out of the release itself.

@@ -1,9 +1,6 @@
 //! `kubectl apply`, without `--prune` or `--force`. See `pkg/cmd/apply/` in kubernetes/kubectl.
 
-use super::{
-    name::Applier,
-    tool::{Marker, Tool},
-};
+use super::{annotation::Marker, name::Applier, tool::Tool};
 use crate::model::{Object, ownership};
 
 pub(super) struct Kubectl;

@@ -1,5 +1,6 @@
 //! What the tools that deploy manifests do with an object. No rule reads a tool's annotation itself.
 
+mod annotation;
 mod argo_cd;
 mod flux;
 mod force;
@@ -11,11 +12,11 @@ mod reconciler;
 mod tool;
 pub(crate) mod unit;
 
+pub(crate) use annotation::Marker;
 pub(crate) use force::{Force, Forced};
 pub(crate) use hook::{Hook, HookOrder, Occasion, Stage};
 pub use name::{Applier, Deployer, UnknownDeployer};
 pub(crate) use reconciler::Reconciler;
-pub(crate) use tool::Marker;
 use tool::Tool;
 use unit::{Deletes, Options};
 

@@ -1,6 +1,6 @@
 //! The objects that have a tool deploy others: Flux's Kustomization and HelmRelease, Argo CD's Application and its set.
 
-use super::{name::Deployer, tool::items};
+use super::{annotation::items, name::Deployer};
 use crate::model::{Kind, Object};
 
 /// What a unit says for all its objects.

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::{
-    Direction, Instance, Version,
+    Layout, Version,
     version::{Exact, since, v},
 };
 use crate::model::Process;
@@ -27,8 +27,15 @@ pub(crate) struct Compatibility {
     pub preparation: &'static str,
     /// How to get the data to a version that will not open it, in sentences.
     pub transfer: &'static str,
-    /// What a change of image may call for, whatever its version.
-    pub caution: fn(&Instance, &Instance) -> Option<Caution>,
+    /// What a change between two listed images, each a layout and a tag, may call for whatever their versions.
+    pub caution: fn((&Layout, &str), (&Layout, &str)) -> Option<Caution>,
+}
+
+/// A move to a fork counts as up, and one back to the original as down.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Direction {
+    Up,
+    Down,
 }
 
 pub(crate) enum Up {

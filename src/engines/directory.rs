@@ -70,7 +70,7 @@ impl<'a> Directory<'a> {
 
     /// That `VOLUME`, if it lies between the directory and its claim. containerd mounts scratch space there.
     pub fn hidden_by(&self) -> Option<&'static str> {
-        let (mount, _) = self.place.mount.filter(|_| self.claim().is_some())?;
+        let (mount, _) = self.place.mount.filter(|(_, mounted)| mounted.claim().is_some())?;
         self.volume.filter(|volume| !is_within(mount, volume))
     }
 

@@ -58,10 +58,12 @@ impl<'a> Instance<'a> {
 
     /// That claim or, where a server's directory is in doubt, the only one that it has.
     pub fn likely_claim(&self) -> Option<&'a str> {
+        if self.has_own_command || self.directory.as_ref().is_some_and(|found| found.is_certain) {
+            return self.data_claim();
+        }
         self.data_claim().or_else(|| {
             let mut claims = self.process.claim_mounts().map(|(_, claim)| claim);
-            let only = claims.next().filter(|first| claims.all(|claim| claim == *first));
-            only.filter(|_| !self.has_own_command && !self.directory.as_ref().is_some_and(|found| found.is_certain))
+            claims.next().filter(|first| claims.all(|claim| claim == *first))
         })
     }
 
@@ -97,13 +99,22 @@ impl<'a> Instance<'a> {
     }
 
     pub fn caution_after(&self, old: &Self) -> Option<Caution> {
-        (self.compatibility().filter(|_| old.engine.id == self.engine.id)?.caution)(old, self)
+        if old.engine.id != self.engine.id || !old.is_listed || !self.is_listed {
+            return None;
+        }
+        let [old, new] =
+            [(old.layout, old.process.container.image().tag), (self.layout, self.process.container.image().tag)];
+        (self.compatibility()?.caution)(old, new)
     }
 
     /// The user that it starts as, where that is known.
     pub fn first_user(&self) -> Option<i64> {
-        let of_image = || if self.layout.takes_ownership { Some(0) } else { self.layout.user };
-        self.process.container.user().map(|(user, _)| user).or_else(|| of_image().filter(|_| self.is_listed))
+        match self.process.container.user() {
+            Some((user, _)) => Some(user),
+            None if !self.is_listed => None,
+            None if self.layout.takes_ownership => Some(0),
+            None => self.layout.user,
+        }
     }
 
     /// The user that its server runs as, where that is known.
@@ -112,7 +123,7 @@ impl<'a> Instance<'a> {
             0 if !self.is_listed || (self.layout.takes_ownership && self.has_own_command) => None,
             0 if self.layout.takes_ownership => {
                 let is_alpine = self.process.container.image().tag.contains("alpine");
-                self.layout.alpine_user.filter(|_| is_alpine).or(self.layout.user)
+                if is_alpine { self.layout.alpine_user.or(self.layout.user) } else { self.layout.user }
             }
             user => Some(user),
         }

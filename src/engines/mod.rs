@@ -3,6 +3,7 @@
 mod compatibility;
 mod directory;
 mod instance;
+mod known_image;
 mod layout;
 mod peers;
 #[cfg(feature = "schema")]
@@ -11,13 +12,17 @@ mod table;
 mod version;
 mod version_change;
 
+use std::collections::BTreeSet;
+
+pub(crate) use compatibility::Direction;
 pub(crate) use directory::Directory;
 pub(crate) use instance::Instance;
-pub(crate) use layout::{KnownImage, Layout, NAMES};
+pub(crate) use known_image::KnownImage;
+pub(crate) use layout::Layout;
 pub(crate) use peers::{hostname_keeper, voter};
 #[cfg(feature = "schema")]
 pub use sheet::engine_sheets;
-pub(crate) use version_change::{Direction, Risk, VersionChange};
+pub(crate) use version_change::{Risk, VersionChange};
 
 use self::{compatibility::Compatibility, version::Version};
 use crate::model::Process;
@@ -75,6 +80,26 @@ impl Engine {
         votes: |_| false,
         sources: "",
     };
+}
+
+/// What each engine, by its title, says when it refuses the data of another version.
+pub(crate) fn refusals() -> impl Iterator<Item = (&'static str, &'static str)> {
+    texts(|engine| {
+        let Some(Compatibility { too_old, too_new, incompatibilities, .. }) = &engine.compatibility else {
+            return Vec::new();
+        };
+        incompatibilities.iter().map(|it| it.symptom).chain([*too_old, *too_new]).collect()
+    })
+}
+
+/// What each engine's images say on finding data, or a mount, where earlier ones had them.
+pub(crate) fn misplaced_data_errors() -> impl Iterator<Item = (&'static str, &'static str)> {
+    texts(|engine| engine.layouts.iter().map(|layout| layout.misplaced).collect())
+}
+
+fn texts(of: fn(&Engine) -> Vec<&'static str>) -> impl Iterator<Item = (&'static str, &'static str)> {
+    let distinct = move |engine| BTreeSet::from_iter(of(engine)).into_iter().filter(|text| !text.is_empty());
+    table::ENGINES.iter().flat_map(move |engine| distinct(engine).map(|text| (engine.title, text)))
 }
 
 impl FirstStart {

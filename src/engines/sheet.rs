@@ -1,22 +1,20 @@
 //! The table in words, from which the manual's page and the settings' schema are generated.
 
-use std::ops::Range;
+use std::{collections::BTreeSet, ops::Range};
 
 use serde_json::{Value, json};
 
 use super::{
-    Direction, Engine, Layout, NAMES, Version,
+    Direction, Engine, KnownImage, Layout, Version,
     compatibility::{Compatibility, Down, Incompatibility, Up},
     table::ENGINES,
     version::{Exact, since},
 };
 use crate::prose;
 
-/// Each engine's facts. This is for the project's own generator, and no part of the API.
+/// Each engine's facts.
 pub fn engine_sheets() -> Value {
-    let mut names = NAMES.to_vec();
-    names.sort_unstable();
-    names.dedup();
+    let names = BTreeSet::from_iter(KnownImage::names());
     json!({"names": names, "engines": ENGINES.iter().copied().map(sheet).collect::<Value>()})
 }
 

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::{
     Instance, Version,
-    compatibility::{Certainty, Compatibility, Down, Incompatibility, RequiredStop, Up},
+    compatibility::{Certainty, Compatibility, Direction, Down, Incompatibility, RequiredStop, Up},
     version::Exact,
 };
 
@@ -21,13 +21,6 @@ pub(crate) struct VersionChange {
     pub transfer: &'static str,
     /// Whether it goes to an engine from which the opposite step works, and so may be the rollback of that.
     pub may_be_rollback: bool,
-}
-
-/// A move to a fork counts as up, and one back to the original as down.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Direction {
-    Up,
-    Down,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]

@@ -1,12 +1,14 @@
+use std::collections::BTreeSet;
+
 use super::{Field, Image, Json, Workload};
 
 /// A container or an init container.
 #[derive(Clone, Copy)]
 pub(crate) struct Container<'a> {
     pub workload: Workload<'a>,
-    pub(super) json: &'a Json,
-    pub(super) list: &'static str,
-    pub(super) position: usize,
+    json: &'a Json,
+    list: &'static str,
+    position: usize,
 }
 
 /// Where a container sees one of its pod's volumes.
@@ -16,6 +18,38 @@ pub(crate) struct MountPoint<'a> {
     pub path: &'a str,
     pub(super) entry: &'a Json,
     pub(super) position: usize,
+}
+
+impl<'a> Workload<'a> {
+    pub fn containers(self) -> impl Iterator<Item = Container<'a>> {
+        self.main_containers().chain(self.init_containers())
+    }
+
+    pub fn main_containers(self) -> impl Iterator<Item = Container<'a>> {
+        self.listed("containers")
+    }
+
+    pub fn init_containers(self) -> impl Iterator<Item = Container<'a>> {
+        self.listed("initContainers")
+    }
+
+    fn listed(self, list: &'static str) -> impl Iterator<Item = Container<'a>> {
+        let containers = self.pod_spec()[list].items().iter().enumerate();
+        containers.map(move |(position, json)| Container { workload: self, json, list, position })
+    }
+
+    /// The volumes that some container mounts. The kubelet waits for no other.
+    pub fn used_volumes(self) -> BTreeSet<&'a str> {
+        BTreeSet::from_iter(self.containers().flat_map(Container::mount_points).map(|point| point.volume))
+    }
+
+    /// The claims of those volumes. A fragment of a manifest, without containers, is taken to use them all.
+    pub fn used_claims(self) -> BTreeSet<&'a str> {
+        let (used, is_fragment) = (self.used_volumes(), self.containers().next().is_none());
+        BTreeSet::from_iter(
+            self.claim_volumes().filter(|mount| is_fragment || used.contains(mount.volume)).map(|mount| mount.claim),
+        )
+    }
 }
 
 impl<'a> Container<'a> {

@@ -1,12 +1,6 @@
-//! The table of kinds. A new workload or operator is one row.
+//! The table of kinds. A new workload is one row.
 
 use std::fmt;
-
-use super::{
-    Json, Object, operators,
-    series::{self, ClaimSeries},
-    strategy::Surge,
-};
 
 /// What rules know of a kind.
 pub(crate) struct Traits {
@@ -14,10 +8,6 @@ pub(crate) struct Traits {
     is_custom: bool,
     pub pods: Option<Pods>,
     pub immutable: Immutable,
-    /// The claims that its controller makes for it.
-    pub(super) claims: Option<fn(&Json) -> Vec<ClaimSeries>>,
-    /// How its controller replaces a single pod, if it may start the new one before the old one has gone.
-    pub(super) surge: fn(&Object) -> Option<Surge>,
     pub live_read: LiveRead,
 }
 
@@ -73,8 +63,6 @@ const PLAIN: Traits = Traits {
     is_custom: false,
     pods: None,
     immutable: Immutable::Nothing,
-    claims: None,
-    surge: |_| None,
     live_read: LiveRead::Always,
 };
 
@@ -122,10 +110,8 @@ macro_rules! kinds {
 }
 
 kinds! {
-    Deployment = "Deployment", "apps/v1", "deployments",
-        pods: template(PodLifetime::Replicated), immutable: Immutable::Selector, surge: Surge::of_deployment;
-    StatefulSet = "StatefulSet", "apps/v1", "statefulsets",
-        pods: template(PodLifetime::Replicated), immutable: Immutable::StatefulSet, claims: Some(series::of_stateful_set);
+    Deployment = "Deployment", "apps/v1", "deployments", pods: template(PodLifetime::Replicated), immutable: Immutable::Selector;
+    StatefulSet = "StatefulSet", "apps/v1", "statefulsets", pods: template(PodLifetime::Replicated), immutable: Immutable::StatefulSet;
     DaemonSet = "DaemonSet", "apps/v1", "daemonsets", pods: template(PodLifetime::OnEveryNode), immutable: Immutable::Selector;
     ReplicaSet = "ReplicaSet", "apps/v1", "replicasets", pods: template(PodLifetime::Replicated), immutable: Immutable::Selector;
     Job = "Job", "batch/v1", "jobs", pods: template(PodLifetime::ToCompletion), immutable: Immutable::Job;
@@ -140,40 +126,29 @@ kinds! {
     Event = "Event", "v1", "events";
     Secret = "Secret", "v1", "secrets", live_read: LiveRead::AsHook;
     ConfigMap = "ConfigMap", "v1", "configmaps", live_read: LiveRead::AsHook;
-    Prometheus = "Prometheus", "monitoring.coreos.com/v1", "prometheuses",
-        is_custom: true, claims: Some(|json| operators::prometheus(json, "prometheus", "db"));
-    PrometheusAgent = "PrometheusAgent", "monitoring.coreos.com/v1alpha1", "prometheusagents",
-        is_custom: true, claims: Some(|json| operators::prometheus(json, "prom-agent", "db"));
-    Alertmanager = "Alertmanager", "monitoring.coreos.com/v1", "alertmanagers",
-        is_custom: true, claims: Some(|json| operators::prometheus(json, "alertmanager", "db"));
-    ThanosRuler = "ThanosRuler", "monitoring.coreos.com/v1", "thanosrulers",
-        is_custom: true, claims: Some(|json| operators::prometheus(json, "thanos-ruler", "data"));
-    Kafka = "Kafka", "kafka.strimzi.io/v1beta2", "kafkas", is_custom: true, claims: Some(operators::kafka);
-    KafkaNodePool = "KafkaNodePool", "kafka.strimzi.io/v1beta2", "kafkanodepools",
-        is_custom: true, claims: Some(operators::kafka_node_pool);
-    PerconaXtraDb = "PerconaXtraDBCluster", "pxc.percona.com/v1", "perconaxtradbclusters",
-        is_custom: true, claims: Some(operators::percona_xtradb);
-    PerconaMongoDb = "PerconaServerMongoDB", "psmdb.percona.com/v1", "perconaservermongodbs",
-        is_custom: true, claims: Some(operators::percona_mongodb);
-    PerconaPostgres = "PerconaPGCluster", "pgv2.percona.com/v2", "perconapgclusters",
-        is_custom: true, claims: Some(operators::percona_postgres);
-    MariaDb = "MariaDB", "k8s.mariadb.com/v1alpha1", "mariadbs", is_custom: true, claims: Some(operators::mariadb);
-    CloudNativePg = "Cluster", "postgresql.cnpg.io/v1", "clusters", is_custom: true, claims: Some(operators::cloudnative_pg);
-    ZalandoPostgres = "postgresql", "acid.zalan.do/v1", "postgresqls", is_custom: true, claims: Some(operators::zalando);
+    Prometheus = "Prometheus", "monitoring.coreos.com/v1", "prometheuses", is_custom: true;
+    PrometheusAgent = "PrometheusAgent", "monitoring.coreos.com/v1alpha1", "prometheusagents", is_custom: true;
+    Alertmanager = "Alertmanager", "monitoring.coreos.com/v1", "alertmanagers", is_custom: true;
+    ThanosRuler = "ThanosRuler", "monitoring.coreos.com/v1", "thanosrulers", is_custom: true;
+    Kafka = "Kafka", "kafka.strimzi.io/v1beta2", "kafkas", is_custom: true;
+    KafkaNodePool = "KafkaNodePool", "kafka.strimzi.io/v1beta2", "kafkanodepools", is_custom: true;
+    PerconaXtraDb = "PerconaXtraDBCluster", "pxc.percona.com/v1", "perconaxtradbclusters", is_custom: true;
+    PerconaMongoDb = "PerconaServerMongoDB", "psmdb.percona.com/v1", "perconaservermongodbs", is_custom: true;
+    PerconaPostgres = "PerconaPGCluster", "pgv2.percona.com/v2", "perconapgclusters", is_custom: true;
+    MariaDb = "MariaDB", "k8s.mariadb.com/v1alpha1", "mariadbs", is_custom: true;
+    CloudNativePg = "Cluster", "postgresql.cnpg.io/v1", "clusters", is_custom: true;
+    ZalandoPostgres = "postgresql", "acid.zalan.do/v1", "postgresqls", is_custom: true;
     CrunchyPostgres = "PostgresCluster", "postgres-operator.crunchydata.com/v1beta1", "postgresclusters",
-        is_custom: true, claims: Some(operators::crunchy);
-    Elasticsearch = "Elasticsearch", "elasticsearch.k8s.elastic.co/v1", "elasticsearches",
-        is_custom: true, claims: Some(operators::elasticsearch);
-    RabbitMq = "RabbitmqCluster", "rabbitmq.com/v1beta1", "rabbitmqclusters",
-        is_custom: true, claims: Some(operators::rabbitmq);
+        is_custom: true;
+    Elasticsearch = "Elasticsearch", "elasticsearch.k8s.elastic.co/v1", "elasticsearches", is_custom: true;
+    RabbitMq = "RabbitmqCluster", "rabbitmq.com/v1beta1", "rabbitmqclusters", is_custom: true;
     Namespace = "Namespace", "v1", "namespaces", scope: Scope::Cluster;
     Definition = "CustomResourceDefinition", "apiextensions.k8s.io/v1", "customresourcedefinitions", scope: Scope::Cluster;
     Kustomization = "Kustomization", "kustomize.toolkit.fluxcd.io/v1", "kustomizations", is_custom: true;
     HelmRelease = "HelmRelease", "helm.toolkit.fluxcd.io/v2", "helmreleases", is_custom: true;
     Application = "Application", "argoproj.io/v1alpha1", "applications", is_custom: true;
     ApplicationSet = "ApplicationSet", "argoproj.io/v1alpha1", "applicationsets", is_custom: true;
-    Rollout = "Rollout", "argoproj.io/v1alpha1", "rollouts",
-        is_custom: true, pods: template(PodLifetime::Replicated), surge: Surge::of_rollout;
+    Rollout = "Rollout", "argoproj.io/v1alpha1", "rollouts", is_custom: true, pods: template(PodLifetime::Replicated);
     ServiceAccount = "ServiceAccount", "v1", "serviceaccounts", live_read: LiveRead::OnlyAsHook;
     Role = "Role", "rbac.authorization.k8s.io/v1", "roles", live_read: LiveRead::OnlyAsHook;
     RoleBinding = "RoleBinding", "rbac.authorization.k8s.io/v1", "rolebindings", live_read: LiveRead::OnlyAsHook;
@@ -195,11 +170,6 @@ impl Kind {
         self.api_version().rsplit('/').next().unwrap_or_default()
     }
 
-    /// Whether it is a workload, a claim, or an operator's resource that has claims.
-    pub fn runs_pods_or_holds_data(self) -> bool {
-        self == Self::Claim || self.traits().pods.is_some() || self.traits().claims.is_some()
-    }
-
     /// Whether objects of this kind live in a namespace.
     pub fn is_namespaced(self) -> bool {
         self.traits().scope == Scope::Namespace
@@ -208,11 +178,6 @@ impl Kind {
     /// Whether this is a custom resource, which a cluster may not have.
     pub fn is_custom(self) -> bool {
         self.traits().is_custom
-    }
-
-    /// Whether a controller makes claims for objects of this kind.
-    pub(crate) fn has_series(self) -> bool {
-        self.traits().claims.is_some()
     }
 
     /// The kind of this name in an API group, at any version.

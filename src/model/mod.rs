@@ -1,6 +1,7 @@
 //! Kubernetes objects, and what Kubernetes makes of them. Nothing here knows about rules.
 
 mod claim;
+mod claim_owners;
 pub(crate) mod class;
 mod container;
 mod data_mount;

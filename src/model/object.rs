@@ -3,7 +3,7 @@ use std::{fmt, time::SystemTime};
 use serde::{Deserialize, Serialize, Serializer};
 use serde_json::Value;
 
-use super::{ClaimSeries, Edit, Immutable, Json, Kind, kind::group_of};
+use super::{Edit, Immutable, Json, Kind, kind::group_of};
 
 pub(crate) const PROTECTION: &str = "statewarden/protect";
 
@@ -91,8 +91,10 @@ impl Object {
     /// The namespace, or "" if there is none.
     pub fn namespace(&self) -> &str {
         // Charts often give a namespace to cluster-wide objects too, which the server ignores.
-        let ignored = self.kind.is_some_and(|kind| !kind.is_namespaced());
-        self.json["metadata"]["namespace"].text().filter(|_| !ignored).unwrap_or_default()
+        if self.kind.is_some_and(|kind| !kind.is_namespaced()) {
+            return "";
+        }
+        self.json["metadata"]["namespace"].text().unwrap_or_default()
     }
 
     /// Its identity.
@@ -128,11 +130,6 @@ impl Object {
 
     pub(crate) fn immutable(&self) -> Immutable {
         self.kind.map_or(Immutable::Nothing, |kind| kind.traits().immutable)
-    }
-
-    /// The claims that its controller makes for it.
-    pub(crate) fn series(&self) -> Vec<ClaimSeries> {
-        self.kind.and_then(|kind| kind.traits().claims).map_or_else(Vec::new, |series| series(&self.json))
     }
 
     pub(crate) fn api_version(&self) -> &str {

@@ -50,7 +50,10 @@ fn strimzi_volumes(storage: &Json, role: &str, pods: &str, field: &Field) -> Vec
     let is_jbod = storage["type"] == "jbod";
     let volumes = if is_jbod { storage["volumes"].items() } else { std::slice::from_ref(storage) };
     let series = |volume: &Json| {
-        let name = volume["id"].int().filter(|_| is_jbod).map_or_else(|| "data".to_owned(), |id| format!("data-{id}"));
+        let name = match volume["id"].int() {
+            Some(id) if is_jbod => format!("data-{id}"),
+            _ => "data".to_owned(),
+        };
         ClaimSeries::new(format!("{name}-{role}"), format!("{name}-{pods}"), field.clone())
             .going_with_owner(volume["deleteClaim"].is_true())
             .seeded(is_seeded(volume))

@@ -12,18 +12,16 @@ use super::{
 const SOPS: &str = "sops";
 
 /// Whether SOPS has encrypted a value.
-#[doc(hidden)]
 pub fn is_encrypted(text: &str) -> bool {
     text.starts_with("ENC[")
 }
 
 /// Whether text stands for another value, in a field that can hold no `$` of its own.
-#[doc(hidden)]
 pub fn is_placeholder(text: &str) -> bool {
     text.contains('$') || is_encrypted(text)
 }
 
-/// Scripts are full of `$`, so a variable is only known as such where the form rules that out.
+/// Scripts are full of `$`, so a variable is only known as such where the type rules that out.
 fn is_placeholder_in(field_type: FieldType, json: &Json) -> bool {
     json.text().is_some_and(if matches!(field_type, FieldType::Any) { is_encrypted } else { is_placeholder })
 }
@@ -42,11 +40,13 @@ impl Object {
         found
     }
 
-    /// With the values of `other` in its blanks, so that what is unknown does not count as changed.
+    /// With the values of `other` in its placeholders, so that what is unknown does not count as changed.
     pub(crate) fn filled_from(&self, other: Option<&Object>) -> Self {
-        match other.filter(|_| !self.placeholders().is_empty()) {
-            Some(other) => self.with_json(filled(self.json(), other.json(), field_type_of(self))),
-            None => self.clone(),
+        match other {
+            Some(other) if !self.placeholders().is_empty() => {
+                self.with_json(filled(self.json(), other.json(), field_type_of(self)))
+            }
+            _ => self.clone(),
         }
     }
 }

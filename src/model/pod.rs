@@ -55,13 +55,16 @@ impl<'a> Pod<'a> {
     /// The scheduler's words, if it has found no node.
     pub fn lack_of_node(self) -> Option<&'a str> {
         let condition = self.0.condition("PodScheduled");
-        condition["message"].text().or(condition["reason"].text()).filter(|_| condition["status"] == "False")
+        if condition["status"] == "False" { condition["message"].text().or(condition["reason"].text()) } else { None }
     }
 
     /// The name of the workload that it is a pod of: a Deployment's in place of its ReplicaSet's.
     pub fn workload_name(self) -> Option<&'a str> {
         let owner = self.0.controller()?;
         let name = owner["name"].text()?;
-        Some(name.rsplit_once('-').filter(|_| owner["kind"] == "ReplicaSet").map_or(name, |(stem, _)| stem))
+        match name.rsplit_once('-') {
+            Some((deployment, _)) if owner["kind"] == "ReplicaSet" => Some(deployment),
+            _ => Some(name),
+        }
     }
 }

@@ -49,7 +49,10 @@ fn in_list<'a>(
 ) -> impl Iterator<Item = (&'a Json, Reference<'a>)> {
     parent.at(path).items().iter().enumerate().filter_map(move |(position, item)| {
         let (kind, source, key) = sources.into_iter().find(|(_, source, _)| item.at(source).is_map())?;
-        let name = item.at(source)[key].text().filter(|_| !item.at(source)["optional"].is_true())?;
+        if item.at(source)["optional"].is_true() {
+            return None;
+        }
+        let name = item.at(source)[key].text()?;
         Some((
             item,
             Reference { kind, name, field: field.then(path).index(position).then(source).key(key), volume: None },

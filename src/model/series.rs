@@ -96,14 +96,6 @@ impl ClaimSeries {
     }
 }
 
-impl Object {
-    /// Whether this is a claim that the controller of `owner` has made for it, or would use.
-    #[doc(hidden)]
-    pub fn is_claim_of(&self, owner: &Object) -> bool {
-        owner.series().iter().any(|series| series.holds(self))
-    }
-}
-
 /// The name of a claim or a pod, split into its stem and its ordinal as a controller writes one: `db-01` has none.
 pub(crate) fn split(name: &str) -> Option<(&str, i64)> {
     let (stem, ordinal) = name.rsplit_once('-')?;

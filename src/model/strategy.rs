@@ -83,15 +83,15 @@ impl RollingUpdate {
 
 impl Surge {
     pub fn of(object: &Object) -> Option<Self> {
-        (object.kind()?.traits().surge)(object)
-    }
-
-    pub(super) fn of_deployment(deployment: &Object) -> Option<Self> {
-        RollingUpdate::of(deployment)?.surge("spec.strategy.type")
+        match object.kind()? {
+            Kind::Deployment => RollingUpdate::of(object)?.surge("spec.strategy.type"),
+            Kind::Rollout => Self::of_rollout(object),
+            _ => None,
+        }
     }
 
     /// `utils/replicaset/canary.go` and `rollout/bluegreen.go` in argoproj/argo-rollouts.
-    pub(super) fn of_rollout(rollout: &Object) -> Option<Self> {
+    fn of_rollout(rollout: &Object) -> Option<Self> {
         let waiting = |field, cause: &str| Some(Self { field, cause_of_wait: Some(cause.to_owned()) });
         let canary = rollout.at("spec.strategy.canary");
         if rollout.at("spec.strategy.blueGreen").is_map() {

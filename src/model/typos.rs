@@ -1,4 +1,4 @@
-//! Finds the keys and values of a manifest that are near misses of its kind's outline.
+//! Finds the keys and values of a manifest that are near misses of its kind's known fields.
 
 use std::cmp::Reverse;
 
@@ -121,7 +121,7 @@ fn paths_to(field_type: FieldType, key: &str, path: &str) -> Vec<String> {
     paths.collect()
 }
 
-/// A slip, or a word too few or too many: `storageClass`, or `updateStrategy` for `strategy`.
+/// A typo, or a word too few or too many: `storageClass`, or `updateStrategy` for `strategy`.
 fn resembles(key: &str, listed: &str) -> bool {
     let ends_with = |long: &str, short: &str| {
         let end = long.len().checked_sub(short.len()).and_then(|start| long.get(start..));
@@ -136,9 +136,6 @@ fn resembles(key: &str, listed: &str) -> bool {
 /// The wrong case, or a letter or two that is wrong, missing or out of order.
 fn is_typo_of(key: &str, listed: &str) -> bool {
     let allowed = if listed.len() < 8 { 1 } else { 2 };
-    let letters = |word: &str| word.bytes().fold(0u64, |seen, byte| seen | 1 << (byte.to_ascii_lowercase() % 64));
-    // The distance is slow to work out, and these two are bounds on it.
     key.len().abs_diff(listed.len()) <= allowed
-        && (letters(key) ^ letters(listed)).count_ones() as usize <= 2 * allowed
         && strsim::osa_distance(&key.to_lowercase(), &listed.to_lowercase()) <= allowed
 }

@@ -1,6 +1,6 @@
 use std::{collections::BTreeSet, ops::Range};
 
-use super::{Container, Field, Json, Kind, Object, Placement, PodLifetime, kind::Pods, normal, placement};
+use super::{Field, Json, Kind, Object, Placement, PodLifetime, kind::Pods, normal, placement};
 
 /// An object that runs pods.
 #[derive(Clone, Copy)]
@@ -62,23 +62,6 @@ impl<'a> Workload<'a> {
         matches!(self.lifetime(), PodLifetime::Replicated | PodLifetime::OnEveryNode)
     }
 
-    pub fn containers(self) -> impl Iterator<Item = Container<'a>> {
-        self.main_containers().chain(self.init_containers())
-    }
-
-    pub fn main_containers(self) -> impl Iterator<Item = Container<'a>> {
-        self.listed("containers")
-    }
-
-    pub fn init_containers(self) -> impl Iterator<Item = Container<'a>> {
-        self.listed("initContainers")
-    }
-
-    fn listed(self, list: &'static str) -> impl Iterator<Item = Container<'a>> {
-        let containers = self.pod_spec()[list].items().iter().enumerate();
-        containers.map(move |(position, json)| Container { workload: self, json, list, position })
-    }
-
     /// Whether its status shows pods, all of them ready and of the current template.
     pub fn is_rolled_out(self) -> bool {
         let count = |key| self.object.at("status")[key].int().unwrap_or(0);
@@ -133,26 +116,16 @@ impl<'a> Workload<'a> {
         let replaced = BTreeSet::from_iter(templates.iter().filter_map(|claim| claim.at("metadata.name").text()));
         self.pod_spec()["volumes"].items().iter().enumerate().filter_map(move |(position, entry)| {
             let (volume, source) = (entry["name"].text().unwrap_or_default(), &entry["persistentVolumeClaim"]);
-            let claim = source["claimName"].text().filter(|_| !replaced.contains(volume))?;
+            if replaced.contains(volume) {
+                return None;
+            }
+            let claim = source["claimName"].text()?;
             Some(Mount { volume, claim, read_only: source["readOnly"].is_true(), position })
         })
     }
 
     pub fn has_volume(self, name: &str) -> bool {
         self.pod_spec()["volumes"].items().iter().any(|volume| volume["name"] == name)
-    }
-
-    /// The volumes that some container mounts. The kubelet waits for no other.
-    pub fn used_volumes(self) -> BTreeSet<&'a str> {
-        BTreeSet::from_iter(self.containers().flat_map(Container::mount_points).map(|point| point.volume))
-    }
-
-    /// The claims of those volumes. A fragment of a manifest, without containers, is taken to use them all.
-    pub fn used_claims(self) -> BTreeSet<&'a str> {
-        let (used, is_fragment) = (self.used_volumes(), self.containers().next().is_none());
-        BTreeSet::from_iter(
-            self.claim_volumes().filter(|mount| is_fragment || used.contains(mount.volume)).map(|mount| mount.claim),
-        )
     }
 
     pub fn mount_field(self, mount: Mount) -> Field {

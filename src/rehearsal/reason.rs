@@ -166,11 +166,9 @@ impl Redaction {
         }
         let decoded = STANDARD.decode(&*text).ok().and_then(|bytes| String::from_utf8(bytes).ok());
         let escaped = Value::from(&*text).to_string();
-        self.hidden.extend(
-            [STANDARD.encode(&*text), escaped[1..escaped.len() - 1].to_owned()]
-                .into_iter()
-                .filter(|_| text.len() >= SHORTEST_SECRET),
-        );
+        if text.len() >= SHORTEST_SECRET {
+            self.hidden.extend([STANDARD.encode(&*text), escaped[1..escaped.len() - 1].to_owned()]);
+        }
         self.hidden.extend(text.lines().chain(decoded.as_deref()).map(|line| line.trim().to_owned()));
     }
 

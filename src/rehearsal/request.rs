@@ -47,7 +47,7 @@ impl Attempt {
             .manifest
             .with_json(STORED.iter().fold(entry.manifest.json().clone(), |json, path| json.without(path)));
         let deploy = entry.deploy.as_seen_on(live);
-        let change = deploy.apply(&manifest, entry.deployed.filter(|_| live.is_some()), live);
+        let change = deploy.apply(&manifest, live.and(entry.deployed), live);
         let (hook, deployers, applier) = (change.hook(), change.deployers, change.applier()?);
         if change.is_skipped() || hook.as_ref().is_some_and(|hook| !hook.runs_next(is_upgrade)) {
             return None;

@@ -133,7 +133,8 @@ impl<'a> ReleaseIndex<'a> {
         let before = forms.into_iter().flatten().find(|form| form.shows_payload()).or(change.before());
         let object = match side {
             Side::Before => before,
-            Side::After => change.after().or(before.filter(|_| !change.is_deletion())),
+            Side::After if change.is_deletion() => None,
+            Side::After => change.after().or(before),
             Side::SecondRender => change.second_render(),
         };
         object.cloned()
@@ -199,7 +200,7 @@ impl<'a> ReleaseIndex<'a> {
         or_empty(index.get(&key(old)))
     }
 
-    /// The new long-running workload that takes the place of a removed one, with a store in the same place.
+    /// The new long-running workload that takes the place of a removed one, with a data mount in the same place.
     pub fn successor_at(&self, data_mount: &DataMount) -> Option<&Object> {
         let places = |change: &Change| -> BTreeSet<_> {
             let workload = Workload::of(change.object()).filter(|it| it.is_long_running() && change.hook().is_none());

@@ -35,7 +35,7 @@ impl Templates {
     pub(super) fn new(changes: &[&Change], outside: impl Iterator<Item = Object>) -> Self {
         let own = changes.iter().map(|change| Template {
             before: change.before().cloned(),
-            after: Some(change.object()).filter(|_| !change.is_deletion()).cloned(),
+            after: (!change.is_deletion()).then(|| change.object().clone()),
         });
         let others = outside.map(|object| Template { before: Some(object.clone()), after: Some(object) });
         let (with_data, rest): (Vec<_>, Vec<_>) =

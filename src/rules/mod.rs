@@ -1,5 +1,6 @@
 //! One file per rule, grouped by policy.
 
+mod catalogue;
 mod claim_protection;
 mod claim_resize;
 mod data_continuity;
@@ -32,9 +33,6 @@ macro_rules! checks {
         static RULES: &[&Rule] =
             &[$(&$policy::$rule::RULE,)* $(&$scan_policy::$scan_rule::RULE,)* &server_refuses::RULE];
 
-        /// Apart from the rules, so that a module knows them all without holding the manual of each.
-        static IDS: &[&str] = &[$($policy::$rule::RULE.id,)* $($scan_policy::$scan_rule::RULE.id,)* server_refuses::RULE.id];
-
         /// These find the damage that is already done, and need to see whole namespaces.
         pub(crate) static SCANS: &[Check] = &[
             $(Check { rule: &$scan_policy::$scan_rule::RULE, run: $scan_policy::$scan_rule::scan },)*
@@ -42,7 +40,7 @@ macro_rules! checks {
         ];
 
         /// These judge a change. Each sees the object as those before it have repaired it.
-        pub(crate) const CHECKS: &[Check] = &[$(Check { rule: &$policy::$rule::RULE, run: $policy::$rule::check }),*];
+        pub(crate) static CHECKS: &[Check] = &[$(Check { rule: &$policy::$rule::RULE, run: $policy::$rule::check }),*];
     };
 }
 
@@ -107,7 +105,7 @@ checks![
 ];
 
 /// These find an earlier mutation whose cause has gone, with the repair that takes it back.
-pub(crate) const UNDOS: &[Check] =
+pub(crate) static UNDOS: &[Check] =
     &[Check { rule: &rwo_rollout::rwo_rollout_deadlock::RULE, run: rwo_rollout::strategy_repair::undo }];
 
 /// An id that is no [`Rule`]'s.
@@ -126,17 +124,8 @@ impl Rule {
 
     /// The rule with this id.
     pub fn find(id: &str) -> Result<&'static Rule, UnknownRule> {
-        Self::position(id).map(|position| RULES[position])
-    }
-
-    /// `id` itself, if it is a rule's.
-    pub(crate) fn known_id(id: &str) -> Result<&'static str, UnknownRule> {
-        Self::position(id).map(|position| IDS[position])
-    }
-
-    fn position(id: &str) -> Result<usize, UnknownRule> {
-        let unknown = || UnknownRule { id: id.to_owned(), nearest: prose::nearest(id, IDS.iter().copied()) };
-        IDS.iter().position(|known| *known == id).ok_or_else(unknown)
+        let nearest = || prose::nearest(id, Self::all().map(|rule| rule.id));
+        Self::all().find(|rule| rule.id == id).ok_or_else(|| UnknownRule { id: id.to_owned(), nearest: nearest() })
     }
 }
 
@@ -150,7 +139,7 @@ impl Policy {
 impl Object {
     /// A sentence for each word in its `statewarden/ignore` that is no rule's id, and so waives nothing.
     pub fn unknown_waivers(&self) -> impl Iterator<Item = String> {
-        let unknown = self.annotation_list(WAIVER).filter_map(|id| Rule::known_id(&prose::shortened(id, 60)).err());
+        let unknown = self.annotation_list(WAIVER).filter_map(|id| Rule::find(&prose::shortened(id, 60)).err());
         unknown.take(prose::NAMED).map(move |unknown| format!("{WAIVER} on {self} names an {unknown}"))
     }
 }

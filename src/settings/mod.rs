@@ -1,12 +1,9 @@
 //! The settings that the policies, `statewarden.yaml` and the JavaScript package share.
 
 mod read;
-mod source;
 mod waiver;
 
-#[cfg(feature = "schema")]
-use std::collections::BTreeMap;
-use std::time::Duration;
+use std::{collections::BTreeMap, time::Duration};
 
 pub use read::SettingsError;
 use serde::{Deserialize, Serialize};
@@ -23,7 +20,7 @@ pub struct Settings {
     /// What to do with each rule's findings, by rule id.
     #[serde(deserialize_with = "read::rule_actions")]
     #[cfg_attr(feature = "schema", schemars(with = "BTreeMap<String, Action>"))]
-    rules: Vec<(&'static str, Action)>,
+    rules: BTreeMap<&'static str, Action>,
     /// The tool that deploys everything. Without it, each object's tracking marks decide.
     pub deployer: Option<Deployer>,
     /// How a rollout that would hang is repaired.
@@ -31,6 +28,7 @@ pub struct Settings {
     /// What to do when a lookup that a rule needs fails.
     pub(crate) on_unknown: OnUnknown,
     /// Stands in for claims that cannot be read.
+    #[serde(deserialize_with = "read::map")]
     pub(crate) assume: Assume,
     /// The cluster has one node, so no volume ever has to move.
     pub(crate) single_node: bool,
@@ -39,18 +37,23 @@ pub struct Settings {
     #[cfg_attr(feature = "schema", schemars(with = "String"))]
     pub kube_version: KubeVersion,
     /// What is never judged.
+    #[serde(deserialize_with = "read::map")]
     pub(crate) exempt: Exempt,
     /// Limits on the size of claims.
+    #[serde(deserialize_with = "read::map")]
     pub(crate) resize: Resize,
     /// When recreations of a StatefulSet count as a loop.
+    #[serde(deserialize_with = "read::map")]
     pub(crate) recreate_loop: RecreateLoop,
     /// When waiting counts as being stuck.
+    #[serde(deserialize_with = "read::map")]
     pub(crate) stuck: Stuck,
     /// What your own images hold, by repository: an engine, a known image that they are built on, or none.
     #[serde(deserialize_with = "read::engines", skip_serializing_if = "Vec::is_empty")]
     #[cfg_attr(feature = "schema", schemars(with = "BTreeMap<String, String>"))]
     engines: Vec<(String, &'static str)>,
     /// Findings that pass in the CLI and the npm package. A module ignores this.
+    #[serde(deserialize_with = "read::maps")]
     pub waivers: Vec<Waiver>,
     /// Paths that the CLI leaves out of folders and repositories, as in .gitignore. A module ignores this.
     pub exclude: Vec<String>,
@@ -84,7 +87,7 @@ pub(crate) enum OnUnknown {
 
 #[derive(Clone, Debug, Default, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-#[serde(default, deny_unknown_fields, rename_all = "camelCase", expecting = "a map")]
+#[serde(default, deny_unknown_fields, rename_all = "camelCase")]
 pub(crate) struct Assume {
     /// The access mode of a claim that cannot be read.
     pub access_mode: Option<AccessMode>,
@@ -104,7 +107,7 @@ pub(crate) enum AccessMode {
 
 #[derive(Clone, Debug, Default, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-#[serde(default, deny_unknown_fields, expecting = "a map")]
+#[serde(default, deny_unknown_fields)]
 pub(crate) struct Exempt {
     /// Namespaces, by exact name.
     pub namespaces: Vec<String>,
@@ -114,21 +117,21 @@ pub(crate) struct Exempt {
 
 #[derive(Clone, Debug, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-#[serde(default, deny_unknown_fields, rename_all = "camelCase", expecting = "a map")]
+#[serde(default, deny_unknown_fields, rename_all = "camelCase")]
 pub(crate) struct Resize {
     /// A claim may grow to at most this many times its size in one step.
     #[serde(deserialize_with = "read::at_least::<1, _>")]
     #[cfg_attr(feature = "schema", schemars(range(min = 1, max = u32::MAX)))]
     pub max_growth_factor: u32,
     /// Limits by StorageClass name. They replace the driver's known limit.
-    #[serde(deserialize_with = "read::entries")]
+    #[serde(deserialize_with = "read::maps_by_name")]
     #[cfg_attr(feature = "schema", schemars(with = "BTreeMap<String, ClassLimit>"))]
     pub classes: Vec<(String, ClassLimit)>,
 }
 
 #[derive(Clone, Debug, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-#[serde(deny_unknown_fields, rename_all = "camelCase", expecting = "a map with maxSize")]
+#[serde(deny_unknown_fields, rename_all = "camelCase")]
 pub(crate) struct ClassLimit {
     /// The largest claim, such as "2Ti".
     #[serde(deserialize_with = "read::size")]
@@ -138,7 +141,7 @@ pub(crate) struct ClassLimit {
 
 #[derive(Clone, Debug, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-#[serde(default, deny_unknown_fields, rename_all = "camelCase", expecting = "a map")]
+#[serde(default, deny_unknown_fields, rename_all = "camelCase")]
 pub(crate) struct RecreateLoop {
     /// How many StatefulSets of one name make a loop.
     #[serde(deserialize_with = "read::at_least::<2, _>")]
@@ -152,7 +155,7 @@ pub(crate) struct RecreateLoop {
 
 #[derive(Clone, Debug, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-#[serde(default, deny_unknown_fields, rename_all = "camelCase", expecting = "a map")]
+#[serde(default, deny_unknown_fields, rename_all = "camelCase")]
 pub(crate) struct Stuck {
     /// How long a claim or a pod may wait, with no sign of an error, before it counts as stuck.
     #[serde(deserialize_with = "read::at_least::<0, _>")]
@@ -187,7 +190,7 @@ impl Default for RecreateLoop {
 impl Settings {
     /// What the user chose for a rule. `mutate` asks for no more than the default of a rule that has no repair.
     pub(crate) fn chosen(&self, rule: &Rule) -> Option<Action> {
-        match self.rules.iter().find(|(id, _)| *id == rule.id)?.1 {
+        match *self.rules.get(rule.id)? {
             Action::Mutate if rule.action == Some(Action::Off) => Some(Action::Warn),
             Action::Mutate => None,
             action => Some(action),

@@ -1,16 +1,17 @@
 //! Reads settings as people write them, and words the errors.
 
-use std::{fmt, marker::PhantomData};
+use std::{collections::BTreeMap, fmt, marker::PhantomData};
 
 use serde::{
     Deserialize, Deserializer,
-    de::{Error, MapAccess, Visitor},
+    de::{Error, MapAccess, Visitor, value::MapAccessDeserializer},
 };
 use serde_json::Value;
 
-use super::{Settings, source::Source};
+use super::Settings;
 use crate::{
-    Action, Field, KubeVersion, Quantity, Rule, engines,
+    Action, Field, KubeVersion, Quantity, Rule, Segment,
+    engines::KnownImage,
     model::{Image, Json},
     prose,
 };
@@ -28,76 +29,94 @@ pub struct SettingsError {
 impl Settings {
     /// Reads settings. A null, which is what YAML makes of a key with nothing after it, leaves the default.
     pub fn from_value(value: &Value) -> Result<Self, SettingsError> {
-        Self::read(&value.into())
-    }
-
-    /// The same from JSON text.
-    #[doc(hidden)]
-    pub fn from_json(text: &[u8]) -> Result<Self, SettingsError> {
-        let not_json = |error| SettingsError::of_all(format!("settings are not JSON: {error}"));
-        Self::read(&serde_json::from_slice(text).map_err(not_json)?)
-    }
-
-    pub(crate) fn read(json: &Json) -> Result<Self, SettingsError> {
-        match json {
-            Json::Null => Ok(Self::default()),
-            Json::Map(_) => Self::deserialize(Source(json)).map_err(|fault| {
-                let field = fault.field();
-                SettingsError { message: format!("{field}: {}", with_suggestion(&fault.problem)), field }
+        match value {
+            Value::Null => Ok(Self::default()),
+            Value::Object(_) => serde_path_to_error::deserialize(without_nulls(value)).map_err(|error| {
+                let field: Field = error.path().iter().map(segment).collect();
+                SettingsError { message: format!("{field}: {}", reworded(&error.inner().to_string())), field }
             }),
-            _ => Err(SettingsError::of_all("settings must be a map".to_owned())),
+            _ => Err(SettingsError { field: Field::default(), message: "settings must be a map".to_owned() }),
         }
     }
 }
 
-impl SettingsError {
-    fn of_all(message: String) -> Self {
-        Self { field: Field::default(), message }
+fn without_nulls(value: &Value) -> Value {
+    match value {
+        Value::Object(map) => {
+            map.iter().filter(|(_, inner)| !inner.is_null()).map(|(key, inner)| (key, without_nulls(inner))).collect()
+        }
+        Value::Array(items) => items.iter().map(without_nulls).collect(),
+        scalar => scalar.clone(),
     }
 }
 
-/// Serde words a misspelling as "unknown field `a`, expected one of `b`, `c`".
-fn with_suggestion(message: &str) -> String {
+fn segment(segment: &serde_path_to_error::Segment) -> Segment {
+    match segment {
+        serde_path_to_error::Segment::Seq { index } => Segment::Index(*index),
+        key => Segment::Key(key.to_string()),
+    }
+}
+
+/// Serde says "unknown field `a`, expected one of `b`, `c`", or "invalid type: null, expected a sequence".
+fn reworded(message: &str) -> String {
     let Some((complaint, expected)) = message.rsplit_once(", expected ") else { return message.to_owned() };
-    let (noun, word) = match complaint.split_once(" `") {
-        Some(("unknown field", word)) => ("key", word),
-        Some(("unknown variant", word)) => ("value", word),
-        _ => return message.to_owned(),
+    let (noun, word) = match (complaint.split_once(" `"), expected) {
+        (Some(("unknown field", word)), _) => ("key", word),
+        (Some(("unknown variant", word)), _) => ("value", word),
+        (_, "a sequence") => return "must be a list".to_owned(),
+        (_, "string or map" | "map with a single key" | "unit") => return "must be a string".to_owned(),
+        _ => return format!("must be {expected}"),
     };
     let word = word.trim_end_matches('`');
     format!("unknown {noun} `{word}`; did you mean `{}`?", prose::nearest(word, expected.split('`').skip(1).step_by(2)))
 }
 
-/// A map as a list, which is as quick to search at this size, and far less code in a module.
-pub(super) fn entries<'de, D: Deserializer<'de>, K: Deserialize<'de>, V: Deserialize<'de>>(
-    map: D,
-) -> Result<Vec<(K, V)>, D::Error> {
-    struct Entries<K, V>(PhantomData<(K, V)>);
+/// A struct, from a map alone. Serde would also fill its fields from a list, so that `stuck: [60]` meant something.
+struct Map<T>(T);
 
-    impl<'de, K: Deserialize<'de>, V: Deserialize<'de>> Visitor<'de> for Entries<K, V> {
-        type Value = Vec<(K, V)>;
+impl<'de, T: Deserialize<'de>> Deserialize<'de> for Map<T> {
+    fn deserialize<D: Deserializer<'de>>(map: D) -> Result<Self, D::Error> {
+        struct MapVisitor<T>(PhantomData<T>);
 
-        fn expecting(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-            formatter.write_str("a map")
+        impl<'de, T: Deserialize<'de>> Visitor<'de> for MapVisitor<T> {
+            type Value = T;
+
+            fn expecting(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+                formatter.write_str("a map")
+            }
+
+            fn visit_map<A: MapAccess<'de>>(self, map: A) -> Result<T, A::Error> {
+                T::deserialize(MapAccessDeserializer::new(map))
+            }
         }
-
-        fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Self::Value, A::Error> {
-            std::iter::from_fn(|| map.next_entry().transpose()).collect()
-        }
+        map.deserialize_map(MapVisitor(PhantomData)).map(Self)
     }
-    map.deserialize_map(Entries(PhantomData))
 }
 
-pub(super) fn rule_actions<'de, D: Deserializer<'de>>(map: D) -> Result<Vec<(&'static str, Action)>, D::Error> {
-    let actions = entries::<_, RuleId, ActionOrFalse>(map)?;
-    Ok(actions.into_iter().map(|(id, action)| (id.0, action.0)).collect())
+pub(super) fn map<'de, D: Deserializer<'de>, T: Deserialize<'de>>(map: D) -> Result<T, D::Error> {
+    Map::deserialize(map).map(|Map(fields)| fields)
 }
 
+pub(super) fn maps<'de, D: Deserializer<'de>, T: Deserialize<'de>>(list: D) -> Result<Vec<T>, D::Error> {
+    Ok(Vec::deserialize(list)?.into_iter().map(|Map(fields)| fields).collect())
+}
+
+pub(super) fn maps_by_name<'de, D: Deserializer<'de>, T: Deserialize<'de>>(
+    map: D,
+) -> Result<Vec<(String, T)>, D::Error> {
+    Ok(BTreeMap::deserialize(map)?.into_iter().map(|(name, Map(fields))| (name, fields)).collect())
+}
+
+pub(super) fn rule_actions<'de, D: Deserializer<'de>>(map: D) -> Result<BTreeMap<&'static str, Action>, D::Error> {
+    Ok(BTreeMap::deserialize(map)?.into_iter().map(|(RuleId(id), ActionOrFalse(action))| (id, action)).collect())
+}
+
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
 struct RuleId(&'static str);
 
 impl<'de> Deserialize<'de> for RuleId {
     fn deserialize<D: Deserializer<'de>>(id: D) -> Result<Self, D::Error> {
-        Rule::known_id(&String::deserialize(id)?).map(Self).map_err(D::Error::custom)
+        Rule::find(&String::deserialize(id)?).map(|rule| Self(rule.id)).map_err(D::Error::custom)
     }
 }
 
@@ -106,9 +125,9 @@ struct ActionOrFalse(Action);
 
 impl<'de> Deserialize<'de> for ActionOrFalse {
     fn deserialize<D: Deserializer<'de>>(action: D) -> Result<Self, D::Error> {
-        match Json::deserialize(action)? {
-            Json::Bool(false) => Ok(Self(Action::Off)),
-            name @ Json::Text(_) => Action::deserialize(Source(&name)).map(Self).map_err(D::Error::custom),
+        match Value::deserialize(action)? {
+            Value::Bool(false) => Ok(Self(Action::Off)),
+            name @ Value::String(_) => Action::deserialize(name).map(Self).map_err(D::Error::custom),
             _ => Err(D::Error::custom("must be mutate, deny, warn or off")),
         }
     }
@@ -125,7 +144,7 @@ pub(super) fn engines<'de, D: Deserializer<'de>>(map: D) -> Result<Vec<(String, 
         if repository.is_empty() || Image::parse(repository).repository != repository {
             return Err(format!("`{repository}` must be a repository, without a tag or digest"));
         }
-        let names = || engines::NAMES.iter().copied().chain([NONE]);
+        let names = || KnownImage::names().chain([NONE]);
         let unknown =
             || format!("unknown engine or image `{name}`; did you mean `{}`?", prose::nearest(&name, names()));
         Ok((repository.to_owned(), names().find(|known| *known == name).ok_or_else(unknown)?))
@@ -134,10 +153,11 @@ pub(super) fn engines<'de, D: Deserializer<'de>>(map: D) -> Result<Vec<(String, 
 }
 
 pub(super) fn charts<'de, D: Deserializer<'de>>(map: D) -> Result<Vec<(String, String)>, D::Error> {
-    let map = Json::deserialize(map)?;
-    let entry = |(chart, path): (&str, &Json)| Some((chart.to_owned(), path.text()?.to_owned()));
-    let entries = map.is_map().then(|| map.entries().map(entry).collect());
-    entries.flatten().ok_or_else(|| D::Error::custom("must be a map from a chart to a path"))
+    let charts = BTreeMap::<String, String>::deserialize(map)?;
+    if charts.values().any(String::is_empty) {
+        return Err(D::Error::custom("must be a map from a chart to a path"));
+    }
+    Ok(charts.into_iter().collect())
 }
 
 pub(super) fn kube_version<'de, D: Deserializer<'de>>(version: D) -> Result<KubeVersion, D::Error> {

@@ -7,7 +7,7 @@ use crate::{Finding, ObjectId, Rule};
 /// Lets one rule's findings on some objects pass, outside admission.
 #[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-#[serde(deny_unknown_fields, expecting = "a map with rule, object and reason")]
+#[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Waiver {
     /// The rule's id.
@@ -66,7 +66,7 @@ fn fits(pattern: &str, name: &str) -> bool {
 }
 
 fn rule<'de, D: Deserializer<'de>>(id: D) -> Result<String, D::Error> {
-    Rule::known_id(&String::deserialize(id)?).map(str::to_owned).map_err(D::Error::custom)
+    Rule::find(&String::deserialize(id)?).map(|rule| rule.id.to_owned()).map_err(D::Error::custom)
 }
 
 fn object<'de, D: Deserializer<'de>>(object: D) -> Result<String, D::Error> {
@@ -84,8 +84,9 @@ fn reason<'de, D: Deserializer<'de>>(reason: D) -> Result<String, D::Error> {
 /// Any day up to the 31st is taken, as the schema that guards the modules can tell no more.
 fn day<'de, D: Deserializer<'de>>(day: D) -> Result<Option<String>, D::Error> {
     let Some(day) = Option::<String>::deserialize(day)? else { return Ok(None) };
-    let number =
-        |text: &str, digits| text.parse::<u32>().ok().filter(|_| text.len() == digits && !text.starts_with('+'));
+    let number = |text: &str, digits| {
+        if text.len() == digits && !text.starts_with('+') { text.parse::<u32>().ok() } else { None }
+    };
     match day.split('-').zip([4, 2, 2, 0]).map(|(text, digits)| number(text, digits)).collect::<Vec<_>>()[..] {
         [Some(_), Some(1..=12), Some(1..=31)] => Ok(Some(day)),
         _ => Err(D::Error::custom("must be a day such as 2027-01-31")),

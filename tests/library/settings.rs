@@ -73,12 +73,17 @@ fn a_version_newer_than_any_known_is_named_beside_a_predicted_refusal_only() {
 }
 
 #[test]
-fn a_single_module_advises_no_delete_that_a_rule_which_it_lacks_might_make_final() {
+fn a_single_module_advises_no_delete_that_another_policy_would_make_final() {
     let mut case = case_named("frozen-field-changed: a larger template");
-    let advises_deleting = |case: &_, policy| verdict(case, policy).message.unwrap().contains("--cascade=orphan");
-    assert!(advises_deleting(&case, Policy::FrozenFields));
-
+    let advises_deleting = |case: &_| verdict(case, Policy::FrozenFields).message.unwrap().contains("--cascade=orphan");
     case.settings["rules"] = json!({"data-not-persisted": "deny"});
-    assert!(advises_deleting(&case, Policy::All) && !advises_deleting(&case, Policy::FrozenFields));
-    assert!(verdict(&case, Policy::FrozenFields).message.unwrap().contains("if data-not-persisted denies the new one"));
+    assert!(advises_deleting(&case));
+
+    let unpersisted =
+        json!({"name": "db", "image": "mysql:8.4", "volumeMounts": [{"name": "data", "mountPath": "/data"}]});
+    for side in ["object", "oldObject"] {
+        case.review["request"][side]["spec"]["template"]["spec"]["containers"][0] = unpersisted.clone();
+    }
+    assert!(!advises_deleting(&case));
+    assert_eq!(verdict(&case, Policy::FrozenFields).message, verdict(&case, Policy::All).message);
 }

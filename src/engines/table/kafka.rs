@@ -24,9 +24,9 @@ pub(super) static ENGINE: Engine = Engine {
     compatibility: Some(Compatibility {
         // Other publishers put the version of their operator or of Scala first.
         read: |tag| {
-            Version::leading(tag).filter(|_| {
-                !tag.contains("-kafka-") && !["2.11-", "2.12-", "2.13-"].iter().any(|scala| tag.starts_with(scala))
-            })
+            let is_foreign =
+                tag.contains("-kafka-") || ["2.11-", "2.12-", "2.13-"].iter().any(|scala| tag.starts_with(scala));
+            if is_foreign { None } else { Version::leading(tag) }
         },
         newest: v("4"),
         down: Down::UntilFinalised,

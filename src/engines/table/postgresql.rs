@@ -107,11 +107,8 @@ fn version_in(tag: &str) -> Option<Version> {
     tag.split('-').find_map(|part| Version::leading(part.strip_prefix("pg")?)).or_else(|| Version::leading(tag))
 }
 
-fn caution(old: &Instance, new: &Instance) -> Option<Caution> {
-    if !old.is_listed || !new.is_listed {
-        return None;
-    }
-    let [was_bitnami, is_bitnami] = [old, new].map(|instance| instance.layout.directory == BITNAMI.directory);
+fn caution((old, from): (&Layout, &str), (new, to): (&Layout, &str)) -> Option<Caution> {
+    let [was_bitnami, is_bitnami] = [old, new].map(|layout| layout.directory == BITNAMI.directory);
     if was_bitnami && !is_bitnami {
         return Some(Caution {
             effect: "needs the postgresql.conf and pg_hba.conf that Bitnami's image keeps out of the data directory",
@@ -119,11 +116,10 @@ fn caution(old: &Instance, new: &Instance) -> Option<Caution> {
                 library, run REINDEX DATABASE in each database afterwards.",
         });
     }
-    let [from, to] = [old, new].map(|instance| instance.process.container.image().tag);
     let release =
         |tag: &str| ["stretch", "buster", "bullseye", "bookworm", "trixie"].iter().position(|name| tag.contains(name));
     let changes_release = release(from).zip(release(to)).is_some_and(|(from, to)| from != to);
-    let is_alpine = |instance: &Instance, tag: &str| tag.contains("alpine") || instance.layout.user == Some(70);
+    let is_alpine = |layout: &Layout, tag: &str| tag.contains("alpine") || layout.user == Some(70);
     (changes_release || is_alpine(old, from) != is_alpine(new, to)).then_some(Caution {
         effect: "has another C library, which may sort text differently and so leave indexes wrong",
         advice: "Keep the image's variant. Or run REINDEX DATABASE in each database before it takes writes again.",

@@ -2,7 +2,7 @@
 
 pub(super) use crate::{
     engines::{
-        Engine, FirstStart, Instance, Layout, Version,
+        Engine, FirstStart, Layout, Version,
         compatibility::{Caution, Certainty, Compatibility, Down, Incompatibility, Up, stop},
         directory::below,
         version::{before, since, span, v},

@@ -54,8 +54,10 @@ fn immutable_part(template: &Json, job: &Object, version: KubeVersion) -> Json {
     if unsteered.at("spec.affinity").is_empty() {
         unsteered = unsteered.without("spec.affinity");
     }
-    let resizable = ["spec.containers", "spec.initContainers"].into_iter().filter(|_| version >= RESIZING);
-    resizable.fold(unsteered, |template, path| {
+    if version < RESIZING {
+        return unsteered;
+    }
+    ["spec.containers", "spec.initContainers"].into_iter().fold(unsteered, |template, path| {
         let containers = template.at(path).items().iter().map(|container| container.without("resources"));
         template.with(path, containers.collect::<Json>())
     })

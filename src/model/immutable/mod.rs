@@ -177,7 +177,7 @@ fn with_both_data_sources(spec: Json, had_source: bool) -> Json {
 fn service(pair: Pair) -> Vec<Difference> {
     let address = |spec: &Json| {
         let listed = spec["clusterIPs"].items().first().and_then(Json::text);
-        spec["clusterIP"].text().or(listed).filter(|_| spec["type"] != "ExternalName").map(Json::from)
+        if spec["type"] == "ExternalName" { None } else { spec["clusterIP"].text().or(listed).map(Json::from) }
     };
     let Some(old) = address(pair.old) else { return Vec::new() };
     let needs_address = matches!(pair.new["type"].text(), Some("NodePort" | "LoadBalancer"));

@@ -1,15 +1,15 @@
 //! The tree to and from any format of serde's.
 
-use std::fmt;
+use std::{fmt, iter};
 
 use compact_str::CompactString;
 use serde::{
     Deserialize, Deserializer, Serialize, Serializer,
-    de::{DeserializeSeed, MapAccess, SeqAccess, Visitor},
+    de::{MapAccess, SeqAccess, Visitor},
 };
 use serde_json::{Number, value::RawValue};
 
-use super::{Entry, Json, UNPARSED};
+use super::{Json, UNPARSED};
 
 impl Serialize for Json {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
@@ -27,26 +27,13 @@ impl Serialize for Json {
 
 impl<'de> Deserialize<'de> for Json {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_any(&mut Reader { entries: Vec::with_capacity(64), items: Vec::with_capacity(16) })
+        deserializer.deserialize_any(JsonVisitor)
     }
 }
 
-/// Holds the contents of every map and list that is still being read, outermost first. With one buffer for all of
-/// them, each is allocated once, at its final size.
-struct Reader {
-    entries: Vec<Entry>,
-    items: Vec<Json>,
-}
+struct JsonVisitor;
 
-impl<'de> DeserializeSeed<'de> for &mut Reader {
-    type Value = Json;
-
-    fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<Json, D::Error> {
-        deserializer.deserialize_any(self)
-    }
-}
-
-impl<'de> Visitor<'de> for &mut Reader {
+impl<'de> Visitor<'de> for JsonVisitor {
     type Value = Json;
 
     fn expecting(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
@@ -78,22 +65,18 @@ impl<'de> Visitor<'de> for &mut Reader {
     }
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut list: A) -> Result<Json, A::Error> {
-        let start = self.items.len();
-        while let Some(item) = list.next_element_seed(&mut *self)? {
-            self.items.push(item);
-        }
-        Ok(self.items.drain(start..).collect())
+        iter::from_fn(|| list.next_element::<Json>().transpose()).collect()
     }
 
     fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Json, A::Error> {
-        let start = self.entries.len();
+        let mut entries = Vec::new();
         while let Some(key) = map.next_key::<CompactString>()? {
             let value = match key.as_str() {
                 UNPARSED => Json::Unparsed(map.next_value::<Box<RawValue>>()?.get().into()),
-                _ => map.next_value_seed(&mut *self)?,
+                _ => map.next_value()?,
             };
-            self.entries.push((key, value));
+            entries.push((key, value));
         }
-        Ok(Json::from_entries(&mut self.entries, start))
+        Ok(Json::map(entries))
     }
 }

@@ -1,26 +1,24 @@
 //! A compact, immutable JSON tree whose accessors never fail.
 //!
-//! `serde_json::Value` takes over 600 bytes for each map, which is too slow to allocate on every admission request and
-//! too large for tens of thousands of manifests. Clones of this tree share their subtrees.
+//! `serde_json::Value` takes over 600 bytes for each map, which is too much for tens of thousands of manifests, and
+//! copies itself whole for each edit. Clones of this tree share their subtrees.
 
 mod convert;
-mod twins;
 
 use std::{borrow::Cow, ops::Index, sync::Arc, time::SystemTime};
 
 use compact_str::CompactString;
-use serde_json::{Map, Number, Value};
+use serde_json::{Number, Value};
 
 use super::{Field, Segment};
 
-const SCANNED: usize = 16;
 const UNPARSED: &str = "managedFields";
 
 type Entry = (CompactString, Json);
 
 static NULL: Json = Json::Null;
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(crate) enum Json {
     #[default]
     Null,
@@ -34,65 +32,26 @@ pub(crate) enum Json {
     Unparsed(Arc<str>),
 }
 
-impl PartialEq for Json {
-    /// Unlike a derived comparison, this does not descend into a subtree that both sides share.
-    fn eq(&self, other: &Self) -> bool {
-        match (self, other) {
-            (Self::Null, Self::Null) => true,
-            (Self::Bool(a), Self::Bool(b)) => a == b,
-            (Self::Number(a), Self::Number(b)) => a == b,
-            (Self::Text(a), Self::Text(b)) => a == b,
-            (Self::List(a), Self::List(b)) => Arc::ptr_eq(a, b) || a == b,
-            (Self::Map(a), Self::Map(b)) => Arc::ptr_eq(a, b) || a == b,
-            (Self::Unparsed(a), Self::Unparsed(b)) => Arc::ptr_eq(a, b) || a == b,
-            _ => false,
-        }
-    }
-}
-
 impl Json {
     /// Of two entries with one key, the later wins.
     pub fn map<K: Into<CompactString>>(entries: impl IntoIterator<Item = (K, Json)>) -> Self {
-        Self::from_entries(&mut entries.into_iter().map(|(key, value)| (key.into(), value)).collect(), 0)
-    }
-
-    /// Moves the entries from `start` on into a map.
-    fn from_entries(entries: &mut Vec<Entry>, start: usize) -> Self {
-        // Most keys differ in their first byte, and in wasm `str::cmp` is a call to `memcmp`.
-        let order = |a: &Entry, b: &Entry| a.0.bytes().cmp(b.0.bytes());
-        let is_in_order = |entries: &[Entry]| entries.array_windows().all(|[a, b]| order(a, b).is_lt());
-        if !is_in_order(&entries[start..]) {
-            entries[start..].sort_by(order);
-            if !is_in_order(&entries[start..]) {
-                return Self::of_last_duplicates(&entries.split_off(start));
-            }
-        }
-        Self::Map(entries.drain(start..).collect())
-    }
-
-    fn of_last_duplicates(sorted: &[Entry]) -> Self {
-        Self::Map(sorted.chunk_by(|a, b| a.0 == b.0).filter_map(<[_]>::last).cloned().collect())
+        let mut entries: Vec<Entry> = entries.into_iter().map(|(key, value)| (key.into(), value)).collect();
+        entries.reverse();
+        entries.sort_by(|(a, _), (b, _)| a.cmp(b));
+        entries.dedup_by(|(a, _), (b, _)| a == b);
+        Self::Map(entries.into())
     }
 
     /// Unlike indexing, tells a null from a missing key.
     pub fn get(&self, key: &str) -> Option<&Json> {
-        self.child(key.as_bytes())
-    }
-
-    fn child(&self, key: &[u8]) -> Option<&Json> {
         let Self::Map(entries) = self else { return None };
-        // Most maps are short and their keys differ in length, which makes a scan the quicker.
-        let position = if entries.len() <= SCANNED {
-            entries.iter().position(|(other, _)| is_same(other.as_bytes(), key))?
-        } else {
-            entries.binary_search_by(|(other, _)| other.as_bytes().cmp(key)).ok()?
-        };
+        let position = entries.binary_search_by(|(other, _)| other.as_str().cmp(key)).ok()?;
         Some(&entries[position].1)
     }
 
     /// The value at a dotted path, or null.
     pub fn at(&self, path: &str) -> &Json {
-        path.as_bytes().split(|byte| *byte == b'.').try_fold(self, Json::child).unwrap_or(&NULL)
+        path.split('.').try_fold(self, Json::get).unwrap_or(&NULL)
     }
 
     pub fn is_null(&self) -> bool {
@@ -242,29 +201,10 @@ impl Json {
             Self::Number(number) => Value::Number(number.clone()),
             Self::Text(text) => text.as_str().into(),
             Self::List(items) => items.iter().map(Self::to_value).collect(),
-            Self::Map(entries) => {
-                let mut map = Map::new();
-                map.extend(entries.iter().map(|(key, inner)| (key.to_string(), inner.to_value())));
-                map.into()
-            }
+            Self::Map(_) => self.entries().map(|(key, inner)| (key, inner.to_value())).collect(),
             Self::Unparsed(_) => self.parsed().to_value(),
         }
     }
-}
-
-/// In wasm, `==` is a call that takes one byte at a time.
-#[inline(always)]
-fn is_same(a: &[u8], b: &[u8]) -> bool {
-    #[inline(always)]
-    fn ends<const N: usize>(bytes: &[u8]) -> Option<([u8; N], [u8; N])> {
-        bytes.first_chunk().copied().zip(bytes.last_chunk().copied())
-    }
-    a.len() == b.len()
-        && match a.len() {
-            4..8 => ends::<4>(a) == ends(b),
-            8..=16 => ends::<8>(a) == ends(b),
-            _ => a == b,
-        }
 }
 
 impl<K: AsRef<str> + ?Sized> Index<&K> for Json {
@@ -338,15 +278,6 @@ mod tests {
     fn the_last_duplicate_key_wins() {
         let json: Json = serde_json::from_str(r#"{"a": 1, "b": 2, "a": 3, "a": 4}"#).unwrap();
         assert_eq!(json.to_value(), json!({"a": 4, "b": 2}));
-    }
-
-    #[test]
-    fn nested_maps_and_lists_keep_only_their_own_contents() {
-        let text = r#"{"z": [1, [2, {"y": [3], "x": 0, "x": 4}], 5], "b": {"b": {}, "a": []}, "a": 6}"#;
-        let json: Json = serde_json::from_str(text).unwrap();
-        assert_eq!(json.to_value(), serde_json::from_str::<Value>(text).unwrap());
-        assert_eq!(json, serde_json::from_str::<Json>(text).unwrap());
-        assert_ne!(json, json.with("b.a", "changed"));
     }
 
     #[test]

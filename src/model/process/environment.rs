@@ -92,7 +92,10 @@ impl Process<'_> {
     /// The text of the file that a value names, as a shell reads it.
     pub fn file(&self, path: &Value) -> Value {
         let place = self.locate(&path.text);
-        let volume = place.mount.filter(|_| path.is_known()).map_or(&Json::Null, |(_, mounted)| mounted.source);
+        let volume = match place.mount {
+            Some((_, mounted)) if path.is_known() => mounted.source,
+            _ => &Json::Null,
+        };
         let file = place.inner.trim_start_matches('/');
         let sources = volume.at("projected.sources").items().iter().chain([volume]);
         let keys = sources.filter_map(|source| {
@@ -201,13 +204,14 @@ impl Process<'_> {
                 break;
             };
             budget.set(left);
-            match self.among_first(count, name, budget).filter(|_| !before.ends_with('$')) {
-                Some(part) => {
+            let is_escaped = before.ends_with('$');
+            match self.among_first(count, name, budget) {
+                Some(part) if !is_escaped => {
                     value.text.extend([before, &part.text]);
                     value.visibility = value.visibility.max(part.visibility.min(Visibility::Unseen));
                     value.source = value.source.or(part.source);
                 }
-                None => value.text += &rest[..rest.len() - after.len()],
+                _ => value.text += &rest[..rest.len() - after.len()],
             }
             rest = after;
         }
