@@ -2,11 +2,12 @@
 
 use std::ops::Range;
 
+const LINE_ENDS: [char; 2] = ['\n', '\r'];
+
 /// The line of `text` that holds `offset`, without its line end.
 pub(crate) fn line_around(text: &str, offset: usize) -> Range<usize> {
-    let (before, after) = text.as_bytes().split_at(offset);
-    let start = memchr::memrchr2(b'\n', b'\r', before).map_or(0, |at| at + 1);
-    start..offset + memchr::memchr2(b'\n', b'\r', after).unwrap_or(after.len())
+    let start = text[..offset].rfind(LINE_ENDS).map_or(0, |at| at + 1);
+    start..text[offset..].find(LINE_ENDS).map_or(text.len(), |length| offset + length)
 }
 
 /// Characters are counted ahead in blocks of this many bytes, as one line may be a whole file.
@@ -22,9 +23,8 @@ pub(crate) struct LineIndex {
 
 impl LineIndex {
     pub fn new(text: &str) -> Self {
-        let bytes = text.as_bytes();
-        let line_ends = memchr::memchr2_iter(b'\n', b'\r', bytes).filter(|&at| !bytes[at..].starts_with(b"\r\n"));
-        let characters = bytes.chunks(BLOCK).scan(0, |total, block| {
+        let line_ends = text.match_indices(LINE_ENDS).map(|(at, _)| at).filter(|&at| !text[at..].starts_with("\r\n"));
+        let characters = text.as_bytes().chunks(BLOCK).scan(0, |total, block| {
             *total += characters_in(block) as u32;
             Some(*total)
         });
@@ -46,7 +46,7 @@ impl LineIndex {
         let line = self.number(offset);
         let (start, next) =
             (self.starts[line - 1] as usize, self.starts.get(line).map_or(text.len(), |&at| at as usize));
-        start..start + text[start..next].trim_end_matches(['\n', '\r']).len()
+        start..start + text[start..next].trim_end_matches(LINE_ENDS).len()
     }
 
     fn number(&self, offset: usize) -> usize {
@@ -62,7 +62,7 @@ impl LineIndex {
 
 /// Counts the bytes of UTF-8 that start a character.
 fn characters_in(bytes: &[u8]) -> usize {
-    bytes.iter().map(|&byte| u32::from(byte & 0xc0 != 0x80)).sum::<u32>() as usize
+    bytes.iter().filter(|&byte| byte & 0xc0 != 0x80).count()
 }
 
 #[cfg(test)]

@@ -2,14 +2,15 @@
 
 use std::ops::Range;
 
+use rayon::prelude::*;
 use serde::ser::{Serialize, SerializeMap, Serializer};
 use statewarden::{Field, Finding, ObjectId};
 
 use crate::excerpt::{Excerpt, excerpt};
-use crate::reading::Entry;
-use crate::set::Place;
+use crate::manifests::Place;
+use crate::parsed::ParsedObject;
 use crate::yaml::{Member, Node, Tree};
-use crate::{Manifests, Source, parallel};
+use crate::{Manifests, Source};
 
 /// Where a field is written or, if it is left to its default, the nearest ancestor that is.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -68,13 +69,13 @@ pub fn locate(findings: Vec<Finding>, inputs: &[&Manifests]) -> Vec<LocatedFindi
             finding.related.as_ref().map(|related| (&related.object, &related.field)),
         ]
     });
-    let mut sought: Vec<_> =
-        subjects.enumerate().filter_map(|(position, subject)| Sought::among(inputs, subject?, position)).collect();
-    sought.sort_by_key(Sought::document);
-    let documents: Vec<_> = sought.chunk_by(|a, b| a.document() == b.document()).collect();
+    let mut lookups: Vec<_> =
+        subjects.enumerate().filter_map(|(position, subject)| Lookup::among(inputs, subject?, position)).collect();
+    lookups.sort_by_key(Lookup::document);
+    let found: Vec<_> = lookups.par_chunk_by(|a, b| a.document() == b.document()).flat_map_iter(in_document).collect();
 
     let mut located = vec![[None, None]; findings.len()];
-    for (position, location) in parallel::map(&documents, |sought| in_document(sought)).into_iter().flatten() {
+    for (position, location) in found {
         located[position / 2][position % 2] = Some(location);
     }
     let placed =
@@ -83,17 +84,17 @@ pub fn locate(findings: Vec<Finding>, inputs: &[&Manifests]) -> Vec<LocatedFindi
 }
 
 /// A field to find.
-struct Sought<'a> {
+struct Lookup<'a> {
     /// Among the fields of all findings: each one's own, then its related one.
     position: usize,
     input: usize,
     place: Place,
     source: &'a Source,
-    entry: &'a Entry,
+    entry: &'a ParsedObject,
     field: &'a Field,
 }
 
-impl<'a> Sought<'a> {
+impl<'a> Lookup<'a> {
     fn among(inputs: &[&'a Manifests], (id, field): (&ObjectId, &'a Field), position: usize) -> Option<Self> {
         let (input, place) = inputs.iter().enumerate().find_map(|(input, set)| Some((input, set.place(id)?)))?;
         let (source, entry) = inputs[input].entry(place);
@@ -120,9 +121,9 @@ impl<'a> Sought<'a> {
 }
 
 /// Parses a document once for all the fields in it, as it may be a long `List`.
-fn in_document(sought: &[Sought]) -> Vec<(usize, Location)> {
-    let Some(tree) = sought[0].source.tree(sought[0].entry.document) else { return Vec::new() };
-    sought.iter().map(|sought| (sought.position, sought.locate(&tree))).collect()
+fn in_document(lookups: &[Lookup]) -> Vec<(usize, Location)> {
+    let Some(tree) = lookups[0].source.tree(lookups[0].entry.document) else { return Vec::new() };
+    lookups.iter().map(|lookup| (lookup.position, lookup.locate(&tree))).collect()
 }
 
 /// The key and value of `field` where they share a line, and otherwise the key.

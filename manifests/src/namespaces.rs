@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use statewarden::{Finding, ObjectId};
 
 use crate::Manifests;
-use crate::reading::Entry;
+use crate::parsed::ParsedObject;
 
 const ADVICE: &str = "If both are for one namespace, pass it with -n.";
 
@@ -15,9 +15,12 @@ pub fn explain_namespaces(findings: &mut [Finding], new: &Manifests, deployed: &
     let mut removed = deployed.entries().filter(|old| !new.contains(&old.object.id())).peekable();
     removed.peek()?;
     let added = new.entries().filter(|entry| !deployed.contains(&entry.object.id()));
-    let added: HashMap<_, _> = added.map(|entry| ((anywhere(entry), entry.names_namespace), entry)).collect();
+    let added: HashMap<_, _> =
+        added.map(|entry| ((id_without_namespace(entry), entry.names_namespace), entry)).collect();
     let unpaired: Vec<_> = removed
-        .filter_map(|old| Some((old.object.id(), cause(old, added.get(&(anywhere(old), !old.names_namespace))?))))
+        .filter_map(|old| {
+            Some((old.object.id(), cause(old, added.get(&(id_without_namespace(old), !old.names_namespace))?)))
+        })
         .collect();
 
     let causes: HashMap<_, _> = unpaired.iter().map(|(id, cause)| (id, cause)).collect();
@@ -32,13 +35,13 @@ pub fn explain_namespaces(findings: &mut [Finding], new: &Manifests, deployed: &
     Some(format!("{first}{others} not compared with the new render, as {cause}. {ADVICE}"))
 }
 
-fn anywhere(entry: &Entry) -> ObjectId {
+fn id_without_namespace(entry: &ParsedObject) -> ObjectId {
     let mut id = entry.object.id();
     id.namespace.clear();
     id
 }
 
-fn cause(old: &Entry, new: &Entry) -> String {
+fn cause(old: &ParsedObject, new: &ParsedObject) -> String {
     let (side, named) = if old.names_namespace { ("deployed", old) } else { ("new", new) };
     format!("only the {side} render names a namespace, {:?}", named.object.namespace())
 }

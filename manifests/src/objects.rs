@@ -51,7 +51,7 @@ fn text_of<'t>(node: Node<'t>, key: &str) -> Option<&'t str> {
 pub(crate) enum Content {
     Object(Object),
     /// An object whose type is encrypted or a variable, or whose name is encrypted.
-    Hidden,
+    Unidentified,
     /// A values file, a kustomization, Helm's `Pulled:` banner.
     Other,
 }
@@ -72,7 +72,7 @@ impl Candidate<'_> {
             _ => return node.to_value().map(|_| Content::Other),
         };
         if is_blank(api_version) || is_blank(kind) || name.and_then(Node::text).is_some_and(is_encrypted) {
-            return Ok(Content::Hidden);
+            return Ok(Content::Unidentified);
         }
         if let Some(problem) = misspelling(api_version, kind) {
             return Err(fault_in(node, &"kind".into(), problem));

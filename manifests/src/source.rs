@@ -3,12 +3,13 @@
 use std::ops::{ControlFlow, Range};
 use std::sync::OnceLock;
 
+use rayon::prelude::*;
 use statewarden::Object;
 
 use crate::lines::LineIndex;
-use crate::reading::{Entry, Reading};
-use crate::yaml::{AliasBudget, Document, FaultKind, Tree, documents};
-use crate::{InputError, limits, parallel};
+use crate::parsed::{ParsedDocument, ParsedObject};
+use crate::yaml::{AliasBudget, DocumentSpan, FaultKind, Tree, documents};
+use crate::{InputError, limits};
 
 /// How many documents are read at once. A limit is noticed between batches.
 const BATCH: usize = 2048;
@@ -22,11 +23,11 @@ pub struct Source {
     name: String,
     text: String,
     lines: OnceLock<LineIndex>,
-    pub(crate) documents: Vec<Document>,
-    pub(crate) entries: Vec<Entry>,
+    pub(crate) documents: Vec<DocumentSpan>,
+    pub(crate) entries: Vec<ParsedObject>,
     errors: Vec<InputError>,
     /// Where objects start whose kind or name is encrypted.
-    hidden: Vec<usize>,
+    unidentified: Vec<usize>,
     has_list: bool,
     is_template: bool,
 }
@@ -41,7 +42,7 @@ impl Source {
             documents: Vec::new(),
             entries: Vec::new(),
             errors: Vec::new(),
-            hidden: Vec::new(),
+            unidentified: Vec::new(),
             has_list: false,
             is_template: false,
         };
@@ -58,28 +59,30 @@ impl Source {
         let mut budget = AliasBudget::for_text(&self.text);
         let numbers: Vec<_> = (0..self.documents.len()).collect();
         for batch in numbers.chunks(BATCH) {
-            let alone = |&document: &usize| self.read_document(document, namespace, &mut { AliasBudget::NONE });
-            for (&document, mut reading) in batch.iter().zip(parallel::map(batch, alone)) {
+            let without_aliases =
+                |&document: &usize| self.read_document(document, namespace, &mut { AliasBudget::NONE });
+            let results: Vec<_> = batch.par_iter().map(without_aliases).collect();
+            for (&document, mut parsed) in batch.iter().zip(results) {
                 // Documents with aliases share a budget, so they are read in order.
-                if reading.needs_aliases() {
-                    reading = self.read_document(document, namespace, &mut budget);
+                if parsed.needs_aliases() {
+                    parsed = self.read_document(document, namespace, &mut budget);
                 }
-                if self.take(reading).is_break() {
+                if self.add(parsed).is_break() {
                     return;
                 }
             }
         }
     }
 
-    fn read_document(&self, document: usize, namespace: &str, budget: &mut AliasBudget) -> Reading {
-        Reading::of(&self.text, document, self.documents[document].range.clone(), namespace, budget)
+    fn read_document(&self, document: usize, namespace: &str, budget: &mut AliasBudget) -> ParsedDocument {
+        ParsedDocument::of(&self.text, document, self.documents[document].range.clone(), namespace, budget)
     }
 
-    fn take(&mut self, reading: Reading) -> ControlFlow<()> {
-        self.has_list |= reading.has_list;
-        self.entries.extend(reading.entries);
-        self.hidden.extend(reading.hidden);
-        for fault in reading.faults {
+    fn add(&mut self, parsed: ParsedDocument) -> ControlFlow<()> {
+        self.has_list |= parsed.has_list;
+        self.entries.extend(parsed.entries);
+        self.unidentified.extend(parsed.unidentified);
+        for fault in parsed.faults {
             self.is_template |= fault.kind == FaultKind::Template;
             self.errors.push(self.error_at(fault.offset, fault.cause));
             if !matches!(fault.kind, FaultKind::Syntax | FaultKind::Content) || self.errors.len() == limits::ERRORS {
@@ -112,7 +115,7 @@ impl Source {
     /// Whether the text holds an object or a `List`. An empty `List` says that nothing exists, where an empty text
     /// more likely means that the command which was to write it failed.
     pub fn has_manifests(&self) -> bool {
-        !self.entries.is_empty() || !self.hidden.is_empty() || self.has_list
+        !self.entries.is_empty() || !self.unidentified.is_empty() || self.has_list
     }
 
     /// Whether this is YAML for some other purpose, such as a values file or an unrendered template, and not a
@@ -132,12 +135,12 @@ impl Source {
 
     /// A sentence on the objects that could not even be named, if there are any.
     pub(crate) fn note(&self) -> Option<String> {
-        let what = match self.hidden.len() {
+        let what = match self.unidentified.len() {
             1 => "this object was not checked, as its kind or name is".to_owned(),
             count => format!("{count} objects from here on were not checked, as their kinds or names are"),
         };
         let message = format!("{what} encrypted or a variable; `statewarden repo` fills in Flux's variables");
-        Some(self.error_at(*self.hidden.first()?, message).to_string())
+        Some(self.error_at(*self.unidentified.first()?, message).to_string())
     }
 
     /// Parses a document again.
@@ -146,7 +149,7 @@ impl Source {
     }
 
     /// The Helm template that rendered an object.
-    pub(crate) fn template(&self, entry: &Entry) -> Option<&str> {
+    pub(crate) fn template(&self, entry: &ParsedObject) -> Option<&str> {
         self.documents[entry.document].template.clone().map(|range| &self.text[range])
     }
 

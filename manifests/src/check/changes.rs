@@ -4,21 +4,23 @@ use std::collections::HashMap;
 
 use statewarden::{Answer, Change, Cluster, Deploy, Interest, Kind, Object, ObjectId, Settings};
 
-use super::{OutsideInput, Upgrade, generated, overlay::Overlay};
+use super::generated;
+use super::layered::{Layered, OutsideInput};
+use super::upgrade::Upgrade;
 use crate::Index;
 
 /// Those that are applied, then those that are removed.
 pub(super) fn of(upgrades: &[Upgrade], cluster: &dyn Cluster, settings: &Settings) -> Vec<Change> {
-    let input = Overlay::new(&OutsideInput, upgrades.iter().flat_map(|upgrade| upgrade.existing).cloned(), []);
+    let input = Layered::new(&OutsideInput, upgrades.iter().flat_map(|upgrade| upgrade.existing).cloned(), []);
     let deployed = upgrades.iter().flat_map(|upgrade| upgrade.deployed);
     let classes = deployed.filter(|object| object.kind() == Some(Kind::StorageClass));
-    let with_deployed_classes = Overlay::new(cluster, classes.cloned(), []);
+    let with_deployed_classes = Layered::new(cluster, classes.cloned(), []);
     let deploy = |upgrade: &Upgrade| upgrade.deploy(&with_deployed_classes, settings);
 
     let mut removals = Removals::default();
-    let fates: Vec<_> = upgrades.iter().map(|upgrade| removals.add(upgrade, deploy(upgrade), cluster)).collect();
+    let uninstalled: Vec<_> = upgrades.iter().map(|upgrade| removals.add(upgrade, deploy(upgrade), cluster)).collect();
     let mut changes = Vec::new();
-    for (upgrade, is_uninstalled) in upgrades.iter().zip(fates) {
+    for (upgrade, is_uninstalled) in upgrades.iter().zip(uninstalled) {
         let still_deployed = if is_uninstalled { &[] } else { upgrade.deployed };
         let [deployed, second_render]: [Index; 2] =
             [still_deployed, upgrade.second_render].map(|objects| objects.iter().cloned().collect());
@@ -30,9 +32,9 @@ pub(super) fn of(upgrades: &[Upgrade], cluster: &dyn Cluster, settings: &Setting
                 Interest::Live => cluster,
             };
             let deployed = find(manifest, &deployed).found();
-            let change = match removals.of(manifest).filter(|_| deployed.is_none()) {
-                Some(removal) => deploy.take_over(removal, manifest),
-                None => {
+            let change = match removals.of(manifest) {
+                Some(removal) if deployed.is_none() => deploy.take_over(removal, manifest),
+                _ => {
                     let needs_live_state = deployed.is_none() && !settings.exempts_namespace(manifest.namespace());
                     let live = match manifest.kind() {
                         Some(kind) if needs_live_state && kind.runs_pods_or_holds_data() => {
@@ -46,7 +48,10 @@ pub(super) fn of(upgrades: &[Upgrade], cluster: &dyn Cluster, settings: &Setting
                     }
                 }
             };
-            changes.push(find(manifest, &second_render).found().into_iter().fold(change, Change::with_second_render));
+            changes.push(match find(manifest, &second_render).found() {
+                Some(second) => change.with_second_render(second),
+                None => change,
+            });
         }
     }
     changes.extend(removals.in_order);
@@ -61,33 +66,32 @@ struct Removals {
 
 impl Removals {
     fn of(&self, object: &Object) -> Option<&Change> {
-        // Most upgrades remove nothing, and an id is not free.
-        Some(&self.in_order[*(!self.positions.is_empty()).then(|| self.positions.get(&object.id()))??])
+        self.positions.get(&object.id()).map(|&position| &self.in_order[position])
     }
 
-    /// Adds what an upgrade gives up, and returns whether that is all that it had, as its unit goes.
+    /// Adds the objects that an upgrade removes. Returns whether that is all of them, as its unit is uninstalled.
     fn add(&mut self, upgrade: &Upgrade, deploy: Deploy, cluster: &dyn Cluster) -> bool {
-        let fate = upgrade.unit.and_then(|unit| {
+        let uninstall = upgrade.unit.and_then(|unit| {
             self.of(unit).cloned().or_else(|| upgrade.reinstalls.then(|| deploy.apply(unit, Some(unit), None)))
         });
         let new: Index = upgrade.new.iter().cloned().collect();
         let sets = generated::sets_by_claim_prefix(upgrade.deployed);
-        let gone = upgrade
+        let removed = upgrade
             .deployed
             .iter()
-            .filter(|old| deploy.interest_in(old) != Interest::Nothing && (fate.is_some() || !new.holds(old)));
-        for old in gone.filter(|old| !generated::is_controllers_work(old, &sets)) {
+            .filter(|old| deploy.interest_in(old) != Interest::Nothing && (uninstall.is_some() || !new.holds(old)));
+        for old in removed.filter(|old| !generated::is_made_by_controller(old, &sets)) {
             let live = match find(old, cluster) {
                 Answer::Absent => continue,
                 live => live.found(),
             };
             self.positions.insert(old.id(), self.in_order.len());
-            self.in_order.push(match &fate {
+            self.in_order.push(match &uninstall {
                 Some(unit) => deploy.remove_with(unit, old, live.as_ref()),
                 None => deploy.remove(old, live.as_ref()),
             });
         }
-        fate.is_some()
+        uninstall.is_some()
     }
 }
 

@@ -17,29 +17,29 @@ pub(super) struct Generated<'a> {
     base: &'a dyn Cluster,
     release: &'a [Object],
     deleted: Index,
-    makers: OnceCell<Makers>,
+    names: OnceCell<GeneratedNames>,
 }
 
 #[derive(Default)]
-struct Makers {
+struct GeneratedNames {
     /// Named by a resource that exists to make one, such as a Certificate or an ExternalSecret.
     declared: HashSet<String>,
     /// Named on a Job's command line.
     mentioned: HashSet<String>,
     /// Other custom resources, after which operators name what they make.
-    stems: HashSet<String>,
+    prefixes: HashSet<String>,
 }
 
 impl<'a> Generated<'a> {
     pub fn new(base: &'a dyn Cluster, release: &'a [Object], deleted: Vec<Object>) -> Self {
-        Self { base, release, deleted: Index::from_iter(deleted), makers: OnceCell::new() }
+        Self { base, release, deleted: Index::from_iter(deleted), names: OnceCell::new() }
     }
 
-    fn may_be_made(&self, kind: Kind, namespace: &str, name: &str) -> bool {
-        let makers = self.makers.get_or_init(|| Makers::of(self.release));
-        let was_never_held = self.deleted.get(kind, namespace, name) == Answer::Absent;
-        let has_stem = || name.match_indices(['-', '.']).any(|(end, _)| makers.stems.contains(&name[..end]));
-        makers.declared.contains(name) || (was_never_held && (makers.mentioned.contains(name) || has_stem()))
+    fn may_be_generated(&self, kind: Kind, namespace: &str, name: &str) -> bool {
+        let names = self.names.get_or_init(|| GeneratedNames::of(self.release));
+        let is_deleted = self.deleted.get(kind, namespace, name) != Answer::Absent;
+        let has_prefix = || name.match_indices(['-', '.']).any(|(end, _)| names.prefixes.contains(&name[..end]));
+        names.declared.contains(name) || (!is_deleted && (names.mentioned.contains(name) || has_prefix()))
     }
 }
 
@@ -47,7 +47,7 @@ impl Cluster for Generated<'_> {
     fn get(&self, kind: Kind, namespace: &str, name: &str) -> Answer<Object> {
         match self.base.get(kind, namespace, name) {
             Answer::Absent
-                if matches!(kind, Kind::Secret | Kind::ConfigMap) && self.may_be_made(kind, namespace, name) =>
+                if matches!(kind, Kind::Secret | Kind::ConfigMap) && self.may_be_generated(kind, namespace, name) =>
             {
                 Answer::Unknown(Unknown::OutsideInput)
             }
@@ -64,9 +64,9 @@ impl Cluster for Generated<'_> {
     }
 }
 
-impl Makers {
+impl GeneratedNames {
     fn of(release: &[Object]) -> Self {
-        let mut makers = Self::default();
+        let mut names = Self::default();
         for object in release {
             let id = object.id();
             let is_custom =
@@ -74,17 +74,17 @@ impl Makers {
             if is_custom && (id.kind.contains("Secret") || id.kind == "Certificate") {
                 let spec = &object.to_value()["spec"];
                 let targets = ["/secretName", "/target/name", "/destination/name"];
-                makers
+                names
                     .declared
                     .extend(targets.iter().filter_map(|path| spec.pointer(path)?.as_str()).map(str::to_owned));
-                makers.declared.insert(id.name);
+                names.declared.insert(id.name);
             } else if is_custom {
-                makers.stems.insert(id.name);
+                names.prefixes.insert(id.name);
             } else if object.kind() == Some(Kind::Job) {
-                makers.mentioned.extend(command_words(&object.to_value()));
+                names.mentioned.extend(command_words(&object.to_value()));
             }
         }
-        makers
+        names
     }
 }
 
@@ -97,7 +97,7 @@ fn command_words(job: &Value) -> Vec<String> {
     words.map(str::to_owned).collect()
 }
 
-/// The stored StatefulSets among some objects, by the name of their claims up to the ordinal.
+/// The stored StatefulSets among some objects, by the name of their PVCs up to the ordinal.
 pub(super) fn sets_by_claim_prefix(objects: &[Object]) -> HashMap<String, &Object> {
     let sets = objects.iter().filter(|object| object.kind() == Some(Kind::StatefulSet) && object.is_stored());
     let prefixes = sets.flat_map(|set| {
@@ -110,7 +110,7 @@ pub(super) fn sets_by_claim_prefix(objects: &[Object]) -> HashMap<String, &Objec
 }
 
 /// The output of `kubectl get` also holds what controllers made, which an upgrade does not remove.
-pub(super) fn is_controllers_work(object: &Object, sets: &HashMap<String, &Object>) -> bool {
+pub(super) fn is_made_by_controller(object: &Object, sets: &HashMap<String, &Object>) -> bool {
     let set = object.name().rsplit_once('-').and_then(|(prefix, _)| sets.get(prefix));
     let is_from_template = object.kind() == Some(Kind::Claim) && set.is_some_and(|set| object.is_claim_of(set));
     object.is_stored()

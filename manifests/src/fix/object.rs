@@ -5,24 +5,24 @@ use std::ops::Range;
 use serde_json::{Map, Value};
 use statewarden::{Edit, Segment};
 
-use super::Refusal;
-use super::render::{Style, indent_of};
+use super::refusal::Refusal;
 use super::splice::{Editor, comments, nested};
+use super::style::{Style, indent_of};
 use crate::Source;
 use crate::yaml::{Node, Tree};
 
 /// More splices than any edit needs. Only duplicate keys, which are removed one by one, could come near.
-const MOST_SPLICES: usize = 100;
+const MAX_SPLICES: usize = 100;
 
 /// An object cut out of its file, indented so that it parses alone.
 #[derive(Clone)]
-pub(super) struct Text {
+pub(super) struct ObjectText {
     padded: String,
     padding: usize,
     line_end: &'static str,
 }
 
-impl Text {
+impl ObjectText {
     pub fn new(source: &Source, range: Range<usize>, is_flow: bool) -> Self {
         let (line, source) = (source.line(range.start), source.text());
         let padding = match is_flow {
@@ -55,7 +55,7 @@ impl Text {
     }
 
     fn make(&mut self, edit: &Edit) -> Result<(), Refusal> {
-        for _ in 0..MOST_SPLICES {
+        for _ in 0..MAX_SPLICES {
             let splice = self.with_object(|object| {
                 let editor =
                     Editor { text: &self.padded, object, style: Style::of(&self.padded, object, self.line_end) };

@@ -5,8 +5,8 @@ use std::ops::Range;
 use serde_json::{Value, json};
 use statewarden::Segment;
 
-use super::Refusal;
-use super::render::{Style, indent_at};
+use super::refusal::Refusal;
+use super::style::{Style, indent_at};
 use crate::lines::line_around;
 use crate::yaml::{Member, Node};
 

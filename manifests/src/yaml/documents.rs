@@ -10,14 +10,14 @@ const BYTE_ORDER_MARK: char = '\u{feff}';
 
 /// Where one document lies in its stream.
 #[derive(Clone, Debug)]
-pub(crate) struct Document {
+pub(crate) struct DocumentSpan {
     pub range: Range<usize>,
     /// The path in Helm's `# Source:` comment.
     pub template: Option<Range<usize>>,
 }
 
 /// The documents of `text` that hold more than comments.
-pub(crate) fn documents(text: &str) -> Vec<Document> {
+pub(crate) fn documents(text: &str) -> Vec<DocumentSpan> {
     let mut documents = Vec::new();
     let mut start = 0;
     for separator in separators(text) {
@@ -30,7 +30,7 @@ pub(crate) fn documents(text: &str) -> Vec<Document> {
 
 /// Each `---` that starts a line and is no part of a longer word.
 fn separators(text: &str) -> impl Iterator<Item = Range<usize>> {
-    memchr::memmem::find_iter(text.as_bytes(), "---").filter_map(|at| {
+    text.match_indices("---").filter_map(|(at, _)| {
         // Joining files with `cat` leaves their byte-order marks in mid-stream.
         let before = text[..at].trim_end_matches(BYTE_ORDER_MARK);
         let starts_line = before.is_empty() || before.ends_with(['\n', '\r']);
@@ -39,7 +39,7 @@ fn separators(text: &str) -> impl Iterator<Item = Range<usize>> {
     })
 }
 
-fn add(documents: &mut Vec<Document>, text: &str, mut range: Range<usize>) {
+fn add(documents: &mut Vec<DocumentSpan>, text: &str, mut range: Range<usize>) {
     let template = skip_preamble(text, &mut range);
     if template.is_some() {
         range.end = helm_notes(text, &range).unwrap_or(range.end);
@@ -49,9 +49,9 @@ fn add(documents: &mut Vec<Document>, text: &str, mut range: Range<usize>) {
     }
     match json_values(text, &range) {
         Some(values) => {
-            documents.extend(values.into_iter().map(|range| Document { range, template: template.clone() }))
+            documents.extend(values.into_iter().map(|range| DocumentSpan { range, template: template.clone() }))
         }
-        None => documents.push(Document { range, template }),
+        None => documents.push(DocumentSpan { range, template }),
     }
 }
 
@@ -75,7 +75,7 @@ fn skip_preamble(text: &str, range: &mut Range<usize>) -> Option<Range<usize>> {
 
 /// `helm install --dry-run` prints the chart's notes, which are free text, right after the last object.
 fn helm_notes(text: &str, range: &Range<usize>) -> Option<usize> {
-    memchr::memmem::find(text[range.clone()].as_bytes(), b"\nNOTES:").map(|at| range.start + at + 1)
+    text[range.clone()].find("\nNOTES:").map(|at| range.start + at + 1)
 }
 
 /// The values of a JSON stream, which follow each other with no separator.

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use super::Fault;
+use super::fault::Fault;
 
 /// Tells the anchors of a document apart. One that is defined again may keep its number.
 pub(super) type Anchor = usize;

@@ -7,7 +7,7 @@ use granit_parser::{ErrorKind, Event as Parsed, Parser, ScalarKind, ScanError, S
 use serde::de::IgnoredAny;
 
 use super::event::{Event, Receiver, Scalar, is_typed};
-use super::{Fault, NO_ANCHOR};
+use super::fault::{Fault, NO_ANCHOR};
 use crate::lines::line_around;
 
 pub(super) fn parse<'a>(text: &'a str, range: Range<usize>, receiver: &mut impl Receiver<'a>) -> Result<(), Fault> {
@@ -33,7 +33,7 @@ fn drive<'d, 'a>(
         emit_comments: false,
         block_scalar_eof_without_line_feed: true,
     };
-    let anchor = |id| Some(id).filter(|id| *id != 0);
+    let anchor = |id| (id != 0).then_some(id);
     for parsed in Parser::new_from_str_with_options(document, options) {
         let (parsed, span) = parsed.map_err(|error| syntax_fault(&error, document, base))?;
         let span = span.byte_range().unwrap_or_default();

@@ -10,7 +10,7 @@ use std::ops::Range;
 use libyaml_rs as sys;
 
 use super::event::{Anchor, Event, Receiver, Scalar, is_typed};
-use super::{Fault, NO_ANCHOR};
+use super::fault::{Fault, NO_ANCHOR};
 
 pub(super) fn parse<'a>(text: &'a str, range: Range<usize>, receiver: &mut impl Receiver<'a>) -> Result<(), Fault> {
     let mut parser = Parser::new(&text[range.clone()], range.start);

@@ -5,8 +5,8 @@ use std::ops::Range;
 use serde_json::Value;
 use statewarden::{Field, Segment};
 
-use super::tree::{Shape, Slot};
-use super::{Tree, scalar};
+use super::scalar;
+use super::tree::{Shape, Slot, Tree};
 
 /// A scalar, collection or alias as it is written.
 #[derive(Clone, Copy)]
@@ -22,13 +22,20 @@ pub(crate) struct Member<'t> {
     pub value: Node<'t>,
 }
 
+impl Tree<'_> {
+    /// The top-level nodes: one, unless `...` ends a document and another follows.
+    pub fn roots(&self) -> impl Iterator<Item = Node<'_>> {
+        Node::siblings(self, 0..self.slots.len())
+    }
+}
+
 impl<'t> Node<'t> {
     /// The node with an [`index`](Self::index) from an earlier parse of the same text.
     pub fn at(tree: &'t Tree<'t>, index: usize) -> Self {
         Self { tree, index }
     }
 
-    pub(super) fn siblings(tree: &'t Tree<'t>, slots: Range<usize>) -> impl Iterator<Item = Self> {
+    fn siblings(tree: &'t Tree<'t>, slots: Range<usize>) -> impl Iterator<Item = Self> {
         let at = move |index| (index < slots.end).then_some(Self { tree, index });
         std::iter::successors(at(slots.start), move |node| at(node.after()))
     }
@@ -133,9 +140,10 @@ impl<'t> Node<'t> {
         (self.index..self.after()).map(move |index| Self::at(self.tree, index)).filter(|node| node.text().is_some())
     }
 
-    /// The keys and values of a mapping as written, with duplicates and merge keys.
+    /// The keys and values of a mapping as written, with duplicates and merge keys. Other nodes have none.
     pub fn entries(self) -> impl Iterator<Item = (Self, Self)> {
-        let mut children = self.children().take_while(move |_| self.is_mapping());
+        let end = if self.is_mapping() { self.after() } else { self.index };
+        let mut children = Self::siblings(self.tree, self.index + 1..end);
         std::iter::from_fn(move || Some((children.next()?, children.next()?)))
     }
 

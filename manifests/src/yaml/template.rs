@@ -2,13 +2,14 @@
 
 use std::ops::Range;
 
-use super::{AliasBudget, Tree};
+use super::parse::AliasBudget;
+use super::tree::Tree;
 use crate::lines::line_around;
 
 /// Whether a template's action explains a fault at `offset` in `text[document]`.
 ///
 /// Alerts, dashboards and workflows hold `{{` too, but inside strings.
-pub(crate) fn explains(text: &str, document: Range<usize>, offset: usize) -> bool {
+pub(crate) fn is_template_fault(text: &str, document: Range<usize>, offset: usize) -> bool {
     let line = line_around(text, offset);
     // An action on a line of its own trips the parser only at the next line, which may be another.
     let lines = text[document.start..line.end.min(document.end)].rsplit(['\n', '\r']);

@@ -1,18 +1,18 @@
 use std::{sync::Arc, time::SystemTime};
 
-use statewarden::{Answer, Cluster, Kind, Object};
+use statewarden::{Answer, Cluster, Kind, Object, Unknown};
 
 use crate::index::{Index, ListCache};
 
 /// A cluster with some objects put in or replaced, and others taken out.
-pub(super) struct Overlay<'a> {
+pub(super) struct Layered<'a> {
     base: &'a dyn Cluster,
     present: Index,
     deleted: Index,
     lists: ListCache,
 }
 
-impl<'a> Overlay<'a> {
+impl<'a> Layered<'a> {
     pub fn new(
         base: &'a dyn Cluster,
         present: impl IntoIterator<Item = Object>,
@@ -35,7 +35,7 @@ impl<'a> Overlay<'a> {
     }
 }
 
-impl Cluster for Overlay<'_> {
+impl Cluster for Layered<'_> {
     fn get(&self, kind: Kind, namespace: &str, name: &str) -> Answer<Object> {
         self.own(kind, namespace, name).unwrap_or_else(|| self.base.get(kind, namespace, name))
     }
@@ -58,5 +58,18 @@ impl Cluster for Overlay<'_> {
             let present = self.present.list(kind, namespace).found().unwrap_or_default();
             Answer::Found(untouched.chain(present.iter()).cloned().collect())
         })
+    }
+}
+
+/// The cluster beyond the manifests: no object in it is known, and it adds none to a list.
+pub(super) struct OutsideInput;
+
+impl Cluster for OutsideInput {
+    fn get(&self, _: Kind, _: &str, _: &str) -> Answer<Object> {
+        Answer::Unknown(Unknown::OutsideInput)
+    }
+
+    fn list(&self, _: Kind, _: Option<&str>) -> Answer<Arc<[Object]>> {
+        Answer::Found(Arc::default())
     }
 }

@@ -63,7 +63,7 @@ impl Style {
 
     /// `value` inside brackets, for a key that has a line of its own if it has an `indent`.
     pub fn flow(&self, value: &Value, indent: Option<&str>) -> String {
-        let Some(indent) = indent.filter(|_| self.dialect != Dialect::Yaml) else { return self.inline(value) };
+        let (Some(indent), Dialect::Kyaml | Dialect::Json) = (indent, &self.dialect) else { return self.inline(value) };
         let inner = format!("{indent}{}", self.step);
         let nested = |value| self.flow(value, Some(&inner));
         let ([open, close], members): (_, Vec<_>) = match value {

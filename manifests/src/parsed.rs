@@ -10,7 +10,7 @@ use crate::yaml::{AliasBudget, Fault, FaultKind, Tree, is_template_fault};
 
 /// An object and enough to find it again. Positions are not kept: few objects ever need them.
 #[derive(Debug)]
-pub(crate) struct Entry {
+pub(crate) struct ParsedObject {
     pub object: Object,
     /// Whether the text gives it a namespace.
     pub names_namespace: bool,
@@ -21,48 +21,48 @@ pub(crate) struct Entry {
 
 /// What one document holds.
 #[derive(Default)]
-pub(crate) struct Reading {
-    pub entries: Vec<Entry>,
-    /// Where objects start that cannot be named.
-    pub hidden: Vec<usize>,
+pub(crate) struct ParsedDocument {
+    pub entries: Vec<ParsedObject>,
+    /// Where objects start whose kind or name is encrypted or a variable.
+    pub unidentified: Vec<usize>,
     pub faults: Vec<Fault>,
     pub has_list: bool,
 }
 
-impl Reading {
+impl ParsedDocument {
     pub fn of(text: &str, document: usize, range: Range<usize>, namespace: &str, budget: &mut AliasBudget) -> Self {
-        let mut reading = match Tree::parse(text, range.clone(), budget) {
+        let mut parsed = match Tree::parse(text, range.clone(), budget) {
             Ok(tree) => Self::of_tree(&tree, document, namespace),
             Err(fault) => Self { faults: vec![fault], ..Self::default() },
         };
         // A template's first fault is a sign of all the others.
-        let is_doubtful = |fault: &&mut Fault| matches!(fault.kind, FaultKind::Syntax | FaultKind::Content);
-        if let Some(fault) = reading.faults.first_mut().filter(is_doubtful)
+        let may_be_template = |fault: &&mut Fault| matches!(fault.kind, FaultKind::Syntax | FaultKind::Content);
+        if let Some(fault) = parsed.faults.first_mut().filter(may_be_template)
             && is_template_fault(text, range, fault.offset)
         {
             *fault = Fault::template(fault.offset);
         }
-        reading
+        parsed
     }
 
     fn of_tree(tree: &Tree, document: usize, namespace: &str) -> Self {
         let (candidates, has_list) = candidates(tree);
-        let mut reading = Self { has_list, ..Self::default() };
+        let mut parsed = Self { has_list, ..Self::default() };
         for candidate in candidates {
             let (node, offset) = (candidate.node.index(), candidate.node.span().start);
             match candidate.content() {
                 Ok(Content::Object(object)) => {
                     let names_namespace = !object.namespace().is_empty();
                     let object = object.in_namespace(namespace);
-                    reading.entries.push(Entry { object, names_namespace, document, node, offset });
+                    parsed.entries.push(ParsedObject { object, names_namespace, document, node, offset });
                 }
-                Ok(Content::Hidden) => reading.hidden.push(offset),
+                Ok(Content::Unidentified) => parsed.unidentified.push(offset),
                 Ok(Content::Other) => {}
-                Err(fault) if reading.faults.len() < limits::ERRORS => reading.faults.push(fault),
+                Err(fault) if parsed.faults.len() < limits::ERRORS => parsed.faults.push(fault),
                 Err(_) => break,
             }
         }
-        reading
+        parsed
     }
 
     /// Whether its aliases took more than the budget that it was read with.

@@ -1,11 +1,11 @@
 //! The objects of several sources, as applying them in order would leave them.
 
 use std::collections::HashMap;
-use std::collections::hash_map::Entry as Slot;
+use std::collections::hash_map::Entry;
 
 use statewarden::{Object, ObjectId};
 
-use crate::reading::Entry;
+use crate::parsed::ParsedObject;
 use crate::{InputError, Source};
 
 /// One side of a check, such as the new render. Collect it from [`Source`]s.
@@ -60,7 +60,7 @@ impl Manifests {
     }
 
     /// Each of [`objects`](Self::objects), as it was read.
-    pub(crate) fn entries(&self) -> impl Iterator<Item = &Entry> {
+    pub(crate) fn entries(&self) -> impl Iterator<Item = &ParsedObject> {
         self.places.iter().map(|place| self.entry(*place).1)
     }
 
@@ -68,7 +68,7 @@ impl Manifests {
         self.positions.get(id).map(|&position| self.places[position])
     }
 
-    pub(crate) fn entry(&self, place: Place) -> (&Source, &Entry) {
+    pub(crate) fn entry(&self, place: Place) -> (&Source, &ParsedObject) {
         let source = &self.sources[place.source];
         (source, &source.entries[place.entry])
     }
@@ -76,12 +76,12 @@ impl Manifests {
     fn add(&mut self, place: Place) {
         let object = self.entry(place).1.object.clone();
         match self.positions.entry(object.id()) {
-            Slot::Vacant(slot) => {
+            Entry::Vacant(slot) => {
                 slot.insert(self.objects.len());
                 self.objects.push(object);
                 self.places.push(place);
             }
-            Slot::Occupied(slot) => {
+            Entry::Occupied(slot) => {
                 let position = *slot.get();
                 if self.objects[position] != object {
                     self.overridden.push(self.describe_override(self.places[position], place));
