@@ -77,12 +77,14 @@ impl Candidate<'_> {
         if let Some(problem) = misspelling(api_version, kind) {
             return Err(fault_in(node, &"kind".into(), problem));
         }
-        let type_meta = [("apiVersion", api_version), ("kind", kind)];
-        let implied: &[_] = if self.implied.is_some() { &type_meta } else { &[] };
+        let mut value = node.to_value()?;
+        if self.implied.is_some() {
+            (value["apiVersion"], value["kind"]) = (api_version.into(), kind.into());
+        }
         let object = if node.may_mention(&["$", "ENC["]) {
-            node.read(implied, |reader| Object::with_blanks(reader))?
+            Object::with_blanks(&value).unwrap_or_else(|_| Object::from_value(&value))
         } else {
-            node.read(implied, |reader| Object::from_deserializer(reader))?
+            Object::from_value(&value)
         };
         object.map(Content::Object).map_err(|malformed| fault_in(node, &malformed.field, malformed.to_string()))
     }

@@ -48,9 +48,3 @@ impl Fault {
         Self { offset, cause: cause.into(), kind: FaultKind::Template }
     }
 }
-
-impl serde::de::Error for Fault {
-    fn custom<T: std::fmt::Display>(cause: T) -> Self {
-        Self::new(0, cause.to_string())
-    }
-}

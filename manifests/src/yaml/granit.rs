@@ -98,7 +98,7 @@ fn problem(error: &ScanError) -> String {
 }
 
 /// JSON is YAML but for a few characters, which `kubectl get -o json` prints raw. If `document` is JSON with any of
-/// them, this is a copy with every position the same and stand-ins for those.
+/// them, this is a copy with every position the same and placeholders for those.
 fn masked_json(document: &str) -> Option<String> {
     let is_json_only = |letter| matches!(letter, '\u{7f}'..='\u{9f}' | '\u{fffe}' | '\u{ffff}');
     if !document.trim_start().starts_with('{') || !document.contains(is_json_only) {
