@@ -1,7 +1,7 @@
 //! Builds a [`Tree`] from a parser's events, within the limits on size, nesting and aliases.
 //!
-//! Neither library reads all that kubectl does. granit refuses leniencies such as `[-f, -]`, and libyaml refuses
-//! JSON's surrogate pairs. granit goes first, as its errors are the clearer.
+//! Neither library will do alone. granit refuses some of what kubectl accepts, such as `[-f, -]`. libyaml refuses some
+//! JSON, and its errors name neither a tab nor the bracket that is left open. So granit goes first.
 
 use std::collections::BTreeMap;
 use std::ops::Range;
