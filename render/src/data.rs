@@ -1,5 +1,7 @@
 //! Reads and merges the loosely typed data of a repository.
 
+use std::{collections::HashMap, fmt};
+
 use anyhow::{Result, ensure};
 use base64::{Engine, engine::general_purpose::STANDARD};
 use serde_json::Value;
@@ -121,9 +123,41 @@ pub(crate) fn has_variable(text: &str) -> bool {
     text.contains(UNKNOWN) || text.contains('$')
 }
 
-/// What tells an object from the others of its cluster, in words for a message.
+/// What tells an object from the others of its cluster. It displays as in a message.
+#[derive(Clone, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub(crate) struct ObjectKey {
+    pub kind: String,
+    pub namespace: String,
+    pub name: String,
+}
+
+impl ObjectKey {
+    pub fn new(kind: &str, namespace: &str, name: &str) -> Self {
+        Self { kind: kind.to_owned(), namespace: namespace.to_owned(), name: name.to_owned() }
+    }
+
+    pub fn of(object: &Value) -> Self {
+        Self::new(object.kind(), object.namespace(), object.name())
+    }
+}
+
+impl fmt::Display for ObjectKey {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{} {}/{}", self.kind, self.namespace, self.name)
+    }
+}
+
 pub(crate) fn title_of(object: &Value) -> String {
-    format!("{} {}/{}", object.kind(), object.namespace(), object.name())
+    ObjectKey::of(object).to_string()
+}
+
+pub(crate) fn by_key(objects: &[Value]) -> HashMap<ObjectKey, &Value> {
+    objects.iter().map(|object| (ObjectKey::of(object), object)).collect()
+}
+
+/// Every place where an Argo CD Application's spec may have a source.
+pub(crate) fn argo_cd_sources(spec: &Value) -> impl Iterator<Item = &Value> {
+    spec.items("sources").iter().chain([&spec["source"], spec.at("sourceHydrator.drySource")])
 }
 
 /// As Helm merges values: maps by key, and all else replaced. A null stays, to remove the chart's default.

@@ -21,6 +21,13 @@ pub(crate) struct Fault {
     pub is_complaint: bool,
 }
 
+impl Fault {
+    /// For what statewarden cannot render, though the deployer may.
+    pub fn limitation(message: String) -> Self {
+        Self { message, is_mistake: false, is_complaint: false }
+    }
+}
+
 impl From<Error> for Fault {
     fn from(error: Error) -> Self {
         let is_complaint = error.chain().any(|cause| cause.is::<Complaint>());

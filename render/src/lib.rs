@@ -14,7 +14,6 @@ mod build;
 mod compare;
 mod data;
 mod fault;
-mod parallel;
 mod paths;
 mod program;
 mod prose;

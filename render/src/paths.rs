@@ -13,7 +13,9 @@ pub(crate) fn join(folder: &str, relative: &str) -> Result<String> {
         {
             bail!("{relative:?} is outside the repository");
         }
-        names.extend((name != "..").then_some(name));
+        if name != ".." {
+            names.push(name);
+        }
     }
     Ok(names.join("/"))
 }

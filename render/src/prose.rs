@@ -1,9 +1,8 @@
-/// So many are named in a note.
-const MOST_NAMED: usize = 20;
-
+/// The first few names, and how many more there are.
 pub(crate) fn listed(names: &[impl AsRef<str>]) -> String {
-    let shown: Vec<_> = names.iter().take(MOST_NAMED).map(AsRef::as_ref).collect();
-    let others =
-        if names.len() > MOST_NAMED { format!(" and {} more", names.len() - MOST_NAMED) } else { String::new() };
-    shown.join(", ") + &others
+    let shown: Vec<_> = names.iter().take(20).map(AsRef::as_ref).collect();
+    match names.len() - shown.len() {
+        0 => shown.join(", "),
+        more => format!("{} and {more} more", shown.join(", ")),
+    }
 }

@@ -56,7 +56,9 @@ pub struct Args {
 
 pub fn run(args: &Args) -> Result<Status> {
     input::ensure_stdin_once(&args.with)?;
-    args.out.as_deref().map(out::ensure_empty).transpose()?;
+    if let Some(folder) = &args.out {
+        out::ensure_empty(folder)?;
+    }
     let repository = Repository::open(&args.path)?;
     let base = args.base.as_deref().unwrap_or("HEAD");
     let revisions = repository.revisions(base, args.head.as_deref())?;
@@ -81,7 +83,9 @@ pub fn run(args: &Args) -> Result<Status> {
     };
     let renderer = Renderer::new(&repository, &revisions, options)?;
     if args.list {
-        existing.errors.first().cloned().map_or(Ok(()), Err)?;
+        if let Some(error) = existing.errors.first() {
+            return Err(error.clone().into());
+        }
         let clusters = rendering(|| renderer.list())?;
         let write = if args.output.is_json() { list::write_as_json } else { list::write };
         return terminal::print(|out| write(out, &clusters)).map(|()| Status::Clean);

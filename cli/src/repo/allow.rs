@@ -67,15 +67,14 @@ impl Allowances {
             for Line { cluster, reason, is_used } in lines {
                 let place = cluster.as_ref().map(|cluster| format!(" in {cluster}")).unwrap_or_default();
                 if *is_used {
-                    report
-                        .settings_changes
-                        .push(format!("A commit of this change allows {rule} on {object}{place}: {reason}"));
+                    let change = format!("A commit of this change allows {rule} on {object}{place}: {reason}");
+                    report.settings_changes.push(change);
                 } else if !lines.iter().any(|other| other.is_used && other.cluster == *cluster) {
-                    let is_known = self.places.contains_key(subject) && cluster.is_none();
-                    let cause = if is_known {
-                        "needs @CLUSTER, as the finding stands in several"
-                    } else {
-                        "matches no finding"
+                    let cause = match cluster {
+                        None if self.places.contains_key(subject) => {
+                            "needs @CLUSTER, as several clusters have the finding"
+                        }
+                        _ => "matches no finding",
                     };
                     self.notes.push(format!("{KEY} of {rule} on {object}{place} {cause}"));
                 }
@@ -100,20 +99,16 @@ impl Allowances {
         if located.finding.severity == Severity::Error {
             located.merge = Some(self.way_through(&located.finding, &subject, &located.clusters));
         }
-        report.findings.extend((!located.clusters.is_empty()).then_some(located));
+        if !located.clusters.is_empty() {
+            report.findings.push(located);
+        }
     }
 
-    fn add_failure(
-        &mut self,
-        Failure { unit, cluster, error, .. }: &Failure,
-        settings: &Settings,
-        report: &mut Report,
-    ) {
+    fn add_failure(&mut self, failure: &Failure, settings: &Settings, report: &mut Report) {
+        let Failure { unit, cluster, error, .. } = failure;
         let (id, subject) = (unit.id(), subject(NOT_CHECKED, &unit.id()));
-        let waiver = settings
-            .waivers
-            .iter()
-            .find(|waiver| waiver.covers_object(NOT_CHECKED, &id) && !waiver.has_expired(&today()));
+        let mut waivers = settings.waivers.iter();
+        let waiver = waivers.find(|waiver| waiver.covers_object(NOT_CHECKED, &id) && !waiver.has_expired(&today()));
         let is_ignored = Rule::all().any(|rule| rule.id == NOT_CHECKED && rule.is_waived_on(unit));
         let ignored = is_ignored.then(|| "its annotation statewarden/ignore".to_owned());
         match waiver.map(|waiver| waiver.reason.clone()).or(ignored).or_else(|| self.reason_for(&subject, cluster)) {
@@ -122,7 +117,9 @@ impl Allowances {
                 let mut error = error.clone();
                 let lines = self.how(&subject, std::slice::from_ref(cluster)).replace("\n  ", " ");
                 error.message += &format!(". To merge it unexamined, {lines}");
-                report.errors.extend((report.errors.last() != Some(&error)).then_some(error));
+                if report.errors.last() != Some(&error) {
+                    report.errors.push(error);
+                }
             }
         }
     }

@@ -53,7 +53,9 @@ impl Judge<'_> {
                     all.push(self.comparison.locate(cluster, finding));
                 }
                 let clusters = &mut all[position].clusters;
-                clusters.extend((!clusters.contains(&cluster.name)).then(|| cluster.name.clone()));
+                if !clusters.contains(&cluster.name) {
+                    clusters.push(cluster.name.clone());
+                }
             }
         }
         all.sort_by_key(|located| Reverse(located.finding.severity));

@@ -9,10 +9,8 @@ use crate::output::write_json;
 use crate::terminal::printable;
 
 pub fn write_as_json(out: &mut dyn Write, clusters: &[ListedCluster]) -> io::Result<()> {
-    write_json(
-        out,
-        &serde_json::to_string_pretty(&json!({"clusters": clusters, "isSandboxed": is_sandbox_enforced()}))?,
-    )
+    let listing = json!({"clusters": clusters, "isSandboxed": is_sandbox_enforced()});
+    write_json(out, &serde_json::to_string_pretty(&listing)?)
 }
 
 pub fn write(out: &mut dyn Write, clusters: &[ListedCluster]) -> io::Result<()> {
@@ -28,10 +26,8 @@ pub fn write(out: &mut dyn Write, clusters: &[ListedCluster]) -> io::Result<()> 
     }
 }
 
-fn write_unit(
-    out: &mut dyn Write,
-    ListedUnit { unit, parent, destination, files, objects, charts, fault }: &ListedUnit,
-) -> io::Result<()> {
+fn write_unit(out: &mut dyn Write, listed: &ListedUnit) -> io::Result<()> {
+    let ListedUnit { unit, parent, destination, files, objects, charts, fault } = listed;
     writeln!(out, "  {}", printable(unit))?;
     let facts: [(_, Vec<_>); 5] = [
         ("defined by", parent.iter().collect()),

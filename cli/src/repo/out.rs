@@ -43,13 +43,9 @@ pub fn write(folder: &Path, comparison: &Comparison, report: &mut Report) -> Res
                     place.display()
                 ));
             }
-            commands.extend(
-                upgrade
-                    .new
-                    .iter()
-                    .chain(upgrade.deployed)
-                    .map(|object| ((&cluster.name, object.id()), command.clone())),
-            );
+            for object in upgrade.new.iter().chain(upgrade.deployed) {
+                commands.insert((&cluster.name, object.id()), command.clone());
+            }
         }
     }
     for LocatedFinding { finding, clusters, .. } in &mut report.findings {

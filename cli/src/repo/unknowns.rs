@@ -40,9 +40,8 @@ pub fn weigh(
     let existing: HashMap<_, _> = existing.iter().map(|object| (object.id(), object)).collect();
     let stored = |object: &Object| {
         let asked = || {
-            live?
-                .get(object.kind().filter(|kind| kind.runs_pods_or_holds_data())?, object.namespace(), object.name())
-                .found()
+            let kind = object.kind().filter(|kind| kind.runs_pods_or_holds_data())?;
+            live?.get(kind, object.namespace(), object.name()).found()
         };
         existing.get(&object.id()).map(|stored| Object::clone(stored)).or_else(asked)
     };

@@ -127,19 +127,19 @@ fn undone_refusal<'p>(
             survivors.push((from, commit));
         }
     }
-    survivors
-        .into_iter()
-        .rev()
-        .find(|(older, commit)| is_recent(commit, now) && takes(older, head))
-        .map(|(_, commit)| commit)
+    let (_, commit) = survivors.into_iter().rfind(|(older, commit)| is_recent(commit, now) && takes(older, head))?;
+    Some(commit)
 }
 
 /// The commit before which each field that the change edits had the value that it gets.
 fn reverted<'p>(versions: &[Version<'p>], base: &Object, head: &Object) -> Option<&'p Commit> {
     let (base, head) = (base.to_value(), head.to_value());
+    if base == head {
+        return None;
+    }
     let is_restored =
         |earlier: &Version| earlier.object.is_some_and(|object| restores(&base, &head, &object.to_value()));
-    versions.windows(2).rev().find(|pair| base != head && is_restored(&pair[0]))?[1].commit
+    versions.windows(2).rfind(|pair| is_restored(&pair[0]))?[1].commit
 }
 
 fn restores(base: &Value, head: &Value, earlier: &Value) -> bool {

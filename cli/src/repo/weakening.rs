@@ -28,7 +28,9 @@ pub fn settings_edited(file: &str, texts: [&str; 2], [old, new]: [&Settings; 2])
     let shared = |own: &Settings, other: &Settings| {
         own.exclude.iter().filter(|it| other.exclude.contains(it)).cloned().collect::<Vec<_>>()
     };
-    changes.extend((shared(old, new) != shared(new, old)).then(|| "This change reorders exclude".to_owned()));
+    if shared(old, new) != shared(new, old) {
+        changes.push("This change reorders exclude".to_owned());
+    }
 
     let [old, new] = texts.map(|text| {
         parse_documents("", text).ok().and_then(|mut all| all.pop()).map(|it| it.value).unwrap_or_default()
@@ -47,9 +49,8 @@ pub fn settings_edited(file: &str, texts: [&str; 2], [old, new]: [&Settings; 2])
 pub fn marks_added(comparison: &Comparison) -> BTreeSet<String> {
     let mut changes = BTreeSet::new();
     for cluster in &comparison.clusters {
-        for new in
-            cluster.releases.iter().filter(|release| release.is_changed).flat_map(|release| release.upgrade().new)
-        {
+        let changed = cluster.releases.iter().filter(|release| release.is_changed);
+        for new in changed.flat_map(|release| release.upgrade().new) {
             let old = cluster.find(&new.id()).and_then(|(_, [old, _])| old.as_ref());
             if old != Some(new) {
                 changes.extend(marks_on(new, [old.map(Object::to_value).unwrap_or_default(), new.to_value()]));
@@ -78,9 +79,8 @@ fn marks_on(object: &Object, versions: [Value; 2]) -> Vec<String> {
             .chain([version])
             .any(|part| part.pointer(PROTECT).is_some_and(|label| label == "true" || label == true))
     };
-    changes.extend(
-        (protected(&versions[0]) && !protected(&versions[1]))
-            .then(|| format!("This change takes statewarden/protect off {object}")),
-    );
+    if protected(&versions[0]) && !protected(&versions[1]) {
+        changes.push(format!("This change takes statewarden/protect off {object}"));
+    }
     changes
 }

@@ -21,12 +21,10 @@ mod kernel {
     }
 }
 
-use std::{
-    collections::HashMap,
-    sync::{Mutex, PoisonError},
-};
+use std::collections::HashMap;
 
 use anyhow::Result;
+use parking_lot::Mutex;
 use serde_json::Value;
 use statewarden::KubeVersion;
 
@@ -70,11 +68,12 @@ impl Builder {
     }
 
     pub fn fill_templates(&self, jobs: &[Value]) -> Result<Vec<String>> {
-        let known = || self.templates.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some(texts) = known().get(jobs) {
+        if let Some(texts) = self.templates.lock().get(jobs) {
             return Ok(texts.clone());
         }
-        go_template::fill(jobs).inspect(|texts| drop(known().insert(jobs.to_vec(), texts.clone())))
+        let texts = go_template::fill(jobs)?;
+        self.templates.lock().insert(jobs.to_vec(), texts.clone());
+        Ok(texts)
     }
 
     fn objects(&self, recipe: &Recipe) -> Result<Vec<Value>> {

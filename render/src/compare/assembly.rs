@@ -22,7 +22,7 @@ use super::{
     release::{Cluster, Release, Unrendered},
 };
 use crate::{
-    data::{Data, title_of},
+    data::{self, Data, ObjectKey},
     fault::Fault,
     prose::listed,
     units::Root,
@@ -147,8 +147,12 @@ impl Assembly<'_> {
 
     fn changed(&mut self, unit: Changed, again: Option<&[Value]>) -> Option<Release> {
         let Changed { graph, pair, is_deployed, .. } = unit;
-        let doubt = if is_deployed { None } else { self.doubtful_values(pair) };
-        let unrendered = match doubt.map_or_else(|| Release::of(pair, again, is_deployed), Err) {
+        let release = if !is_deployed && let Some(reason) = self.ambiguous_config_map(pair) {
+            Err(Unrendered { fault: Fault::limitation(reason), is_only_at_base: false })
+        } else {
+            Release::of(pair, again, is_deployed)
+        };
+        let unrendered = match release {
             Ok((mut release, notes)) => {
                 self.comparison.examined += 1;
                 let secrets = LazyCell::new(|| graph.secrets_of(pair));
@@ -179,9 +183,12 @@ impl Assembly<'_> {
     /// A second render of each chart in which a Secret or a pod's variables differ, which may be by chance.
     fn render_again<'g>(&self, pairs: &[(&'g String, &'g Pair)]) -> HashMap<&'g str, std::sync::Arc<[Value]>> {
         let differs = |pair: &Pair| {
-            let old: HashMap<_, _> = pair.objects(BASE).iter().map(|object| (title_of(object), object)).collect();
+            let old = data::by_key(pair.objects(BASE));
             let may_be_random = |object: &&Value| object.kind() == "Secret" || object.at("spec.template").is_object();
-            pair.objects(HEAD).iter().filter(may_be_random).any(|object| old.get(&title_of(object)) != Some(&object))
+            pair.objects(HEAD)
+                .iter()
+                .filter(may_be_random)
+                .any(|object| old.get(&ObjectKey::of(object)) != Some(&object))
         };
         let is_upgrade = |pair: &Pair| pair.is_changed() && pair.plans().count() == 2 && !pair.has_failed();
         let has_chart = |pair: &Pair| pair.latest().plan.recipe.installs().next().is_some();
@@ -229,13 +236,14 @@ impl Assembly<'_> {
     }
 
     /// A ConfigMap that nothing deploys may be the one that a unit gets from its cluster.
-    fn doubtful_values(&self, pair: &Pair) -> Option<Unrendered> {
+    fn ambiguous_config_map(&self, pair: &Pair) -> Option<String> {
         let is_sought = |object: &&Value| object.kind() == "ConfigMap" && self.sought.contains_key(object.name());
         let [old, new] = SIDES.map(|side| pair.objects(side).iter().filter(is_sought).collect::<Vec<_>>());
-        let name = old.iter().find(|object| !new.is_empty() && !new.contains(object))?.name();
-        let message =
-            format!("{} reads a ConfigMap {name}, and nothing shows whether it is this one", self.sought[name]);
-        Some(Unrendered { fault: Fault { message, is_mistake: false, is_complaint: false }, is_only_at_base: false })
+        if new.is_empty() {
+            return None;
+        }
+        let name = old.iter().find(|object| !new.contains(object))?.name();
+        Some(format!("{} reads a ConfigMap named {name}, which may or may not be this one", self.sought[name]))
     }
 
     fn conclude(mut self, scope: &str) -> Result<Comparison> {
@@ -266,12 +274,10 @@ impl Assembly<'_> {
         comparison.notes.extend(balance.notes);
         comparison.notes.extend(skipped);
         if let [(first, cause), ..] = self.unavailable.as_slice() {
-            let titles: Vec<_> =
-                self.unavailable.iter().map(|(title, _)| title).collect::<BTreeSet<_>>().into_iter().collect();
-            let titles = listed(&titles);
-            comparison
-                .notes
-                .push(format!("unchanged, and not rendered to judge the others: {titles}. For {first}, {cause}"));
+            let titles: BTreeSet<_> = self.unavailable.iter().map(|(title, _)| title).collect();
+            let titles = listed(&Vec::from_iter(titles));
+            let note = format!("the rules did not see these unchanged units, which could not be rendered: {titles}");
+            comparison.notes.push(format!("{note}. For {first}, {cause}"));
         }
         let mut seen = HashSet::new();
         comparison.notes.retain(|note| seen.insert(note.clone()));

@@ -4,22 +4,24 @@ use std::{
     collections::{BTreeSet, HashMap},
     path::PathBuf,
     sync::{
-        Arc, Mutex, PoisonError,
+        Arc,
         atomic::{AtomicUsize, Ordering::Relaxed},
     },
 };
 
 use anyhow::Result;
+use parking_lot::Mutex;
+use rayon::prelude::*;
 use statewarden::{KubeVersion, Object};
 
 use super::graph::{BASE, Plan, Rendered};
 use crate::{
     build::Builder,
-    parallel::in_parallel,
+    data::ObjectKey,
     paths::Patterns,
     secrets,
     source::{LocalChart, Repository, Revisions, Tree, charts::Charts},
-    units::{Answer, Known, Ownership, Planner, Question, Referable, Surroundings, Survey, Unit},
+    units::{Answer, Known, Ownership, Planner, Referable, Surroundings, Survey, Unit},
 };
 
 /// How to render.
@@ -72,7 +74,7 @@ pub(super) struct Context<'a> {
 struct Kept {
     plan: Arc<Plan>,
     has_switched: bool,
-    asked: Vec<(Question, Answer)>,
+    asked: Vec<(ObjectKey, Answer)>,
 }
 
 impl<'a> Session<'a> {
@@ -98,6 +100,7 @@ impl<'a> Session<'a> {
         }
     }
 
+    /// By pointer, as the trees that are made up from the base's history or from the head must not be trusted.
     fn is_base(&self, survey: &Survey) -> bool {
         Arc::ptr_eq(&survey.tree, &self.revisions.trees[BASE])
     }
@@ -105,7 +108,7 @@ impl<'a> Session<'a> {
     /// Renders those that are not rendered yet, and equal recipes only once.
     pub fn render<'p>(&self, plans: impl IntoIterator<Item = &'p Arc<Plan>>) {
         let (mut jobs, mut twins) = (Vec::new(), Vec::new());
-        let mut known = self.rendered.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut known = self.rendered.lock();
         for plan in plans.into_iter().filter(|plan| plan.rendered.get().is_none()) {
             let namesakes = known.entry(plan.unit.title()).or_default();
             match namesakes.iter().find(|other| other.recipe == plan.recipe) {
@@ -126,12 +129,14 @@ impl<'a> Session<'a> {
 
     pub fn render_afresh(&self, plans: &[&Plan]) -> Vec<Rendered> {
         self.expected.fetch_add(plans.len(), Relaxed);
-        in_parallel(plans, |plan| {
+        let render = |plan: &&Plan| {
             (self.options.progress)(self.done.load(Relaxed), self.expected.load(Relaxed), &plan.unit.title());
             let rendered = self.builder.render(&plan.recipe).map(Arc::from);
             self.done.fetch_add(1, Relaxed);
             rendered
-        })
+        };
+        // One render can take a hundred times as long as another, so they are handed out singly.
+        plans.par_iter().with_max_len(1).map(render).collect()
     }
 }
 
@@ -164,12 +169,12 @@ impl<'a> Context<'a> {
     }
 
     pub fn plan(&self, unit: &Unit, side: usize, known: Known, has_switched: bool) -> Arc<Plan> {
-        let (key, plans) = ((side, unit.title()), || self.plans.lock().unwrap_or_else(PoisonError::into_inner));
+        let key = (side, unit.title());
         let holds = |kept: &&Kept| {
-            let has_same_answers = || kept.asked.iter().all(|(question, answer)| known.answer(question) == *answer);
+            let has_same_answers = || kept.asked.iter().all(|(object, answer)| known.answer(object) == *answer);
             kept.has_switched == has_switched && kept.plan.unit == *unit && has_same_answers()
         };
-        if let Some(kept) = plans().get(&key).and_then(|all| all.iter().find(holds)) {
+        if let Some(kept) = self.plans.lock().get(&key).and_then(|all| all.iter().find(holds)) {
             return kept.plan.clone();
         }
         let Session { repository, revisions, options, supplied, builder, .. } = self.session;
@@ -188,7 +193,11 @@ impl<'a> Context<'a> {
         if self.session.is_base(&self.surveys[side]) {
             builder.charts.trust(plan.recipe.downloads().map(|remote| remote.url.clone()));
         }
-        plans().entry(key).or_default().push(Kept { plan: plan.clone(), has_switched, asked: planner.asked.take() });
+        self.plans.lock().entry(key).or_default().push(Kept {
+            plan: plan.clone(),
+            has_switched,
+            asked: planner.asked.take(),
+        });
         plan
     }
 

@@ -232,17 +232,20 @@ impl Discovery<'_> {
         let present: HashSet<_> = entries.iter().map(|entry| (entry.side, entry.id())).collect();
         let (count, mut gone) = (entries.len(), HashSet::new());
         for entry in entries {
-            let id = (entry.side, entry.id());
-            match self.fate(&entry, &present, &gone) {
+            let fate = self.fate(&entry, &present, &gone);
+            // The other manifests in its folder have the same id, and may stay.
+            if matches!(fate, Fate::Goes | Fate::IsAdopted(_)) && !entry.is_manifest() {
+                gone.insert((entry.side, entry.id()));
+            }
+            match fate {
                 Fate::Stays => self.entries.push(entry),
                 Fate::IsPrecedent(why) => self.entries.push(Entry { precedent: Some(why), ..entry.undeployed() }),
-                Fate::Goes => gone.extend((!entry.is_manifest()).then_some(id)),
+                Fate::Goes => {}
                 Fate::IsAdopted(Reader { key, start, namespace, .. }) => {
                     let adopter = self.adopted.entry(start).or_default().entry(key);
                     if let Root::Adopted(roots, _) = adopter.or_insert(Root::Adopted(Vec::new(), namespace)) {
                         roots.extend(entry.unit.root().cloned());
                     }
-                    gone.extend((!entry.is_manifest()).then_some(id));
                 }
             }
         }
@@ -261,7 +264,8 @@ impl Discovery<'_> {
             // What the change takes out of a unit or an overlay is removed, though its files are still there.
             let still_deploys =
                 |reader: &Reader| !is_in(gone, BASE, reader) && (reader.is_defined || is_in(present, HEAD, reader));
-            return self.readers.of_entry(entry, BASE, &still_deploys).map_or(Fate::Stays, |_| Fate::Goes);
+            let is_removed = self.readers.of_entry(entry, BASE, &still_deploys).is_some();
+            return if is_removed { Fate::Goes } else { Fate::Stays };
         }
         let reader = |counts: &dyn Fn(&Reader) -> bool| {
             self.readers.of_entry(entry, HEAD, &|it| !is_in(gone, HEAD, it) && counts(it))
@@ -297,15 +301,12 @@ impl Discovery<'_> {
             });
             start.precedent = start.precedent.and(entry.precedent);
             start.units[entry.side].get_or_insert_with(|| entry.unit.clone());
-            files.entry((is_deployed, id, entry.side)).or_default().extend(&entry.files);
+            files.entry((is_deployed, id, entry.side)).or_default().extend(entry.files.clone());
         }
         for start in starts.values_mut() {
             for side in SIDES {
                 if let Some(Unit::Root(Root::Folder(_, own))) = &mut start.units[side] {
-                    *own = files[&(start.is_deployed, start.id.clone(), side)]
-                        .iter()
-                        .map(|file| file.to_string())
-                        .collect();
+                    *own = Vec::from_iter(files[&(start.is_deployed, start.id.clone(), side)].clone());
                 }
             }
         }

@@ -9,7 +9,7 @@ use super::{
     graph::{Precedent, SIDES},
 };
 use crate::{
-    data::Data,
+    data::{self, Data},
     paths,
     units::{Root, Survey, Unit, is_kustomization, kustomization_in},
 };
@@ -84,15 +84,14 @@ pub(super) fn declared(cx: &Context) -> Vec<Entry> {
     let mut entries = Vec::new();
     for (side, survey) in cx.surveys.iter().enumerate() {
         for (file, unit) in units_in(survey) {
-            let folder = folders_of(&unit).find(|folder| paths::below(file, folder).is_some());
-            // The root is mostly another repository's.
-            let is_plausible =
-                folder.as_ref().is_some_and(|folder| !folder.is_empty() || paths::name(file) == "gotk-sync.yaml");
+            let Some(folder) = folders_of(&unit).find(|folder| paths::below(file, folder).is_some()) else { continue };
+            // A path of `./` usually means the root of another repository.
+            let is_plausible = !folder.is_empty() || paths::name(file) == "gotk-sync.yaml";
             if is_plausible && cx.plan_alone(&unit, side).recipe.inputs.contains(file) {
                 entries.push(Entry {
                     side,
                     unit,
-                    folder: folder.unwrap_or_default(),
+                    folder,
                     files: vec![file.to_owned()],
                     is_deployed: true,
                     is_cluster: true,
@@ -241,10 +240,7 @@ fn units_in(survey: &Survey) -> impl Iterator<Item = (&str, Unit)> {
 
 fn folders_of(unit: &Unit) -> impl Iterator<Item = String> {
     let spec = unit.definition().map_or(&Value::Null, |definition| &definition["spec"]);
-    let named = spec
-        .items("sources")
-        .iter()
-        .chain([spec, &spec["source"], spec.at("sourceHydrator.drySource")])
-        .filter_map(|source| source.text("path"));
+    // A Flux Kustomization has its path in the spec itself.
+    let named = data::argo_cd_sources(spec).chain([spec]).filter_map(|source| source.text("path"));
     named.filter_map(|path| paths::from_root(path).ok())
 }

@@ -157,11 +157,9 @@ impl Graph {
         let mut redaction = Redaction::default();
         for side in SIDES {
             for (distance, Node { plan, .. }) in self.upwards(pair, side).enumerate() {
-                plan.unit
-                    .definition()
-                    .into_iter()
-                    .chain(&plan.recipe.references)
-                    .for_each(|value| redaction.add(value));
+                for value in plan.unit.definition().into_iter().chain(&plan.recipe.references) {
+                    redaction.add(value);
+                }
                 if distance == 0 {
                     plan.recipe.add_secrets(&mut redaction);
                 } else if plan.recipe.variables.is_some() {

@@ -88,7 +88,7 @@ pub(super) fn grouped(starts: Vec<Start>, cx: &Context) -> Vec<Vec<Start>> {
     for start in others {
         let mut titles = HashSet::new();
         for (side, unit) in SIDES.into_iter().filter_map(|side| Some((side, start.units[side].as_ref()?))) {
-            titles.extend(cx.plan_alone(unit, side).contents().titles.iter().map(|title| (side, title.clone())));
+            titles.extend(cx.plan_alone(unit, side).contents().titles().map(|title| (side, title)));
         }
         let elsewhere = titles.iter().map(|(side, title)| (1 - side, title.clone()));
         let moved: Vec<_> = elsewhere.filter(|title| !titles.contains(title)).collect();

@@ -8,7 +8,7 @@ use super::{
     graph::{Plan, Precedent},
     release::{Origin, Release},
 };
-use crate::data::title_of;
+use crate::data::ObjectKey;
 
 /// The releases of one cluster.
 pub(super) struct Draft {
@@ -107,14 +107,10 @@ pub(super) struct Deployed(HashMap<(String, String), HashSet<String>>);
 
 impl Deployed {
     pub fn add(&mut self, plan: &Plan) {
-        for title in plan.contents().titles.iter().cloned().chain(plan.objects().iter().map(title_of)) {
-            let Some((kind, (namespace, name))) =
-                title.split_once(' ').and_then(|(kind, rest)| Some((kind, rest.split_once('/')?)))
-            else {
-                continue;
-            };
-            let namespace = if namespace.is_empty() { &plan.recipe.namespace } else { namespace };
-            self.0.entry((kind.to_owned(), name.to_owned())).or_default().insert(namespace.to_owned());
+        let keys = plan.contents().objects.iter().cloned().chain(plan.objects().iter().map(ObjectKey::of));
+        for ObjectKey { kind, namespace, name } in keys {
+            let namespace = if namespace.is_empty() { plan.recipe.namespace.clone() } else { namespace };
+            self.0.entry((kind, name)).or_default().insert(namespace);
         }
     }
 
@@ -126,7 +122,9 @@ impl Deployed {
 
 /// None unless it has data to lose and differs, so that what is only switched on is still judged as a first install.
 fn as_earlier_form(old: &Object, new: &Object) -> Option<Object> {
-    new.kind().filter(|kind| kind.runs_pods_or_holds_data() && *kind != Kind::Job)?;
+    if !new.kind().is_some_and(|kind| kind.runs_pods_or_holds_data() && kind != Kind::Job) {
+        return None;
+    }
     let (mut value, mut later) = (old.to_value(), new.to_value());
     value["metadata"]["namespace"] = later["metadata"]["namespace"].take();
     let is_comparable = value["spec"] != later["spec"] && !value.to_string().contains("${");

@@ -1,11 +1,9 @@
 //! Turns rendered data into the objects that rules judge, without what is unknown or random.
 
-use std::collections::HashMap;
-
 use serde_json::Value;
 use statewarden::{Field, Malformed, Object, Segment};
 
-use crate::data::{self, Data, UNKNOWN, title_of};
+use crate::data::{self, Data, ObjectKey, UNKNOWN};
 
 /// Where SOPS or an unknown variable makes a field unreadable, it is as in the `other` revision, or else left out.
 ///
@@ -59,16 +57,15 @@ pub(super) fn pointer_to(field: &Field) -> String {
 ///
 /// In a cluster a chart can find its earlier value with `lookup`, which shows nothing here.
 pub(super) fn without_random_values(new: &[Value], again: &[Value], old: &[Value]) -> (Vec<Value>, Vec<String>) {
-    let [again, old]: [HashMap<_, _>; 2] =
-        [again, old].map(|objects| objects.iter().map(|object| (title_of(object), object)).collect());
+    let [again, old] = [again, old].map(data::by_key);
     let (mut steady, mut secrets) = (new.to_vec(), Vec::new());
     for object in &mut steady {
-        let title = title_of(object);
-        let Some((again, old)) = again.get(&title).zip(old.get(&title)).filter(|(again, _)| **again != object) else {
-            continue;
-        };
+        let key = ObjectKey::of(object);
+        let (Some(again), Some(old)) = (again.get(&key), old.get(&key)) else { continue };
+        if *again != object && key.kind == "Secret" {
+            secrets.push(key.to_string());
+        }
         restore(object, again, old);
-        secrets.extend((object.kind() == "Secret").then_some(title));
     }
     (steady, secrets)
 }

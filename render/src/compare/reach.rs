@@ -10,7 +10,7 @@ use super::{
     graph::{BASE, Graph, HEAD, Pair, Plan, SIDES},
 };
 use crate::{
-    data::{Data, title_of},
+    data::{self, Data},
     units::Referable,
 };
 
@@ -91,10 +91,9 @@ impl<'a> Reach<'a> {
             graph.0.values().flat_map(|pair| pair.objects(HEAD)).filter(|object| kind_of(object) == Some(Kind::Claim));
         let claims: HashMap<_, _> = claims.map(|claim| ((claim.namespace(), claim.name()), claim)).collect();
         for pair in graph.0.values().filter(|pair| pair.is_changed() && pair.is_rendered() && !pair.has_failed()) {
-            let [old, new]: [HashMap<_, _>; 2] =
-                SIDES.map(|side| pair.objects(side).iter().map(|it| (title_of(it), it)).collect());
-            for title in old.keys().chain(new.keys()).filter(|title| old.get(*title) != new.get(*title)) {
-                reach.add_change([old.get(title).copied(), new.get(title).copied()], &claims);
+            let [old, new] = SIDES.map(|side| data::by_key(pair.objects(side)));
+            for key in old.keys().chain(new.keys()).filter(|key| old.get(*key) != new.get(*key)) {
+                reach.add_change([old.get(key).copied(), new.get(key).copied()], &claims);
             }
         }
         let classes =
@@ -112,7 +111,8 @@ impl<'a> Reach<'a> {
         let (namespace, is_removed) = (object.namespace(), versions[HEAD].is_none());
         match kind {
             Kind::Kustomization | Kind::HelmRelease | Kind::Application | Kind::ApplicationSet => return,
-            Kind::Namespace => return self.upset_namespaces.extend(is_removed.then(|| object.name())),
+            Kind::Namespace if is_removed => return self.upset_namespaces.extend([object.name()]),
+            Kind::Namespace => return,
             Kind::Definition => {
                 let defined = Kind::ALL.iter().any(|known| {
                     object.at("spec.names.kind") == known.name() && object.at("spec.group") == known.group()

@@ -12,7 +12,7 @@ use super::{
     objects,
 };
 use crate::{
-    data::{Data, UNKNOWN, title_of},
+    data::{self, Data, ObjectKey, UNKNOWN, title_of},
     fault::Fault,
     prose::listed,
     units::{Root, Unit, identity},
@@ -147,13 +147,13 @@ impl Release {
                 });
             }
         }
-        let fail = |side: usize, is_mistake| {
-            move |message| Unrendered {
-                fault: Fault { message, is_mistake, is_complaint: false },
-                is_only_at_base: side == BASE,
-            }
+        if let Some(reason) = omission(pair) {
+            return Err(Unrendered { fault: Fault::limitation(reason), is_only_at_base: false });
+        }
+        let invalid = |side: usize, message| Unrendered {
+            fault: Fault { message, is_mistake: true, is_complaint: false },
+            is_only_at_base: side == BASE,
         };
-        omission(pair).map_or(Ok(()), Err).map_err(fail(HEAD, false))?;
 
         let (unit, [old, new]) = (&pair.latest().plan.unit, SIDES.map(|side| pair.objects(side)));
         // Argo CD draws a random value anew at each sync, where Helm can look the earlier one up.
@@ -163,18 +163,18 @@ impl Release {
             }
             again => (again.unwrap_or_default(), (new.to_vec(), Vec::new())),
         };
-        let misspelt = |object: &&Value| misspelling(object.text("apiVersion")?, object.kind());
-        let problem = new
-            .iter()
-            .filter(|object| misspelt(object).is_some())
-            .find(|object| !old.contains(object))
-            .and_then(|it| misspelt(&it));
-        problem.map_or(Ok(()), Err).map_err(fail(HEAD, true))?;
+        for object in &new {
+            if let Some(problem) = object.text("apiVersion").and_then(|version| misspelling(version, object.kind()))
+                && !old.contains(object)
+            {
+                return Err(invalid(HEAD, problem));
+            }
+        }
         let release = Self {
             title: unit.title(),
             is_changed: pair.is_changed(),
-            after: readable(&new, old, is_deployed).map_err(fail(HEAD, true))?,
-            before: readable(old, &new, is_deployed).map_err(fail(BASE, true))?,
+            after: readable(&new, old, is_deployed).map_err(|problem| invalid(HEAD, problem))?,
+            before: readable(old, &new, is_deployed).map_err(|problem| invalid(BASE, problem))?,
             second_render: second_render
                 .iter()
                 .filter_map(|object| objects::readable(object, None, true).ok())
@@ -204,12 +204,13 @@ impl Release {
 
 /// Each once, the last counting. One that cannot be read is an error, unless the other revision has it just the same.
 fn readable(rendered: &[Value], other: &[Value], is_deployed: bool) -> Result<Vec<Object>, String> {
-    let others: HashMap<_, _> = other.iter().map(|object| (title_of(object), object)).collect();
+    let others = data::by_key(other);
     let (mut all, mut seen) = (Vec::new(), HashSet::new());
     for value in rendered.iter().rev() {
-        let other = others.get(&title_of(value)).copied();
+        let other = others.get(&ObjectKey::of(value)).copied();
         match objects::readable(value, other, is_deployed) {
-            Ok(object) => all.extend(seen.insert(object.id()).then_some(object)),
+            Ok(object) if seen.insert(object.id()) => all.push(object),
+            Ok(_) => {}
             Err(_) if other == Some(value) => {}
             Err(malformed) => return Err(format!("in {}, {malformed}", title_of(value))),
         }
@@ -230,8 +231,7 @@ fn reinstalls(old: &Plan, new: &Plan) -> bool {
 fn omission(pair: &Pair) -> Option<String> {
     let [old, new] = SIDES.map(|side| pair.plan(side).map(|plan| &plan.recipe));
     old.into_iter().chain(new).flat_map(|recipe| &recipe.omitted).find_map(|(remote, edits)| {
-        let Some((old, new)) =
-            old.zip(new).filter(|(old, new)| [old, new].iter().all(|it| it.omitted.contains_key(remote)))
+        let [Some(old), Some(new)] = [old, new].map(|side| side.filter(|recipe| recipe.omitted.contains_key(remote)))
         else {
             return Some(format!("{remote} changes, and is not fetched"));
         };
@@ -245,7 +245,9 @@ fn omission(pair: &Pair) -> Option<String> {
 fn notes(title: &str, pair: &Pair, random_secrets: &[String]) -> Vec<String> {
     let (recipe, mut notes) = (&pair.latest().plan.recipe, Vec::new());
     let mut note = |items: Vec<&String>, sentence: &dyn Fn(String) -> String| {
-        notes.extend((!items.is_empty()).then(|| format!("{title} {}", sentence(listed(&items)))));
+        if !items.is_empty() {
+            notes.push(format!("{title} {}", sentence(listed(&items))));
+        }
     };
     note(recipe.unknown.iter().chain(recipe.omitted.keys()).collect(), &|unknown| {
         format!("was rendered without {unknown}")

@@ -94,10 +94,9 @@ impl<'a> Renderer<'a> {
         };
         let mut past = Past { steps: Vec::new(), gap: None, time: history.time };
         for commit in history.commits {
-            match repository
-                .before(&commit)
-                .and_then(|old| self.between(&[base.with(&paths, &old).into(), base.clone()], Goal::Difference))
-            {
+            let compare =
+                |old: Arc<Tree>| self.between(&[base.with(&paths, &old).into(), base.clone()], Goal::Difference);
+            match repository.before(&commit).and_then(compare) {
                 Ok(comparison) => past.steps.push((commit, comparison)),
                 Err(error) => return Ok(Past { gap: Some(format!("{error:#}")), ..past }),
             }

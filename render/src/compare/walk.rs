@@ -9,6 +9,7 @@ use std::{
 };
 
 use anyhow::{Result, bail, ensure};
+use rayon::prelude::*;
 
 use super::{
     context::Context,
@@ -17,7 +18,6 @@ use super::{
 };
 use crate::{
     data::Data,
-    parallel::in_parallel,
     units::{Known, Referable, Unit},
 };
 
@@ -57,7 +57,7 @@ pub(super) fn walk(starts: &[Start], written: &[Referable; 2], goal: Goal, cx: &
         for (side, (key, pair)) in SIDES.into_iter().flat_map(|side| graph.0.iter().map(move |entry| (side, entry))) {
             match pair.plan(side).map(|plan| (plan, plan.rendered.get())) {
                 Some((plan, Some(Ok(_)))) => {
-                    drop(outputs[side].insert(key.clone(), (cluster_below(pair), plan.clone())))
+                    outputs[side].insert(key.clone(), (cluster_below(pair), plan.clone()));
                 }
                 Some((_, None)) if outputs[side].contains_key(key) => outdated.push(pair),
                 _ => {}
@@ -115,13 +115,14 @@ fn lay_out(starts: &[Start], knowledge: &Knowledge, written: &[Referable; 2], cx
     for side in SIDES {
         let mut level = first_level(starts, side);
         for depth in 0.. {
-            let plans = in_parallel(&level, |found| {
+            let plan = |found: &Found| {
                 let rendered = knowledge.rendered[side].get(&found.home).unwrap_or(&nothing);
                 // A unit that deploys its own source is read from where the files say, whatever it finds there.
                 let own = (depth == 0).then(|| rendered.without("GitRepository"));
                 let known = Known { rendered: own.as_ref().unwrap_or(rendered), written: &written[side] };
                 cx.plan(&found.unit, side, known, knowledge.switched.contains(&found.key))
-            });
+            };
+            let plans: Vec<_> = level.par_iter().map(plan).collect();
             let mut next = Vec::new();
             for (found, plan) in level.into_iter().zip(plans) {
                 let Some(key) = free_key(&graph, &found, side) else { continue };
@@ -150,13 +151,11 @@ fn first_level(starts: &[Start], side: usize) -> Vec<Found> {
     let mut level = Vec::new();
     for start in starts {
         let key = start.units.iter().flatten().next_back().map(Unit::title).unwrap_or_default();
-        let adopted = start.adopted.iter().map(|(key, root)| (key.clone(), Unit::Root(root.clone())));
-        let units = start.units[side]
-            .clone()
-            .map(|unit| (key, unit))
-            .into_iter()
-            .chain((side == BASE).then_some(adopted).into_iter().flatten());
-        level.extend(units.map(|(key, unit)| Found {
+        let mut units = Vec::from_iter(start.units[side].clone().map(|unit| (key, unit)));
+        if side == BASE {
+            units.extend(start.adopted.iter().map(|(key, root)| (key.clone(), Unit::Root(root.clone()))));
+        }
+        level.extend(units.into_iter().map(|(key, unit)| Found {
             key,
             unit,
             parent: None,
@@ -169,12 +168,10 @@ fn first_level(starts: &[Start], side: usize) -> Vec<Found> {
 
 /// None for a unit that the graph has already. Two that differ may share a title, as where a namespace is not known.
 fn free_key(graph: &Graph, found: &Found, side: usize) -> Option<String> {
-    let is_same = |node: &Node| match node.plan.unit.definition().zip(found.unit.definition()) {
-        Some((own, other)) => {
-            let fits_namespace = own.namespace().is_empty() || own.namespace() == other.namespace();
-            (own.kind(), own.name(), &node.home) == (other.kind(), other.name(), &found.home) && fits_namespace
-        }
-        None => false,
+    let is_same = |node: &Node| {
+        let (Some(own), Some(other)) = (node.plan.unit.definition(), found.unit.definition()) else { return false };
+        let fits_namespace = own.namespace().is_empty() || own.namespace() == other.namespace();
+        (own.kind(), own.name(), &node.home) == (other.kind(), other.name(), &found.home) && fits_namespace
     };
     let parent = found.parent.as_ref().map(|parent| &graph.0[parent]);
     if parent.is_some_and(|parent| graph.upwards(parent, side).any(is_same)) {

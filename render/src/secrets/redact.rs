@@ -32,7 +32,9 @@ impl Redaction {
                 line.split_once('=').filter(|(key, value)| is_variable(key) && !value.trim_matches('=').is_empty());
             self.add_secret(assignment.map_or(line, |(_, value)| value));
         }
-        self.whole.extend((!text.is_empty()).then(|| STANDARD.encode(text)));
+        if !text.is_empty() {
+            self.whole.insert(STANDARD.encode(text));
+        }
     }
 
     /// Adds what looks secret in a template, or in YAML with a mistake in it, which is just what a renderer will quote.
@@ -90,10 +92,9 @@ impl Redaction {
                         "data" | "literals" if is_of_secret => true,
                         "value" if is_named_so => true,
                         "secretGenerator" => {
-                            inner
-                                .items("")
-                                .iter()
-                                .for_each(|entry| self.search("literals", &entry["literals"], true, depth));
+                            for entry in inner.items("") {
+                                self.search("literals", &entry["literals"], true, depth);
+                            }
                             continue;
                         }
                         key => is_secret || is_telling(key),
@@ -113,8 +114,9 @@ impl Redaction {
                 self.add_text(&decoded);
             }
         } else if let Some((_, rest)) = text.split_once("://") {
-            let user = rest.split('/').next().and_then(|authority| authority.rsplit_once('@'));
-            user.into_iter().for_each(|(user, _)| self.add_secret(user));
+            if let Some((user, _)) = rest.split('/').next().and_then(|authority| authority.rsplit_once('@')) {
+                self.add_secret(user);
+            }
         } else if let Some((_, value)) = text.split_once('=').filter(|(name, _)| is_variable(name) && is_telling(name))
         {
             self.add_text(value);

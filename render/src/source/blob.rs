@@ -6,10 +6,11 @@ use std::{
     io::{self, BufRead, BufReader, Read, Write},
     path::PathBuf,
     process::{Child, ChildStdout, Stdio},
-    sync::{Arc, Mutex, OnceLock, PoisonError},
+    sync::{Arc, OnceLock},
 };
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
+use parking_lot::Mutex;
 use serde_json::Value;
 use statewarden_manifests::{InputError, limits::SOURCE_BYTES, parse_documents};
 
@@ -138,14 +139,16 @@ impl Store {
     }
 
     pub fn blob(&self, id: &str) -> Blob {
-        let mut known = self.known.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut known = self.known.lock();
         known.entry(id.to_owned()).or_insert_with(|| Blob::new(Origin::Git(id.to_owned(), self.reader.clone()))).clone()
     }
 
     /// Fails if a blob has been asked for in vain since the last call, as any file may define a unit.
     pub fn ensure_whole(&self) -> Result<()> {
-        let lost = self.reader.lost.lock().unwrap_or_else(PoisonError::into_inner).take();
-        lost.map_or(Ok(()), |id| Err(lacking(&id)))
+        match self.reader.lost.lock().take() {
+            Some(id) => Err(lacking(&id)),
+            None => Ok(()),
+        }
     }
 }
 
@@ -155,7 +158,7 @@ fn lacking(id: &str) -> anyhow::Error {
 
 impl Reader {
     fn read(&self, id: &str) -> Result<Vec<u8>> {
-        let (child, answers) = &mut *self.git.lock().unwrap_or_else(PoisonError::into_inner);
+        let (child, answers) = &mut *self.git.lock();
         let mut ask = || {
             child.stdin.as_mut()?.write_all(format!("{id}\n").as_bytes()).ok()?;
             let mut header = String::new();
@@ -163,7 +166,7 @@ impl Reader {
             header.split_whitespace().nth(2)?.parse::<u64>().ok()
         };
         let Some(size) = ask() else {
-            *self.lost.lock().unwrap_or_else(PoisonError::into_inner) = Some(id.to_owned());
+            *self.lost.lock() = Some(id.to_owned());
             return Err(lacking(id));
         };
         // A line end follows, which must be read whatever becomes of the rest.
@@ -183,6 +186,6 @@ impl Reader {
 impl Drop for Reader {
     fn drop(&mut self) {
         // Waiting closes its input, on which it ends.
-        let _ = self.git.get_mut().unwrap_or_else(PoisonError::into_inner).0.wait();
+        let _ = self.git.get_mut().0.wait();
     }
 }

@@ -3,13 +3,14 @@
 use std::{
     collections::{BTreeSet, HashMap},
     env, fs,
-    path::{Path, PathBuf},
+    path::PathBuf,
     process::{Command, Stdio},
-    sync::{Arc, Mutex, OnceLock, PoisonError},
+    sync::{Arc, OnceLock},
     time::Duration,
 };
 
 use anyhow::{Context, Result, anyhow, ensure};
+use parking_lot::Mutex;
 use serde_json::Value;
 use sha2::{Digest, Sha256};
 use tempfile::TempDir;
@@ -118,15 +119,15 @@ impl Charts {
     }
 
     pub fn trust(&self, addresses: impl IntoIterator<Item = String>) {
-        self.trusted.lock().unwrap_or_else(PoisonError::into_inner).extend(addresses);
+        self.trusted.lock().extend(addresses);
     }
 
     /// The chart's archive.
     pub fn fetch(&self, chart: &Remote) -> Result<PathBuf> {
         let Remote { url, name, version, .. } = chart;
-        let has_credentials = self.trusted.lock().unwrap_or_else(PoisonError::into_inner).contains(url);
+        let has_credentials = self.trusted.lock().contains(url);
         let key = (chart.clone(), has_credentials);
-        let download = self.downloads.lock().unwrap_or_else(PoisonError::into_inner).entry(key).or_default().clone();
+        let download = self.downloads.lock().entry(key).or_default().clone();
         let archive =
             download.get_or_init(|| self.download(chart, has_credentials).map_err(|error| format!("{error:#}")));
         archive.clone().map_err(|cause| {
@@ -147,8 +148,10 @@ impl Charts {
 
     fn download(&self, chart: &Remote, has_credentials: bool) -> Result<PathBuf> {
         let Remote { url, name, version, .. } = chart;
-        let is_writable = |cache: &&Path| chart.is_pinned() && fs::create_dir_all(cache).is_ok();
-        let folder = self.cache.as_deref().filter(is_writable).unwrap_or(self.scratch.path());
+        let folder = match &self.cache {
+            Some(cache) if chart.is_pinned() && fs::create_dir_all(cache).is_ok() => cache,
+            _ => self.scratch.path(),
+        };
         // What credentials once fetched is not handed to a change that would get none.
         let key = Sha256::digest(format!("{url}\n{name}\n{version}\n{has_credentials}"));
         let archive = folder.join(format!("{key:x}.tgz"));
@@ -165,12 +168,16 @@ impl Charts {
         let incoming = tempfile::tempdir_in(folder)?;
         let mut helm = self.helm(has_credentials);
         helm.arg("pull").arg("--destination").arg(incoming.path());
-        helm.args((!chart.is_digest() && version != "*").then(|| format!("--version={version}")));
+        if !chart.is_digest() && version != "*" {
+            helm.arg(format!("--version={version}"));
+        }
         if url.starts_with("oci://") {
             let is_loopback = ["oci://127.0.0.1:", "oci://localhost:"].iter().any(|host| url.starts_with(host));
             let digest = if chart.is_digest() { format!("@{version}") } else { String::new() };
-            helm.args((chart.is_plain_http || is_loopback).then_some("--plain-http"))
-                .arg(format!("{url}/{name}{digest}"));
+            if chart.is_plain_http || is_loopback {
+                helm.arg("--plain-http");
+            }
+            helm.arg(format!("{url}/{name}{digest}"));
         } else if has_credentials && let Some(alias) = self.alias_of(url) {
             program::output(self.helm(true).args(["repo", "update", "--", alias]), TIME_LIMIT)?;
             helm.args(["--", &format!("{alias}/{name}")]);
@@ -188,10 +195,8 @@ impl Charts {
 
     fn alias_of(&self, url: &str) -> Option<&str> {
         let list = || {
-            serde_json::from_slice(
-                &program::output(self.helm(true).args(["repo", "list", "--output=json"]), TIME_LIMIT).ok()?,
-            )
-            .ok()
+            let listing = program::output(self.helm(true).args(["repo", "list", "--output=json"]), TIME_LIMIT).ok()?;
+            serde_json::from_slice(&listing).ok()
         };
         let is_it = |repository: &&Value| {
             repository.text("url").is_some_and(|own| own.trim_end_matches('/') == url)

@@ -4,8 +4,8 @@ mod blob;
 pub(crate) mod charts;
 mod git;
 mod repository;
+mod revisions;
 mod tree;
-mod working_tree;
 
 pub(crate) use self::{
     blob::{Blob, Files},
@@ -13,6 +13,7 @@ pub(crate) use self::{
 };
 pub use self::{
     charts::LocalChart,
-    repository::{Commit, Repository, Revisions},
+    repository::{Commit, Repository},
+    revisions::Revisions,
     tree::Tree,
 };

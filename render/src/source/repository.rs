@@ -1,12 +1,13 @@
-//! The revisions of a git repository: the two that are compared, those that manifests name, and the base's history.
+//! A git repository: its trees, the revisions that manifests name, and the base's history.
 
 use std::{
     collections::{BTreeSet, HashMap},
     path::Path,
-    sync::{Arc, Mutex, PoisonError},
+    sync::Arc,
 };
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
+use parking_lot::Mutex;
 use semver::{Version, VersionReq};
 
 use super::{
@@ -19,7 +20,7 @@ use crate::paths;
 const LINK: &str = "120000";
 const SUBMODULE: &str = "160000";
 /// Whatever the user has configured.
-const LOG: [&str; 4] = ["log", "--no-show-signature", "--no-follow", "--encoding=UTF-8"];
+pub(super) const LOG: [&str; 4] = ["log", "--no-show-signature", "--no-follow", "--encoding=UTF-8"];
 pub(crate) const DEEPEN: &str = "run `git fetch --unshallow`, or give actions/checkout `fetch-depth: 0`";
 
 /// Submodules that name each other's commits can multiply a few files without end.
@@ -34,19 +35,6 @@ pub struct Repository {
     store: Store,
     pub(super) git: Git,
     trees: Mutex<HashMap<String, Option<Arc<Tree>>>>,
-}
-
-/// The two sides of a change.
-pub struct Revisions {
-    /// The merge base, then the head.
-    pub trees: [Arc<Tree>; 2],
-    /// The messages of the change's own commits.
-    pub messages: String,
-    /// Whether the head is what is checked out.
-    pub is_checked_out: bool,
-    pub(crate) base: String,
-    /// The branches that will have the change.
-    pub(crate) targets: BTreeSet<String>,
 }
 
 /// A commit in the base's history.
@@ -90,52 +78,11 @@ impl Repository {
         self.git.ask(&["cat-file", "-e", &format!("HEAD:{path}")]).is_ok()
     }
 
-    /// From the merge base of `base` and `head` to `head`. Without a `head`, that is the working tree.
-    pub fn revisions(&self, base: &str, head: Option<&str>) -> Result<Revisions> {
-        let (tip, last) = (self.required(base)?, self.required(head.unwrap_or("HEAD"))?);
-        // The working tree of a merge that is under way has both parents.
-        let merged = if head.is_none() { self.commit("MERGE_HEAD") } else { None };
-        let parents: Vec<_> = [&last].into_iter().chain(&merged).map(String::as_str).collect();
-        let Ok(shared) = self.git.ask(&[&["merge-base", &tip], &parents[..]].concat()) else {
-            ensure!(!self.is_shallow(), "this clone is too shallow to show where the change left {base}: {DEEPEN}");
-            bail!("{base} and {} have no commit in common", head.unwrap_or("HEAD"));
-        };
-        let mut trees = [self.tree(&shared)?, self.tree(&last)?];
-        if head.is_none() {
-            trees[1] = self.working_tree(&trees[1], &[&trees[0], &*self.tree(&tip)?])?.into();
-        }
-        Ok(Revisions {
-            trees,
-            messages: self.git.ask(&[&LOG[..], &["--format=%B", &format!("^{tip}")], &parents, &["--"]].concat())?,
-            is_checked_out: head.is_none() || self.commit("HEAD") == Some(last),
-            base: shared,
-            targets: self.targets(base, head.unwrap_or("HEAD")),
-        })
-    }
-
-    /// The base's branch and the head's. A base that is no branch is taken to be on the default one.
-    fn targets(&self, base: &str, head: &str) -> BTreeSet<String> {
-        let branch = |revision: &str| {
-            let full =
-                self.git.ask(&["rev-parse", "--verify", "--symbolic-full-name", "--end-of-options", revision]).ok()?;
-            let remote = full.strip_prefix("refs/remotes/").and_then(|rest| Some(rest.split_once('/')?.1));
-            remote.or(full.strip_prefix("refs/heads/")).map(str::to_owned)
-        };
-        let named = if base == "HEAD" { None } else { branch(base) };
-        let usual = || branch("origin/HEAD").into_iter().chain(["main", "master"].map(str::to_owned)).collect();
-        named
-            .map_or_else(usual, |named| vec![named])
-            .into_iter()
-            .chain(branch(head))
-            .chain(["HEAD".to_owned()])
-            .collect()
-    }
-
     /// The tree at a tag or commit that a manifest names, if this clone has it.
     pub(crate) fn fixed(&self, revision: &str) -> Option<Arc<Tree>> {
         let is_hash = revision.len() >= 7 && revision.bytes().all(|byte| byte.is_ascii_hexdigit());
         let tag = format!("refs/tags/{}", revision.trim_start_matches("refs/tags/"));
-        self.named(&tag).or_else(|| self.named(is_hash.then_some(revision)?))
+        self.named(&tag).or_else(|| if is_hash { self.named(revision) } else { None })
     }
 
     /// The tree that a branch or a range of versions stands for today.
@@ -207,34 +154,24 @@ impl Repository {
         self.store.ensure_whole()
     }
 
-    fn commit(&self, revision: &str) -> Option<String> {
+    pub(super) fn commit(&self, revision: &str) -> Option<String> {
         self.git.ask(&["rev-parse", "--verify", "--quiet", "--end-of-options", &format!("{revision}^{{commit}}")]).ok()
     }
 
-    fn required(&self, revision: &str) -> Result<String> {
-        self.commit(revision).with_context(|| {
-            let branch = revision.trim_start_matches("origin/");
-            let fetch = format!("git fetch origin {branch}:refs/remotes/origin/{branch}");
-            let deepen =
-                if self.is_shallow() { ". The clone is shallow too: ".to_owned() + DEEPEN } else { String::new() };
-            format!("this clone has no revision {revision:?}: run `{fetch}`, and name origin/{branch}{deepen}")
-        })
-    }
-
-    fn is_shallow(&self) -> bool {
+    pub(super) fn is_shallow(&self) -> bool {
         self.git.ask(&["rev-parse", "--is-shallow-repository"]).is_ok_and(|answer| answer == "true")
     }
 
     fn named(&self, revision: &str) -> Option<Arc<Tree>> {
-        let known = self.trees.lock().unwrap_or_else(PoisonError::into_inner).get(revision).cloned();
+        let known = self.trees.lock().get(revision).cloned();
         known.unwrap_or_else(|| {
             let tree = self.commit(revision).and_then(|commit| self.tree(&commit).ok());
-            self.trees.lock().unwrap_or_else(PoisonError::into_inner).insert(revision.to_owned(), tree.clone());
+            self.trees.lock().insert(revision.to_owned(), tree.clone());
             tree
         })
     }
 
-    fn tree(&self, commit: &str) -> Result<Arc<Tree>> {
+    pub(super) fn tree(&self, commit: &str) -> Result<Arc<Tree>> {
         Ok(self.listed(&["ls-tree", "-r", "-z", "--full-tree", commit], 2)?.into())
     }
 

@@ -29,7 +29,7 @@ pub(super) enum Entry {
 impl Tree {
     /// The text of a file, if there is one at that path.
     pub fn text_of(&self, path: &str) -> Result<Option<String>> {
-        self.entries.get(&self.resolve(path)?).map(|_| self.file(path)?.text(path)).transpose()
+        if self.has(&self.resolve(path)?) { self.file(path)?.text(path).map(Some) } else { Ok(None) }
     }
 
     /// The paths at which the two differ. A submodule that either cannot follow is one path.
@@ -75,7 +75,7 @@ impl Tree {
     }
 
     pub(crate) fn is_folder(&self, path: &str) -> bool {
-        self.ensure_folder(path).is_ok()
+        self.resolve(path).is_ok_and(|real| self.entries_below(&real).next().is_some())
     }
 
     pub(crate) fn ensure_folder(&self, path: &str) -> Result<()> {

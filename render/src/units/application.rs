@@ -27,11 +27,26 @@ pub(super) fn plan(definition: &Value, planner: &Planner, recipe: &mut Recipe) -
         sources => sources,
     };
     let application = Application { name: definition.name(), sources, planner };
-    for source in sources {
+    for source in sources.iter().filter(|source| !is_only_for_values(source)) {
         let step = recipe.attempt(|recipe| application.step(source, recipe));
-        recipe.steps.extend(step.flatten());
+        recipe.steps.extend(step);
     }
     Ok(())
+}
+
+/// Whether other sources only read its files, as `$ref/values.yaml`.
+fn is_only_for_values(source: &Value) -> bool {
+    !source["ref"].is_null() && source.text("path").is_none() && remote_chart_of(source).is_none()
+}
+
+/// The chart's repository and its name. The URL of an OCI artifact has both.
+fn remote_chart_of(source: &Value) -> Option<(&str, &str)> {
+    let url = source.text("repoURL").unwrap_or_default();
+    match source.text("chart") {
+        Some(name) => Some((url, name)),
+        None if url.starts_with("oci://") => url.rsplit_once('/'),
+        None => None,
+    }
 }
 
 struct Application<'a> {
@@ -44,37 +59,36 @@ struct Application<'a> {
 type Folder<'a> = (&'a Tree, &'a str);
 
 impl Application<'_> {
-    /// None for a source that only lends its files to others.
-    fn step(&self, source: &Value, recipe: &mut Recipe) -> Result<Option<Step>> {
+    fn step(&self, source: &Value, recipe: &mut Recipe) -> Result<Step> {
         let (url, version) = (source.text("repoURL").unwrap_or_default(), source.scalar("targetRevision"));
-        let artifact = url.starts_with("oci://").then(|| url.rsplit_once('/')).flatten();
-        if let Some((url, name)) = source.text("chart").map(|name| (url, name)).or(artifact) {
+        if let Some((url, name)) = remote_chart_of(source) {
             let chart = self.planner.remote_chart(Remote::new(url, name, version), None, recipe);
-            return self.install(chart, source, None, recipe).map(Some);
+            return self.install(chart, source, None, recipe);
         }
-        let Some(path) = source.text("path").or(source["ref"].is_null().then_some(".")) else { return Ok(None) };
-        let (folder, version) = (paths::from_root(path)?, version.as_deref().unwrap_or("HEAD"));
+        let folder = paths::from_root(source.text("path").unwrap_or("."))?;
+        let version = version.as_deref().unwrap_or("HEAD");
         if let Some(copy) = self.planner.mapped_chart(&format!("{url}/{folder}"), version, recipe).transpose() {
-            return self.install(copy, source, None, recipe).map(Some);
+            return self.install(copy, source, None, recipe);
         }
         let tree = match self.checkout(source, &folder, recipe) {
             Ok(tree) => tree,
             // Its values may be here all the same.
-            Err(error) => return self.install(Err(error), source, None, recipe).map(Some),
+            Err(error) => return self.install(Err(error), source, None, recipe),
         };
         let found = self.planner.ensure_known(&tree, &folder, recipe).and_then(|()| recipe.look_for(&tree, &folder));
         if let Err(error) = found.and_then(|real| tree.ensure_folder(&real)) {
-            return self.install(Err(error), source, Some((&tree, &folder)), recipe).map(Some);
+            return self.install(Err(error), source, Some((&tree, &folder)), recipe);
         }
         let mut source = source.clone();
         for name in [".argocd-source.yaml".to_owned(), format!(".argocd-source-{}.yaml", self.name)] {
             let path = paths::child(&folder, &name);
-            if tree.may_be_file(&path) {
-                let overrides = recipe.attempt(|recipe| recipe.read(&tree, &path)?.map(&path));
-                overrides.iter().for_each(|overrides| json_patch::merge(&mut source, overrides));
+            if tree.may_be_file(&path)
+                && let Some(overrides) = recipe.attempt(|recipe| recipe.read(&tree, &path)?.map(&path))
+            {
+                json_patch::merge(&mut source, &overrides);
             }
         }
-        self.step_in((&tree, &folder), &source, recipe).map(Some)
+        self.step_in((&tree, &folder), &source, recipe)
     }
 
     fn step_in(&self, (tree, folder): Folder, source: &Value, recipe: &mut Recipe) -> Result<Step> {
@@ -116,29 +130,33 @@ impl Application<'_> {
     ) -> Result<Step> {
         let helm = &source["helm"];
         let (mut values, mut own_values, mut overrides) = (data::empty_map(), Vec::new(), Vec::new());
-        let mut faults = Vec::new();
+        let mut errors = Vec::new();
         for file in helm.texts("valueFiles") {
             let mut add = || {
                 if folder.is_none() && !file.starts_with('$') && !file.contains("://") {
-                    own_values.extend(own_values.is_empty().then(|| "values.yaml".to_owned()));
+                    if own_values.is_empty() {
+                        own_values.push("values.yaml".to_owned());
+                    }
                     own_values.push(paths::from_root(file)?);
                 } else if let Some(blob) = self.file(file, folder, helm.is_true("ignoreMissingValueFiles"), recipe)? {
                     data::merge(&mut values, &blob.values(file)?);
                 }
                 Ok(())
             };
-            faults.extend(add().err());
+            errors.extend(add().err());
         }
         let mut texts = Vec::new();
         for parameter in helm.items("fileParameters") {
             let [name, path] = ["name", "path"].map(|key| parameter.text(key).unwrap_or_default());
             match self.file(path, folder, false, recipe).and_then(|blob| blob.map(|blob| blob.text(path)).transpose()) {
                 Ok(text) => texts.push((name, text.unwrap_or_default())),
-                Err(error) => faults.push(error),
+                Err(error) => errors.push(error),
             }
         }
         let chart = chart?;
-        faults.into_iter().next().map_or(Ok(()), Err::<(), anyhow::Error>)?;
+        if let Some(first) = errors.into_iter().next() {
+            return Err(first);
+        }
 
         match (&helm["valuesObject"], helm.text("values")) {
             (inline @ Value::Object(_), _) => data::merge(&mut values, inline),
@@ -164,7 +182,7 @@ impl Application<'_> {
     }
 
     /// A file by its path from the chart, from the root, or from the root of the source that `$name/` stands for.
-    fn file(&self, file: &str, folder: Option<Folder>, may_lack: bool, recipe: &mut Recipe) -> Result<Option<Blob>> {
+    fn file(&self, file: &str, folder: Option<Folder>, is_optional: bool, recipe: &mut Recipe) -> Result<Option<Blob>> {
         if let Some((scheme, path)) = file.split_once("://") {
             // A plugin such as helm-secrets reads it from the repository.
             if !scheme.starts_with("http") {
@@ -172,14 +190,14 @@ impl Application<'_> {
             }
             bail!("values from a URL or a plugin are not supported");
         }
-        let lent = file.strip_prefix('$').and_then(|rest| rest.split_once('/'));
-        let lender =
-            lent.and_then(|(name, path)| Some((self.sources.iter().find(|source| source["ref"] == name)?, path)));
+        let reference = file.strip_prefix('$').and_then(|rest| rest.split_once('/'));
+        let ref_source =
+            reference.and_then(|(name, path)| Some((self.sources.iter().find(|source| source["ref"] == name)?, path)));
         let checkout;
-        let (tree, path) = match (lender, folder) {
-            (Some((lender, path)), _) => {
+        let (tree, path) = match (ref_source, folder) {
+            (Some((ref_source, path)), _) => {
                 let path = paths::from_root(path)?;
-                checkout = self.checkout(lender, if may_lack { "" } else { &path }, recipe)?;
+                checkout = self.checkout(ref_source, if is_optional { "" } else { &path }, recipe)?;
                 (&*checkout, path)
             }
             (None, Some((tree, _))) if file.starts_with('/') => (tree, paths::from_root(file)?),
@@ -187,7 +205,7 @@ impl Application<'_> {
             (None, None) => bail!("{file} is not in the repository, and no source has such a ref"),
         };
         self.planner.ensure_known(tree, &path, recipe)?;
-        (tree.may_be_file(&path) || !may_lack).then(|| recipe.read(tree, &path)).transpose()
+        if is_optional && !tree.may_be_file(&path) { Ok(None) } else { recipe.read(tree, &path).map(Some) }
     }
 }
 
@@ -204,7 +222,9 @@ fn edited(mut top: Value, options: &Value) -> Value {
         "includeSelectors": !options.is_true("labelWithoutSelector"),
         "includeTemplates": options.is_true("labelIncludeTemplates"),
     });
-    overlay::append(&mut top, "labels", options["commonLabels"].is_object().then_some(labels));
+    if options["commonLabels"].is_object() {
+        overlay::append(&mut top, "labels", [labels]);
+    }
     overlay::append(&mut top, "patches", options.items("patches").to_vec());
     overlay::append(&mut top, "components", options.items("components").to_vec());
     let count = |entry: &Value| entry.scalar("count").and_then(|count| count.parse::<u32>().ok());

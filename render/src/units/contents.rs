@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use super::recipe::{Chart, Install, Recipe, Step};
 use crate::{
-    data::{self, Data, title_of},
+    data::{self, Data, ObjectKey},
     source::Files,
 };
 
@@ -19,8 +19,10 @@ const REWRITING: [&str; 5] = ["replacements", "vars", "transformers", "generator
 
 #[derive(Default)]
 pub(crate) struct Contents {
-    /// The titles of its objects as they are written, and of its charts' releases.
-    pub titles: BTreeSet<String>,
+    /// Its objects as they are written, except Namespaces.
+    pub objects: BTreeSet<ObjectKey>,
+    /// Its Helm releases, each with its chart.
+    releases: BTreeSet<String>,
     /// The names of its objects by kind, before any prefix or suffix.
     names: HashMap<String, Vec<String>>,
     namespaces: HashSet<String>,
@@ -59,6 +61,11 @@ impl Contents {
         }
         recipe.installs().for_each(|install| contents.add_install(install));
         contents
+    }
+
+    /// What no other unit of the same cluster would also deploy.
+    pub fn titles(&self) -> impl Iterator<Item = String> {
+        self.objects.iter().map(ObjectKey::to_string).chain(self.releases.iter().cloned())
     }
 
     /// Whether its objects may include units that read other parts of the repository.
@@ -106,7 +113,9 @@ impl Contents {
     fn add_object(&mut self, object: &Value) {
         let (group, kind) = (object.group(), object.kind());
         self.add_name(kind, object.name());
-        self.titles.extend((kind != "Namespace").then(|| title_of(object)));
+        if kind != "Namespace" {
+            self.objects.insert(ObjectKey::of(object));
+        }
         self.namespaces.insert(object.namespace().to_owned());
         self.has_kustomizations |= group == "kustomize.toolkit.fluxcd.io";
         self.has_applications |= group == "argoproj.io" && kind.starts_with("Application");
@@ -125,10 +134,9 @@ impl Contents {
 
     fn add_kustomization(&mut self, kustomization: &Value) {
         for (key, kind) in [("configMapGenerator", "ConfigMap"), ("secretGenerator", "Secret")] {
-            kustomization
-                .items(key)
-                .iter()
-                .for_each(|entry| self.add_name(kind, entry.text("name").unwrap_or_default()));
+            for entry in kustomization.items(key) {
+                self.add_name(kind, entry.text("name").unwrap_or_default());
+            }
             if kustomization.kind().eq_ignore_ascii_case(key) {
                 self.add_name(kind, "");
             }
@@ -180,7 +188,7 @@ impl Contents {
         let parts = install.chart.parts();
         self.has_charts = true;
         self.is_open |= parts.iter().any(is_own);
-        self.titles.insert(format!("release {} of {}", install.release, install.chart.name()));
+        self.releases.insert(format!("release {} of {}", install.release, install.chart.name()));
         self.namespaces.insert(install.namespace.clone());
         self.values.insert(install.release.clone());
         self.values.extend(install.overrides.iter().filter_map(|flag| flag.rsplit('=').next()).map(str::to_owned));

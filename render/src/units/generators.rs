@@ -34,9 +34,12 @@ impl Generators<'_> {
     /// Each value with its parameters put in. After a fault, those that are not known become stand-ins.
     pub fn fill(&self, jobs: &[(&Value, &Value)], recipe: &mut Recipe) -> Result<Vec<Value>> {
         let fill = |engine| template::filled(jobs, self.is_go, engine, &self.budget);
-        let exact =
-            if recipe.fault.is_none() { recipe.attempt(|_| fill(Some(self.planner.around.templates))) } else { None };
-        exact.map_or_else(|| fill(None), Ok)
+        if recipe.fault.is_none()
+            && let Some(exact) = recipe.attempt(|_| fill(Some(self.planner.around.templates)))
+        {
+            return Ok(exact);
+        }
+        fill(None)
     }
 
     fn elements(&self, generator: &Value, recipe: &mut Recipe) -> Result<Vec<Value>> {
@@ -72,7 +75,9 @@ impl Generators<'_> {
         let seconds = self.fill(&firsts.iter().map(|parameters| (&bare, parameters)).collect::<Vec<_>>(), recipe)?;
         let mut product = Vec::new();
         for (parameters, mut second) in firsts.iter().zip(seconds) {
-            values.iter().for_each(|values| data::set(&mut second, &["git", "values"], values.clone()));
+            if let Some(values) = &values {
+                data::set(&mut second, &["git", "values"], values.clone());
+            }
             for mut element in self.run(&second, recipe) {
                 data::merge(&mut element, parameters);
                 self.budget.spend(weight(&element))?;
@@ -89,18 +94,10 @@ impl Generators<'_> {
     fn git(&self, options: &Value, recipe: &mut Recipe) -> Result<Vec<Value>> {
         let is_files = options.items("directories").is_empty();
         let patterns = options.items(if is_files { "files" } else { "directories" });
-        let fixed = patterns
-            .first()
-            .and_then(|first| first.text("path"))
-            .unwrap_or_default()
-            .split(['*', '?', '[', '{'])
-            .next();
-        let tree = self.planner.checkout(
-            options.text("repoURL"),
-            options.scalar("revision").as_deref(),
-            paths::parent(fixed.unwrap_or_default()),
-            recipe,
-        )?;
+        let first = patterns.first().and_then(|first| first.text("path")).unwrap_or_default();
+        let folder = paths::parent(first.split(['*', '?', '[', '{']).next().unwrap_or_default());
+        let tree =
+            self.planner.checkout(options.text("repoURL"), options.scalar("revision").as_deref(), folder, recipe)?;
 
         let mut elements = Vec::new();
         for path in matching(&tree, patterns, is_files)? {
@@ -144,7 +141,7 @@ impl Generators<'_> {
             data::merge(&mut flat, &numbered.chain([("path".to_owned(), folder)]).collect());
             flat
         };
-        self.shaped(&prefix.into_iter().fold(parameters, |parameters, prefix| json!({prefix: parameters})))
+        self.shaped(&if let Some(prefix) = prefix { json!({prefix: parameters}) } else { parameters })
     }
 
     fn shaped(&self, parameters: &Value) -> Value {
@@ -157,19 +154,12 @@ fn matching<'a>(tree: &'a Tree, patterns: &[Value], is_files: bool) -> Result<BT
     let mut globs = Vec::new();
     for pattern in patterns {
         let path = pattern.text("path").unwrap_or_default().trim_start_matches("./").trim_end_matches('/');
-        globs.push((
-            GlobBuilder::new(&wildcards(path)).literal_separator(!is_files).build()?.compile_matcher(),
-            pattern.is_true("exclude"),
-        ));
+        let glob = GlobBuilder::new(&wildcards(path)).literal_separator(!is_files).build()?;
+        globs.push((glob.compile_matcher(), pattern.is_true("exclude")));
     }
-    let candidates: BTreeSet<_> = match is_files {
-        true => tree.paths().collect(),
-        false => tree
-            .paths()
-            .flat_map(paths::ancestors)
-            .filter(|folder| !folder.is_empty() && !paths::is_hidden(folder))
-            .collect(),
-    };
+    let folders =
+        tree.paths().flat_map(paths::ancestors).filter(|folder| !folder.is_empty() && !paths::is_hidden(folder));
+    let candidates: BTreeSet<_> = if is_files { tree.paths().collect() } else { folders.collect() };
     let verdict =
         |path: &str| globs.iter().filter(|(glob, _)| glob.is_match(path)).map(|(_, excludes)| *excludes).max();
     Ok(candidates.into_iter().filter(|path| verdict(path) == Some(false)).collect())

@@ -31,8 +31,9 @@ pub(super) fn plan(definition: &Value, planner: &Planner, recipe: &mut Recipe) -
         let text = source.as_ref().and_then(|source| data::payload(source).filter(|(own, _)| *own == key).last());
         match (text, reference.text("targetPath")) {
             (Some((_, Some(text))), None) if !text.starts_with(data::UNKNOWN) => {
-                let layer = recipe.attempt(|_| data::map_in(&format!("{key} of {kind} {name}"), &text));
-                layer.iter().for_each(|layer| data::merge(&mut values, layer));
+                if let Some(layer) = recipe.attempt(|_| data::map_in(&format!("{key} of {kind} {name}"), &text)) {
+                    data::merge(&mut values, &layer);
+                }
             }
             // Flux's code lets `values` win over this, though its manual does not.
             (Some(_), Some(path)) if !spec["values"].at(path).is_null() => {}

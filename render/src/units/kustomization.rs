@@ -58,11 +58,8 @@ pub(super) fn top_of(tree: &Tree, folder: &str, ignore: Option<&str>, recipe: &m
     }
     let ignored = Ignored::in_folder(tree, folder, ignore, recipe)?;
     let mut resources = Vec::new();
-    for path in tree
-        .files_below(folder)?
-        .iter()
-        .filter(|path| (paths::is_yaml(path) || is_kustomization(path)) && !ignored.has(path))
-    {
+    let is_resource = |path: &&String| (paths::is_yaml(path) || is_kustomization(path)) && !ignored.has(path);
+    for path in tree.files_below(folder)?.iter().filter(is_resource) {
         let above = paths::ancestors(path).take_while(|above| *above != folder);
         let whole = above.filter(|above| kustomization_in(tree, above).is_some()).last().unwrap_or(path);
         resources.extend(paths::below(whole, folder).filter(|name| *name != "statewarden.yaml").map(str::to_owned));

@@ -26,7 +26,7 @@ pub(crate) use self::{
     contents::Contents,
     helm_release::identity,
     ownership::Ownership,
-    planner::{Answer, Known, Planner, Question, Referable, Surroundings},
+    planner::{Answer, Known, Planner, Referable, Surroundings},
     recipe::{Chart, Install, Overlay, Recipe, Step},
     root::Root,
     survey::{Survey, is_kustomization, kustomization_in},

@@ -192,7 +192,9 @@ impl Gathering<'_> {
                     self.recipe.unknown.insert(format!("what the plugin {kind} {name} makes"));
                     continue;
                 }
-                level.edits.extend((key == "transformers").then(|| configuration.to_string()));
+                if key == "transformers" {
+                    level.edits.insert(configuration.to_string());
+                }
                 let mut copier = InFolder { gathering: self, folder, key: kind, level };
                 let checked = allow_list::plugin(configuration, &mut copier)?;
                 kept.push(copier.text(&checked.to_string()));
@@ -241,7 +243,9 @@ impl Gathering<'_> {
                 Some(file) => gathering.file(&paths::join(folder, file)?)?.values(file),
                 None => Ok(layer),
             });
-            layer.iter().for_each(|layer| data::merge(&mut values, layer));
+            if let Some(layer) = layer {
+                data::merge(&mut values, &layer);
+            }
         }
         let name = entry.text("name").context("an entry of helmCharts has no name")?;
         let local = paths::join(&paths::join(folder, home.unwrap_or("charts"))?, name)?;

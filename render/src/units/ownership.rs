@@ -48,11 +48,7 @@ impl Ownership {
 
 fn urls_in(object: &Value) -> impl Iterator<Item = &str> {
     let spec = object.pointer("/spec/template/spec").unwrap_or(&object["spec"]);
-    let sources = spec
-        .items("sources")
-        .iter()
-        .chain([&spec["source"], spec.at("sourceHydrator.drySource")])
-        .filter_map(|source| source.text("repoURL"));
+    let sources = data::argo_cd_sources(spec).filter_map(|source| source.text("repoURL"));
     sources.chain(if object.kind() == "GitRepository" { spec.text("url") } else { None })
 }
 

@@ -2,7 +2,7 @@
 
 use std::{
     cell::RefCell,
-    collections::{BTreeSet, HashMap, hash_map::Entry},
+    collections::{BTreeSet, HashMap},
     sync::Arc,
 };
 
@@ -11,7 +11,7 @@ use serde_json::Value;
 
 use super::{artifact, ownership::Ownership, recipe::Recipe, survey::Survey};
 use crate::{
-    data::{Data, title_of},
+    data::{Data, ObjectKey},
     source::{LocalChart, Repository, Tree},
 };
 
@@ -21,9 +21,9 @@ const REFERABLE: [&str; 6] = ["ConfigMap", "Secret", "GitRepository", "HelmRepos
 /// Fills Go templates, each given as its `text` and `parameters`.
 pub(crate) type TemplateEngine<'a> = &'a (dyn Fn(&[Value]) -> Result<Vec<String>> + Sync);
 
-/// The objects that units may refer to, by title.
+/// The objects that units may refer to, by key.
 #[derive(Default, PartialEq)]
-pub(crate) struct Referable(pub HashMap<String, Arc<Value>>);
+pub(crate) struct Referable(pub HashMap<ObjectKey, Arc<Value>>);
 
 /// What is the same for all the units of a revision.
 pub(crate) struct Surroundings<'a> {
@@ -44,7 +44,7 @@ pub(crate) struct Planner<'a> {
     /// The change takes the unit to another branch or range, so neither can be taken to follow the change.
     pub(super) has_switched: bool,
     /// The recipe holds for as long as these get the same answers.
-    pub asked: RefCell<Vec<(Question, Answer)>>,
+    pub asked: RefCell<Vec<(ObjectKey, Answer)>>,
 }
 
 /// The objects of a unit's cluster.
@@ -55,15 +55,13 @@ pub(crate) struct Known<'a> {
     pub written: &'a Referable,
 }
 
-/// A kind, a namespace and a name.
-pub(crate) type Question = [String; 3];
 /// The object, and whether it has been rendered.
 pub(crate) type Answer = Option<(Arc<Value>, bool)>;
 
 impl Known<'_> {
-    pub fn answer(self, question: &Question) -> Answer {
-        let rendered = self.rendered.find(question).map(|object| (object.clone(), true));
-        rendered.or_else(|| Some((self.written.find(question)?.clone(), false)))
+    pub fn answer(self, key: &ObjectKey) -> Answer {
+        let rendered = self.rendered.find(key).map(|object| (object.clone(), true));
+        rendered.or_else(|| Some((self.written.find(key)?.clone(), false)))
     }
 }
 
@@ -72,59 +70,54 @@ impl Referable {
         REFERABLE.contains(&object.kind())
     }
 
-    /// Of two with one title, the later counts.
+    /// Of two with one key, the later counts.
     pub fn among<'a>(objects: impl IntoIterator<Item = &'a Value>) -> Self {
-        Self(objects.into_iter().flat_map(titled).collect())
+        Self(objects.into_iter().flat_map(keyed).collect())
     }
 
-    /// Without the titles that have several different objects.
+    /// Without the keys that have several different objects.
     pub fn unambiguous<'a>(objects: impl IntoIterator<Item = &'a Value>) -> Self {
-        let mut found = HashMap::new();
-        for (title, object) in objects.into_iter().flat_map(titled) {
-            match found.entry(title) {
-                Entry::Vacant(slot) => drop(slot.insert(Some(object))),
-                Entry::Occupied(mut slot) if *slot.get() != Some(object) => drop(slot.insert(None)),
-                Entry::Occupied(_) => {}
+        let (mut found, mut ambiguous) = (HashMap::new(), BTreeSet::new());
+        for (key, object) in objects.into_iter().flat_map(keyed) {
+            if found.insert(key.clone(), object.clone()).is_some_and(|earlier| earlier != object) {
+                ambiguous.insert(key);
             }
         }
-        Self(found.into_iter().filter_map(|(title, object)| Some((title, object?))).collect())
+        found.retain(|key, _| !ambiguous.contains(key));
+        Self(found)
     }
 
     /// One without a namespace serves in any.
-    fn find(&self, [kind, namespace, name]: &Question) -> Option<&Arc<Value>> {
-        self.0.get(&format!("{kind} {namespace}/{name}")).or_else(|| self.0.get(&format!("{kind} /{name}")))
+    fn find(&self, key: &ObjectKey) -> Option<&Arc<Value>> {
+        self.0.get(key).or_else(|| self.0.get(&ObjectKey::new(&key.kind, "", &key.name)))
     }
 
     pub fn without(&self, kind: &str) -> Self {
-        Self(
-            self.0
-                .iter()
-                .filter(|(_, object)| object.kind() != kind)
-                .map(|(title, it)| (title.clone(), it.clone()))
-                .collect(),
-        )
+        let mut others = self.0.clone();
+        others.retain(|key, _| key.kind != kind);
+        Self(others)
     }
 
-    /// The objects that differ from those with their titles in another.
+    /// The objects that differ from those with their keys in another.
     pub fn differing<'a>(&'a self, other: &'a Self) -> impl Iterator<Item = &'a Value> {
         let only_in =
-            |own: &'a Self, other: &'a Self| own.0.iter().filter(|(title, object)| other.0.get(*title) != Some(object));
+            |own: &'a Self, other: &'a Self| own.0.iter().filter(|(key, object)| other.0.get(*key) != Some(object));
         only_in(self, other).chain(only_in(other, self)).map(|(_, object)| &**object)
     }
 }
 
 /// An ArtifactGenerator stands for each artifact that it makes.
-fn titled(object: &Value) -> Vec<(String, Arc<Value>)> {
-    let titles: Vec<_> = match object.kind() {
+fn keyed(object: &Value) -> Vec<(ObjectKey, Arc<Value>)> {
+    let keys: Vec<_> = match object.kind() {
         artifact::GENERATOR => {
             let names = object.items("spec.artifacts").iter().filter_map(|artifact| artifact.text("name"));
-            names.map(|name| format!("{} {}/{name}", artifact::KIND, object.namespace())).collect()
+            names.map(|name| ObjectKey::new(artifact::KIND, object.namespace(), name)).collect()
         }
-        _ if Referable::takes(object) => vec![title_of(object)],
+        _ if Referable::takes(object) => vec![ObjectKey::of(object)],
         _ => return Vec::new(),
     };
     let object = Arc::new(object.clone());
-    titles.into_iter().map(|title| (title, object.clone())).collect()
+    keys.into_iter().map(|key| (key, object.clone())).collect()
 }
 
 impl<'a> Planner<'a> {
@@ -138,10 +131,10 @@ impl<'a> Planner<'a> {
 
     /// An object that a unit refers to. The recipe records it, or that it is missing.
     pub(super) fn find(&self, kind: &str, namespace: &str, name: &str, recipe: &mut Recipe) -> Option<Value> {
-        let question = [kind, namespace, name].map(str::to_owned);
-        let supplied = self.around.supplied.find(&question).map(|object| (object.clone(), true));
-        let answer = self.known.answer(&question);
-        self.asked.borrow_mut().push((question, answer.clone()));
+        let key = ObjectKey::new(kind, namespace, name);
+        let supplied = self.around.supplied.find(&key).map(|object| (object.clone(), true));
+        let answer = self.known.answer(&key);
+        self.asked.borrow_mut().push((key, answer.clone()));
         let answer = supplied.or(answer);
         if !matches!(answer, Some((_, true))) {
             recipe.missing.insert((kind.to_owned(), name.to_owned()));

@@ -189,18 +189,17 @@ impl Chart {
 
 impl Install {
     pub fn new(chart: Chart, release: String, namespace: String, values: Value) -> Self {
-        let (own_values, overrides, post_renderers) = (Vec::new(), Vec::new(), Vec::new());
         Self {
             chart,
             release,
             namespace,
-            own_values,
+            own_values: Vec::new(),
             values,
-            overrides,
+            overrides: Vec::new(),
             is_upgrade: false,
             with_definitions: false,
             with_hooks: true,
-            post_renderers,
+            post_renderers: Vec::new(),
         }
     }
 }

@@ -25,9 +25,8 @@ impl Ignored {
                 rules.push((base.to_owned(), Patterns::new(recipe.read(tree, path)?.text(path)?.lines())?));
             }
         }
-        if let Some(text) = of_source.or(files.is_empty().then_some(IGNORED)) {
-            rules.push((String::new(), Patterns::new(text.lines())?));
-        }
+        let default = if files.is_empty() { IGNORED } else { "" };
+        rules.push((String::new(), Patterns::new(of_source.unwrap_or(default).lines())?));
         Ok(Self(rules))
     }
 

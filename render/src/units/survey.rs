@@ -5,12 +5,12 @@ use std::{
     sync::Arc,
 };
 
+use rayon::prelude::*;
 use serde_json::Value;
 use statewarden_manifests::{InputError, Source};
 
 use crate::{
     data::{self, Data},
-    parallel::in_parallel,
     paths::{self, Patterns},
     source::{Blob, Tree, charts},
 };
@@ -62,11 +62,12 @@ impl Survey {
 
         let candidates: Vec<_> =
             paths.iter().filter(|path| paths::is_yaml_or_json(path) && !is_kustomization(path)).collect();
-        let roles = in_parallel(&candidates, |path| match holder_of(path) {
+        let role_of = |path: &str| match holder_of(path) {
             Some(chart) if libraries.contains(&chart) => Role::Other,
             Some(chart) => role_in_chart(&tree, path, chart),
             None => manifest(&tree, path).map_or(Role::Other, Role::Manifest),
-        });
+        };
+        let roles: Vec<_> = candidates.par_iter().map(|path| role_of(path)).collect();
         let (mut manifests, mut values) = (BTreeMap::new(), BTreeMap::new());
         for (path, role) in candidates.iter().zip(roles) {
             match role {
@@ -77,10 +78,8 @@ impl Survey {
         }
 
         let [mut overlays, mut components, mut included, mut environments] = [(); 4].map(|()| BTreeSet::new());
-        for path in paths
-            .iter()
-            .filter(|path| is_kustomization(path) && !holder_of(path).is_some_and(|chart| is_helms(path, &chart)))
-        {
+        let is_read_by_helm = |path: &str| holder_of(path).is_some_and(|chart| is_helms(path, &chart));
+        for path in paths.iter().filter(|path| is_kustomization(path) && !is_read_by_helm(path)) {
             let (folder, kustomization) = (paths::parent(path), read(&tree, path));
             overlays.insert(folder.to_owned());
             if kustomization.kind() == "Component" {
@@ -94,18 +93,7 @@ impl Survey {
             }
         }
         let has_charts = tree.paths().any(|path| paths::name(path) == "Chart.yaml" || path.ends_with(".tgz"));
-        Self {
-            has_charts,
-            tree: tree.clone(),
-            manifests,
-            charts,
-            libraries,
-            values,
-            overlays,
-            components,
-            included,
-            environments,
-        }
+        Self { has_charts, tree, manifests, charts, libraries, values, overlays, components, included, environments }
     }
 
     pub fn objects(&self) -> impl Iterator<Item = (&str, &Value)> {

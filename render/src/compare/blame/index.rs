@@ -51,7 +51,9 @@ impl FromIterator<Rc<Edit>> for Index {
             ];
             for term in terms.into_iter().chain(is_about_storage(&edit).then_some(Term::Storage)) {
                 let edits = index.0.entry(term).or_default();
-                edits.extend((edits.len() < MOST_PER_TERM).then(|| edit.clone()));
+                if edits.len() < MOST_PER_TERM {
+                    edits.push(edit.clone());
+                }
             }
         }
         index

@@ -110,7 +110,8 @@ impl Blame {
     fn edits_of(&self, path: &str) -> Vec<Rc<Edit>> {
         let read = || {
             let text = |tree: &Arc<Tree>| {
-                tree.resolve(path).ok().filter(|real| real == path).and_then(|_| tree.text_of(path).ok()?)
+                let is_link = tree.resolve(path).ok()? != path;
+                if is_link { None } else { tree.text_of(path).ok()? }
             };
             let [old, new] = self.trees.each_ref().map(|tree| text(tree).unwrap_or_default());
             let mut all = edits(path, &old, &new);

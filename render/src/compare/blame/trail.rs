@@ -75,7 +75,9 @@ impl<'a> Trails<'a> {
                 upstream.extend(node.parent.as_deref());
                 for object in node.plan.unit.definition().into_iter().chain(&node.plan.recipe.references) {
                     upstream.extend(self.holders.get(&title_of(object)));
-                    objects.extend((distance == 0).then(|| (object.kind().to_owned(), object.name().to_owned())));
+                    if distance == 0 {
+                        objects.insert((object.kind().to_owned(), object.name().to_owned()));
+                    }
                     add_settings("", object, &mut settings[side]);
                 }
             }
