@@ -7,13 +7,13 @@ use base64::{Engine, engine::general_purpose::STANDARD};
 use serde_json::Value;
 use statewarden_manifests::parse_documents;
 
-use crate::fault::Mistake;
+use crate::error::Misconfiguration;
 
-/// Begins the text that stands for a value which is not in the repository.
+/// The prefix of each placeholder for a value that is not in the repository.
 pub const UNKNOWN: &str = "unknown-variable-";
 
-/// The text for an unknown value. It fits in a name, and ends at the first character that is no letter or digit.
-pub(crate) fn stand_in(name: &str) -> String {
+/// The placeholder for an unknown value. It fits in a name, and ends at the first character that is no letter or digit.
+pub(crate) fn placeholder(name: &str) -> String {
     UNKNOWN.chars().chain(name.chars().filter(char::is_ascii_alphanumeric).map(|c| c.to_ascii_lowercase())).collect()
 }
 
@@ -26,7 +26,7 @@ pub(crate) trait Data {
         self.at(path).as_str().filter(|text| !text.is_empty())
     }
 
-    /// The same, or a number or boolean that someone did not quote.
+    /// The text at a path, or a number or boolean that someone did not quote.
     fn scalar(&self, path: &str) -> Option<String> {
         match self.at(path) {
             value @ (Value::Number(_) | Value::Bool(_)) => Some(value.to_string()),
@@ -89,7 +89,7 @@ pub(crate) fn map_in(name: &str, text: &str) -> Result<Value> {
 
 pub(crate) fn first_map(name: &str, documents: &[Value]) -> Result<Value> {
     let value = documents.first().cloned().unwrap_or_else(empty_map);
-    ensure!(value.is_object(), Mistake(format!("{name} must be a map")));
+    ensure!(value.is_object(), Misconfiguration(format!("{name} must be a map")));
     Ok(value)
 }
 

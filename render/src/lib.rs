@@ -13,7 +13,7 @@ mod budget;
 mod build;
 mod compare;
 mod data;
-mod fault;
+mod error;
 mod paths;
 mod program;
 mod prose;
@@ -23,7 +23,8 @@ mod units;
 
 pub use build::is_sandbox_enforced;
 pub use compare::{
-    Account, ChangedPath, Cluster, Comparison, Failure, ListedCluster, ListedUnit, Options, Past, Release, Renderer,
+    Account, BaseHistory, ChangedPath, Cluster, Comparison, Failure, ListedCluster, ListedUnit, Options, ReleaseDiff,
+    Renderer,
 };
 pub use data::UNKNOWN;
 pub use paths::Patterns;

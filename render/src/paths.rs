@@ -89,7 +89,7 @@ impl Patterns {
         self.decide(file) == Some(true)
     }
 
-    /// None if no pattern speaks of the file.
+    /// None if no pattern matches the file.
     pub(crate) fn decide(&self, file: &str) -> Option<bool> {
         let found = self.0.matched_path_or_any_parents(file.trim_start_matches('/'), false);
         (!found.is_none()).then(|| found.is_ignore())

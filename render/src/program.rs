@@ -12,9 +12,9 @@ use std::{
 use anyhow::{Context, Error, Result, anyhow, bail, ensure};
 use statewarden_manifests::limits::SOURCE_BYTES;
 
-use crate::fault::Complaint;
+use crate::error::ToolError;
 
-/// Of a complaint, no more is read.
+/// No more of a program's stderr is read.
 const LOG_BYTES: u64 = 1 << 20;
 
 /// A program that is killed when this is dropped.
@@ -24,7 +24,7 @@ pub(crate) struct Running {
     log: File,
 }
 
-pub(crate) struct Ended {
+pub(crate) struct Finished {
     name: String,
     has_failed: bool,
     /// It was ended by a signal, and so its input may be sound.
@@ -34,7 +34,7 @@ pub(crate) struct Ended {
 }
 
 impl Running {
-    /// Its complaints go to `log`.
+    /// Its stderr goes to `log`.
     pub fn start(name: &str, command: &mut Command, log: File) -> Result<Self> {
         let child = command.stdout(Stdio::piped()).stderr(log.try_clone()?).spawn();
         Ok(Self { name: name.to_owned(), child: child.map_err(|error| cannot_start(name, &error))?, log })
@@ -44,7 +44,7 @@ impl Running {
         &self.child
     }
 
-    pub fn wait(mut self, limit: Duration) -> Result<Ended> {
+    pub fn wait(mut self, limit: Duration) -> Result<Finished> {
         let (name, stdout) = (self.name.clone(), self.child.stdout.take().context("it has no output")?);
         let (sender, receiver) = mpsc::channel();
         thread::spawn(move || {
@@ -60,7 +60,7 @@ impl Running {
         self.log.rewind()?;
         (&self.log).take(LOG_BYTES).read_to_end(&mut log)?;
         let log = String::from_utf8_lossy(&log).into_owned();
-        Ok(Ended { name, has_failed: !status.success(), was_killed: status.code().is_none(), printed, log })
+        Ok(Finished { name, has_failed: !status.success(), was_killed: status.code().is_none(), printed, log })
     }
 }
 
@@ -71,17 +71,17 @@ impl Drop for Running {
     }
 }
 
-impl Ended {
+impl Finished {
     /// As Go's runtime says it.
     pub fn is_out_of_memory(&self) -> bool {
         let signs =
             ["out of memory", "cannot allocate memory", "failed to create new OS thread", "pthread_create failed"];
-        let mut last_words =
+        let mut fatal_lines =
             self.log.lines().filter(|line| line.starts_with("fatal error:") || line.starts_with("runtime"));
-        self.has_failed && last_words.any(|line| signs.iter().any(|sign| line.contains(sign)))
+        self.has_failed && fatal_lines.any(|line| signs.iter().any(|sign| line.contains(sign)))
     }
 
-    /// What it printed, or its last complaint.
+    /// Its stdout, or else the last error on its stderr.
     pub fn output(self) -> Result<Vec<u8>> {
         if !self.has_failed {
             return Ok(self.printed);
@@ -95,11 +95,11 @@ impl Ended {
             [only] => only.to_owned(),
             [first, .., last] => format!("{first}: {last}"),
         };
-        bail!(Complaint(format!("{} failed: {cause}", self.name)))
+        bail!(ToolError(format!("{} failed: {cause}", self.name)))
     }
 }
 
-/// Runs a command with the user's own rights and environment. Its failure shows no mistake in the repository.
+/// Runs a command with the user's own rights and environment. Its failure says nothing about the repository.
 pub(crate) fn output(command: &mut Command, limit: Duration) -> Result<Vec<u8>> {
     let name = command.get_program().display().to_string();
     Running::start(&name, command, tempfile::tempfile()?)?.wait(limit)?.output().map_err(|error| anyhow!("{error}"))
@@ -113,10 +113,10 @@ pub(crate) fn not_installed(name: &str) -> Error {
     anyhow!("{name} is not on PATH: install it, as with `brew install {name}`")
 }
 
-/// A complaint with paths as they are in the repository, and not in a temporary copy.
+/// A tool's error with paths as they are in the repository, and not in a temporary copy.
 pub(crate) fn without(mut error: Error, folders: &[String]) -> Error {
-    if let Some(Complaint(complaint)) = error.downcast_mut() {
-        *complaint = folders.iter().fold(complaint.clone(), |text, folder| text.replace(folder, ""));
+    if let Some(ToolError(message)) = error.downcast_mut() {
+        *message = folders.iter().fold(message.clone(), |text, folder| text.replace(folder, ""));
     }
     error
 }

@@ -35,10 +35,10 @@ pub struct Args {
     /// Write each changed release's two renders to this new folder, as `check` and `migrate` take them
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
-    /// Objects that only the cluster has, such as classes, and ConfigMaps with variables (repeatable)
+    /// Objects that only the cluster has, such as StorageClasses, and ConfigMaps with variables (repeatable)
     #[arg(long, value_name = "PATH")]
     with: Vec<PathBuf>,
-    /// Read what is deployed, and claims and classes, from the cluster
+    /// Read what is deployed, and PersistentVolumeClaims and StorageClasses, from the cluster
     #[arg(long)]
     live: bool,
     #[command(flatten)]
@@ -62,7 +62,7 @@ pub fn run(args: &Args) -> Result<Status> {
     let repository = Repository::open(&args.path)?;
     let base = args.base.as_deref().unwrap_or("HEAD");
     let revisions = repository.revisions(base, args.head.as_deref())?;
-    let RepoSettings { mut settings, local_charts, changes, are_its_own, was_excluded } =
+    let RepoSettings { mut settings, local_charts, changes, is_from_repository, was_excluded } =
         RepoSettings::read(&args.config, &repository, &revisions)?;
     let live = args.live.then(|| Live::connect(&(&args.cluster).into())).transpose()?;
     settings.kube_version = args.kube_version.or(live.as_ref().map(Live::version)).unwrap_or(settings.kube_version);
@@ -70,7 +70,7 @@ pub fn run(args: &Args) -> Result<Status> {
 
     let options = Options {
         excluded: Patterns::new(settings.exclude.iter().map(String::as_str))?,
-        // The change may be the one that mends a pattern.
+        // The change may be the one that fixes a pattern.
         was_excluded: Patterns::new(was_excluded.iter().map(String::as_str)).or_else(|_| Patterns::new([]))?,
         local_charts,
         supplied: existing.manifests.objects(),
@@ -124,7 +124,8 @@ pub fn run(args: &Args) -> Result<Status> {
     if let Some(folder) = &args.out {
         out::write(folder, &comparison, &mut report)?;
     }
-    let report = Allowances::read(&revisions.messages, are_its_own).apply(report, &comparison.failures, &mut settings);
+    let report =
+        Allowances::read(&revisions.messages, is_from_repository).apply(report, &comparison.failures, &mut settings);
     let mut report = report.waiving(&changed, &settings);
     if comparison.clusters.len() == 1 {
         report.findings.iter_mut().for_each(|located| located.clusters.clear());

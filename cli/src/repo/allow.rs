@@ -19,8 +19,8 @@ type Subject = (String, String);
 pub struct Allowances {
     lines: BTreeMap<Subject, Vec<Line>>,
     /// False where the settings come from elsewhere, and so the change has no say.
-    counts: bool,
-    /// In which clusters each finding stands.
+    is_enabled: bool,
+    /// The clusters that have each finding.
     places: HashMap<Subject, BTreeSet<String>>,
     notes: Vec<String>,
 }
@@ -32,13 +32,13 @@ struct Line {
 }
 
 impl Allowances {
-    pub fn read(messages: &str, counts: bool) -> Self {
-        let mut all = Self { lines: BTreeMap::new(), counts, places: HashMap::new(), notes: Vec::new() };
+    pub fn read(messages: &str, is_enabled: bool) -> Self {
+        let mut all = Self { lines: BTreeMap::new(), is_enabled, places: HashMap::new(), notes: Vec::new() };
         // A squashed commit indents the messages that it joins, or lists them.
         let lines = messages.lines().filter_map(|line| line.trim_start_matches([' ', '\t', '*', '-']).split_once(':'));
         for (_, text) in lines.filter(|(key, _)| key.eq_ignore_ascii_case(KEY)) {
             match parse(text) {
-                Ok(_) if !counts => {
+                Ok(_) if !is_enabled => {
                     all.notes.push(format!("{KEY} has no effect, as --config names settings from elsewhere"))
                 }
                 Ok((subject, line)) => all.lines.entry(subject).or_default().push(line),
@@ -49,7 +49,7 @@ impl Allowances {
         all
     }
 
-    /// Applies these lines and the settings' waivers, and has each error that is left say how to let it through.
+    /// Applies these lines and the settings' waivers, and adds to each remaining error how to waive it.
     pub fn apply(mut self, mut report: Report, failures: &[Failure], settings: &mut Settings) -> Report {
         let of_findings =
             report.findings.iter().map(|it| (subject(it.finding.rule.id, &it.finding.object), it.clusters.clone()));
@@ -97,7 +97,7 @@ impl Allowances {
             }
         }
         if located.finding.severity == Severity::Error {
-            located.merge = Some(self.way_through(&located.finding, &subject, &located.clusters));
+            located.merge = Some(self.merge_advice(&located.finding, &subject, &located.clusters));
         }
         if !located.clusters.is_empty() {
             report.findings.push(located);
@@ -115,7 +115,7 @@ impl Allowances {
             Some(reason) => report.notes.push(format!("{}. A waiver accepts that: {reason}", error.message)),
             None => {
                 let mut error = error.clone();
-                let lines = self.how(&subject, std::slice::from_ref(cluster)).replace("\n  ", " ");
+                let lines = self.waiver_advice(&subject, std::slice::from_ref(cluster)).replace("\n  ", " ");
                 error.message += &format!(". To merge it unexamined, {lines}");
                 if report.errors.last() != Some(&error) {
                     report.errors.push(error);
@@ -132,16 +132,16 @@ impl Allowances {
         Some(line.reason.clone())
     }
 
-    fn way_through(&self, finding: &Finding, subject: &Subject, clusters: &[String]) -> String {
+    fn merge_advice(&self, finding: &Finding, subject: &Subject, clusters: &[String]) -> String {
         let when = match finding.fix.commands.is_empty() && finding.fix.migration.is_none() {
-            true => "If this is meant",
-            false => "Git cannot see what you do in the cluster. Once that is done, or if this is meant",
+            true => "If this is intended",
+            false => "Git cannot see what you do in the cluster. Once that is done, or if this is intended",
         };
-        format!("{when}, {}", self.how(subject, clusters))
+        format!("{when}, {}", self.waiver_advice(subject, clusters))
     }
 
-    fn how(&self, subject @ (rule, object): &Subject, clusters: &[String]) -> String {
-        if !self.counts {
+    fn waiver_advice(&self, subject @ (rule, object): &Subject, clusters: &[String]) -> String {
+        if !self.is_enabled {
             return format!("have a waiver of {rule} on {object} added to the settings that --config names.");
         }
         let line = |cluster: &String| {
@@ -159,7 +159,7 @@ fn parse(text: &str) -> Result<(Subject, Line), String> {
         return Err("it needs a rule, an object and a reason".to_owned());
     };
     if Rule::all().all(|known| known.id != rule) {
-        return Err(format!("{rule} is no rule"));
+        return Err(format!("there is no rule {rule}"));
     }
     let (object, cluster) = match object.split_once('@') {
         Some((object, cluster)) => (object, Some(cluster)),

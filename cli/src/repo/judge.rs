@@ -7,15 +7,15 @@ use anyhow::Result;
 use statewarden::rehearsal::Rehearsal;
 use statewarden::{Finding, Object, ObjectId, Settings, Severity};
 use statewarden_manifests::{LocatedFinding, Upgrade, check_together, rehearse};
-use statewarden_render::{Cluster, Comparison, Release, Renderer};
+use statewarden_render::{Cluster, Comparison, ReleaseDiff, Renderer};
 
 use super::allow::NOT_CHECKED;
+use super::rollback::Rollback;
 use super::unknowns;
-use super::way_back::WayBack;
 
-/// It fails any change to the hook's release.
-const LEFT_OVER: &str = "hook-left-over";
-const REFUSED: &str = "server-refuses";
+/// This finding fails any change to the hook's release.
+const HOOK_LEFT_OVER: &str = "hook-left-over";
+const SERVER_REFUSES: &str = "server-refuses";
 
 pub struct Judge<'a> {
     pub renderer: &'a Renderer<'a>,
@@ -35,20 +35,20 @@ impl Judge<'_> {
         for cluster in &self.comparison.clusters {
             let mut findings = self.in_cluster(cluster);
             if self.live_for(cluster).is_none() {
-                let way_back = WayBack { cluster, existing: &self.existing, settings: self.settings };
-                notes.extend(way_back.open(&mut findings, self.comparison, self.renderer)?);
+                let rollback = Rollback { cluster, existing: &self.existing, settings: self.settings };
+                notes.extend(rollback.soften_errors(&mut findings, self.comparison, self.renderer)?);
             }
             for mut finding in findings {
                 // This command has no such flag.
                 finding.fix.advice = finding.fix.advice.replace("--deployer", "the setting `deployer`");
                 if cluster.is_deployed {
-                    deployed.insert(gist(&finding));
-                } else if deployed.contains(&gist(&finding)) {
+                    deployed.insert(key_of(&finding));
+                } else if deployed.contains(&key_of(&finding)) {
                     continue;
                 } else {
                     finding.message += "; nothing was found to deploy it, so if nothing does, list it under `exclude`";
                 }
-                let position = *positions.entry((gist(&finding), finding.severity)).or_insert(all.len());
+                let position = *positions.entry((key_of(&finding), finding.severity)).or_insert(all.len());
                 if position == all.len() {
                     all.push(self.comparison.locate(cluster, finding));
                 }
@@ -74,20 +74,20 @@ impl Judge<'_> {
             (outside.existing, outside.live) = (&self.existing, self.live_for(cluster));
             check_together(&[&[outside], upgrades].concat(), self.settings)
         };
-        let upgrades: Vec<_> = cluster.releases.iter().map(Release::upgrade).collect();
+        let upgrades: Vec<_> = cluster.releases.iter().map(ReleaseDiff::upgrade).collect();
         let mut findings = check(&upgrades);
         findings.retain(|finding| finding.rule.id != NOT_CHECKED);
         if !findings.is_empty() {
-            let standstill: Vec<_> = cluster.releases.iter().map(Release::standstill).collect();
-            let earlier: HashSet<_> = check(&standstill).iter().map(gist).collect();
+            let redeploy_base: Vec<_> = cluster.releases.iter().map(ReleaseDiff::redeploy_base).collect();
+            let earlier: HashSet<_> = check(&redeploy_base).iter().map(key_of).collect();
             let redeployed = redeployed(&upgrades);
-            let is_set_off = |finding: &Finding| match finding.rule.id {
-                LEFT_OVER => redeployed.contains(&finding.object),
+            let is_triggered = |finding: &Finding| match finding.rule.id {
+                HOOK_LEFT_OVER => redeployed.contains(&finding.object),
                 _ => finding.severity == Severity::Error && !is_untouched(cluster, &finding.object),
             };
-            findings.retain(|finding| !earlier.contains(&gist(finding)) || is_set_off(finding));
+            findings.retain(|finding| !earlier.contains(&key_of(finding)) || is_triggered(finding));
         }
-        unknowns::weigh(&mut findings, &upgrades, &self.existing, self.live_for(cluster), &check);
+        unknowns::soften_uncertain(&mut findings, &upgrades, &self.existing, self.live_for(cluster), &check);
         if let Some(rehearsal) = self.rehearsal
             && cluster.is_deployed
         {
@@ -96,7 +96,10 @@ impl Judge<'_> {
                 rehearse(&upgrades, |object| !is_untouched(cluster, &object.id()), rehearsal, findings, self.settings);
             let is_guessed =
                 |id: &ObjectId| cluster.find(id).and_then(|(_, [_, new])| new.as_ref()).is_some_and(unknowns::has_any);
-            findings.iter_mut().filter(|it| it.rule.id == REFUSED && is_guessed(&it.object)).for_each(unknowns::doubt);
+            findings
+                .iter_mut()
+                .filter(|it| it.rule.id == SERVER_REFUSES && is_guessed(&it.object))
+                .for_each(unknowns::soften);
         }
         findings
     }
@@ -108,7 +111,7 @@ fn redeployed(upgrades: &[Upgrade]) -> HashSet<ObjectId> {
     changed.flat_map(|upgrade| upgrade.new).map(Object::id).collect()
 }
 
-fn gist(finding: &Finding) -> (&'static str, ObjectId, String) {
+fn key_of(finding: &Finding) -> (&'static str, ObjectId, String) {
     (finding.rule.id, finding.object.clone(), finding.message.clone())
 }
 

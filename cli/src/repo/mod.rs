@@ -4,9 +4,9 @@ mod allow;
 mod judge;
 pub mod list;
 pub mod out;
+mod rollback;
 mod settings;
 mod unknowns;
-mod way_back;
 mod weakening;
 
 pub use allow::Allowances;

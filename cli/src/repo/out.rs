@@ -14,7 +14,7 @@ use super::unknowns;
 use crate::output::Report;
 use crate::terminal;
 
-const LONGEST_NAME: usize = 100;
+const MAX_NAME_LENGTH: usize = 100;
 
 /// A render that an earlier run left could be taken for this one's.
 pub fn ensure_empty(folder: &Path) -> Result<()> {
@@ -39,7 +39,7 @@ pub fn write(folder: &Path, comparison: &Comparison, report: &mut Report) -> Res
             let command = migration(old?, new?, &upgrade);
             if upgrade.new.iter().chain(upgrade.deployed).any(unknowns::has_any) {
                 report.notes.push(format!(
-                    "{} has stand-ins for unknown values: fill them in before you migrate by it",
+                    "{} has placeholders for unknown values: fill them in before you run `migrate`",
                     place.display()
                 ));
             }
@@ -97,7 +97,7 @@ fn migration(old: Option<PathBuf>, new: Option<PathBuf>, upgrade: &Upgrade) -> S
 fn file_name(text: &str) -> String {
     let words: Vec<_> =
         text.split(|letter: char| !letter.is_ascii_alphanumeric()).filter(|word| !word.is_empty()).collect();
-    let name = format!("{:.LONGEST_NAME$}", words.join("-").to_lowercase());
+    let name = format!("{:.MAX_NAME_LENGTH$}", words.join("-").to_lowercase());
     if name.is_empty() { "root".to_owned() } else { name }
 }
 

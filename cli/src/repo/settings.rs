@@ -16,7 +16,7 @@ pub struct RepoSettings {
     /// What the change itself does to them, in sentences for whoever reviews it.
     pub changes: Vec<String>,
     /// False if they come from elsewhere, and so the change has no say in them.
-    pub are_its_own: bool,
+    pub is_from_repository: bool,
     /// The base's `exclude`.
     pub was_excluded: Vec<String>,
 }
@@ -40,7 +40,7 @@ impl RepoSettings {
             Ok(found.transpose()?.unwrap_or((DEFAULT_FILE, String::new())))
         };
         let [base, head] = &revisions.trees;
-        // The change may be the one that mends the file.
+        // The change may be the one that fixes the file.
         let ((old_file, old_text), (file, text)) = (first_in(base).unwrap_or_default(), first_in(head)?);
         let (old, settings) = (parse_settings(old_file, &old_text).unwrap_or_default(), parse_settings(file, &text)?);
         let mut changes = weakening::settings_edited(file, [&old_text, &text], [&old, &settings]);
@@ -59,13 +59,13 @@ impl RepoSettings {
             ));
             local_charts.extend(earlier.iter().filter(|(own, _)| *own == chart).cloned());
         }
-        Ok(Self { settings, local_charts, changes, are_its_own: true, was_excluded: old.exclude })
+        Ok(Self { settings, local_charts, changes, is_from_repository: true, was_excluded: old.exclude })
     }
 
     fn from_elsewhere(config: &Config, file: &Path, repository: &Repository) -> Result<Self> {
         let settings = config.load()?;
         let local_charts = local_charts(&settings, &std::path::absolute(file)?, repository);
-        Ok(Self { settings, local_charts, changes: Vec::new(), are_its_own: false, was_excluded: Vec::new() })
+        Ok(Self { settings, local_charts, changes: Vec::new(), is_from_repository: false, was_excluded: Vec::new() })
     }
 }
 

@@ -10,23 +10,23 @@ use statewarden::{Cluster, Finding, Object, Severity};
 use statewarden_manifests::Upgrade;
 use statewarden_render::UNKNOWN;
 
-/// These compare a field with another, and not with what it was.
+/// These rules compare a field with another field, not with its earlier value.
 const COMPARING: [&str; 4] = ["data-not-persisted", "reference-missing", "claim-unprovisionable", "service-loses-pods"];
-/// An object that comes is tried as a new spelling of only so many that go.
-const MOST_RENAMES: usize = 64;
+/// How many removed objects an added one is compared with, in case only its name has a variable.
+const MAX_RENAMES: usize = 64;
 
 pub fn has_any(object: &Object) -> bool {
     serde_json::to_string(object).is_ok_and(|text| text.contains(UNKNOWN))
 }
 
-pub fn doubt(finding: &mut Finding) {
+pub fn soften(finding: &mut Finding) {
     if finding.severity == Severity::Error {
         finding.severity = Severity::Warning;
-        finding.message += "; but that rests on a variable whose value is unknown";
+        finding.message += "; but that depends on a variable whose value is unknown";
     }
 }
 
-pub fn weigh(
+pub fn soften_uncertain(
     findings: &mut [Finding],
     upgrades: &[Upgrade],
     existing: &[Object],
@@ -47,14 +47,15 @@ pub fn weigh(
     };
     let mut renamed = HashMap::new();
     let mut settle = |upgrade: &Upgrade| {
-        let settled = at_best(upgrade, &stored);
+        let settled = best_case(upgrade, &stored);
         renamed.extend(upgrade.new.iter().zip(&settled).map(|(new, settled)| (new.id(), settled.id())));
         settled
     };
     let settled: Vec<_> = upgrades.iter().map(&mut settle).collect();
-    let mut at_best = upgrades.to_vec();
-    at_best.iter_mut().zip(&settled).for_each(|(upgrade, new)| upgrade.new = new);
-    let certain: HashSet<_> = check(&at_best).into_iter().filter(is_error).map(|it| (it.rule.id, it.object)).collect();
+    let mut best_case = upgrades.to_vec();
+    best_case.iter_mut().zip(&settled).for_each(|(upgrade, new)| upgrade.new = new);
+    let certain: HashSet<_> =
+        check(&best_case).into_iter().filter(is_error).map(|it| (it.rule.id, it.object)).collect();
 
     for finding in findings {
         let id = renamed.get(&finding.object).unwrap_or(&finding.object).clone();
@@ -62,13 +63,13 @@ pub fn weigh(
         if !certain.contains(&(finding.rule.id, id))
             || (COMPARING.contains(&finding.rule.id) && beyond_its_name.contains(UNKNOWN))
         {
-            doubt(finding);
+            soften(finding);
         }
     }
 }
 
 /// The new objects, each as close to its old or its stored form as its unknown values let it be.
-fn at_best(upgrade: &Upgrade, stored: &dyn Fn(&Object) -> Option<Object>) -> Vec<Object> {
+fn best_case(upgrade: &Upgrade, stored: &dyn Fn(&Object) -> Option<Object>) -> Vec<Object> {
     let old: HashMap<_, _> = upgrade.deployed.iter().map(|object| (object.id(), object)).collect();
     let staying: HashSet<_> = upgrade.new.iter().map(Object::id).collect();
     let mut gone: Vec<_> = upgrade.deployed.iter().rev().filter(|object| !staying.contains(&object.id())).collect();
@@ -79,27 +80,27 @@ fn at_best(upgrade: &Upgrade, stored: &dyn Fn(&Object) -> Option<Object>) -> Vec
                 && may_be_equal(old.name(), new.name())
         };
         let renamed = || {
-            let from_end = gone.iter().rev().take(MOST_RENAMES).position(may_be_it)?;
+            let from_end = gone.iter().rev().take(MAX_RENAMES).position(may_be_it)?;
             Some(gone.remove(gone.len() - 1 - from_end))
         };
         let old = old.get(&new.id()).copied().or_else(renamed).cloned();
         let mut value = new.to_value();
         let stored = if has_any(new) { stored(new) } else { None };
-        stored.into_iter().chain(old).for_each(|other| approach(&mut value, &other.to_value()));
+        stored.into_iter().chain(old).for_each(|other| fill_unknowns_from(&mut value, &other.to_value()));
         Object::from_value(&value).unwrap_or_else(|_| new.clone())
     };
     upgrade.new.iter().map(settle).collect()
 }
 
-fn approach(value: &mut Value, other: &Value) {
+fn fill_unknowns_from(value: &mut Value, other: &Value) {
     match (&mut *value, other) {
         (Value::Object(entries), Value::Object(_)) => {
-            entries.iter_mut().for_each(|(key, inner)| approach(inner, &other[key]))
+            entries.iter_mut().for_each(|(key, inner)| fill_unknowns_from(inner, &other[key]))
         }
         (Value::Array(items), Value::Array(others)) => {
             for (position, item) in items.iter_mut().enumerate() {
-                let namesake = others.iter().find(|other| item.get("name").is_some_and(|name| other["name"] == *name));
-                approach(item, namesake.unwrap_or(&other[position]));
+                let same_name = others.iter().find(|other| item.get("name").is_some_and(|name| other["name"] == *name));
+                fill_unknowns_from(item, same_name.unwrap_or(&other[position]));
             }
         }
         (_, Value::Null) => {}

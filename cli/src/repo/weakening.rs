@@ -23,7 +23,7 @@ pub fn settings_edited(file: &str, texts: [&str; 2], [old, new]: [&Settings; 2])
     let excluded = new.exclude.iter().filter(|pattern| !old.exclude.contains(pattern));
     changes.extend(excluded.map(|pattern| format!("This change excludes {pattern}")));
     let dropped = old.exclude.iter().filter(|pattern| pattern.starts_with('!') && !new.exclude.contains(pattern));
-    changes.extend(dropped.map(|pattern| format!("This change takes {pattern} out of exclude")));
+    changes.extend(dropped.map(|pattern| format!("This change removes {pattern} from exclude")));
     // The last pattern that fits a path decides.
     let shared = |own: &Settings, other: &Settings| {
         own.exclude.iter().filter(|it| other.exclude.contains(it)).cloned().collect::<Vec<_>>()
@@ -69,7 +69,8 @@ fn marks_on(object: &Object, versions: [Value; 2]) -> Vec<String> {
     let [old, new] =
         ignored.each_ref().map(|list| list.split(|c: char| c == ',' || c.is_whitespace()).collect::<BTreeSet<_>>());
     let rules = new.difference(&old).filter(|rule| !rule.is_empty());
-    let mut changes: Vec<_> = rules.map(|rule| format!("This change has {object} ignore {rule}")).collect();
+    let mut changes: Vec<_> =
+        rules.map(|rule| format!("This change adds {rule} to statewarden/ignore on {object}")).collect();
     for [_, new] in DATA_VERSION.map(texts).into_iter().filter(|[old, new]| old != new && !new.is_empty()) {
         changes.push(format!("This change declares the data of {object} ready for version {new}"));
     }
@@ -80,7 +81,7 @@ fn marks_on(object: &Object, versions: [Value; 2]) -> Vec<String> {
             .any(|part| part.pointer(PROTECT).is_some_and(|label| label == "true" || label == true))
     };
     if protected(&versions[0]) && !protected(&versions[1]) {
-        changes.push(format!("This change takes statewarden/protect off {object}"));
+        changes.push(format!("This change removes statewarden/protect from {object}"));
     }
     changes
 }

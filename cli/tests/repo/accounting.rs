@@ -87,7 +87,9 @@ fn an_edit_to_a_remote_base_is_not_examined_but_one_beside_it_is() {
         .edit("apps/kustomization.yaml", "[", "[nothing.yaml, ")
         .check()
         .finds(&[]);
-    repo.edit("apps/kustomization.yaml", "\n", "\nnamespace: store\n").check().fails("edits what the remote resource");
+    repo.edit("apps/kustomization.yaml", "\n", "\nnamespace: store\n")
+        .check()
+        .fails("edits objects from the remote resource");
 }
 
 #[test]
@@ -181,7 +183,7 @@ fn variables_that_are_applied_by_hand_are_followed_or_are_not_examined() {
     ])));
     assert_eq!(repo.edit("setup/prod.yaml", "16.4", "17.2").check().saying("engine-step-fails").status, 1);
     repo.put("setup/prod.yaml", vars).put("other/test.yaml", &vars.replace("16.4", "15.1")).commit();
-    repo.edit("setup/prod.yaml", "16.4", "17.2").check().fails("nothing shows whether it is this one");
+    repo.edit("setup/prod.yaml", "16.4", "17.2").check().fails("may or may not be this one");
 }
 
 #[test]

@@ -89,7 +89,7 @@ fn every_weakening_of_the_settings_is_listed() {
     let old = "{singleNode: false, exclude: ['a/*', '!a/b']}";
     for (path, text, change) in [
         ("statewarden.yaml", "{exclude: ['a/*', '!a/b']}", "removes singleNode"),
-        ("statewarden.yaml", "{singleNode: false, exclude: ['a/*']}", "takes !a/b out of exclude"),
+        ("statewarden.yaml", "{singleNode: false, exclude: ['a/*']}", "removes !a/b from exclude"),
         ("statewarden.yaml", "{singleNode: false, exclude: ['!a/b', 'a/*']}", "reorders exclude"),
         ("clusters/prod/statewarden.yaml", "", "removes singleNode"),
     ] {
@@ -113,9 +113,9 @@ fn every_mark_by_which_an_object_passes_is_listed() {
         &marked("annotations: {statewarden/ignore: engine-step-fails, statewarden/data-version: '17'}"),
     );
     let expected = [
+        "This change adds engine-step-fails to statewarden/ignore on StatefulSet default/db",
         "This change declares the data of StatefulSet default/db ready for version 17",
-        "This change has StatefulSet default/db ignore engine-step-fails",
-        "This change takes statewarden/protect off StatefulSet default/db",
+        "This change removes statewarden/protect from StatefulSet default/db",
     ];
     assert_eq!(repo.check().json()["settingsChanges"], serde_json::json!(expected));
 }

@@ -200,7 +200,7 @@ fn only_all_downloads_a_chart_that_the_change_does_not_reach() {
 }
 
 #[test]
-fn a_version_that_never_existed_is_mended_from_the_one_before() {
+fn a_version_that_never_existed_is_fixed_from_the_one_before() {
     let (repo, url) = bumping_from(false);
     repo.edit("apps/db.yaml", "1.0.1", "1.0.9").commit().edit("apps/db.yaml", "1.0.9", "1.0.1");
     repo.check().finds(AT_THE_VERSION).saying("does not render at the base");

@@ -179,7 +179,7 @@ fn a_renamed_cluster_folder_deletes_nothing() {
 #[test]
 fn a_random_password_is_unknown_and_an_edited_one_is_not() {
     let repo = with_release("  values: {tag: '16.4', password: ''}\n");
-    repo.edit(RELEASE, "16.4", "16.6").check().finds(&[]).saying("at random");
+    repo.edit(RELEASE, "16.4", "16.6").check().finds(&[]).saying("generates random values");
 
     let repo = with_release("  values:\n    password: hunter2\n");
     repo.edit(RELEASE, "hunter2", "hunter2-again").check().finds(&["warning init-value-changed apps/db.yaml:12"]);

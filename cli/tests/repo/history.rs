@@ -1,4 +1,4 @@
-//! A way back is never blocked.
+//! A rollback is never blocked.
 
 use crate::{Repo, Run, samples::*};
 
@@ -92,16 +92,16 @@ fn a_shallow_clone_says_that_it_could_not_look_back() {
     let repo = going_through(&[CLAIM, &shared(), CLAIM], Vec::new());
     repo.commit().git(&format!("clone --quiet --depth=2 file://{} ../shallow", repo.path("").display()));
     let run = repo.run("../shallow --base HEAD~1 --format json").finds(&["error frozen-field-changed apps/it.yaml:6"]);
-    run.saying("history could not be read").saying("git fetch --unshallow");
+    run.saying("cannot read the base's history").saying("git fetch --unshallow");
 }
 
 #[test]
-fn a_change_that_mends_the_base_is_judged_from_the_last_commit_that_renders() {
+fn a_change_that_fixes_the_base_is_judged_from_the_last_commit_that_renders() {
     let broken = DATABASE.replace("  name: db\nspec", "\tname: db\nspec");
-    let mended =
+    let fixed =
         |text: &str| going_through(&[DATABASE, &broken, &broken.replace("16.4", "17.2"), text], Vec::new()).check();
-    mended(DATABASE).finds(&[]).saying("does not render at the base").accounts(FILE, "judged");
-    mended(&DATABASE.replace("16.4", "17.2")).finds(&["error engine-step-fails apps/it.yaml:13"]);
+    fixed(DATABASE).finds(&[]).saying("does not render at the base").accounts(FILE, "judged");
+    fixed(&DATABASE.replace("16.4", "17.2")).finds(&["error engine-step-fails apps/it.yaml:13"]);
     going_through(&[&broken, DATABASE], Vec::new()).check().finds(&[]);
 }
 

@@ -35,7 +35,7 @@ fn a_destination_that_is_spelt_another_way_is_the_same_unless_secrets_say_otherw
     };
     let (found, secrets) = (["error engine-step-fails db/db.yaml:13"], secret("prod") + &secret("test"));
     moved("server: 'https://PROD.example.com:443/'", NOTHING).finds(&found);
-    moved("name: prod", NOTHING).finds(&found).saying("taken to be one cluster");
+    moved("name: prod", NOTHING).finds(&found).saying("assumed to be the same cluster");
     moved("name: prod", &secrets).finds(&found);
     moved("name: test", &secrets).finds(&[]).saying("starts there without its data");
 }

@@ -27,7 +27,7 @@ pub(super) fn fill(jobs: &[Value]) -> Result<Vec<String>> {
     for (path, text) in CHART.into_iter().chain([("jobs.json", jobs.to_string().as_str())]) {
         chart.write(path, text.as_bytes())?;
     }
-    // Argo CD has functions that Helm lacks, so a failure shows no mistake. No Secret takes part.
+    // Argo CD has functions that Helm lacks, so a failure is no misconfiguration. No Secret is among the inputs.
     let output = sandbox::run("helm", &["template", "."].map(str::to_owned), chart.path(), "");
     let output = output.map_err(|error| anyhow::anyhow!("{error:#}")).context("cannot fill its Go template")?;
     Ok(data::map_in("the filled template", &output)?.texts("filled").map(str::to_owned).collect())

@@ -11,8 +11,8 @@ use super::{kustomize, sandbox, scratch::Scratch};
 use crate::{
     data::{self, Data},
     paths,
-    source::{Blob, charts::Charts},
-    units::{Chart, Install},
+    source::{Blob, charts::ChartFetcher},
+    units::{Chart, HelmInstall},
 };
 
 /// Many charts fail unless the cluster has these, once their values ask for monitoring.
@@ -23,12 +23,14 @@ const COMMON_APIS: [&str; 4] = [
     "monitoring.coreos.com/v1/PrometheusRule",
 ];
 
-pub(super) fn render(install: &Install, charts: &Charts, kube_version: KubeVersion) -> Result<String> {
+pub(super) fn render(install: &HelmInstall, charts: &ChartFetcher, kube_version: KubeVersion) -> Result<String> {
     ensure!(!install.release.starts_with('-'), "{:?} cannot be the name of a release", install.release);
     let mut scratch = Scratch::new()?;
-    let chart = match (&install.chart, install.own_values.as_slice()) {
+    let chart = match (&install.chart, install.values_files.as_slice()) {
         (chart, []) => write(chart, "chart", charts, &mut scratch)?,
-        (chart, own_values) => write(&with_own_values(chart, own_values, charts)?, "chart", charts, &mut scratch)?,
+        (chart, values_files) => {
+            write(&with_values_files(chart, values_files, charts)?, "chart", charts, &mut scratch)?
+        }
     };
     scratch.write("values.json", install.values.to_string().as_bytes())?;
 
@@ -38,7 +40,7 @@ pub(super) fn render(install: &Install, charts: &Charts, kube_version: KubeVersi
         format!("--namespace={}", install.namespace),
         format!("--kube-version={kube_version}"),
         format!("--is-upgrade={}", install.is_upgrade),
-        format!("--include-crds={}", install.with_definitions),
+        format!("--include-crds={}", install.include_crds),
         format!("--no-hooks={}", !install.with_hooks),
         format!("--api-versions={}", COMMON_APIS.join(",")),
     ];
@@ -52,7 +54,7 @@ pub(super) fn render(install: &Install, charts: &Charts, kube_version: KubeVersi
 }
 
 /// Puts a chart at a path, as a folder or with `.tgz` added, and returns which.
-fn write(chart: &Chart, place: &str, charts: &Charts, scratch: &mut Scratch) -> Result<String> {
+fn write(chart: &Chart, place: &str, charts: &ChartFetcher, scratch: &mut Scratch) -> Result<String> {
     let archive = match chart {
         Chart::Remote(remote) => Blob::on_disk(charts.fetch(remote)?),
         Chart::Archive { archive, .. } => archive.clone(),
@@ -72,14 +74,14 @@ fn write(chart: &Chart, place: &str, charts: &Charts, scratch: &mut Scratch) -> 
 }
 
 /// The chart with some of its own files for its defaults.
-fn with_own_values(chart: &Chart, own_values: &[String], charts: &Charts) -> Result<Chart> {
+fn with_values_files(chart: &Chart, values_files: &[String], charts: &ChartFetcher) -> Result<Chart> {
     let (mut files, dependencies) = match chart {
         Chart::Remote(remote) => (unpack(&Blob::on_disk(charts.fetch(remote)?))?, Vec::new()),
         Chart::Archive { archive, .. } => (unpack(archive)?, Vec::new()),
         Chart::Local { files, dependencies, .. } => (files.clone(), dependencies.clone()),
     };
     let mut values = data::empty_map();
-    for path in own_values {
+    for path in values_files {
         data::merge(&mut values, &files.get(path).with_context(|| format!("the chart has no {path}"))?.values(path)?);
     }
     files.insert("values.yaml".to_owned(), Blob::made(values.to_string()));

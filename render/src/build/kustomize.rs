@@ -6,9 +6,9 @@ use anyhow::Result;
 use serde_json::{Value, json};
 
 use super::{sandbox, scratch::Scratch};
-use crate::units::{Install, Overlay};
+use crate::units::{HelmInstall, KustomizeBuild};
 
-pub(super) fn build(overlay: &Overlay, render: impl Fn(&Install) -> Result<String>) -> Result<String> {
+pub(super) fn build(overlay: &KustomizeBuild, render: impl Fn(&HelmInstall) -> Result<String>) -> Result<String> {
     if overlay.is_empty {
         return Ok(String::new());
     }

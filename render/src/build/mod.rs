@@ -32,22 +32,22 @@ pub use self::sandbox::is_enforced as is_sandbox_enforced;
 use crate::{
     budget::{Budget, weight},
     data::{self, Data},
-    fault::Fault,
-    source::charts::Charts,
-    units::{Install, Recipe, Step},
+    error::RenderError,
+    source::charts::ChartFetcher,
+    units::{HelmInstall, Recipe, RenderStep},
 };
 
 pub(crate) struct Builder {
-    pub charts: Charts,
+    pub charts: ChartFetcher,
     kube_version: KubeVersion,
-    /// Every render is kept.
+    /// Bounds the memory of the renders, which are all kept.
     budget: Budget,
-    /// Both revisions mostly fill the same.
+    /// Filled Go templates, which are mostly the same in both revisions.
     templates: Mutex<HashMap<Vec<Value>, Vec<String>>>,
 }
 
 impl Builder {
-    pub fn new(charts: Charts, kube_version: KubeVersion) -> Self {
+    pub fn new(charts: ChartFetcher, kube_version: KubeVersion) -> Self {
         Self {
             charts,
             kube_version,
@@ -56,14 +56,15 @@ impl Builder {
         }
     }
 
-    pub fn render(&self, recipe: &Recipe) -> Result<Vec<Value>, Fault> {
-        if let Some(fault) = &recipe.fault {
-            return Err(fault.clone());
+    pub fn render(&self, recipe: &Recipe) -> Result<Vec<Value>, RenderError> {
+        if let Some(error) = &recipe.error {
+            return Err(error.clone());
         }
-        self.objects(recipe).map_err(Fault::from).map_err(|fault| {
+        self.objects(recipe).map_err(RenderError::from).map_err(|error| {
             // With what is left out here, it may render for its deployer.
-            let is_whole = recipe.omitted.is_empty() && recipe.unknown.is_empty() && recipe.stand_ins.is_empty();
-            Fault { is_mistake: fault.is_mistake && is_whole, ..fault }
+            let is_whole =
+                recipe.omitted.is_empty() && recipe.unknown.is_empty() && recipe.unversioned_copies.is_empty();
+            RenderError { is_misconfiguration: error.is_misconfiguration && is_whole, ..error }
         })
     }
 
@@ -77,26 +78,26 @@ impl Builder {
     }
 
     fn objects(&self, recipe: &Recipe) -> Result<Vec<Value>> {
-        let render = |install: &Install| helm::render(install, &self.charts, self.kube_version);
+        let render = |install: &HelmInstall| helm::render(install, &self.charts, self.kube_version);
         let mut objects = Vec::new();
         let mut add =
             |more: Vec<Value>| self.budget.spend(more.iter().map(weight).sum()).map(|()| objects.extend(more));
         for step in &recipe.steps {
             match step {
-                Step::Read(files) => {
+                RenderStep::Manifests(files) => {
                     for (path, blob) in files {
                         add(data::objects_among(blob.documents(path)?).cloned().collect())?;
                     }
                 }
-                Step::Build(overlay) => {
+                RenderStep::Kustomize(overlay) => {
                     let built = kustomize::build(overlay, render)?;
                     add(match &recipe.variables {
                         Some(variables) => variables.substitute_in(&built)?,
                         None => data::objects("kustomize's output", &built)?,
                     })?;
                 }
-                Step::Install(install) => add(data::objects("the chart's output", &render(install)?)?)?,
-                Step::Objects(own) => add(own.clone())?,
+                RenderStep::Helm(install) => add(data::objects("the chart's output", &render(install)?)?)?,
+                RenderStep::Objects(own) => add(own.clone())?,
             }
         }
         for object in &mut objects {

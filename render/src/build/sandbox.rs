@@ -46,11 +46,11 @@ fn confined(name: &str, mut command: Command, inputs: &Path, limits: Limits) -> 
     let running =
         thread::scope(|scope| scope.spawn(start).join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))?;
     kernel::limit(running.child(), limits.time, limits.memory).context("cannot set up the sandbox")?;
-    let ended = running.wait(limits.time)?;
-    if ended.is_out_of_memory() {
+    let finished = running.wait(limits.time)?;
+    if finished.is_out_of_memory() {
         bail!("{name} needs more than the limit of {} MiB of memory", limits.memory >> 20);
     }
-    Ok(String::from_utf8_lossy(&ended.output()?).into_owned())
+    Ok(String::from_utf8_lossy(&finished.output()?).into_owned())
 }
 
 /// The first on `PATH` that is the program itself. A version manager's shim needs the user's files and environment.

@@ -8,7 +8,7 @@ use tempfile::TempDir;
 use crate::paths;
 
 /// Links and dependencies can multiply one large file.
-const MOST_BYTES: usize = 1 << 30;
+const MAX_BYTES: usize = 1 << 30;
 
 pub(super) struct Scratch {
     folder: TempDir,
@@ -26,7 +26,7 @@ impl Scratch {
 
     pub fn write(&mut self, path: &str, bytes: &[u8]) -> Result<()> {
         self.bytes += bytes.len();
-        ensure!(self.bytes <= MOST_BYTES, "its files are larger than the limit of {} MiB", MOST_BYTES >> 20);
+        ensure!(self.bytes <= MAX_BYTES, "its files are larger than the limit of {} MiB", MAX_BYTES >> 20);
         let file = self.path().join(paths::from_root(path)?);
         fs::create_dir_all(file.with_file_name(""))?;
         // No file may take the place of one that was checked, even where names differ only in case.

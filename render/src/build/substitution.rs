@@ -10,7 +10,7 @@ use statewarden_manifests::{limits, parse_documents};
 use crate::{
     budget::Budget,
     data::{self, Data, UNKNOWN},
-    units::{Source, Variables},
+    units::{VariableSource, Variables},
 };
 
 const OPT_OUT: &str = "kustomize.toolkit.fluxcd.io/substitute";
@@ -18,7 +18,7 @@ const OPT_OUT: &str = "kustomize.toolkit.fluxcd.io/substitute";
 struct Scope {
     values: BTreeMap<String, Option<String>>,
     /// Whether a source that cannot be seen may set any other.
-    is_open: bool,
+    has_unknown_source: bool,
     budget: Budget,
 }
 
@@ -27,7 +27,7 @@ impl Variables {
     pub(super) fn substitute_in(&self, built: &str) -> Result<Vec<Value>> {
         let documents = parse_documents("kustomize's output", built)?;
         let scope = self.scope(&documents.iter().map(|document| &document.value).collect::<Vec<_>>());
-        let is_on = self.is_always_on || scope.is_open || !scope.values.is_empty();
+        let is_on = self.is_always_on || scope.has_unknown_source || !scope.values.is_empty();
         let mut objects = Vec::new();
         for document in documents {
             let (text, metadata) = (&built[document.range], &document.value["metadata"]);
@@ -43,14 +43,15 @@ impl Variables {
     }
 
     fn scope(&self, built: &[&Value]) -> Scope {
-        let mut scope = Scope { values: BTreeMap::new(), is_open: false, budget: Budget::new("its variables", 32) };
+        let mut scope =
+            Scope { values: BTreeMap::new(), has_unknown_source: false, budget: Budget::new("its variables", 32) };
         for source in &self.sources {
             match source {
-                Source::Values(values) => scope.values.extend(values.clone()),
-                Source::Elsewhere { kind, name, is_optional } => {
+                VariableSource::Values(values) => scope.values.extend(values.clone()),
+                VariableSource::Elsewhere { kind, name, is_optional } => {
                     match built.iter().find(|object| object.kind() == kind && object.name() == name) {
                         Some(own) => scope.values.extend(data::payload(own).map(|(key, value)| (key.clone(), value))),
-                        None => scope.is_open |= !is_optional || kind == "Secret",
+                        None => scope.has_unknown_source |= !is_optional || kind == "Secret",
                     }
                 }
             }
@@ -86,8 +87,8 @@ impl Scope {
         let value = match self.values.get(name) {
             Some(Some(value)) if value.starts_with(UNKNOWN) => return Ok(value.clone()),
             Some(Some(value)) => value.replace('\n', ""),
-            None if !self.is_open || default.is_some() => String::new(),
-            _ => return Ok(data::stand_in(name)),
+            None if !self.has_unknown_source || default.is_some() => String::new(),
+            _ => return Ok(data::placeholder(name)),
         };
         self.budget.spend(value.len())?;
         match default {

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
 
-use super::{context::Context, entry, failure::Failure};
+use super::{candidates, context::Context, failure::Failure};
 use crate::{paths, prose::listed};
 
 /// A path that the change adds, edits or removes.
@@ -34,20 +34,20 @@ pub enum Account {
 
 /// The accounts of the paths that some unit reads. It is `Noted` if only units that do not change read it.
 #[derive(Default)]
-pub(super) struct Ledger {
+pub(super) struct Accounts {
     accounts: BTreeMap<String, Account>,
-    /// Those whose unit has a note of its own.
+    /// The paths whose unit has a note of its own.
     explained: BTreeSet<String>,
 }
 
-pub(super) struct Balance {
+pub(super) struct FinalAccounts {
     pub paths: Vec<ChangedPath>,
     pub notes: Vec<String>,
     pub failures: Vec<Failure>,
 }
 
-impl Ledger {
-    pub fn enter<'a>(&mut self, paths: impl IntoIterator<Item = &'a String>, account: Account) {
+impl Accounts {
+    pub fn record<'a>(&mut self, paths: impl IntoIterator<Item = &'a String>, account: Account) {
         for path in paths {
             let own = self.accounts.entry(path.clone()).or_insert(account);
             *own = account.max(*own);
@@ -58,19 +58,19 @@ impl Ledger {
         self.explained.extend(paths.iter().cloned());
     }
 
-    /// The least that can be said of some paths.
-    pub fn least_of(&self, paths: &[String]) -> Option<Account> {
+    /// The lowest account among some paths.
+    pub fn lowest_of(&self, paths: &[String]) -> Option<Account> {
         paths.iter().map(|path| self.accounts.get(path).copied().unwrap_or(Account::Counted)).min()
     }
 
     /// `scope` is the folder in which units were looked for.
-    pub fn balance(self, scope: &str, cx: &Context) -> Balance {
+    pub fn finalize(self, scope: &str, cx: &Context) -> FinalAccounts {
         let excluded = cx.excluded.iter().map(|path| ChangedPath { path: path.clone(), account: Account::Counted });
         let (mut all, mut noted, mut failures) =
             (excluded.collect::<Vec<_>>(), BTreeMap::<_, Vec<_>>::new(), Vec::new());
         for path in &cx.changed {
-            let is_submodule = cx.surveys.iter().any(|survey| survey.tree.is_submodule(path));
-            let is_deployable = cx.surveys.iter().any(|survey| survey.is_deployable(path));
+            let is_submodule = cx.layouts.iter().any(|layout| layout.tree.is_submodule(path));
+            let is_deployable = cx.layouts.iter().any(|layout| layout.is_deployable(path));
             let mut note = |reason| {
                 noted.entry(reason).or_default().push(path.as_str());
                 Account::Noted
@@ -91,18 +91,20 @@ impl Ledger {
                     Account::Counted
                 }
                 None if !is_deployable => note("are other YAML or JSON, and no release was seen to read them"),
-                None if entry::cannot_stand_alone(path, cx) => note("cannot be rendered alone, and nothing uses them"),
+                None if candidates::cannot_stand_alone(path, cx) => {
+                    note("cannot be rendered alone, and nothing uses them")
+                }
                 None if paths::below(path, scope).is_none() => {
                     note("are outside the folder that was named, and nothing in it reads them")
                 }
-                None => fail("File", "nothing could be rendered with it"),
+                None => fail("File", "no overlay, chart or folder of manifests could be rendered from it"),
             };
             all.push(ChangedPath { path: path.clone(), account });
         }
         all.sort_by(|a, b| a.path.cmp(&b.path));
         let notes =
             noted.into_iter().map(|(reason, paths)| format!("not examined, as they {reason}: {}", listed(&paths)));
-        Balance { paths: all, notes: notes.collect(), failures }
+        FinalAccounts { paths: all, notes: notes.collect(), failures }
     }
 }
 

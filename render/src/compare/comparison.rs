@@ -33,9 +33,10 @@ impl Comparison {
         let value = object.pointer(&pointer_to(&finding.field)).and_then(|value| value.scalar(""));
 
         // A finding on a unit is about its own definition, and one on an unchanged object about some other release.
-        let suspect = cluster.release_of_unit(&finding.object).unwrap_or(release);
-        let trail = if release.is_changed || suspect.is_changed { &suspect.trail } else { &self.blame.whole_change };
-        let location = self.blame.cause_of(trail, &finding, value.as_deref());
+        let cause = cluster.release_of_unit(&finding.object).unwrap_or(release);
+        let provenance =
+            if release.is_changed || cause.is_changed { &cause.provenance } else { &self.blame.whole_change };
+        let location = self.blame.cause_of(provenance, &finding, value.as_deref());
 
         let shown = if finding.field.is_printable() { value.map(|value| format!(": {value}")) } else { None };
         let rendered = format!("{}, {}{}", finding.object, finding.field, shown.unwrap_or_default());
@@ -52,6 +53,6 @@ impl Comparison {
     ) -> BTreeSet<String> {
         let releases: HashMap<_, _> =
             objects.filter_map(|id| cluster.find(id)).map(|(release, _)| (&release.title, release)).collect();
-        releases.values().flat_map(|release| release.trail.paths()).cloned().collect()
+        releases.values().flat_map(|release| release.provenance.paths()).cloned().collect()
     }
 }

@@ -14,14 +14,14 @@ use parking_lot::Mutex;
 use rayon::prelude::*;
 use statewarden::{KubeVersion, Object};
 
-use super::graph::{BASE, Plan, Rendered};
+use super::graph::{BASE, PlannedUnit, Rendered};
 use crate::{
     build::Builder,
     data::ObjectKey,
     paths::Patterns,
     secrets,
-    source::{LocalChart, Repository, Revisions, Tree, charts::Charts},
-    units::{Answer, Known, Ownership, Planner, Referable, Surroundings, Survey, Unit},
+    source::{LocalChart, Repository, Revisions, Tree, charts::ChartFetcher},
+    units::{ClusterObjects, Layout, ObjectIndex, OwnUrls, PlanContext, Planner, Resolved, Unit},
 };
 
 /// How to render.
@@ -49,32 +49,32 @@ pub(super) struct Session<'a> {
     pub repository: &'a Repository,
     pub options: Options<'a>,
     pub revisions: &'a Revisions,
-    pub supplied: Referable,
+    pub supplied: ObjectIndex,
     remotes: Vec<String>,
     builder: Builder,
     /// By the title of their unit.
-    rendered: Mutex<HashMap<String, Vec<Arc<Plan>>>>,
+    rendered: Mutex<HashMap<String, Vec<Arc<PlannedUnit>>>>,
     done: AtomicUsize,
     expected: AtomicUsize,
 }
 
 pub(super) struct Context<'a> {
     pub session: &'a Session<'a>,
-    pub surveys: [Survey; 2],
-    pub written: [Referable; 2],
+    pub layouts: [Layout; 2],
+    pub written: [ObjectIndex; 2],
     /// The paths that differ, but for those that are excluded.
     pub changed: BTreeSet<String>,
     pub excluded: BTreeSet<String>,
-    ownership: Ownership,
+    own_urls: OwnUrls,
     /// By side and title.
-    plans: Mutex<HashMap<(usize, String), Vec<Kept>>>,
+    plans: Mutex<HashMap<(usize, String), Vec<CachedPlan>>>,
 }
 
-/// A plan, with what it rests on.
-struct Kept {
-    plan: Arc<Plan>,
+/// A plan, with what it depends on.
+struct CachedPlan {
+    plan: Arc<PlannedUnit>,
     has_switched: bool,
-    asked: Vec<(ObjectKey, Answer)>,
+    lookups: Vec<(ObjectKey, Resolved)>,
 }
 
 impl<'a> Session<'a> {
@@ -83,9 +83,9 @@ impl<'a> Session<'a> {
         Ok(Self {
             repository,
             revisions,
-            supplied: Referable::among(&supplied),
+            supplied: ObjectIndex::among(&supplied),
             remotes: repository.remote_urls(),
-            builder: Builder::new(Charts::new(options.cache.clone())?, options.kube_version),
+            builder: Builder::new(ChartFetcher::new(options.cache.clone())?, options.kube_version),
             options,
             rendered: Mutex::default(),
             done: AtomicUsize::new(0),
@@ -94,42 +94,42 @@ impl<'a> Session<'a> {
     }
 
     /// Lets the addresses that a revision names have the user's credentials, if it is the change's own base.
-    pub fn trust(&self, survey: &Survey) {
-        if self.is_base(survey) {
-            self.builder.charts.trust(survey.addresses());
+    pub fn trust(&self, layout: &Layout) {
+        if self.is_base(layout) {
+            self.builder.charts.trust(layout.addresses());
         }
     }
 
     /// By pointer, as the trees that are made up from the base's history or from the head must not be trusted.
-    fn is_base(&self, survey: &Survey) -> bool {
-        Arc::ptr_eq(&survey.tree, &self.revisions.trees[BASE])
+    fn is_base(&self, layout: &Layout) -> bool {
+        Arc::ptr_eq(&layout.tree, &self.revisions.trees[BASE])
     }
 
     /// Renders those that are not rendered yet, and equal recipes only once.
-    pub fn render<'p>(&self, plans: impl IntoIterator<Item = &'p Arc<Plan>>) {
-        let (mut jobs, mut twins) = (Vec::new(), Vec::new());
+    pub fn render<'p>(&self, plans: impl IntoIterator<Item = &'p Arc<PlannedUnit>>) {
+        let (mut jobs, mut duplicates) = (Vec::new(), Vec::new());
         let mut known = self.rendered.lock();
         for plan in plans.into_iter().filter(|plan| plan.rendered.get().is_none()) {
-            let namesakes = known.entry(plan.unit.title()).or_default();
-            match namesakes.iter().find(|other| other.recipe == plan.recipe) {
-                Some(twin) => twins.push((plan, twin.clone())),
+            let same_title = known.entry(plan.unit.title()).or_default();
+            match same_title.iter().find(|other| other.recipe == plan.recipe) {
+                Some(original) => duplicates.push((plan, original.clone())),
                 None => {
-                    namesakes.push(plan.clone());
+                    same_title.push(plan.clone());
                     jobs.push(&**plan);
                 }
             }
         }
-        for (plan, rendered) in jobs.iter().zip(self.render_afresh(&jobs)) {
+        for (plan, rendered) in jobs.iter().zip(self.render_uncached(&jobs)) {
             plan.rendered.get_or_init(|| rendered);
         }
-        for (plan, twin) in twins {
-            plan.rendered.get_or_init(|| twin.rendered.wait().clone());
+        for (plan, original) in duplicates {
+            plan.rendered.get_or_init(|| original.rendered.wait().clone());
         }
     }
 
-    pub fn render_afresh(&self, plans: &[&Plan]) -> Vec<Rendered> {
+    pub fn render_uncached(&self, plans: &[&PlannedUnit]) -> Vec<Rendered> {
         self.expected.fetch_add(plans.len(), Relaxed);
-        let render = |plan: &&Plan| {
+        let render = |plan: &&PlannedUnit| {
             (self.options.progress)(self.done.load(Relaxed), self.expected.load(Relaxed), &plan.unit.title());
             let rendered = self.builder.render(&plan.recipe).map(Arc::from);
             self.done.fetch_add(1, Relaxed);
@@ -148,15 +148,15 @@ impl<'a> Context<'a> {
         });
         // A new file stays, as a unit that is not excluded may now name it.
         let head = head.with(excluded.iter().filter(|path| base.has(path)), base);
-        let surveys = [base.clone(), Arc::new(head)].map(|tree| Survey::of(tree, patterns));
-        session.trust(&surveys[BASE]);
+        let layouts = [base.clone(), Arc::new(head)].map(|tree| Layout::of(tree, patterns));
+        session.trust(&layouts[BASE]);
         Self {
             session,
-            written: surveys
+            written: layouts
                 .each_ref()
-                .map(|survey| Referable::unambiguous(survey.objects().map(|(_, object)| object))),
-            ownership: Ownership::new(&session.remotes, &surveys),
-            surveys,
+                .map(|layout| ObjectIndex::unambiguous(layout.objects().map(|(_, object)| object))),
+            own_urls: OwnUrls::new(&session.remotes, &layouts),
+            layouts,
             changed,
             excluded,
             plans: Mutex::default(),
@@ -164,45 +164,45 @@ impl<'a> Context<'a> {
     }
 
     /// For a unit that no other defines.
-    pub fn plan_alone(&self, unit: &Unit, side: usize) -> Arc<Plan> {
-        self.plan(unit, side, Known { rendered: &Referable::default(), written: &self.written[side] }, false)
+    pub fn plan_alone(&self, unit: &Unit, side: usize) -> Arc<PlannedUnit> {
+        self.plan(unit, side, ClusterObjects { rendered: &ObjectIndex::default(), written: &self.written[side] }, false)
     }
 
-    pub fn plan(&self, unit: &Unit, side: usize, known: Known, has_switched: bool) -> Arc<Plan> {
+    pub fn plan(&self, unit: &Unit, side: usize, known: ClusterObjects, has_switched: bool) -> Arc<PlannedUnit> {
         let key = (side, unit.title());
-        let holds = |kept: &&Kept| {
-            let has_same_answers = || kept.asked.iter().all(|(object, answer)| known.answer(object) == *answer);
-            kept.has_switched == has_switched && kept.plan.unit == *unit && has_same_answers()
+        let holds = |kept: &&CachedPlan| {
+            let resolves_the_same = || kept.lookups.iter().all(|(object, earlier)| known.resolve(object) == *earlier);
+            kept.has_switched == has_switched && kept.plan.unit == *unit && resolves_the_same()
         };
         if let Some(kept) = self.plans.lock().get(&key).and_then(|all| all.iter().find(holds)) {
             return kept.plan.clone();
         }
         let Session { repository, revisions, options, supplied, builder, .. } = self.session;
-        let around = Surroundings {
+        let context = PlanContext {
             repository,
-            survey: &self.surveys[side],
-            ownership: &self.ownership,
+            layout: &self.layouts[side],
+            own_urls: &self.own_urls,
             targets: &revisions.targets,
             local_charts: &options.local_charts,
             templates: &|jobs| builder.fill_templates(jobs),
             supplied,
         };
-        let planner = Planner::new(&around, known, has_switched);
-        let plan = Arc::new(Plan::new(unit.clone(), unit.plan(&planner)));
+        let planner = Planner::new(&context, known, has_switched);
+        let plan = Arc::new(PlannedUnit::new(unit.clone(), unit.plan(&planner)));
         // The base names an address also by way of a variable or a patch.
-        if self.session.is_base(&self.surveys[side]) {
+        if self.session.is_base(&self.layouts[side]) {
             builder.charts.trust(plan.recipe.downloads().map(|remote| remote.url.clone()));
         }
-        self.plans.lock().entry(key).or_default().push(Kept {
+        self.plans.lock().entry(key).or_default().push(CachedPlan {
             plan: plan.clone(),
             has_switched,
-            asked: planner.asked.take(),
+            lookups: planner.lookups.take(),
         });
         plan
     }
 
     /// The changed paths that a plan reads.
-    pub fn changes_in<'p>(&self, plan: &'p Plan) -> impl Iterator<Item = &'p String> {
+    pub fn changes_in<'p>(&self, plan: &'p PlannedUnit) -> impl Iterator<Item = &'p String> {
         plan.recipe.inputs.iter().filter(|path| self.changed.contains(*path))
     }
 }

@@ -1,29 +1,29 @@
 //! Finds where deployment begins, with no configuration: at whatever no other unit is seen to read.
 //!
-//! Entries are tried from the surest to the least sure. Each batch is followed to its units, and an entry is dropped as
-//! soon as one of those reads it.
+//! Candidates are tried from the surest to the least sure. Each batch is followed to its units, and a candidate is
+//! dropped as soon as one of those reads it.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use anyhow::{Context as _, Result};
 
 use super::{
+    candidates::{self, Candidate},
     context::Context,
-    entry::{self, Entry},
-    graph::{BASE, HEAD, Precedent, SIDES, Start, Walked},
+    graph::{BASE, ClusterGraph, EntryPoint, HEAD, Predecessor, SIDES},
     grouping,
-    reach::Goal,
     readers::{Reader, Readers},
+    selection::Goal,
     walk::walk,
 };
 use crate::{
     data::Data,
     paths,
-    units::{Referable, Root, Unit},
+    units::{ObjectIndex, Root, Unit},
 };
 
 pub(super) struct Discovered {
-    pub clusters: Vec<Walked>,
+    pub clusters: Vec<ClusterGraph>,
     /// Only what begins in the folder that the repository was opened at was looked for.
     pub is_partial: bool,
 }
@@ -31,18 +31,23 @@ pub(super) struct Discovered {
 struct Discovery<'a> {
     cx: &'a Context<'a>,
     goal: Goal,
-    entries: Vec<Entry>,
-    /// By the id of a new start, and then by the key of one of its units.
+    candidates: Vec<Candidate>,
+    /// By the id of a new entry point, and then by the key of one of its units.
     adopted: BTreeMap<String, BTreeMap<String, Root>>,
     readers: Readers,
     is_partial: bool,
 }
 
-enum Fate {
-    Stays,
-    Goes,
-    IsPrecedent(Precedent),
-    IsAdopted(Reader),
+/// Ids of entry points, each with its side.
+type SideIds = HashSet<(usize, String)>;
+
+enum Decision {
+    Keep,
+    /// Another unit deploys it.
+    Drop,
+    Predecessor(Predecessor),
+    /// A unit of a new entry point takes it over as a whole.
+    Adopted(Reader),
 }
 
 /// `goal` says how much of each cluster is rendered in the end.
@@ -50,47 +55,47 @@ pub(super) fn discover(cx: &Context, goal: Goal) -> Result<Discovered> {
     let mut discovery = Discovery {
         cx,
         goal: if goal == Goal::All { Goal::All } else { Goal::Units },
-        entries: Vec::new(),
+        candidates: Vec::new(),
         adopted: BTreeMap::new(),
         readers: Readers::default(),
         is_partial: false,
     };
     let others = discovery.add_deployers()?;
     discovery.add_the_rest(others)?;
-    let starts = grouping::paired(discovery.starts(), cx);
+    let entry_points = grouping::paired(discovery.entry_points(), cx);
     Ok(Discovered {
-        clusters: walk_all(starts, &discovery.applied_by_hand(), goal, cx)?,
+        clusters: walk_all(entry_points, &discovery.applied_by_hand(), goal, cx)?,
         is_partial: discovery.is_partial,
     })
 }
 
-fn walk_all(starts: Vec<Start>, written: &[Referable; 2], goal: Goal, cx: &Context) -> Result<Vec<Walked>> {
-    let walked = |starts: Vec<Start>| {
-        let graph = walk(&starts, written, goal, cx).with_context(|| format!("in {}/", starts[0].folder))?;
-        Ok(Walked { starts, graph })
+fn walk_all(all: Vec<EntryPoint>, written: &[ObjectIndex; 2], goal: Goal, cx: &Context) -> Result<Vec<ClusterGraph>> {
+    let walked = |group: Vec<EntryPoint>| {
+        let graph = walk(&group, written, goal, cx).with_context(|| format!("in {}/", group[0].folder))?;
+        Ok(ClusterGraph { entry_points: group, graph })
     };
-    grouping::grouped(starts, cx).into_iter().map(walked).collect()
+    grouping::grouped(all, cx).into_iter().map(walked).collect()
 }
 
 impl Discovery<'_> {
     /// Adds what leads to the units of Flux or Argo CD, and returns the other overlays and files of units.
-    fn add_deployers(&mut self) -> Result<Vec<Entry>> {
+    fn add_deployers(&mut self) -> Result<Vec<Candidate>> {
         let cx = self.cx;
-        let (declared, named) = (entry::declared(cx), entry::named_folders(cx));
-        let has_flux = declared.iter().any(|entry| !matches!(entry.unit, Unit::Application(_)));
-        // What a Flux cluster's entry does not lead to is switched off or archived.
-        let leads_on = |entry: &Entry| {
-            let is_there = |side: &usize| entry.files.iter().all(|file| cx.surveys[*side].tree.has(file));
-            let mut plans = SIDES.into_iter().filter(is_there).map(|side| cx.plan_alone(&entry.unit, side));
-            plans.any(|plan| plan.contents().has_applications || (plan.contents().has_kustomizations && !has_flux))
+        let (declared, named) = (candidates::declared(cx), candidates::named_folders(cx));
+        let has_flux = declared.iter().any(|candidate| !matches!(candidate.unit, Unit::Application(_)));
+        // What a Flux cluster's entry point does not lead to is switched off or archived.
+        let may_lead_to_units = |candidate: &Candidate| {
+            let is_there = |side: &usize| candidate.files.iter().all(|file| cx.layouts[*side].tree.has(file));
+            let mut plans = SIDES.into_iter().filter(is_there).map(|side| cx.plan_alone(&candidate.unit, side));
+            plans.any(|plan| plan.summary().has_applications || (plan.summary().has_kustomizations && !has_flux))
         };
-        let is_named = |entry: &Entry| {
-            [&*entry.folder].into_iter().chain(paths::ancestors(&entry.folder)).any(|it| named.contains(it))
+        let is_named = |candidate: &Candidate| {
+            [&*candidate.folder].into_iter().chain(paths::ancestors(&candidate.folder)).any(|it| named.contains(it))
         };
-        let (mut inner, outer): (Vec<_>, Vec<_>) = entry::top_most(cx).into_iter().partition(is_named);
-        let (mut outer, mut others): (Vec<_>, Vec<_>) = outer.into_iter().partition(leads_on);
+        let (mut inner, outer): (Vec<_>, Vec<_>) = candidates::top_most(cx).into_iter().partition(is_named);
+        let (mut outer, mut others): (Vec<_>, Vec<_>) = outer.into_iter().partition(may_lead_to_units);
         // Beside others, the units in a hidden folder are an archive.
-        let is_hidden = |entry: &mut Entry| paths::is_hidden(&entry.folder);
+        let is_hidden = |candidate: &mut Candidate| paths::is_hidden(&candidate.folder);
         if !declared.is_empty() || !outer.iter_mut().all(is_hidden) {
             others.extend(outer.extract_if(.., is_hidden));
         }
@@ -102,24 +107,25 @@ impl Discovery<'_> {
         }
         let prefix = cx.session.repository.prefix();
         let is_plain = declared.is_empty() && outer.is_empty();
-        let has_start = |entry: &Entry| paths::below(&entry.folder, prefix).is_some();
+        let is_below_prefix = |candidate: &Candidate| paths::below(&candidate.folder, prefix).is_some();
         self.is_partial = !prefix.is_empty()
-            && (surest.into_iter().any(has_start)
-                || (is_plain && entry::charts(cx).chain(entry::loose_manifests(cx)).any(|it| has_start(&it))));
+            && (surest.into_iter().any(is_below_prefix)
+                || (is_plain
+                    && candidates::charts(cx).chain(candidates::loose_manifests(cx)).any(|it| is_below_prefix(&it))));
 
         self.add(declared)?;
         self.add(outer)?;
-        inner.retain(|entry| self.is_wanted(entry));
-        let (inner, plain): (Vec<_>, Vec<_>) = inner.into_iter().partition(leads_on);
+        inner.retain(|candidate| self.is_wanted(candidate));
+        let (inner, plain): (Vec<_>, Vec<_>) = inner.into_iter().partition(may_lead_to_units);
         others.extend(plain);
         self.add(inner)?;
 
         // Only a render shows whether a chart makes units, and it may need its values for that.
-        self.add(entry::charts(cx))?;
+        self.add(candidates::charts(cx))?;
         let roots = self.ids();
-        self.add(entry::values(cx).filter(|values| values.is_of(&roots) && !values.is_for_tests()))?;
-        let is_chart = |entry: &Entry| matches!(entry.unit.root(), Some(Root::Chart(..)));
-        for chart in self.entries.iter_mut().filter(|entry| is_chart(entry)) {
+        self.add(candidates::values(cx).filter(|values| values.has_chart_in(&roots) && !values.is_for_tests()))?;
+        let is_chart = |candidate: &Candidate| matches!(candidate.unit.root(), Some(Root::Chart(..)));
+        for chart in self.candidates.iter_mut().filter(|candidate| is_chart(candidate)) {
             let is_default =
                 self.readers.deployers.is_empty() && matches!(chart.unit.root(), Some(Root::Chart(_, None)));
             chart.is_deployed = is_default || self.readers.deployers.contains(&chart.id());
@@ -128,188 +134,191 @@ impl Discovery<'_> {
     }
 
     /// Without a deployer, every overlay and folder counts as deployed. With one, they matter only if some change.
-    fn add_the_rest(&mut self, mut overlays: Vec<Entry>) -> Result<()> {
+    fn add_the_rest(&mut self, mut overlays: Vec<Candidate>) -> Result<()> {
         let cx = self.cx;
-        overlays.retain(|entry| self.is_wanted(entry) && !self.repeats_a_cluster(entry));
+        overlays.retain(|candidate| self.is_wanted(candidate) && !self.repeats_a_cluster(candidate));
         if self.readers.deployers.is_empty() {
             self.add(overlays)?;
-            self.add(entry::loose_manifests(cx))?;
+            self.add(candidates::loose_manifests(cx))?;
         } else {
             // These may be a cluster that is set up in another way, and read what the others do.
-            let (leading, plain): (Vec<_>, Vec<_>) = (overlays.into_iter().map(Entry::undeployed))
-                .partition(|entry| cx.plan_alone(&entry.unit, entry.side).contents().has_units());
+            let (leading, plain): (Vec<_>, Vec<_>) = (overlays.into_iter().map(Candidate::undeployed))
+                .partition(|candidate| cx.plan_alone(&candidate.unit, candidate.side).summary().has_units());
             self.add(leading)?;
-            // Any of the others may be what the change first gives a unit.
+            // A new unit may take over any of the others.
             let is_newly_read = |path: &String| self.readers.read(path, HEAD) && !self.readers.read(path, BASE);
-            let has_unread = self.unread().next().is_some() || cx.surveys[BASE].manifests.keys().any(is_newly_read);
-            if has_unread || plain.iter().any(|entry| self.is_changed(entry)) {
+            let has_unread = self.unread().next().is_some() || cx.layouts[BASE].manifests.keys().any(is_newly_read);
+            if has_unread || plain.iter().any(|candidate| self.is_changed(candidate)) {
                 self.add(plain)?;
-                self.add(entry::loose_manifests(cx).map(Entry::undeployed))?;
+                self.add(candidates::loose_manifests(cx).map(Candidate::undeployed))?;
             }
         }
 
-        // Where units deploy a chart, its tests do not stand in their way.
+        // For a chart that units deploy, its test values in `ci/` only count if they change themselves.
         let roots = self.ids();
-        let matters = |values: &Entry| match values.is_for_tests() && !values.is_of(&roots) {
+        let matters = |values: &Candidate| match values.is_for_tests() && !values.has_chart_in(&roots) {
             true => cx.changed.contains(&values.files[0]),
-            false => SIDES.into_iter().any(|side| self.is_changed(&Entry { side, ..values.clone() })),
+            false => SIDES.into_iter().any(|side| self.is_changed(&Candidate { side, ..values.clone() })),
         };
         let values: Vec<_> =
-            entry::values(cx).filter(|values| !roots.contains(&values.id()) && matters(values)).collect();
-        self.add(values.into_iter().map(Entry::undeployed))?;
+            candidates::values(cx).filter(|values| !roots.contains(&values.id()) && matters(values)).collect();
+        self.add(values.into_iter().map(Candidate::undeployed))?;
 
         let around =
-            self.unread().flat_map(|path| SIDES.into_iter().filter_map(move |side| entry::around(path, side, cx)));
-        let last: Vec<_> = around.filter(|entry| self.is_in_scope(entry)).map(Entry::undeployed).collect();
-        self.entries.extend(last);
+            self.unread().flat_map(|path| SIDES.into_iter().filter_map(move |side| candidates::around(path, side, cx)));
+        let last: Vec<_> = around.filter(|candidate| self.is_in_scope(candidate)).map(Candidate::undeployed).collect();
+        self.candidates.extend(last);
         Ok(())
     }
 
     fn ids(&self) -> HashSet<String> {
-        self.entries.iter().map(Entry::id).collect()
+        self.candidates.iter().map(Candidate::id).collect()
     }
 
-    fn is_changed(&self, entry: &Entry) -> bool {
-        self.cx.changes_in(&self.cx.plan_alone(&entry.unit, entry.side)).next().is_some()
+    fn is_changed(&self, candidate: &Candidate) -> bool {
+        self.cx.changes_in(&self.cx.plan_alone(&candidate.unit, candidate.side)).next().is_some()
     }
 
     /// Whether it brings in the file that a cluster begins with, as for a bootstrap.
-    fn repeats_a_cluster(&self, entry: &Entry) -> bool {
-        let plan = self.cx.plan_alone(&entry.unit, entry.side);
-        let declared = self.entries.iter().filter(|other| other.unit.root().is_none());
-        plan.contents().has_kustomizations
+    fn repeats_a_cluster(&self, candidate: &Candidate) -> bool {
+        let plan = self.cx.plan_alone(&candidate.unit, candidate.side);
+        let declared = self.candidates.iter().filter(|other| other.unit.root().is_none());
+        plan.summary().has_kustomizations
             && declared.flat_map(|other| &other.files).any(|file| plan.recipe.inputs.contains(file))
     }
 
-    /// What serves for an object that a cluster's own units do not make.
+    /// The fallbacks for objects that a cluster's own units do not make.
     ///
-    /// A ConfigMap or Secret that some unit deploys, at either revision, is only where and while it does.
-    fn applied_by_hand(&self) -> [Referable; 2] {
+    /// A ConfigMap or Secret that some unit deploys, at either revision, exists only where and while that unit does.
+    fn applied_by_hand(&self) -> [ObjectIndex; 2] {
         let is_in_scope =
             |path: &str| !self.is_partial || paths::below(path, self.cx.session.repository.prefix()).is_some();
-        let is_by_hand = |path: &str| is_in_scope(path) && !self.readers.deploy(path);
-        self.cx.surveys.each_ref().map(|survey| {
-            let objects = survey
+        let is_applied_by_hand = |path: &str| is_in_scope(path) && !self.readers.deploy(path);
+        self.cx.layouts.each_ref().map(|layout| {
+            let objects = layout
                 .objects()
-                .filter(|(path, object)| !matches!(object.kind(), "ConfigMap" | "Secret") || is_by_hand(path));
-            Referable::unambiguous(objects.map(|(_, object)| object))
+                .filter(|(path, object)| !matches!(object.kind(), "ConfigMap" | "Secret") || is_applied_by_hand(path));
+            ObjectIndex::unambiguous(objects.map(|(_, object)| object))
         })
     }
 
     /// The changed manifests, kustomizations and parts of charts that nothing reads.
     fn unread(&self) -> impl Iterator<Item = &String> {
         let is_read = |path: &String| SIDES.into_iter().any(|side| self.readers.read(path, side));
-        self.cx
-            .changed
-            .iter()
-            .filter(move |path| !is_read(path) && self.cx.surveys.iter().any(|survey| survey.is_deployable(path)))
+        let is_deployable = |path: &String| self.cx.layouts.iter().any(|layout| layout.is_deployable(path));
+        self.cx.changed.iter().filter(move |path| !is_read(path) && is_deployable(path))
     }
 
-    fn is_in_scope(&self, entry: &Entry) -> bool {
-        !self.is_partial || paths::below(&entry.folder, self.cx.session.repository.prefix()).is_some()
+    fn is_in_scope(&self, candidate: &Candidate) -> bool {
+        !self.is_partial || paths::below(&candidate.folder, self.cx.session.repository.prefix()).is_some()
     }
 
-    fn is_wanted(&self, entry: &Entry) -> bool {
-        self.is_in_scope(entry) && self.readers.of_entry(entry, entry.side, &|_| true).is_none()
+    fn is_wanted(&self, candidate: &Candidate) -> bool {
+        self.is_in_scope(candidate) && self.readers.deployer_of(candidate, candidate.side, &|_| true).is_none()
     }
 
-    /// Adds entries, follows them, and drops those that turn out to be deployed by others.
-    fn add(&mut self, entries: impl IntoIterator<Item = Entry>) -> Result<()> {
-        let new: Vec<_> = entries.into_iter().filter(|entry| self.is_wanted(entry)).collect();
+    /// Adds candidates, follows them, and drops those that turn out to be deployed by others.
+    fn add(&mut self, candidates: impl IntoIterator<Item = Candidate>) -> Result<()> {
+        let new: Vec<_> = candidates.into_iter().filter(|candidate| self.is_wanted(candidate)).collect();
         let mut is_stale = !new.is_empty();
-        self.entries.extend(new);
+        self.candidates.extend(new);
         while is_stale {
-            self.readers = Readers::of(&walk_all(self.starts(), &self.cx.written, self.goal, self.cx)?);
+            self.readers = Readers::of(&walk_all(self.entry_points(), &self.cx.written, self.goal, self.cx)?);
             is_stale = self.drop_the_deployed();
         }
         Ok(())
     }
 
-    /// Returns whether it dropped any. Of two that deploy each other, one stays.
+    /// Drops the candidates that others deploy, and returns whether there were any.
+    ///
+    /// Of two that deploy each other, one stays.
     fn drop_the_deployed(&mut self) -> bool {
-        let mut entries = std::mem::take(&mut self.entries);
-        entries.sort_by_cached_key(|entry| (entry.unit.root().is_none(), entry.id(), entry.side));
-        let present: HashSet<_> = entries.iter().map(|entry| (entry.side, entry.id())).collect();
-        let (count, mut gone) = (entries.len(), HashSet::new());
-        for entry in entries {
-            let fate = self.fate(&entry, &present, &gone);
+        let mut candidates = std::mem::take(&mut self.candidates);
+        candidates.sort_by_cached_key(|candidate| (candidate.unit.root().is_none(), candidate.id(), candidate.side));
+        let present: HashSet<_> = candidates.iter().map(|candidate| (candidate.side, candidate.id())).collect();
+        let (count, mut gone) = (candidates.len(), HashSet::new());
+        for candidate in candidates {
+            let decision = self.decide(&candidate, &present, &gone);
             // The other manifests in its folder have the same id, and may stay.
-            if matches!(fate, Fate::Goes | Fate::IsAdopted(_)) && !entry.is_manifest() {
-                gone.insert((entry.side, entry.id()));
+            if matches!(decision, Decision::Drop | Decision::Adopted(_)) && !candidate.is_manifest() {
+                gone.insert((candidate.side, candidate.id()));
             }
-            match fate {
-                Fate::Stays => self.entries.push(entry),
-                Fate::IsPrecedent(why) => self.entries.push(Entry { precedent: Some(why), ..entry.undeployed() }),
-                Fate::Goes => {}
-                Fate::IsAdopted(Reader { key, start, namespace, .. }) => {
-                    let adopter = self.adopted.entry(start).or_default().entry(key);
+            match decision {
+                Decision::Keep => self.candidates.push(candidate),
+                Decision::Predecessor(why) => {
+                    self.candidates.push(Candidate { predecessor: Some(why), ..candidate.undeployed() })
+                }
+                Decision::Drop => {}
+                Decision::Adopted(Reader { key, entry_point, namespace, .. }) => {
+                    let adopter = self.adopted.entry(entry_point).or_default().entry(key);
                     if let Root::Adopted(roots, _) = adopter.or_insert(Root::Adopted(Vec::new(), namespace)) {
-                        roots.extend(entry.unit.root().cloned());
+                        roots.extend(candidate.unit.root().cloned());
                     }
                 }
             }
         }
-        self.entries.len() < count
+        self.candidates.len() < count
     }
 
-    fn fate(&self, entry: &Entry, present: &HashSet<(usize, String)>, gone: &HashSet<(usize, String)>) -> Fate {
-        let is_in = |set: &HashSet<_>, side, reader: &Reader| set.contains(&(side, reader.start.clone()));
-        if self.readers.of_entry(entry, entry.side, &|reader| !is_in(gone, entry.side, reader)).is_some() {
-            return Fate::Goes;
+    fn decide(&self, candidate: &Candidate, present: &SideIds, gone: &SideIds) -> Decision {
+        let is_in = |set: &SideIds, side, reader: &Reader| set.contains(&(side, reader.entry_point.clone()));
+        let side = candidate.side;
+        if self.readers.deployer_of(candidate, side, &|reader| !is_in(gone, side, reader)).is_some() {
+            return Decision::Drop;
         }
-        if entry.unit.root().is_none() {
-            return Fate::Stays;
+        if candidate.unit.root().is_none() {
+            return Decision::Keep;
         }
-        if entry.side == HEAD {
+        if side == HEAD {
             // What the change takes out of a unit or an overlay is removed, though its files are still there.
             let still_deploys =
                 |reader: &Reader| !is_in(gone, BASE, reader) && (reader.is_defined || is_in(present, HEAD, reader));
-            let is_removed = self.readers.of_entry(entry, BASE, &still_deploys).is_some();
-            return if is_removed { Fate::Goes } else { Fate::Stays };
+            let is_removed = self.readers.deployer_of(candidate, BASE, &still_deploys).is_some();
+            return if is_removed { Decision::Drop } else { Decision::Keep };
         }
         let reader = |counts: &dyn Fn(&Reader) -> bool| {
-            self.readers.of_entry(entry, HEAD, &|it| !is_in(gone, HEAD, it) && counts(it))
+            self.readers.deployer_of(candidate, HEAD, &|it| !is_in(gone, HEAD, it) && counts(it))
         };
-        let Some(first) = reader(&|_| true) else { return Fate::Stays };
+        let Some(first) = reader(&|_| true) else { return Decision::Keep };
         // Nobody runs a chart's defaults.
-        if matches!(entry.unit.root(), Some(Root::Chart(_, None))) {
-            return Fate::Goes;
+        if matches!(candidate.unit.root(), Some(Root::Chart(_, None))) {
+            return Decision::Drop;
         }
-        let is_shared = reader(&|other| other.start != first.start).is_some() && !first.is_defined;
-        if entry.is_in_a_base() || is_shared {
-            return Fate::IsPrecedent(Precedent::Base);
+        let is_shared = reader(&|other| other.entry_point != first.entry_point).is_some() && !first.is_defined;
+        if candidate.is_in_a_base() || is_shared {
+            return Decision::Predecessor(Predecessor::Base);
         }
         match reader(&|it| it.is_defined) {
-            None => Fate::Stays,
-            Some(reader) if is_in(present, BASE, reader) => Fate::IsPrecedent(Precedent::SwitchedOn),
-            Some(reader) => Fate::IsAdopted(reader.clone()),
+            None => Decision::Keep,
+            Some(reader) if is_in(present, BASE, reader) => Decision::Predecessor(Predecessor::NewlyDeployed),
+            Some(reader) => Decision::Adopted(reader.clone()),
         }
     }
 
-    fn starts(&self) -> Vec<Start> {
-        let mut starts: BTreeMap<_, Start> = BTreeMap::new();
+    fn entry_points(&self) -> Vec<EntryPoint> {
+        let mut entry_points: BTreeMap<_, EntryPoint> = BTreeMap::new();
         let mut files: HashMap<_, BTreeSet<_>> = HashMap::new();
-        for entry in &self.entries {
-            let (id, is_deployed) = (entry.id(), entry.is_deployed);
-            let start = starts.entry((!is_deployed, id.clone())).or_insert_with(|| Start {
+        for candidate in &self.candidates {
+            let (id, is_deployed) = (candidate.id(), candidate.is_deployed);
+            let entry_point = entry_points.entry((!is_deployed, id.clone())).or_insert_with(|| EntryPoint {
                 adopted: self.adopted.get(&id).cloned().unwrap_or_default(),
                 id: id.clone(),
                 units: [None, None],
-                folder: entry.folder.clone(),
+                folder: candidate.folder.clone(),
                 is_deployed,
-                precedent: entry.precedent,
+                predecessor: candidate.predecessor,
             });
-            start.precedent = start.precedent.and(entry.precedent);
-            start.units[entry.side].get_or_insert_with(|| entry.unit.clone());
-            files.entry((is_deployed, id, entry.side)).or_default().extend(entry.files.clone());
+            entry_point.predecessor = entry_point.predecessor.and(candidate.predecessor);
+            entry_point.units[candidate.side].get_or_insert_with(|| candidate.unit.clone());
+            files.entry((is_deployed, id, candidate.side)).or_default().extend(candidate.files.clone());
         }
-        for start in starts.values_mut() {
+        for entry_point in entry_points.values_mut() {
             for side in SIDES {
-                if let Some(Unit::Root(Root::Folder(_, own))) = &mut start.units[side] {
-                    *own = Vec::from_iter(files[&(start.is_deployed, start.id.clone(), side)].clone());
+                if let Some(Unit::Root(Root::Folder(_, own))) = &mut entry_point.units[side] {
+                    *own = Vec::from_iter(files[&(entry_point.is_deployed, entry_point.id.clone(), side)].clone());
                 }
             }
         }
-        starts.into_values().collect()
+        entry_points.into_values().collect()
     }
 }

@@ -7,9 +7,9 @@ use statewarden::Object;
 use statewarden_manifests::InputError;
 
 use super::{
-    blame::{Blame, Trail},
+    blame::{Blame, Provenance},
     graph::{Graph, HEAD, Pair},
-    release::Unrendered,
+    release::PairError,
 };
 use crate::units::{Root, Unit};
 
@@ -21,37 +21,37 @@ pub struct Failure {
     pub cluster: String,
     /// Why, and the edit that leads to it.
     pub error: InputError,
-    /// If the base has a mistake that the head has not, the paths in which that may be.
-    pub(super) mended: BTreeSet<String>,
+    /// If the change fixes a misconfiguration of the base, the paths in which that may be.
+    pub(super) fixed_paths: BTreeSet<String>,
 }
 
 impl Failure {
     pub(super) fn of_unit(
         graph: &Graph,
         pair: &Pair,
-        trail: &Trail,
-        unrendered: Unrendered,
+        provenance: &Provenance,
+        failed: PairError,
         cluster: &str,
         blame: &Blame,
     ) -> Self {
-        let (Unrendered { fault, is_only_at_base }, unit) = (unrendered, &pair.latest().plan.unit);
+        let (PairError { error, is_only_at_base }, unit) = (failed, &pair.latest().plan.unit);
         let (side, title) = (if is_only_at_base { "at the base, " } else { "" }, unit.title());
-        let mut error =
-            InputError::new(&title, format!("{title} was not examined: {side}{}", graph.cause_of(pair, &fault)));
-        if let Some(place) = blame.first_cause(trail) {
-            (error.file, error.line, error.column) = (place.file, Some(place.line), Some(place.column));
+        let mut reported =
+            InputError::new(&title, format!("{title} was not examined: {side}{}", graph.cause_of(pair, &error)));
+        if let Some(place) = blame.first_cause(provenance) {
+            (reported.file, reported.line, reported.column) = (place.file, Some(place.line), Some(place.column));
         }
-        let mut mended = BTreeSet::new();
-        // A unit that the change removes may be removed for that very mistake.
-        if fault.is_mistake && (is_only_at_base || pair.plan(HEAD).is_none()) {
-            mended.extend(pair.plans().flat_map(|plan| &plan.recipe.inputs).chain(trail.paths()).cloned());
+        let mut fixed_paths = BTreeSet::new();
+        // A unit that the change removes may be removed for that very error.
+        if error.is_misconfiguration && (is_only_at_base || pair.plan(HEAD).is_none()) {
+            fixed_paths.extend(pair.plans().flat_map(|plan| &plan.recipe.inputs).chain(provenance.paths()).cloned());
         }
-        Self { unit: object_for(unit), cluster: cluster.to_owned(), error, mended }
+        Self { unit: object_for(unit), cluster: cluster.to_owned(), error: reported, fixed_paths }
     }
 
     pub(super) fn of_path(kind: &str, path: &str, reason: &str) -> Self {
         let error = InputError::new(path, format!("{} {path} was not examined: {reason}", kind.to_lowercase()));
-        Self { unit: named(kind, path), cluster: String::new(), error, mended: BTreeSet::new() }
+        Self { unit: named(kind, path), cluster: String::new(), error, fixed_paths: BTreeSet::new() }
     }
 }
 

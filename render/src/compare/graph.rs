@@ -9,55 +9,56 @@ use std::{
 use serde_json::Value;
 
 use crate::{
-    fault::Fault,
+    error::RenderError,
     secrets::Redaction,
-    units::{Contents, Recipe, Root, Unit},
+    units::{Recipe, Root, Summary, Unit},
 };
 
 pub(super) const BASE: usize = 0;
 pub(super) const HEAD: usize = 1;
 pub(super) const SIDES: [usize; 2] = [BASE, HEAD];
 
-pub(super) type Rendered = Result<Arc<[Value]>, Fault>;
+pub(super) type Rendered = Result<Arc<[Value]>, RenderError>;
 
 /// A unit that nothing in the repository deploys, at the base and at the head.
 #[derive(Clone)]
-pub(super) struct Start {
+pub(super) struct EntryPoint {
     /// Tells it from every other.
     pub id: String,
     pub units: [Option<Unit>; 2],
     pub folder: String,
     /// False if the repository has a deployer, and that does not lead here.
     pub is_deployed: bool,
-    pub precedent: Option<Precedent>,
-    /// For a new one, what each of its units takes over, by the unit's key.
+    pub predecessor: Option<Predecessor>,
+    /// For a new entry point, what each of its units takes over, by the unit's key. That is the unit's base.
     pub adopted: BTreeMap<String, Root>,
 }
 
-/// Why a start of the base is kept only to compare its objects with those that a unit gains. It may have run.
+/// Why an entry point that only the base has may have been applied. It is not judged itself: `takeover` compares its
+/// objects with those that other units gain.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Precedent {
+pub(super) enum Predecessor {
     /// A cluster that was there begins to deploy it, perhaps into a namespace that it does not name.
-    SwitchedOn,
+    NewlyDeployed,
     /// The change builds environments on it.
     Base,
 }
 
 /// A unit with its recipe, and what has been worked out from that.
-pub(super) struct Plan {
+pub(super) struct PlannedUnit {
     pub unit: Unit,
     pub recipe: Recipe,
     pub rendered: OnceLock<Rendered>,
-    contents: OnceLock<Contents>,
+    summary: OnceLock<Summary>,
 }
 
 /// A unit in one revision.
 pub(super) struct Node {
-    pub plan: Arc<Plan>,
+    pub plan: Arc<PlannedUnit>,
     pub parent: Option<String>,
-    /// The id of the start that leads to it.
-    pub start: String,
-    /// The cluster that its definition is in. Empty for the one that the start is in.
+    /// The id of the entry point that leads to it.
+    pub entry_point: String,
+    /// The cluster that its definition is in. Empty for the entry point's own.
     pub home: String,
     pub depth: usize,
 }
@@ -69,40 +70,40 @@ pub(super) struct Pair {
     is_changed: OnceLock<bool>,
 }
 
-/// By a key that is mostly the unit's title.
+/// The units of a cluster, by a key that is usually the unit's title.
 #[derive(Default)]
 pub(super) struct Graph(pub BTreeMap<String, Pair>);
 
-/// The starts that share a cluster, and all that they lead to.
-pub(super) struct Walked {
-    pub starts: Vec<Start>,
+/// The entry points that share a cluster, and all that they lead to.
+pub(super) struct ClusterGraph {
+    pub entry_points: Vec<EntryPoint>,
     pub graph: Graph,
 }
 
-impl Plan {
+impl PlannedUnit {
     pub fn new(unit: Unit, recipe: Recipe) -> Self {
-        Self { unit, recipe, rendered: OnceLock::new(), contents: OnceLock::new() }
+        Self { unit, recipe, rendered: OnceLock::new(), summary: OnceLock::new() }
     }
 
-    pub fn contents(&self) -> &Contents {
-        self.contents.get_or_init(|| Contents::of(&self.recipe))
+    pub fn summary(&self) -> &Summary {
+        self.summary.get_or_init(|| Summary::of(&self.recipe))
     }
 
     pub fn objects(&self) -> &[Value] {
         self.rendered.get().and_then(|rendered| rendered.as_deref().ok()).unwrap_or_default()
     }
 
-    pub fn fault(&self) -> Option<&Fault> {
-        self.recipe.fault.as_ref().or_else(|| self.rendered.get()?.as_ref().err())
+    pub fn error(&self) -> Option<&RenderError> {
+        self.recipe.error.as_ref().or_else(|| self.rendered.get()?.as_ref().err())
     }
 }
 
 impl Pair {
-    pub fn plan(&self, side: usize) -> Option<&Arc<Plan>> {
+    pub fn plan(&self, side: usize) -> Option<&Arc<PlannedUnit>> {
         self.nodes[side].as_ref().map(|node| &node.plan)
     }
 
-    pub fn plans(&self) -> impl DoubleEndedIterator<Item = &Arc<Plan>> {
+    pub fn plans(&self) -> impl DoubleEndedIterator<Item = &Arc<PlannedUnit>> {
         self.nodes.iter().flatten().map(|node| &node.plan)
     }
 
@@ -129,7 +130,7 @@ impl Pair {
     }
 
     pub fn has_failed(&self) -> bool {
-        self.plans().any(|plan| plan.fault().is_some())
+        self.plans().any(|plan| plan.error().is_some())
     }
 }
 
@@ -147,12 +148,12 @@ impl Graph {
     }
 
     /// Why a unit cannot be rendered, without any secret.
-    pub fn cause_of(&self, pair: &Pair, fault: &Fault) -> String {
+    pub fn cause_of(&self, pair: &Pair, error: &RenderError) -> String {
         let secrets = self.secrets_of(pair);
-        if fault.is_complaint { secrets.of_complaint(&fault.message) } else { secrets.of_message(&fault.message) }
+        if error.is_tool_error { secrets.of_tool_error(&error.message) } else { secrets.of_message(&error.message) }
     }
 
-    /// Those among a unit's inputs and its variables.
+    /// The secrets among a unit's inputs and its variables.
     pub fn secrets_of(&self, pair: &Pair) -> Redaction {
         let mut redaction = Redaction::default();
         for side in SIDES {

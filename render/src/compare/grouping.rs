@@ -1,4 +1,4 @@
-//! Tells which start the change renames, and which starts share a cluster.
+//! Tells which entry points the change renames, and which share a cluster.
 
 use std::{
     cmp::Reverse,
@@ -7,7 +7,7 @@ use std::{
 
 use super::{
     context::Context,
-    graph::{BASE, HEAD, Plan, SIDES, Start},
+    graph::{BASE, EntryPoint, HEAD, PlannedUnit, SIDES},
 };
 use crate::{
     data::title_of,
@@ -15,22 +15,24 @@ use crate::{
     units::{Root, Unit},
 };
 
-/// An object or a file that more starts than this have says nothing about which of them is meant.
-const MOST_NAMESAKES: usize = 64;
+/// An object or a file that more entry points than this have says nothing about which of them is meant.
+const MAX_HOLDERS: usize = 64;
 
-/// Joins each start that goes with the one that comes and renders the most alike, or else reads the same files.
-pub(super) fn paired(mut starts: Vec<Start>, cx: &Context) -> Vec<Start> {
+/// Pairs each removed entry point with the added one that renders the most alike, or else reads the same files.
+pub(super) fn paired(mut entry_points: Vec<EntryPoint>, cx: &Context) -> Vec<EntryPoint> {
     let only_at = |side: usize| -> Vec<_> {
-        let halves = starts.iter().enumerate().filter(|(_, start)| {
-            start.units[1 - side].is_none() && start.adopted.is_empty() && start.precedent.is_none()
+        let halves = entry_points.iter().enumerate().filter(|(_, entry_point)| {
+            entry_point.units[1 - side].is_none() && entry_point.adopted.is_empty() && entry_point.predecessor.is_none()
         });
         halves
-            .filter_map(|(position, start)| Some((position, cx.plan_alone(start.units[side].as_ref()?, side))))
+            .filter_map(|(position, entry_point)| {
+                Some((position, cx.plan_alone(entry_point.units[side].as_ref()?, side)))
+            })
             .collect()
     };
     let [old, new] = SIDES.map(only_at);
     if old.is_empty() || new.is_empty() {
-        return starts;
+        return entry_points;
     }
     cx.session.render(old.iter().chain(&new).map(|(_, plan)| plan));
 
@@ -41,30 +43,30 @@ pub(super) fn paired(mut starts: Vec<Start>, cx: &Context) -> Vec<Start> {
     let mut scores: HashMap<_, [usize; 3]> = HashMap::new();
     for (from, plan) in &old {
         for (rank, feature) in features(plan) {
-            let heirs = holders.get(&feature).into_iter().flatten().take(MOST_NAMESAKES);
-            heirs
-                .filter(|to| can_become(&starts[*from], &starts[**to]))
+            let successors = holders.get(&feature).into_iter().flatten().take(MAX_HOLDERS);
+            successors
+                .filter(|to| can_become(&entry_points[*from], &entry_points[**to]))
                 .for_each(|to| scores.entry((*from, *to)).or_default()[rank] += 1);
         }
     }
     let mut ranked: Vec<_> = scores.into_iter().collect();
     ranked.sort_by_key(|(positions, score)| (Reverse(*score), *positions));
     for ((from, to), _) in ranked {
-        if starts[to].units[BASE].is_none() {
-            starts[to].units[BASE] = starts[from].units[BASE].take();
+        if entry_points[to].units[BASE].is_none() {
+            entry_points[to].units[BASE] = entry_points[from].units[BASE].take();
         }
     }
-    starts.retain(|start| start.units.iter().any(Option::is_some));
-    starts
+    entry_points.retain(|entry_point| entry_point.units.iter().any(Option::is_some));
+    entry_points
 }
 
 /// Each with its rank: the titles of its objects, the objects themselves, and the files that it reads.
-fn features(plan: &Plan) -> impl Iterator<Item = (usize, String)> {
+fn features(plan: &PlannedUnit) -> impl Iterator<Item = (usize, String)> {
     let objects = plan.objects().iter().flat_map(|object| [(0, title_of(object)), (1, object.to_string())]);
     objects.chain(plan.recipe.inputs.iter().map(|path| (2, path.clone())))
 }
 
-fn can_become(old: &Start, new: &Start) -> bool {
+fn can_become(old: &EntryPoint, new: &EntryPoint) -> bool {
     let family = |unit: &Option<Unit>| match unit {
         Some(Unit::Kustomization(_) | Unit::Root(Root::FluxEntry(_))) => "Flux",
         Some(Unit::Root(_)) | None => "by hand",
@@ -74,62 +76,67 @@ fn can_become(old: &Start, new: &Start) -> bool {
 }
 
 struct Group {
-    starts: Vec<Start>,
+    entry_points: Vec<EntryPoint>,
     /// With their sides.
     titles: HashSet<(usize, String)>,
 }
 
-/// The starts of each cluster. They share one unless they define the same object, as two environments do.
-pub(super) fn grouped(starts: Vec<Start>, cx: &Context) -> Vec<Vec<Start>> {
-    let (alone, mut others): (Vec<_>, Vec<_>) = starts.into_iter().partition(stands_alone);
+/// The entry points of each cluster. They share one unless they define the same object, as two environments do.
+pub(super) fn grouped(entry_points: Vec<EntryPoint>, cx: &Context) -> Vec<Vec<EntryPoint>> {
+    let (alone, mut others): (Vec<_>, Vec<_>) = entry_points.into_iter().partition(is_whole_cluster);
     // One that comes or goes belongs where its objects come from or go to.
-    others.sort_by_key(|start| start.units.iter().any(Option::is_none));
+    others.sort_by_key(|entry_point| entry_point.units.iter().any(Option::is_none));
     let mut groups: Vec<Group> = Vec::new();
-    for start in others {
+    for entry_point in others {
         let mut titles = HashSet::new();
-        for (side, unit) in SIDES.into_iter().filter_map(|side| Some((side, start.units[side].as_ref()?))) {
-            titles.extend(cx.plan_alone(unit, side).contents().titles().map(|title| (side, title)));
+        for (side, unit) in SIDES.into_iter().filter_map(|side| Some((side, entry_point.units[side].as_ref()?))) {
+            titles.extend(cx.plan_alone(unit, side).summary().titles().map(|title| (side, title)));
         }
         let elsewhere = titles.iter().map(|(side, title)| (1 - side, title.clone()));
         let moved: Vec<_> = elsewhere.filter(|title| !titles.contains(title)).collect();
-        let fits =
-            |group: &&mut Group| group.starts[0].is_deployed == start.is_deployed && group.titles.is_disjoint(&titles);
+        let fits = |group: &&mut Group| {
+            group.entry_points[0].is_deployed == entry_point.is_deployed && group.titles.is_disjoint(&titles)
+        };
         let nearness = |group: &&mut Group| {
-            let last = group.starts.last().map_or("", |last| &last.folder);
+            let last = group.entry_points.last().map_or("", |last| &last.folder);
             (
                 moved.iter().filter(|title| group.titles.contains(title)).count(),
-                paths::shared(last, &start.folder).len(),
+                paths::shared(last, &entry_point.folder).len(),
             )
         };
         match groups.iter_mut().rev().filter(fits).max_by_key(nearness) {
             Some(group) => {
                 group.titles.extend(titles);
-                group.starts.push(start);
+                group.entry_points.push(entry_point);
             }
-            None => groups.push(Group { starts: vec![start], titles }),
+            None => groups.push(Group { entry_points: vec![entry_point], titles }),
         }
     }
-    let mut all: Vec<_> =
-        alone.into_iter().map(|start| vec![start]).chain(groups.into_iter().map(|group| group.starts)).collect();
-    all.sort_by_key(|starts| !starts[0].is_deployed);
+    let mut all: Vec<_> = alone
+        .into_iter()
+        .map(|entry_point| vec![entry_point])
+        .chain(groups.into_iter().map(|group| group.entry_points))
+        .collect();
+    all.sort_by_key(|entry_points| !entry_points[0].is_deployed);
     all
 }
 
 /// Whether it stands for a whole cluster, or release, and so shares objects with no other.
-fn stands_alone(start: &Start) -> bool {
+fn is_whole_cluster(entry_point: &EntryPoint) -> bool {
     let is_whole =
         |unit: &Unit| matches!(unit, Unit::Kustomization(_) | Unit::Root(Root::FluxEntry(_) | Root::Chart(..)));
-    start.units.iter().flatten().any(is_whole)
+    entry_point.units.iter().flatten().any(is_whole)
 }
 
-/// A name for each group that no other has: the folder that holds it, or else its first start.
-pub(super) fn names<'a>(groups: impl IntoIterator<Item = &'a [Start]>) -> Vec<String> {
+/// A name for each group that no other has: the folder that holds it, or else its first entry point.
+pub(super) fn names<'a>(groups: impl IntoIterator<Item = &'a [EntryPoint]>) -> Vec<String> {
     let mut taken = HashSet::from([String::new()]);
-    let name = |starts: &[Start]| {
-        let shared =
-            starts.iter().fold(starts[0].folder.as_str(), |shared, start| paths::shared(shared, &start.folder));
-        let root = starts[0].units.iter().flatten().next_back().and_then(Unit::root);
-        let own = root.map_or(starts[0].folder.as_str(), |root| root.identity().1);
+    let name = |entry_points: &[EntryPoint]| {
+        let shared = entry_points
+            .iter()
+            .fold(entry_points[0].folder.as_str(), |shared, entry_point| paths::shared(shared, &entry_point.folder));
+        let root = entry_points[0].units.iter().flatten().next_back().and_then(Unit::root);
+        let own = root.map_or(entry_points[0].folder.as_str(), |root| root.identity().1);
         let first = if matches!(root, Some(Root::Chart(..))) { own } else { shared };
         let numbered = (2..).map(|number| format!("{own}#{number}"));
         [first, own]

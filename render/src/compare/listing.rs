@@ -44,12 +44,12 @@ pub struct ListedUnit {
 
 pub(super) fn list(Discovered { clusters, .. }: &Discovered, cx: &Context) -> Vec<ListedCluster> {
     let destinations = Destinations::of(cx);
-    let names = grouping::names(clusters.iter().map(|walked| walked.starts.as_slice()));
+    let names = grouping::names(clusters.iter().map(|walked| walked.entry_points.as_slice()));
     let listed = clusters.iter().zip(names).map(|(walked, name)| {
         let mut pairs: Vec<_> = walked.graph.0.values().collect();
         pairs.sort_by_key(|pair| pair.latest().depth);
         let units = pairs.into_iter().map(|pair| unit(&walked.graph, pair, &destinations, cx)).collect();
-        ListedCluster { name, is_deployed: walked.starts[0].is_deployed, units }
+        ListedCluster { name, is_deployed: walked.entry_points[0].is_deployed, units }
     });
     listed.collect()
 }
@@ -62,9 +62,9 @@ fn unit(graph: &Graph, pair: &Pair, destinations: &Destinations, cx: &Context) -
         unit: plan.unit.title(),
         parent: graph.upwards(pair, HEAD).nth(1).map(|node| node.plan.unit.title()),
         destination: destinations.of_unit(graph, pair, HEAD).filter(|name| !name.is_empty()),
-        files: plan.recipe.inputs.iter().filter(|path| cx.surveys[HEAD].tree.has(path)).cloned().collect(),
+        files: plan.recipe.inputs.iter().filter(|path| cx.layouts[HEAD].tree.has(path)).cloned().collect(),
         objects: plan.recipe.references.iter().map(title_of).collect(),
         charts: charts.collect(),
-        fault: plan.fault().map(|fault| graph.cause_of(pair, fault)),
+        fault: plan.error().map(|error| graph.cause_of(pair, error)),
     }
 }

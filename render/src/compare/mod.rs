@@ -3,21 +3,21 @@
 mod account;
 mod assembly;
 mod blame;
+mod candidates;
 mod comparison;
 mod context;
 mod destinations;
 mod discovery;
-mod entry;
 mod failure;
 mod graph;
 mod grouping;
-mod handover;
 mod listing;
 mod objects;
-mod reach;
 mod readers;
 mod release;
 mod renderer;
+mod selection;
+mod takeover;
 mod walk;
 
 pub use self::{
@@ -26,6 +26,6 @@ pub use self::{
     context::Options,
     failure::Failure,
     listing::{ListedCluster, ListedUnit},
-    release::{Cluster, Release},
-    renderer::{Past, Renderer},
+    release::{Cluster, ReleaseDiff},
+    renderer::{BaseHistory, Renderer},
 };

@@ -76,9 +76,9 @@ fn restore(value: &mut Value, again: &Value, old: &Value) {
         Value::Object(entries) => entries.iter_mut().for_each(|(key, inner)| restore(inner, &again[key], &old[key])),
         Value::Array(items) => {
             for (position, item) in items.iter_mut().enumerate() {
-                let namesake =
+                let same_name =
                     old.items("").iter().find(|earlier| item.get("name").is_some_and(|name| earlier["name"] == *name));
-                restore(item, &again[position], namesake.unwrap_or(&old[position]));
+                restore(item, &again[position], same_name.unwrap_or(&old[position]));
             }
         }
         _ => *value = old.clone(),

@@ -7,19 +7,19 @@ use statewarden::{Deployer, Object, ObjectId};
 use statewarden_manifests::{Upgrade, misspelling};
 
 use super::{
-    blame::Trail,
-    graph::{BASE, HEAD, Pair, Plan, Precedent, SIDES},
+    blame::Provenance,
+    graph::{BASE, HEAD, Pair, PlannedUnit, Predecessor, SIDES},
     objects,
 };
 use crate::{
     data::{self, Data, ObjectKey, UNKNOWN, title_of},
-    fault::Fault,
+    error::RenderError,
     prose::listed,
     units::{Root, Unit, identity},
 };
 
 /// The groups and kinds of other tools' units.
-const UNRENDERED: [(&str, &str); 4] = [
+const UNSUPPORTED_UNITS: [(&str, &str); 4] = [
     ("fluxcd.controlplane.io", "ResourceSet"),
     ("helm.cattle.io", "HelmChart"),
     ("helm.cattle.io", "HelmChartConfig"),
@@ -33,7 +33,7 @@ pub struct Cluster {
     /// False for an overlay, a chart or a folder that is judged on its own, as nothing was found to deploy it.
     pub is_deployed: bool,
     /// The changed ones, and those that were rendered to judge them. Each comes before those that it held.
-    pub releases: Vec<Release>,
+    pub releases: Vec<ReleaseDiff>,
     /// For each object the position of its release, a changed one if there is any, and the object at both revisions.
     objects: HashMap<ObjectId, (usize, [Option<Object>; 2])>,
     /// For each unit the position of the release that it deploys.
@@ -42,7 +42,7 @@ pub struct Cluster {
 
 /// One unit at both revisions.
 #[derive(Clone, Default)]
-pub struct Release {
+pub struct ReleaseDiff {
     /// In words for a message.
     pub title: String,
     /// Whether its inputs differ.
@@ -56,8 +56,8 @@ pub struct Release {
     pub(super) origin: Origin,
     /// An overlay or a folder that the base does not have.
     pub(super) is_new_root: bool,
-    pub(super) precedent: Option<Precedent>,
-    pub(super) trail: Trail,
+    pub(super) predecessor: Option<Predecessor>,
+    pub(super) provenance: Provenance,
 }
 
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -71,14 +71,14 @@ pub(super) enum Origin {
 }
 
 /// Why a unit cannot be judged.
-pub(super) struct Unrendered {
-    pub fault: Fault,
-    /// The head is sound.
+pub(super) struct PairError {
+    pub error: RenderError,
+    /// The head renders.
     pub is_only_at_base: bool,
 }
 
 impl Cluster {
-    pub(super) fn new(name: String, is_deployed: bool, releases: Vec<Release>) -> Self {
+    pub(super) fn new(name: String, is_deployed: bool, releases: Vec<ReleaseDiff>) -> Self {
         let mut ordered: Vec<_> = releases.iter().enumerate().collect();
         ordered.sort_by_key(|(_, release)| release.is_changed);
         let (mut objects, mut units) = (HashMap::new(), HashMap::new());
@@ -94,32 +94,32 @@ impl Cluster {
     }
 
     /// The release that holds an object, and the object at the base and at the head.
-    pub fn find(&self, id: &ObjectId) -> Option<(&Release, &[Option<Object>; 2])> {
+    pub fn find(&self, id: &ObjectId) -> Option<(&ReleaseDiff, &[Option<Object>; 2])> {
         self.objects.get(id).map(|(position, versions)| (&self.releases[*position], versions))
     }
 
-    pub(super) fn release_of_unit(&self, id: &ObjectId) -> Option<&Release> {
+    pub(super) fn release_of_unit(&self, id: &ObjectId) -> Option<&ReleaseDiff> {
         self.units.get(id).map(|position| &self.releases[*position])
     }
 }
 
-impl Release {
+impl ReleaseDiff {
     /// The upgrade from the base to the head.
     pub fn upgrade(&self) -> Upgrade<'_> {
-        let mut upgrade = self.standstill();
+        let mut upgrade = self.redeploy_base();
         (upgrade.new, upgrade.second_render, upgrade.reinstalls) = (&self.after, &self.second_render, self.reinstalls);
         upgrade
     }
 
-    /// Deploying the base again, which shows the findings that the change is not to blame for.
-    pub fn standstill(&self) -> Upgrade<'_> {
+    /// An upgrade from the base to itself, which shows the findings that the change did not cause.
+    pub fn redeploy_base(&self) -> Upgrade<'_> {
         let mut upgrade = Upgrade::new(&self.before);
         (upgrade.deployed, upgrade.unit, upgrade.deployer) = (&self.before, self.unit.as_ref(), self.deployer);
         upgrade
     }
 
     /// Whether nothing is known to prune what it no longer has.
-    pub(super) fn is_by_hand(&self) -> bool {
+    pub(super) fn is_applied_by_hand(&self) -> bool {
         matches!(self.origin, Origin::Overlay | Origin::Manifests)
     }
 
@@ -138,25 +138,25 @@ impl Release {
         pair: &Pair,
         again: Option<&[Value]>,
         is_deployed: bool,
-    ) -> Result<(Self, Vec<String>), Unrendered> {
+    ) -> Result<(Self, Vec<String>), PairError> {
         for side in [HEAD, BASE] {
-            if let Some(fault) = pair.plan(side).and_then(|plan| plan.fault()) {
-                return Err(Unrendered {
-                    fault: fault.clone(),
+            if let Some(error) = pair.plan(side).and_then(|plan| plan.error()) {
+                return Err(PairError {
+                    error: error.clone(),
                     is_only_at_base: side == BASE && pair.plan(HEAD).is_some(),
                 });
             }
         }
         if let Some(reason) = omission(pair) {
-            return Err(Unrendered { fault: Fault::limitation(reason), is_only_at_base: false });
+            return Err(PairError { error: RenderError::limitation(reason), is_only_at_base: false });
         }
-        let invalid = |side: usize, message| Unrendered {
-            fault: Fault { message, is_mistake: true, is_complaint: false },
+        let invalid = |side: usize, message| PairError {
+            error: RenderError { message, is_misconfiguration: true, is_tool_error: false },
             is_only_at_base: side == BASE,
         };
 
         let (unit, [old, new]) = (&pair.latest().plan.unit, SIDES.map(|side| pair.objects(side)));
-        // Argo CD draws a random value anew at each sync, where Helm can look the earlier one up.
+        // Argo CD generates a random value anew at each sync, where Helm can look the earlier one up.
         let (second_render, (new, random)) = match again {
             Some(again) if !matches!(unit, Unit::Application(_)) => {
                 (&[][..], objects::without_random_values(new, again, old))
@@ -194,15 +194,15 @@ impl Release {
                 Unit::Root(_) => Origin::Manifests,
             },
             is_new_root: unit.root().is_some() && pair.plan(BASE).is_none(),
-            precedent: None,
-            trail: Trail::default(),
+            predecessor: None,
+            provenance: Provenance::default(),
         };
         let notes = if pair.is_changed() { notes(&release.title, pair, &random) } else { Vec::new() };
         Ok((release, notes))
     }
 }
 
-/// Each once, the last counting. One that cannot be read is an error, unless the other revision has it just the same.
+/// Of objects with one id, the last wins. A malformed one is an error, unless the other revision has it too.
 fn readable(rendered: &[Value], other: &[Value], is_deployed: bool) -> Result<Vec<Object>, String> {
     let others = data::by_key(other);
     let (mut all, mut seen) = (Vec::new(), HashSet::new());
@@ -219,7 +219,7 @@ fn readable(rendered: &[Value], other: &[Value], is_deployed: bool) -> Result<Ve
     Ok(all)
 }
 
-fn reinstalls(old: &Plan, new: &Plan) -> bool {
+fn reinstalls(old: &PlannedUnit, new: &PlannedUnit) -> bool {
     let (Unit::HelmRelease(was), Unit::HelmRelease(now)) = (&old.unit, &new.unit) else { return false };
     let ([release @ .., old_chart], [new_release @ .., new_chart]) =
         (identity(was, &old.recipe), identity(now, &new.recipe));
@@ -238,7 +238,7 @@ fn omission(pair: &Pair) -> Option<String> {
         let has_other_values = old.variables != new.variables && edits.iter().any(|edit| edit.contains("${"));
         let is_edited =
             old.omitted[remote] != new.omitted[remote] || old.namespace != new.namespace || has_other_values;
-        is_edited.then(|| format!("the change edits what {remote} makes, and that is not fetched"))
+        is_edited.then(|| format!("the change edits objects from {remote}, which is not fetched"))
     })
 }
 
@@ -253,19 +253,25 @@ fn notes(title: &str, pair: &Pair, random_secrets: &[String]) -> Vec<String> {
         format!("was rendered without {unknown}")
     });
     note(random_secrets.iter().collect(), &|secrets| {
-        format!("draws values of {secrets} at random here, where `lookup` finds nothing: they were taken as unchanged")
+        format!("generates random values in {secrets}, as `lookup` finds nothing here: they are assumed unchanged")
     });
-    let earlier = pair.plan(BASE).filter(|old| !old.recipe.stand_ins.is_empty());
-    note(earlier.iter().flat_map(|old| recipe.stand_ins.difference(&old.recipe.stand_ins)).collect(), &|charts| {
-        format!("moves to {charts}, but one local copy stands for both versions: put {{version}} in its path")
-    });
+    let earlier = pair.plan(BASE).filter(|old| !old.recipe.unversioned_copies.is_empty());
+    note(
+        earlier.iter().flat_map(|old| recipe.unversioned_copies.difference(&old.recipe.unversioned_copies)).collect(),
+        &|charts| {
+            format!("moves to {charts}, but one local copy is used for both versions: put {{version}} in its path")
+        },
+    );
     let [old, new] = SIDES.map(|side| {
-        pair.objects(side).iter().filter(|it| UNRENDERED.contains(&(it.group(), it.kind()))).collect::<HashSet<_>>()
+        pair.objects(side)
+            .iter()
+            .filter(|it| UNSUPPORTED_UNITS.contains(&(it.group(), it.kind())))
+            .collect::<HashSet<_>>()
     });
-    let unrendered: BTreeSet<_> = old.symmetric_difference(&new).map(|object| title_of(object)).collect();
-    note(unrendered.iter().collect(), &|objects| format!("changes {objects}, and what that deploys was not examined"));
+    let failed: BTreeSet<_> = old.symmetric_difference(&new).map(|object| title_of(object)).collect();
+    note(failed.iter().collect(), &|objects| format!("changes {objects}, and what that deploys was not examined"));
     let former = pair.plan(BASE).and_then(|old| old.unit.root()).map(Root::title).filter(|former| former != title);
-    note(former.iter().collect(), &|former| format!("was taken to replace {former}, as if that had been applied"));
+    note(former.iter().collect(), &|former| format!("was compared with {former}, which it is assumed to replace"));
 
     if pair.objects(HEAD).iter().any(|object| object.to_string().contains(UNKNOWN)) {
         notes.push(format!(

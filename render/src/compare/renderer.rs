@@ -12,11 +12,11 @@ use super::{
     discovery::discover,
     graph::BASE,
     listing::{self, ListedCluster},
-    reach::Goal,
+    selection::Goal,
 };
 use crate::{
-    source::{Commit, DEEPEN, Repository, Revisions, Tree},
-    units::Survey,
+    source::{Commit, Repository, Revisions, Tree, UNSHALLOW_ADVICE},
+    units::Layout,
 };
 
 /// Renders the revisions of one repository, and each recipe only once.
@@ -25,11 +25,11 @@ pub struct Renderer<'a> {
 }
 
 /// The base's recent history at some paths.
-pub struct Past {
-    /// The commits that touch them, the newest first. Each has the way from just before it to the base.
-    pub steps: Vec<(Commit, Comparison)>,
+pub struct BaseHistory {
+    /// The commits that touch them, the newest first. Each has a comparison of its parent with the base.
+    pub commits: Vec<(Commit, Comparison)>,
     /// Why there may be more than these, and what to do about it.
-    pub gap: Option<String>,
+    pub incomplete: Option<String>,
     /// When the base was committed, in seconds since 1970.
     pub time: u64,
 }
@@ -40,16 +40,16 @@ impl<'a> Renderer<'a> {
         Ok(Self { session: Session::new(repository, revisions, options)? })
     }
 
-    /// What the change does. One that mends a base which does not render is taken from the last commit that does.
+    /// What the change does. If it fixes a base that does not render, it is compared with the last commit that does.
     pub fn compare(&self) -> Result<Comparison> {
         let mut comparison = self.between(&self.session.revisions.trees, Goal::Change)?;
-        let mut paths = mended_paths(&comparison);
+        let mut paths = fixed_paths(&comparison);
         if paths.is_empty() {
             return Ok(comparison);
         }
         let (repository, [base, head]) = (self.session.repository, &self.session.revisions.trees);
         let history = repository.history(&self.session.revisions.base, &paths)?;
-        // What the mistake kept from being read was never deployed.
+        // What the error kept from being read was never deployed.
         let unread = comparison.paths.iter().filter(|changed| changed.account == Account::JudgedAlone);
         paths.extend(unread.map(|changed| changed.path.clone()));
         for commit in &history.commits {
@@ -58,26 +58,26 @@ impl<'a> Renderer<'a> {
             let earlier = loop {
                 let earlier = self.between(&[base.with(&paths, &old).into(), head.clone()], Goal::Change)?;
                 let count = paths.len();
-                paths.extend(mended_paths(&earlier));
+                paths.extend(fixed_paths(&earlier));
                 if paths.len() == count {
                     break earlier;
                 }
             };
-            if mended_paths(&earlier).is_empty() {
+            if fixed_paths(&earlier).is_empty() {
                 return Ok(in_place_of(comparison, earlier, commit));
             }
         }
         let advice = match history.is_cut_short {
-            true => format!(". This clone is too shallow to show a commit that renders: {DEEPEN}"),
+            true => format!(". This clone is too shallow to show a commit that renders: {UNSHALLOW_ADVICE}"),
             false => ". No recent commit renders it either: give --base the last one that was deployed".to_owned(),
         };
-        let unmended = comparison.failures.iter_mut().filter(|failure| !failure.mended.is_empty());
-        unmended.for_each(|failure| failure.error.message += &advice);
+        let unresolved = comparison.failures.iter_mut().filter(|failure| !failure.fixed_paths.is_empty());
+        unresolved.for_each(|failure| failure.error.message += &advice);
         Ok(comparison)
     }
 
-    /// Only those paths are taken back in time, so that nothing is rendered for what else has happened since.
-    pub fn past(&self, paths: &BTreeSet<String>) -> Result<Past> {
+    /// The base's history at some paths. Other files stay as at the base, so nothing is rendered for their history.
+    pub fn base_history(&self, paths: &BTreeSet<String>) -> Result<BaseHistory> {
         let (repository, base) = (self.session.repository, &self.session.revisions.trees[BASE]);
         let (mut followed, mut paths) = (paths.clone(), paths.clone());
         let history = loop {
@@ -92,36 +92,39 @@ impl<'a> Renderer<'a> {
                 break history;
             }
         };
-        let mut past = Past { steps: Vec::new(), gap: None, time: history.time };
+        let mut past = BaseHistory { commits: Vec::new(), incomplete: None, time: history.time };
         for commit in history.commits {
             let compare =
                 |old: Arc<Tree>| self.between(&[base.with(&paths, &old).into(), base.clone()], Goal::Difference);
             match repository.before(&commit).and_then(compare) {
-                Ok(comparison) => past.steps.push((commit, comparison)),
-                Err(error) => return Ok(Past { gap: Some(format!("{error:#}")), ..past }),
+                Ok(comparison) => past.commits.push((commit, comparison)),
+                Err(error) => return Ok(BaseHistory { incomplete: Some(format!("{error:#}")), ..past }),
             }
         }
-        Ok(Past { gap: history.is_cut_short.then(|| format!("this clone is too shallow: {DEEPEN}")), ..past })
+        if history.is_cut_short {
+            past.incomplete = Some(format!("this clone is too shallow: {UNSHALLOW_ADVICE}"));
+        }
+        Ok(past)
     }
 
     /// The clusters and units of the head.
     pub fn list(&self) -> Result<Vec<ListedCluster>> {
         let [base, head] = &self.session.revisions.trees;
-        self.session.trust(&Survey::of(base.clone(), &self.session.options.excluded));
+        self.session.trust(&Layout::of(base.clone(), &self.session.options.excluded));
         let cx = Context::new(&self.session, &[head.clone(), head.clone()]);
         let listed = listing::list(&discover(&cx, if self.session.options.all { Goal::All } else { Goal::List })?, &cx);
-        self.session.repository.ensure_whole().map(|()| listed)
+        self.session.repository.ensure_no_missing_blobs().map(|()| listed)
     }
 
     fn between(&self, trees: &[Arc<Tree>; 2], goal: Goal) -> Result<Comparison> {
         let cx = Context::new(&self.session, trees);
-        self.session.repository.ensure_whole()?;
+        self.session.repository.ensure_no_missing_blobs()?;
         assemble(&discover(&cx, if self.session.options.all { Goal::All } else { goal })?, &cx)
     }
 }
 
-fn mended_paths(comparison: &Comparison) -> BTreeSet<String> {
-    comparison.failures.iter().flat_map(|failure| &failure.mended).cloned().collect()
+fn fixed_paths(comparison: &Comparison) -> BTreeSet<String> {
+    comparison.failures.iter().flat_map(|failure| &failure.fixed_paths).cloned().collect()
 }
 
 /// The account is still that of the paths which the change itself touches.
@@ -132,11 +135,11 @@ fn in_place_of(first: Comparison, mut earlier: Comparison, commit: &Commit) -> C
     };
     earlier.paths =
         first.paths.into_iter().map(|ChangedPath { path, .. }| ChangedPath { account: account(&path), path }).collect();
-    let mended: BTreeSet<_> =
-        first.failures.iter().filter(|it| !it.mended.is_empty()).map(|it| it.unit.to_string()).collect();
+    let fixed_units: BTreeSet<_> =
+        first.failures.iter().filter(|it| !it.fixed_paths.is_empty()).map(|it| it.unit.to_string()).collect();
     earlier.notes.push(format!(
-        "{} does not render at the base, and was judged from what it was before commit {:.12}",
-        Vec::from_iter(mended).join(", "),
+        "{} does not render at the base, so it was compared with its state before commit {:.12}",
+        Vec::from_iter(fixed_units).join(", "),
         commit.id
     ));
     earlier

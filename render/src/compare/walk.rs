@@ -13,46 +13,46 @@ use rayon::prelude::*;
 
 use super::{
     context::Context,
-    graph::{BASE, Graph, HEAD, Node, Pair, Plan, SIDES, Start},
-    reach::{Goal, Reach},
+    graph::{BASE, EntryPoint, Graph, HEAD, Node, Pair, PlannedUnit, SIDES},
+    selection::{Goal, Selection},
 };
 use crate::{
     data::Data,
-    units::{Known, Referable, Unit},
+    units::{ClusterObjects, ObjectIndex, Unit},
 };
 
 /// Each level of nesting takes a few, and units may nest without end.
-const MOST_ROUNDS: usize = 200;
-const MOST_UNITS: usize = 20_000;
+const MAX_ROUNDS: usize = 200;
+const MAX_UNITS: usize = 20_000;
 
-/// What the plans of a round rest on.
+/// What the plans of a round depend on.
 #[derive(Default, PartialEq)]
-struct Knowledge {
+struct RoundState {
     /// For each side, by cluster.
-    rendered: [HashMap<String, Referable>; 2],
+    rendered: [HashMap<String, ObjectIndex>; 2],
     /// The keys of the units that the change takes to another branch.
     switched: BTreeSet<String>,
 }
 
 /// A unit that is yet to be put in the graph.
-struct Found {
+struct PendingUnit {
     key: String,
     unit: Unit,
     parent: Option<String>,
-    start: String,
+    entry_point: String,
     home: String,
 }
 
 /// The latest plan that was rendered for each side and key, with the cluster that its objects go to.
 ///
 /// A unit may read what it makes itself. So what it made stays known while it is planned and rendered anew.
-type Outputs = [BTreeMap<String, (String, Arc<Plan>)>; 2];
+type Outputs = [BTreeMap<String, (String, Arc<PlannedUnit>)>; 2];
 
-/// `written` has, for each side, what serves for an object that no unit makes.
-pub(super) fn walk(starts: &[Start], written: &[Referable; 2], goal: Goal, cx: &Context) -> Result<Graph> {
-    let (mut knowledge, mut outputs) = (Knowledge::default(), Outputs::default());
-    for _ in 0..MOST_ROUNDS {
-        let graph = lay_out(starts, &knowledge, written, cx)?;
+/// `written` has, for each side, the fallbacks for objects that no unit makes.
+pub(super) fn walk(entry_points: &[EntryPoint], written: &[ObjectIndex; 2], goal: Goal, cx: &Context) -> Result<Graph> {
+    let (mut state, mut outputs) = (RoundState::default(), Outputs::default());
+    for _ in 0..MAX_ROUNDS {
+        let graph = lay_out(entry_points, &state, written, cx)?;
         let mut outdated = Vec::new();
         for (side, (key, pair)) in SIDES.into_iter().flat_map(|side| graph.0.iter().map(move |entry| (side, entry))) {
             match pair.plan(side).map(|plan| (plan, plan.rendered.get())) {
@@ -63,13 +63,13 @@ pub(super) fn walk(starts: &[Start], written: &[Referable; 2], goal: Goal, cx: &
                 _ => {}
             }
         }
-        let now = Knowledge::of(&graph, &outputs);
-        if now != knowledge {
-            knowledge = now;
+        let now = RoundState::of(&graph, &outputs);
+        if now != state {
+            state = now;
             continue;
         }
         let wanted =
-            if outdated.is_empty() { Reach::of(&graph, &knowledge.rendered, goal, cx).wanted() } else { outdated };
+            if outdated.is_empty() { Selection::of(&graph, &state.rendered, goal, cx).wanted() } else { outdated };
         if wanted.is_empty() {
             return Ok(graph);
         }
@@ -78,7 +78,7 @@ pub(super) fn walk(starts: &[Start], written: &[Referable; 2], goal: Goal, cx: &
     bail!("its units nest too deeply, or define each other's variables or sources in a circle")
 }
 
-impl Knowledge {
+impl RoundState {
     fn of(graph: &Graph, outputs: &Outputs) -> Self {
         let rendered = SIDES.map(|side| {
             let mut objects: HashMap<_, Vec<_>> = HashMap::new();
@@ -92,7 +92,7 @@ impl Knowledge {
                     objects.entry(String::new()).or_default().extend(source(side));
                 }
             }
-            objects.into_iter().map(|(cluster, objects)| (cluster, Referable::among(objects))).collect()
+            objects.into_iter().map(|(cluster, objects)| (cluster, ObjectIndex::among(objects))).collect()
         });
         let has_switched = |pair: &Pair| match &pair.nodes {
             [Some(old), Some(new)] => old.plan.recipe.branches != new.plan.recipe.branches,
@@ -110,34 +110,36 @@ fn cluster_below(pair: &Pair) -> String {
 }
 
 /// The units that can be seen so far.
-fn lay_out(starts: &[Start], knowledge: &Knowledge, written: &[Referable; 2], cx: &Context) -> Result<Graph> {
-    let (mut graph, nothing) = (Graph::default(), Referable::default());
+fn lay_out(entry_points: &[EntryPoint], state: &RoundState, written: &[ObjectIndex; 2], cx: &Context) -> Result<Graph> {
+    let (mut graph, nothing) = (Graph::default(), ObjectIndex::default());
     for side in SIDES {
-        let mut level = first_level(starts, side);
+        let mut level = first_level(entry_points, side);
         for depth in 0.. {
-            let plan = |found: &Found| {
-                let rendered = knowledge.rendered[side].get(&found.home).unwrap_or(&nothing);
+            let plan = |found: &PendingUnit| {
+                let rendered = state.rendered[side].get(&found.home).unwrap_or(&nothing);
                 // A unit that deploys its own source is read from where the files say, whatever it finds there.
                 let own = (depth == 0).then(|| rendered.without("GitRepository"));
-                let known = Known { rendered: own.as_ref().unwrap_or(rendered), written: &written[side] };
-                cx.plan(&found.unit, side, known, knowledge.switched.contains(&found.key))
+                let known = ClusterObjects { rendered: own.as_ref().unwrap_or(rendered), written: &written[side] };
+                cx.plan(&found.unit, side, known, state.switched.contains(&found.key))
             };
             let plans: Vec<_> = level.par_iter().map(plan).collect();
             let mut next = Vec::new();
             for (found, plan) in level.into_iter().zip(plans) {
                 let Some(key) = free_key(&graph, &found, side) else { continue };
-                let (Found { parent, start, home, .. }, pair) = (found, graph.0.entry(key.clone()).or_default());
-                pair.nodes[side] = Some(Node { plan: plan.clone(), parent, start: start.clone(), home, depth });
+                let (PendingUnit { parent, entry_point, home, .. }, pair) =
+                    (found, graph.0.entry(key.clone()).or_default());
+                pair.nodes[side] =
+                    Some(Node { plan: plan.clone(), parent, entry_point: entry_point.clone(), home, depth });
                 let home = cluster_below(pair);
-                next.extend(plan.objects().iter().filter_map(Unit::defined_by).map(|unit| Found {
+                next.extend(plan.objects().iter().filter_map(Unit::defined_by).map(|unit| PendingUnit {
                     key: if home.is_empty() { unit.title() } else { format!("{} on {home}", unit.title()) },
                     unit,
                     parent: Some(key.clone()),
-                    start: start.clone(),
+                    entry_point: entry_point.clone(),
                     home: home.clone(),
                 }));
             }
-            ensure!(graph.0.len() + next.len() <= MOST_UNITS, "it has more than the limit of {MOST_UNITS} units");
+            ensure!(graph.0.len() + next.len() <= MAX_UNITS, "it has more than the limit of {MAX_UNITS} units");
             level = next;
             if level.is_empty() {
                 break;
@@ -147,27 +149,29 @@ fn lay_out(starts: &[Start], knowledge: &Knowledge, written: &[Referable; 2], cx
     Ok(graph)
 }
 
-fn first_level(starts: &[Start], side: usize) -> Vec<Found> {
+fn first_level(entry_points: &[EntryPoint], side: usize) -> Vec<PendingUnit> {
     let mut level = Vec::new();
-    for start in starts {
-        let key = start.units.iter().flatten().next_back().map(Unit::title).unwrap_or_default();
-        let mut units = Vec::from_iter(start.units[side].clone().map(|unit| (key, unit)));
+    for entry_point in entry_points {
+        let key = entry_point.units.iter().flatten().next_back().map(Unit::title).unwrap_or_default();
+        let mut units = Vec::from_iter(entry_point.units[side].clone().map(|unit| (key, unit)));
         if side == BASE {
-            units.extend(start.adopted.iter().map(|(key, root)| (key.clone(), Unit::Root(root.clone()))));
+            units.extend(entry_point.adopted.iter().map(|(key, root)| (key.clone(), Unit::Root(root.clone()))));
         }
-        level.extend(units.into_iter().map(|(key, unit)| Found {
+        level.extend(units.into_iter().map(|(key, unit)| PendingUnit {
             key,
             unit,
             parent: None,
-            start: start.id.clone(),
+            entry_point: entry_point.id.clone(),
             home: String::new(),
         }));
     }
     level
 }
 
-/// None for a unit that the graph has already. Two that differ may share a title, as where a namespace is not known.
-fn free_key(graph: &Graph, found: &Found, side: usize) -> Option<String> {
+/// The key for a new unit, or None if the graph has it already.
+///
+/// Two units that differ may share a title, as where a namespace is not known.
+fn free_key(graph: &Graph, found: &PendingUnit, side: usize) -> Option<String> {
     let is_same = |node: &Node| {
         let (Some(own), Some(other)) = (node.plan.unit.definition(), found.unit.definition()) else { return false };
         let fits_namespace = own.namespace().is_empty() || own.namespace() == other.namespace();
@@ -180,6 +184,6 @@ fn free_key(graph: &Graph, found: &Found, side: usize) -> Option<String> {
     let taken_by = |key: &str| graph.0.get(key)?.plan(side);
     let Some(first) = taken_by(&found.key) else { return Some(found.key.clone()) };
     let spec = |unit: &Unit| unit.definition().map(|definition| definition["spec"].clone());
-    let second = format!("{} of {}", found.key, found.parent.as_ref().unwrap_or(&found.start));
+    let second = format!("{} of {}", found.key, found.parent.as_ref().unwrap_or(&found.entry_point));
     (spec(&first.unit) != spec(&found.unit) && taken_by(&second).is_none()).then_some(second)
 }

@@ -7,7 +7,7 @@ use crate::data::{self, Data};
 
 const ARGO_CD_TYPE: &str = "argocd.argoproj.io/secret-type";
 
-/// A Secret with its keys and booleans, and stand-ins for all else. Any other object is left as it is.
+/// A Secret with its keys and booleans, and placeholders for all else. Any other object is left as it is.
 pub(crate) fn masked(object: Value) -> Value {
     if object.kind() != "Secret" {
         return object;
@@ -17,9 +17,9 @@ pub(crate) fn masked(object: Value) -> Value {
         Some(text) if matches!(text.trim(), "" | "true" | "false") => text,
         Some(text) if is_cluster && matches!(key, "name" | "server") => without_credentials(&text),
         Some(text) => {
-            values_file(key, &text).map_or_else(|| data::stand_in(key), |values| leaves(key, &values).to_string())
+            values_file(key, &text).map_or_else(|| data::placeholder(key), |values| leaves(key, &values).to_string())
         }
-        None => data::stand_in(key),
+        None => data::placeholder(key),
     };
     let values: Map<_, _> = data::payload(&object).map(|(key, text)| (key.clone(), mask(key, text).into())).collect();
     // An annotation may hold a copy of the whole Secret, as `kubectl apply` leaves one.
@@ -42,7 +42,7 @@ fn leaves(key: &str, value: &Value) -> Value {
         Value::Object(entries) => entries.iter().map(|(key, inner)| (key.clone(), leaves(key, inner))).collect(),
         Value::Array(items) => items.iter().map(|item| leaves(key, item)).collect(),
         Value::String(text) if text.is_empty() => value.clone(),
-        Value::String(_) | Value::Number(_) => data::stand_in(key).into(),
+        Value::String(_) | Value::Number(_) => data::placeholder(key).into(),
         Value::Bool(_) | Value::Null => value.clone(),
     }
 }

@@ -1,4 +1,4 @@
-//! Takes secrets out of a complaint. Renderers quote their input, whole, cut up or escaped.
+//! Takes secrets out of an error message. Renderers quote their input, whole, cut up or escaped.
 
 use std::collections::BTreeSet;
 
@@ -9,9 +9,10 @@ use crate::data::{self, Data, UNKNOWN};
 
 const HIDDEN: &str = "***";
 /// A shorter secret is a part of too many words, and is hidden only where it stands alone.
-const UNMISTAKABLE: usize = 8;
+const MIN_SUBSTRING_LENGTH: usize = 8;
 /// Parts of the keys, in a chart's values and the like, under which a secret is usually found.
-const TELLING: [&str; 9] = ["pass", "pwd", "secret", "token", "credential", "apikey", "accesskey", "privatekey", "dsn"];
+const SECRET_KEY_WORDS: [&str; 9] =
+    ["pass", "pwd", "secret", "token", "credential", "apikey", "accesskey", "privatekey", "dsn"];
 /// Keys whose text is YAML itself.
 const NESTED: [&str; 7] =
     ["patch", "patches", "patchesStrategicMerge", "jsonOp", "values", "generators", "transformers"];
@@ -47,7 +48,7 @@ impl Redaction {
             let action = value.split_once("{{").map(|(_, action)| action.trim_matches([' ', '-', '}', '"']));
             let is_literal = !action.is_some_and(|action| action.contains(['.', '$', ' ']));
             let key = key.trim_start_matches([' ', '\t', '-']);
-            if (is_payload || is_telling(key) || key == "value") && is_literal && !key.contains([' ', '{']) {
+            if (is_payload || looks_secret(key) || key == "value") && is_literal && !key.contains([' ', '{']) {
                 self.add_secret(value.trim());
             }
         }
@@ -64,8 +65,8 @@ impl Redaction {
     }
 
     /// For what a renderer says.
-    pub fn of_complaint(&self, complaint: &str) -> String {
-        hide(&hide(complaint, &self.whole), &self.pieces)
+    pub fn of_tool_error(&self, message: &str) -> String {
+        hide(&hide(message, &self.whole), &self.pieces)
     }
 
     fn add_secret(&mut self, secret: &str) {
@@ -82,8 +83,8 @@ impl Redaction {
                 let is_of_secret = value.kind().starts_with("Secret") || value.at("target.kind") == "Secret";
                 // A variable or a parameter has a name and a value, and an operation of a patch a path and a value.
                 let path = value.text("path").unwrap_or_default();
-                let is_named_so = value.text("name").is_some_and(is_telling)
-                    || is_telling(path)
+                let is_named_so = value.text("name").is_some_and(looks_secret)
+                    || looks_secret(path)
                     || path.starts_with("/data")
                     || path.starts_with("/stringData");
                 for (key, inner) in entries {
@@ -97,7 +98,7 @@ impl Redaction {
                             }
                             continue;
                         }
-                        key => is_secret || is_telling(key),
+                        key => is_secret || looks_secret(key),
                     };
                     self.search(key, inner, is_secret, depth);
                 }
@@ -117,7 +118,8 @@ impl Redaction {
             if let Some((user, _)) = rest.split('/').next().and_then(|authority| authority.rsplit_once('@')) {
                 self.add_secret(user);
             }
-        } else if let Some((_, value)) = text.split_once('=').filter(|(name, _)| is_variable(name) && is_telling(name))
+        } else if let Some((_, value)) =
+            text.split_once('=').filter(|(name, _)| is_variable(name) && looks_secret(name))
         {
             self.add_text(value);
         }
@@ -138,7 +140,7 @@ fn hide(text: &str, secrets: &BTreeSet<String>) -> String {
         let (before, end) = (&text[..start], start + secret.len());
         // It may follow an escape, such as `\n`.
         let is_at_start = !before.ends_with(char::is_alphanumeric) || before.chars().nth_back(1) == Some('\\');
-        if secret.len() >= UNMISTAKABLE || (is_at_start && !text[end..].starts_with(char::is_alphanumeric)) {
+        if secret.len() >= MIN_SUBSTRING_LENGTH || (is_at_start && !text[end..].starts_with(char::is_alphanumeric)) {
             is_hidden[start..end].fill(true);
         }
     }
@@ -154,10 +156,10 @@ fn hide(text: &str, secrets: &BTreeSet<String>) -> String {
 }
 
 /// Not `secretName`, `existingSecret` or `secretKeyRef`, which only refer to one.
-fn is_telling(key: &str) -> bool {
+fn looks_secret(key: &str) -> bool {
     let key = key.to_lowercase().replace(['_', '-'], "");
     let is_reference = key.ends_with("name") || key.ends_with("ref") || key.starts_with("existing");
-    !is_reference && TELLING.iter().any(|word| key.contains(word))
+    !is_reference && SECRET_KEY_WORDS.iter().any(|word| key.contains(word))
 }
 
 /// A password may have a `=` in it, so only a word in one case counts.
@@ -192,7 +194,7 @@ mod tests {
         ] {
             let mut redaction = Redaction::default();
             redaction.add(&input);
-            assert_eq!(redaction.of_complaint(r#"db: key "\nZq81w" is odd"#), r#"db: key "\n***" is odd"#, "{input}");
+            assert_eq!(redaction.of_tool_error(r#"db: key "\nZq81w" is odd"#), r#"db: key "\n***" is odd"#, "{input}");
         }
     }
 
@@ -200,7 +202,7 @@ mod tests {
     fn names_and_other_words_stay() {
         let mut redaction = Redaction::default();
         redaction.add(&json!({"existingSecret": "shop", "tag": "16.4", "stringData": {"pin": "pro"}}));
-        assert_eq!(redaction.of_complaint("shop 16.4 has a problem: pro"), "shop 16.4 has a problem: ***");
+        assert_eq!(redaction.of_tool_error("shop 16.4 has a problem: pro"), "shop 16.4 has a problem: ***");
         redaction.add(&json!({"stringData": {"config": "data: /var"}}));
         assert_eq!(redaction.of_message("no folder data/"), "no folder data/");
     }

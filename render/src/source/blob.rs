@@ -18,7 +18,7 @@ use super::git::Git;
 use crate::{budget::weight, program};
 
 /// Every file that is parsed is kept. Without aliases, one takes about 30 times its size.
-const MOST_GROWTH: usize = 1000;
+const MAX_GROWTH: usize = 1000;
 
 /// By path.
 pub(crate) type Files = BTreeMap<String, Blob>;
@@ -74,12 +74,12 @@ impl Blob {
         let parse = || {
             let documents = parse_documents(path, &encoding_rs::UTF_8.decode(bytes).0)?;
             let values: Vec<_> = documents.into_iter().map(|document| document.value).collect();
-            let is_in_proportion = values.iter().map(weight).sum::<usize>() <= MOST_GROWTH * (bytes.len() + 100);
+            let is_in_proportion = values.iter().map(weight).sum::<usize>() <= MAX_GROWTH * (bytes.len() + 100);
             Ok(is_in_proportion.then_some(values))
         };
         match self.0.documents.get_or_init(parse) {
             Ok(Some(documents)) => Ok(documents),
-            Ok(None) => bail!("with its aliases, {path} takes more than the limit of {MOST_GROWTH} times its size"),
+            Ok(None) => bail!("with its aliases, {path} takes more than the limit of {MAX_GROWTH} times its size"),
             // The same content may have other paths.
             Err(error) => {
                 let mut error = error.clone();
@@ -125,7 +125,7 @@ pub(super) struct Store {
 struct Reader {
     git: Mutex<(Child, BufReader<ChildStdout>)>,
     /// A blob that git could not give.
-    lost: Mutex<Option<String>>,
+    missing: Mutex<Option<String>>,
 }
 
 impl Store {
@@ -134,7 +134,7 @@ impl Store {
         command.args(["cat-file", "--batch"]).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
         let mut child = command.spawn().map_err(|error| program::cannot_start("git", &error))?;
         let answers = BufReader::new(child.stdout.take().context("git has no output")?);
-        let reader = Reader { git: Mutex::new((child, answers)), lost: Mutex::default() };
+        let reader = Reader { git: Mutex::new((child, answers)), missing: Mutex::default() };
         Ok(Self { reader: Arc::new(reader), known: Mutex::default() })
     }
 
@@ -143,16 +143,16 @@ impl Store {
         known.entry(id.to_owned()).or_insert_with(|| Blob::new(Origin::Git(id.to_owned(), self.reader.clone()))).clone()
     }
 
-    /// Fails if a blob has been asked for in vain since the last call, as any file may define a unit.
-    pub fn ensure_whole(&self) -> Result<()> {
-        match self.reader.lost.lock().take() {
-            Some(id) => Err(lacking(&id)),
+    /// Fails if git has lacked a blob since the last call, as any file may define a unit.
+    pub fn ensure_no_missing_blobs(&self) -> Result<()> {
+        match self.reader.missing.lock().take() {
+            Some(id) => Err(missing_blob(&id)),
             None => Ok(()),
         }
     }
 }
 
-fn lacking(id: &str) -> anyhow::Error {
+fn missing_blob(id: &str) -> anyhow::Error {
     anyhow!("git cannot read or fetch the object {id}: clone without --filter, or let this job reach the remote")
 }
 
@@ -166,8 +166,8 @@ impl Reader {
             header.split_whitespace().nth(2)?.parse::<u64>().ok()
         };
         let Some(size) = ask() else {
-            *self.lost.lock() = Some(id.to_owned());
-            return Err(lacking(id));
+            *self.missing.lock() = Some(id.to_owned());
+            return Err(missing_blob(id));
         };
         // A line end follows, which must be read whatever becomes of the rest.
         let mut content = answers.take(size + 1);
@@ -177,7 +177,7 @@ impl Reader {
         }
         let mut bytes = Vec::new();
         content.read_to_end(&mut bytes)?;
-        ensure!(bytes.len() as u64 > size, lacking(id));
+        ensure!(bytes.len() as u64 > size, missing_blob(id));
         bytes.pop();
         Ok(bytes)
     }

@@ -15,7 +15,7 @@ use serde_json::Value;
 use sha2::{Digest, Sha256};
 use tempfile::TempDir;
 
-use crate::{data::Data, fault::Mistake, program, secrets::without_credentials};
+use crate::{data::Data, error::Misconfiguration, program, secrets::without_credentials};
 
 const TIME_LIMIT: Duration = Duration::from_secs(300);
 const NO_LOGINS: &str = "config.json";
@@ -32,7 +32,7 @@ pub enum LocalChart {
 }
 
 #[derive(Clone, PartialEq, Eq, Hash)]
-pub(crate) struct Remote {
+pub(crate) struct RemoteChart {
     /// Of the repository, or of the folder in a registry.
     pub url: String,
     pub name: String,
@@ -43,18 +43,18 @@ pub(crate) struct Remote {
 
 type Download = Arc<OnceLock<Result<PathBuf, String>>>;
 
-pub(crate) struct Charts {
+pub(crate) struct ChartFetcher {
     cache: Option<PathBuf>,
     /// The addresses that the base names, which alone get the user's credentials.
     trusted: Mutex<BTreeSet<String>>,
     /// Holds what is not cached, and the empty folder of plugins.
     scratch: TempDir,
-    downloads: Mutex<HashMap<(Remote, bool), Download>>,
+    downloads: Mutex<HashMap<(RemoteChart, bool), Download>>,
     /// Those of `helm repo add`, which alone have credentials.
     repositories: OnceLock<Vec<Value>>,
 }
 
-impl Remote {
+impl RemoteChart {
     pub fn new(url: &str, name: &str, version: Option<String>) -> Self {
         let version = version.filter(|version| !version.is_empty()).unwrap_or_else(|| "*".to_owned());
         Self { url: address(url), name: name.to_owned(), version, is_plain_http: false }
@@ -69,7 +69,7 @@ impl Remote {
     }
 }
 
-/// Adds the addresses of charts in a source, an Application, a Chart.yaml or a kustomization, as [`Remote`] has them.
+/// Adds the chart addresses in a source, Application, Chart.yaml or kustomization, as [`RemoteChart`] has them.
 pub(crate) fn add_addresses(value: &Value, addresses: &mut BTreeSet<String>) {
     for key in ["url", "repoURL", "repository", "repo"] {
         if let Some(url) = value.text(key).map(address) {
@@ -89,7 +89,7 @@ fn address(url: &str) -> String {
     format!("{scheme}{}", url.trim_end_matches('/'))
 }
 
-impl Charts {
+impl ChartFetcher {
     pub fn new(cache: Option<PathBuf>) -> Result<Self> {
         let scratch = tempfile::tempdir()?;
         fs::create_dir(scratch.path().join("plugins"))?;
@@ -123,8 +123,8 @@ impl Charts {
     }
 
     /// The chart's archive.
-    pub fn fetch(&self, chart: &Remote) -> Result<PathBuf> {
-        let Remote { url, name, version, .. } = chart;
+    pub fn fetch(&self, chart: &RemoteChart) -> Result<PathBuf> {
+        let RemoteChart { url, name, version, .. } = chart;
         let has_credentials = self.trusted.lock().contains(url);
         let key = (chart.clone(), has_credentials);
         let download = self.downloads.lock().entry(key).or_default().clone();
@@ -142,12 +142,12 @@ impl Charts {
             let is_absent = ["\" not found", " not found", ": not found"]
                 .iter()
                 .any(|end| cause.contains(&format!("{version}{end}")));
-            if is_absent { anyhow!(Mistake(message)) } else { anyhow!(message) }
+            if is_absent { anyhow!(Misconfiguration(message)) } else { anyhow!(message) }
         })
     }
 
-    fn download(&self, chart: &Remote, has_credentials: bool) -> Result<PathBuf> {
-        let Remote { url, name, version, .. } = chart;
+    fn download(&self, chart: &RemoteChart, has_credentials: bool) -> Result<PathBuf> {
+        let RemoteChart { url, name, version, .. } = chart;
         let folder = match &self.cache {
             Some(cache) if chart.is_pinned() && fs::create_dir_all(cache).is_ok() => cache,
             _ => self.scratch.path(),
@@ -161,7 +161,7 @@ impl Charts {
         let is_name = |letter: char| letter.is_ascii_alphanumeric() || "._-/".contains(letter);
         ensure!(
             name.chars().all(is_name) && name.starts_with(char::is_alphanumeric) && !name.contains(".."),
-            "that is no chart's name"
+            "that is not a valid chart name"
         );
 
         // Beside its final place, so that another run never sees half of it.

@@ -24,7 +24,7 @@ pub(super) struct Git {
     /// The folder that it was opened at, from its root.
     pub prefix: String,
     folder: PathBuf,
-    /// Takes the objects that git writes, and lends it those of the repository and its submodules.
+    /// Takes the objects that git writes, and has as alternates those of the repository and its submodules.
     scratch: TempDir,
 }
 

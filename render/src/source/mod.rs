@@ -9,7 +9,7 @@ mod tree;
 
 pub(crate) use self::{
     blob::{Blob, Files},
-    repository::DEEPEN,
+    repository::UNSHALLOW_ADVICE,
 };
 pub use self::{
     charts::LocalChart,

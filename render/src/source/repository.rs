@@ -21,10 +21,10 @@ const LINK: &str = "120000";
 const SUBMODULE: &str = "160000";
 /// Whatever the user has configured.
 pub(super) const LOG: [&str; 4] = ["log", "--no-show-signature", "--no-follow", "--encoding=UTF-8"];
-pub(crate) const DEEPEN: &str = "run `git fetch --unshallow`, or give actions/checkout `fetch-depth: 0`";
+pub(crate) const UNSHALLOW_ADVICE: &str = "run `git fetch --unshallow`, or give actions/checkout `fetch-depth: 0`";
 
 /// Submodules that name each other's commits can multiply a few files without end.
-const MOST_ENTRIES: usize = 2_000_000;
+const MAX_ENTRIES: usize = 2_000_000;
 
 /// How far back the base's history is read.
 const RECENT_DAYS: u64 = 180;
@@ -150,8 +150,8 @@ impl Repository {
         commit.parent.as_deref().map_or_else(|| Ok(Arc::default()), |parent| self.tree(parent))
     }
 
-    pub(crate) fn ensure_whole(&self) -> Result<()> {
-        self.store.ensure_whole()
+    pub(crate) fn ensure_no_missing_blobs(&self) -> Result<()> {
+        self.store.ensure_no_missing_blobs()
     }
 
     pub(super) fn commit(&self, revision: &str) -> Option<String> {
@@ -195,8 +195,8 @@ impl Repository {
                     tree.entries
                         .extend(inner.entries.iter().map(|(own, entry)| (paths::child(path, own), entry.clone())));
                     ensure!(
-                        tree.entries.len() <= MOST_ENTRIES,
-                        "submodules bring in more than the limit of {MOST_ENTRIES} files"
+                        tree.entries.len() <= MAX_ENTRIES,
+                        "submodules bring in more than the limit of {MAX_ENTRIES} files"
                     );
                     return Ok(());
                 }

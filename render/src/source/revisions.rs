@@ -7,7 +7,7 @@ use anyhow::{Context, Result, bail, ensure};
 use super::{
     blob::Blob,
     git,
-    repository::{DEEPEN, LOG, Repository},
+    repository::{LOG, Repository, UNSHALLOW_ADVICE},
     tree::{Entry, Tree},
 };
 use crate::paths;
@@ -33,7 +33,10 @@ impl Repository {
         let merged = if head.is_none() { self.commit("MERGE_HEAD") } else { None };
         let parents: Vec<_> = [&head_commit].into_iter().chain(&merged).map(String::as_str).collect();
         let Ok(merge_base) = self.git.ask(&[&["merge-base", &base_commit], &parents[..]].concat()) else {
-            ensure!(!self.is_shallow(), "this clone is too shallow to show where the change left {base}: {DEEPEN}");
+            ensure!(
+                !self.is_shallow(),
+                "this clone is too shallow to show where the change left {base}: {UNSHALLOW_ADVICE}"
+            );
             bail!("{base} and {} have no commit in common", head.unwrap_or("HEAD"));
         };
         let base_tree = self.tree(&merge_base)?;
@@ -71,13 +74,16 @@ impl Repository {
         self.commit(revision).with_context(|| {
             let branch = revision.trim_start_matches("origin/");
             let fetch = format!("git fetch origin {branch}:refs/remotes/origin/{branch}");
-            let deepen =
-                if self.is_shallow() { ". The clone is shallow too: ".to_owned() + DEEPEN } else { String::new() };
+            let deepen = if self.is_shallow() {
+                ". The clone is shallow too: ".to_owned() + UNSHALLOW_ADVICE
+            } else {
+                String::new()
+            };
             format!("this clone has no revision {revision:?}: run `{fetch}`, and name origin/{branch}{deepen}")
         })
     }
 
-    /// The working tree as `git commit` would store it, so through git's filters. `others` are what it is compared with.
+    /// The working tree as `git commit` would store it, through git's filters. It is compared with `others`.
     fn working_tree(&self, committed: &Tree, others: &[&Tree]) -> Result<Tree> {
         self.git.copy_index()?;
         self.git.ask(&["add", "--update"]).context("cannot read the working tree")?;

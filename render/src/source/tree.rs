@@ -5,12 +5,12 @@ use std::collections::{BTreeMap, BTreeSet};
 use anyhow::{Context, Result, bail, ensure};
 
 use super::blob::Blob;
-use crate::{fault::Mistake, paths};
+use crate::{error::Misconfiguration, paths};
 
 /// As many as Linux follows.
-const MOST_LINKS: usize = 40;
+const MAX_LINKS: usize = 40;
 /// Links to folders can multiply a few files without end.
-const MOST_FILES: usize = 200_000;
+const MAX_FILES: usize = 200_000;
 
 /// The files of one revision, or of the working tree.
 #[derive(Clone, Default)]
@@ -41,7 +41,7 @@ impl Tree {
         differing.filter(|path| !is_hidden(path)).map(str::to_owned).collect()
     }
 
-    /// The same, with some paths as they are in another tree.
+    /// A copy with some paths as they are in another tree.
     pub(crate) fn with<'a>(&self, paths: impl IntoIterator<Item = &'a String>, other: &Self) -> Self {
         let mut entries = self.entries.clone();
         for path in paths {
@@ -56,7 +56,7 @@ impl Tree {
     pub(crate) fn file(&self, path: &str) -> Result<Blob> {
         match self.entries.get(&self.resolve(path).with_context(|| format!("cannot read {path}"))?) {
             Some(Entry::File(blob)) => Ok(blob.clone()),
-            _ => bail!(Mistake(format!("cannot read {path}: the repository has no such file"))),
+            _ => bail!(Misconfiguration(format!("cannot read {path}: the repository has no such file"))),
         }
     }
 
@@ -80,7 +80,7 @@ impl Tree {
 
     pub(crate) fn ensure_folder(&self, path: &str) -> Result<()> {
         let is_there = self.entries_below(&self.resolve(path)?).next().is_some();
-        ensure!(is_there, Mistake(format!("the repository has no folder {path}/")));
+        ensure!(is_there, Misconfiguration(format!("the repository has no folder {path}/")));
         Ok(())
     }
 
@@ -105,8 +105,8 @@ impl Tree {
             for (rest, entry) in self.entries_below(&real) {
                 seen += 1;
                 ensure!(
-                    seen <= MOST_FILES,
-                    "{top}/ has more than the limit of {MOST_FILES} files, with all that its links lead to"
+                    seen <= MAX_FILES,
+                    "{top}/ has more than the limit of {MAX_FILES} files, with all that its links lead to"
                 );
                 let path = paths::child(&folder, rest);
                 if matches!(entry, Entry::Link(_)) && self.is_folder(&paths::child(&real, rest)) {
@@ -130,10 +130,10 @@ impl Tree {
         self.follow(path, &mut |_| {})
     }
 
-    /// The same, telling of each link or submodule on the way.
+    /// Like `resolve`, and reports each link or submodule on the way.
     pub(crate) fn follow(&self, path: &str, passed: &mut dyn FnMut(&str)) -> Result<String> {
         let mut path = path.to_owned();
-        for _ in 0..MOST_LINKS {
+        for _ in 0..MAX_LINKS {
             let ends = path.match_indices('/').map(|(end, _)| end).chain([path.len()]);
             let mut entries = ends.filter_map(|end| Some((path.split_at(end), self.entries.get(&path[..end])?)));
             let Some(((own, rest), entry)) = entries.next() else { return Ok(path) };
@@ -150,6 +150,6 @@ impl Tree {
                 }
             }
         }
-        bail!("{path} has more than the limit of {MOST_LINKS} links")
+        bail!("{path} has more than the limit of {MAX_LINKS} links")
     }
 }

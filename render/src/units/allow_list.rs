@@ -94,7 +94,7 @@ pub(super) fn plugin(configuration: &Value, copier: &mut dyn Copier) -> Result<V
     Ok(checked)
 }
 
-/// Goes on past a fault, so that the copier learns of every file, and then returns the first.
+/// Goes on past an error, so that the copier learns of every file, and then returns the first.
 fn checked(shape: Shape, value: &Value, copier: &mut dyn Copier) -> Result<Value> {
     Ok(match (shape, value) {
         (Plain, _) | (_, Value::Null) => value.clone(),

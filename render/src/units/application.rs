@@ -7,15 +7,15 @@ use globset::Glob;
 use serde_json::{Value, json};
 
 use super::{
+    layout::kustomization_in,
     overlay,
     planner::Planner,
-    recipe::{Chart, Install, Recipe, Step},
-    survey::kustomization_in,
+    recipe::{Chart, HelmInstall, Recipe, RenderStep},
 };
 use crate::{
     data::{self, Data},
     paths,
-    source::{Blob, Files, Tree, charts::Remote},
+    source::{Blob, Files, Tree, charts::RemoteChart},
 };
 
 pub(super) fn plan(definition: &Value, planner: &Planner, recipe: &mut Recipe) -> Result<()> {
@@ -59,10 +59,10 @@ struct Application<'a> {
 type Folder<'a> = (&'a Tree, &'a str);
 
 impl Application<'_> {
-    fn step(&self, source: &Value, recipe: &mut Recipe) -> Result<Step> {
+    fn step(&self, source: &Value, recipe: &mut Recipe) -> Result<RenderStep> {
         let (url, version) = (source.text("repoURL").unwrap_or_default(), source.scalar("targetRevision"));
         if let Some((url, name)) = remote_chart_of(source) {
-            let chart = self.planner.remote_chart(Remote::new(url, name, version), None, recipe);
+            let chart = self.planner.remote_chart(RemoteChart::new(url, name, version), None, recipe);
             return self.install(chart, source, None, recipe);
         }
         let folder = paths::from_root(source.text("path").unwrap_or("."))?;
@@ -91,7 +91,7 @@ impl Application<'_> {
         self.step_in((&tree, &folder), &source, recipe)
     }
 
-    fn step_in(&self, (tree, folder): Folder, source: &Value, recipe: &mut Recipe) -> Result<Step> {
+    fn step_in(&self, (tree, folder): Folder, source: &Value, recipe: &mut Recipe) -> Result<RenderStep> {
         let named = ["plugin", "helm", "kustomize", "directory"].into_iter().find(|key| source[key].is_object());
         let found = if tree.may_be_file(&paths::child(folder, "Chart.yaml")) {
             "helm"
@@ -106,7 +106,7 @@ impl Application<'_> {
             }
             "kustomize" => {
                 let top = edited(overlay::read(tree, folder, recipe)?, &source["kustomize"]);
-                Ok(Step::Build(overlay::gather(self.planner, tree, folder, &top, recipe)?))
+                Ok(RenderStep::Kustomize(overlay::collect(self.planner, tree, folder, &top, recipe)?))
             }
             "directory" => directory((tree, folder), &source["directory"], recipe),
             _ => {
@@ -127,17 +127,17 @@ impl Application<'_> {
         source: &Value,
         folder: Option<Folder>,
         recipe: &mut Recipe,
-    ) -> Result<Step> {
+    ) -> Result<RenderStep> {
         let helm = &source["helm"];
-        let (mut values, mut own_values, mut overrides) = (data::empty_map(), Vec::new(), Vec::new());
+        let (mut values, mut values_files, mut overrides) = (data::empty_map(), Vec::new(), Vec::new());
         let mut errors = Vec::new();
         for file in helm.texts("valueFiles") {
             let mut add = || {
                 if folder.is_none() && !file.starts_with('$') && !file.contains("://") {
-                    if own_values.is_empty() {
-                        own_values.push("values.yaml".to_owned());
+                    if values_files.is_empty() {
+                        values_files.push("values.yaml".to_owned());
                     }
-                    own_values.push(paths::from_root(file)?);
+                    values_files.push(paths::from_root(file)?);
                 } else if let Some(blob) = self.file(file, folder, helm.is_true("ignoreMissingValueFiles"), recipe)? {
                     data::merge(&mut values, &blob.values(file)?);
                 }
@@ -177,8 +177,8 @@ impl Application<'_> {
         }
         let release = helm.text("releaseName").unwrap_or(self.name).to_owned();
         let namespace = helm.text("namespace").unwrap_or(&recipe.namespace).to_owned();
-        let (install, with_definitions) = (Install::new(chart, release, namespace, values), !helm.is_true("skipCrds"));
-        Ok(Step::Install(Install { own_values, overrides, with_definitions, ..install }.into()))
+        let (install, include_crds) = (HelmInstall::new(chart, release, namespace, values), !helm.is_true("skipCrds"));
+        Ok(RenderStep::Helm(HelmInstall { values_files, overrides, include_crds, ..install }.into()))
     }
 
     /// A file by its path from the chart, from the root, or from the root of the source that `$name/` stands for.
@@ -243,7 +243,7 @@ fn image(text: &str) -> Value {
     json!({"name": old.unwrap_or(new), "newName": old.and(Some(new)), "newTag": tag, "digest": digest})
 }
 
-fn directory((tree, folder): Folder, options: &Value, recipe: &mut Recipe) -> Result<Step> {
+fn directory((tree, folder): Folder, options: &Value, recipe: &mut Recipe) -> Result<RenderStep> {
     let [include, exclude] = ["include", "exclude"].map(|key| options.text(key).map(Glob::new).transpose());
     let [include, exclude] = [include?, exclude?].map(|glob| glob.map(|glob| glob.compile_matcher()));
     let mut files = Files::new();
@@ -268,5 +268,5 @@ fn directory((tree, folder): Folder, options: &Value, recipe: &mut Recipe) -> Re
         bail!("Jsonnet is not supported");
     }
     files.retain(|path, _| !path.ends_with("sonnet"));
-    Ok(Step::Read(files))
+    Ok(RenderStep::Manifests(files))
 }

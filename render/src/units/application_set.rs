@@ -7,7 +7,7 @@ use super::{
     application,
     generators::Generators,
     planner::Planner,
-    recipe::{Recipe, Step},
+    recipe::{Recipe, RenderStep},
 };
 use crate::{
     budget::{Budget, weight},
@@ -32,8 +32,8 @@ pub(super) fn plan(set: &Value, planner: &Planner, recipe: &mut Recipe) -> Resul
         runs.iter().flat_map(|(template, elements)| elements.iter().map(move |parameters| (template, parameters)));
     let filled = generators.fill(&jobs.collect::<Vec<_>>(), recipe)?;
     let applications = filled.iter().filter_map(|filled| recipe.attempt(|_| application_of(set, filled))).collect();
-    if recipe.fault.is_none() {
-        recipe.steps.push(Step::Objects(applications));
+    if recipe.error.is_none() {
+        recipe.steps.push(RenderStep::Objects(applications));
         return Ok(());
     }
     // No Application will follow, so the set stands for all that they would read.

@@ -6,25 +6,25 @@ use anyhow::{Context, Result, ensure};
 use serde_json::Value;
 
 use super::{
+    layout::is_part_of_chart,
     planner::Planner,
     recipe::{Chart, Recipe},
-    survey::is_part_of_chart,
 };
 use crate::{
     data::Data,
-    fault::Mistake,
+    error::Misconfiguration,
     paths,
-    source::{Blob, Files, LocalChart, Tree, charts::Remote},
+    source::{Blob, Files, LocalChart, Tree, charts::RemoteChart},
 };
 
 /// Charts may depend on each other in a circle, and a few can multiply without end.
-const DEEPEST_DEPENDENCY: usize = 8;
-const MOST_CHARTS: usize = 500;
-const MOST_FILES: usize = 200_000;
+const MAX_DEPTH: usize = 8;
+const MAX_CHARTS: usize = 500;
+const MAX_FILES: usize = 200_000;
 
 impl Planner<'_> {
     /// A chart from a repository or registry, or the copy that the settings name. `source` is Flux's name for that.
-    pub(super) fn remote_chart(&self, remote: Remote, source: Option<&str>, recipe: &mut Recipe) -> Result<Chart> {
+    pub(super) fn remote_chart(&self, remote: RemoteChart, source: Option<&str>, recipe: &mut Recipe) -> Result<Chart> {
         Reader::new(self, recipe).remote(remote, source, 0)
     }
 
@@ -56,7 +56,7 @@ impl<'a> Reader<'a> {
         Self { planner, recipe, charts: 0, files: 0 }
     }
 
-    fn remote(&mut self, remote: Remote, source: Option<&str>, depth: usize) -> Result<Chart> {
+    fn remote(&mut self, remote: RemoteChart, source: Option<&str>, depth: usize) -> Result<Chart> {
         for source in [source, Some(&remote.url)].into_iter().flatten() {
             if let Some(copy) = self.mapped(&format!("{source}/{}", remote.name), &remote.version, depth)? {
                 return Ok(copy);
@@ -67,14 +67,14 @@ impl<'a> Reader<'a> {
     }
 
     fn mapped(&mut self, key: &str, version: &str, depth: usize) -> Result<Option<Chart>> {
-        let copies = self.planner.around.local_charts;
+        let copies = self.planner.context.local_charts;
         let Some((_, copy)) = copies.iter().find(|(own, _)| own.trim_end_matches('/') == key) else { return Ok(None) };
         let written = match copy {
             LocalChart::Inside(path) => path.clone(),
             LocalChart::Outside(path) => path.to_string_lossy().into_owned(),
         };
         if !written.contains("{version}") {
-            self.recipe.stand_ins.insert(format!("{key} {version}"));
+            self.recipe.unversioned_copies.insert(format!("{key} {version}"));
         }
         let is_plain = !version.contains(['/', '\\']) && !version.contains("..");
         let path = written.replace("{version}", if is_plain { version } else { "" });
@@ -82,17 +82,14 @@ impl<'a> Reader<'a> {
             LocalChart::Inside(_) => Place::Tree(self.planner.tree(), &path),
             LocalChart::Outside(_) => Place::Disk(Path::new(&path)),
         };
-        // The deployer downloads the real one, so a fault in the copy shows no mistake.
+        // The deployer downloads the real one, so an error in the copy is no misconfiguration.
         self.read(place, true, depth)
             .map(Some)
             .map_err(|error| anyhow::anyhow!("in the local copy of {key}: {error:#}"))
     }
 
     fn read(&mut self, place: Place, is_copy: bool, depth: usize) -> Result<Chart> {
-        ensure!(
-            depth < DEEPEST_DEPENDENCY,
-            "its charts depend on each other deeper than the limit of {DEEPEST_DEPENDENCY}"
-        );
+        ensure!(depth < MAX_DEPTH, "its charts depend on each other deeper than the limit of {MAX_DEPTH}");
         let files = match place {
             Place::Tree(tree, path) if tree.is_file(path) => return self.archive(tree, path),
             Place::Tree(tree, folder) => self.files_in(tree, folder)?,
@@ -121,7 +118,7 @@ impl<'a> Reader<'a> {
                 }
                 (Some(path), Place::Disk(folder)) => self.read(Place::Disk(&folder.join(path)), is_copy, depth + 1),
                 (None, _) => {
-                    let mut remote = Remote::new(url, name, entry.scalar("version"));
+                    let mut remote = RemoteChart::new(url, name, entry.scalar("version"));
                     if !remote.is_pinned() {
                         let locked = lock.items("dependencies").iter().find(|locked| locked["name"] == name);
                         remote.version = locked.and_then(|locked| locked.scalar("version")).unwrap_or(remote.version);
@@ -141,8 +138,8 @@ impl<'a> Reader<'a> {
     }
 
     fn ensure_within_limits(&self) -> Result<()> {
-        ensure!(self.charts <= MOST_CHARTS, "with its dependencies it has more than the limit of {MOST_CHARTS} charts");
-        ensure!(self.files <= MOST_FILES, "with its dependencies it has more than the limit of {MOST_FILES} files");
+        ensure!(self.charts <= MAX_CHARTS, "with its dependencies it has more than the limit of {MAX_CHARTS} charts");
+        ensure!(self.files <= MAX_FILES, "with its dependencies it has more than the limit of {MAX_FILES} files");
         Ok(())
     }
 
@@ -161,7 +158,7 @@ impl<'a> Reader<'a> {
                 self.recipe.attempt(|recipe| if is_beside { tree.file(&path) } else { recipe.read(tree, &path) });
             files.extend(blob.map(|blob| (paths::below(&path, folder).unwrap_or(&path).to_owned(), blob)));
         }
-        ensure!(files.contains_key("Chart.yaml"), Mistake(format!("{folder}/ has no Chart.yaml")));
+        ensure!(files.contains_key("Chart.yaml"), Misconfiguration(format!("{folder}/ has no Chart.yaml")));
         Ok(files)
     }
 }

@@ -32,14 +32,14 @@ impl Planner<'_> {
         recipe: &mut Recipe,
     ) -> Result<Arc<Tree>> {
         let known = [path].into_iter().chain(paths::ancestors(path)).find(|folder| !data::has_variable(folder));
-        if !self.around.ownership.is_own(url, known.unwrap_or_default()) {
+        if !self.context.own_urls.is_own(url, known.unwrap_or_default()) {
             let url = url.map_or_else(|| "its source".to_owned(), without_credentials);
             let revision = revision.map(|revision| format!(" at {revision}")).unwrap_or_default();
             bail!("{path}/ is not in this repository, but in {url}{revision}");
         }
         let revision = revision.filter(|revision| !revision.is_empty()).unwrap_or("HEAD");
-        let (repository, branch) = (self.around.repository, revision.trim_start_matches("refs/heads/"));
-        if self.around.targets.contains(branch) {
+        let (repository, branch) = (self.context.repository, revision.trim_start_matches("refs/heads/"));
+        if self.context.targets.contains(branch) {
             return Ok(self.tree().clone());
         }
         if let Some(tree) = repository.fixed(revision) {
@@ -86,7 +86,8 @@ impl Planner<'_> {
         } else {
             // An artifact is mostly this repository, pushed by its CI. For the root, only its name can tell.
             ensure!(
-                !path.is_empty() || self.around.ownership.is_namesake(source.text("spec.url").unwrap_or_default()),
+                !path.is_empty()
+                    || self.context.own_urls.is_named_after_remote(source.text("spec.url").unwrap_or_default()),
                 "it deploys all of the {kind} {name}, which is not named after this repository"
             );
             // Which commit an artifact was made from is known only where its tag is one of the repository's.
@@ -116,7 +117,10 @@ pub(super) fn ensure_as_in_source(recipe: &Recipe) -> Result<()> {
             bail!("it reads {path}, which its source's sparseCheckout leaves out");
         }
         // A file that is missing here may come from there.
-        ensure!(recipe.fault.is_none() || source.items("spec.include").is_empty(), "its source includes another");
+        ensure!(
+            recipe.error.is_none() || source.items("spec.include").is_empty(),
+            "its GitRepository includes another repository"
+        );
     }
     Ok(())
 }

@@ -6,7 +6,7 @@ use anyhow::{Context, Result, anyhow, bail, ensure};
 use globset::GlobBuilder;
 use serde_json::{Map, Value, json};
 
-use super::{patterns::wildcards, planner::Planner, recipe::Recipe, template};
+use super::{planner::Planner, recipe::Recipe, template, wildcards::wildcards};
 use crate::{
     budget::{Budget, weight},
     data::{self, Data},
@@ -15,7 +15,7 @@ use crate::{
 };
 
 /// A matrix of two long lists would have a render for each pair.
-const MOST_APPLICATIONS: usize = 10_000;
+const MAX_APPLICATIONS: usize = 10_000;
 
 pub(super) struct Generators<'a> {
     pub planner: &'a Planner<'a>,
@@ -31,11 +31,11 @@ impl Generators<'_> {
         recipe.attempt(|recipe| self.elements(generator, recipe)).unwrap_or_else(|| vec![data::empty_map()])
     }
 
-    /// Each value with its parameters put in. After a fault, those that are not known become stand-ins.
+    /// Each value with its parameters put in. After an error, those that are not known become placeholders.
     pub fn fill(&self, jobs: &[(&Value, &Value)], recipe: &mut Recipe) -> Result<Vec<Value>> {
         let fill = |engine| template::filled(jobs, self.is_go, engine, &self.budget);
-        if recipe.fault.is_none()
-            && let Some(exact) = recipe.attempt(|_| fill(Some(self.planner.around.templates)))
+        if recipe.error.is_none()
+            && let Some(exact) = recipe.attempt(|_| fill(Some(self.planner.context.templates)))
         {
             return Ok(exact);
         }
@@ -60,7 +60,7 @@ impl Generators<'_> {
                 if inner.is_empty() { vec![data::empty_map()] } else { inner }
             }
         };
-        if recipe.fault.is_none() {
+        if recipe.error.is_none() {
             elements.retain(|element| selects(&generator["selector"], &flattened(element)));
         }
         Ok(elements)
@@ -83,10 +83,7 @@ impl Generators<'_> {
                 self.budget.spend(weight(&element))?;
                 product.push(element);
             }
-            ensure!(
-                product.len() <= MOST_APPLICATIONS,
-                "it has more than the limit of {MOST_APPLICATIONS} Applications"
-            );
+            ensure!(product.len() <= MAX_APPLICATIONS, "it has more than the limit of {MAX_APPLICATIONS} Applications");
         }
         Ok(product)
     }

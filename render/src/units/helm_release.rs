@@ -7,16 +7,16 @@ use sha2::{Digest, Sha256};
 use super::{
     checkout::Checkout,
     planner::Planner,
-    recipe::{Chart, Install, Recipe, Step},
+    recipe::{Chart, HelmInstall, Recipe, RenderStep},
     source_ignore::Ignored,
 };
 use crate::{
     data::{self, Data},
     paths,
-    source::{Blob, charts::Remote},
+    source::{Blob, charts::RemoteChart},
 };
 
-const LONGEST_NAME: usize = 53;
+const MAX_NAME_LENGTH: usize = 53;
 
 pub(super) fn plan(definition: &Value, planner: &Planner, recipe: &mut Recipe) -> Result<()> {
     let spec = &definition["spec"];
@@ -41,7 +41,7 @@ pub(super) fn plan(definition: &Value, planner: &Planner, recipe: &mut Recipe) -
             (None, _) if reference.is_true("optional") && (source.is_some() || kind != "Secret") => {}
             (_, path) => {
                 recipe.unknown.insert(format!("{key} of {kind} {name}"));
-                overrides.extend(path.map(|path| assignment(path, &data::stand_in(key))));
+                overrides.extend(path.map(|path| assignment(path, &data::placeholder(key))));
             }
         }
     }
@@ -49,14 +49,16 @@ pub(super) fn plan(definition: &Value, planner: &Planner, recipe: &mut Recipe) -
         data::merge(&mut values, &spec["values"]);
     }
     let Some(chart) = chart else { return Ok(()) };
-    let mut install =
-        Install { overrides, ..Install::new(chart, release_name(definition), recipe.namespace.clone(), values) };
+    let mut install = HelmInstall {
+        overrides,
+        ..HelmInstall::new(chart, release_name(definition), recipe.namespace.clone(), values)
+    };
     if matches!(install.chart, Chart::Remote(_)) {
-        install.own_values = spec.texts("chart.spec.valuesFiles").map(paths::from_root).collect::<Result<_>>()?;
+        install.values_files = spec.texts("chart.spec.valuesFiles").map(paths::from_root).collect::<Result<_>>()?;
     }
     install.with_hooks = !spec.is_true("upgrade.disableHooks");
     install.post_renderers = spec.items("postRenderers").iter().map(|renderer| renderer["kustomize"].clone()).collect();
-    recipe.steps.push(Step::Install(Install { is_upgrade: true, ..install }.into()));
+    recipe.steps.push(RenderStep::Helm(HelmInstall { is_upgrade: true, ..install }.into()));
     Ok(())
 }
 
@@ -77,7 +79,11 @@ fn release_name(definition: &Value) -> String {
         (None, Some(namespace)) => format!("{namespace}-{}", definition.name()),
         (None, None) => definition.name().to_owned(),
     };
-    if name.len() <= LONGEST_NAME { name } else { format!("{name:.40}-{:.12}", format!("{:x}", Sha256::digest(&name))) }
+    if name.len() <= MAX_NAME_LENGTH {
+        name
+    } else {
+        format!("{name:.40}-{:.12}", format!("{:x}", Sha256::digest(&name)))
+    }
 }
 
 /// Flux takes a value in quotes as text, and any other as `--set` would.
@@ -100,7 +106,7 @@ fn chart(definition: &Value, planner: &Planner, recipe: &mut Recipe) -> Result<C
             let (url, chart) =
                 source.text("spec.url").and_then(|url| url.rsplit_once('/')).context("its OCIRepository has no URL")?;
             let version = ["digest", "semver", "tag"].iter().find_map(|key| source.at("spec.ref").scalar(key));
-            let mut remote = Remote::new(url, chart, version);
+            let mut remote = RemoteChart::new(url, chart, version);
             remote.is_plain_http = source.is_true("spec.insecure");
             planner.remote_chart(remote, Some(name), recipe)
         }
@@ -120,7 +126,8 @@ fn from_template(spec: &Value, namespace: &str, planner: &Planner, recipe: &mut 
     if kind == "HelmRepository" {
         let namespace = reference.text("namespace").unwrap_or(namespace);
         let source = planner.find(kind, namespace, name, recipe).with_context(|| missing(kind, namespace, name))?;
-        let mut remote = Remote::new(source.text("spec.url").context("its HelmRepository has no URL")?, chart, version);
+        let mut remote =
+            RemoteChart::new(source.text("spec.url").context("its HelmRepository has no URL")?, chart, version);
         remote.is_plain_http = source.is_true("spec.insecure");
         return planner.remote_chart(remote, None, recipe);
     }

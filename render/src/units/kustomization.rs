@@ -5,12 +5,12 @@ use serde_json::{Value, json};
 
 use super::{
     checkout::Checkout,
+    layout::{is_kustomization, kustomization_in},
     overlay,
     planner::Planner,
-    recipe::{Recipe, Step},
+    recipe::{Recipe, RenderStep},
     source_ignore::Ignored,
-    survey::{is_kustomization, kustomization_in},
-    variables::{Source, Variables},
+    variables::{VariableSource, Variables},
 };
 use crate::{
     data::{self, Data},
@@ -30,7 +30,7 @@ pub(super) fn plan(definition: &Value, planner: &Planner, recipe: &mut Recipe) -
 
     let top = recipe.attempt(|recipe| {
         planner.ensure_known(&tree, &folder, recipe)?;
-        top_of(&tree, &folder, ignore.as_deref(), recipe)
+        kustomization_for(&tree, &folder, ignore.as_deref(), recipe)
     });
     let mut top = top.unwrap_or_else(data::empty_map);
     for (from, to) in [("targetNamespace", "namespace"), ("namePrefix", "namePrefix"), ("nameSuffix", "nameSuffix")] {
@@ -44,13 +44,13 @@ pub(super) fn plan(definition: &Value, planner: &Planner, recipe: &mut Recipe) -
     overlay::append(&mut top, "components", components.map(Value::from));
     overlay::append(&mut top, "patches", spec.items("patches").to_vec());
     overlay::override_by_name(&mut top, "images", spec.items("images").to_vec());
-    let overlay = overlay::gather(planner, &tree, &folder, &top, recipe)?;
-    recipe.steps.push(Step::Build(overlay));
+    let overlay = overlay::collect(planner, &tree, &folder, &top, recipe)?;
+    recipe.steps.push(RenderStep::Kustomize(overlay));
     Ok(())
 }
 
 /// The folder's own kustomization, or the one that Flux generates: all YAML below, and each kustomization as a whole.
-pub(super) fn top_of(tree: &Tree, folder: &str, ignore: Option<&str>, recipe: &mut Recipe) -> Result<Value> {
+pub(super) fn kustomization_for(tree: &Tree, folder: &str, ignore: Option<&str>, recipe: &mut Recipe) -> Result<Value> {
     recipe.look_for(tree, folder)?;
     tree.ensure_folder(folder)?;
     if kustomization_in(tree, folder).is_some() {
@@ -75,8 +75,10 @@ fn variables(definition: &Value, planner: &Planner, recipe: &mut Recipe) -> Vari
     for reference in post_build.items("substituteFrom") {
         let [kind, name] = ["kind", "name"].map(|key| reference.text(key).unwrap_or_default());
         variables.sources.push(match planner.find(kind, definition.namespace(), name, recipe) {
-            Some(source) => Source::Values(data::payload(&source).map(|(key, value)| (key.clone(), value)).collect()),
-            None => Source::Elsewhere {
+            Some(source) => {
+                VariableSource::Values(data::payload(&source).map(|(key, value)| (key.clone(), value)).collect())
+            }
+            None => VariableSource::Elsewhere {
                 kind: kind.to_owned(),
                 name: name.to_owned(),
                 is_optional: reference.is_true("optional"),
@@ -84,6 +86,6 @@ fn variables(definition: &Value, planner: &Planner, recipe: &mut Recipe) -> Vari
         });
     }
     let own = post_build.entries("substitute").map(|(key, value)| (key.clone(), value.scalar("")));
-    variables.sources.push(Source::Values(own.collect()));
+    variables.sources.push(VariableSource::Values(own.collect()));
     variables
 }

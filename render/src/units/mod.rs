@@ -6,30 +6,30 @@ mod application_set;
 mod artifact;
 mod chart;
 mod checkout;
-mod contents;
 mod generators;
 mod helm_release;
 mod kustomization;
+mod layout;
 mod overlay;
-mod ownership;
-mod patterns;
+mod own_urls;
 mod planner;
 mod recipe;
 mod root;
 mod source_ignore;
-mod survey;
+mod summary;
 mod template;
 mod unit;
 mod variables;
+mod wildcards;
 
 pub(crate) use self::{
-    contents::Contents,
     helm_release::identity,
-    ownership::Ownership,
-    planner::{Answer, Known, Planner, Referable, Surroundings},
-    recipe::{Chart, Install, Overlay, Recipe, Step},
+    layout::{Layout, is_kustomization, kustomization_in},
+    own_urls::OwnUrls,
+    planner::{ClusterObjects, ObjectIndex, PlanContext, Planner, Resolved},
+    recipe::{Chart, HelmInstall, KustomizeBuild, Recipe, RenderStep},
     root::Root,
-    survey::{Survey, is_kustomization, kustomization_in},
+    summary::Summary,
     unit::Unit,
-    variables::{Source, Variables},
+    variables::{VariableSource, Variables},
 };

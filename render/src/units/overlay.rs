@@ -7,20 +7,20 @@ use serde_json::{Value, json};
 
 use super::{
     allow_list::{self, Copier, spelling_of},
+    layout::{is_kustomization, kustomization_in},
     planner::Planner,
-    recipe::{Install, Overlay, Recipe},
-    survey::{is_kustomization, kustomization_in},
+    recipe::{HelmInstall, KustomizeBuild, Recipe},
 };
 use crate::{
     data::{self, Data},
-    fault::Mistake,
+    error::Misconfiguration,
     paths,
     secrets::without_credentials,
-    source::{Blob, Tree, charts::Remote},
+    source::{Blob, Tree, charts::RemoteChart},
 };
 
 const FILE_NAME: &str = "kustomization.yaml";
-const DEEPEST_NESTING: usize = 64;
+const MAX_DEPTH: usize = 64;
 /// The keys that only add objects, and so leave those of a remote base as they are.
 const ADDING: [&str; 5] = ["resources", "components", "generators", "configMapGenerator", "secretGenerator"];
 
@@ -28,7 +28,7 @@ const ADDING: [&str; 5] = ["resources", "components", "generators", "configMapGe
 pub(super) fn read(tree: &Tree, folder: &str, recipe: &mut Recipe) -> Result<Value> {
     let Some(path) = kustomization_in(tree, folder) else {
         recipe.look_for(tree, &paths::child(folder, FILE_NAME))?;
-        return Err(Mistake(format!("{folder}/ has no {FILE_NAME}")).into());
+        return Err(Misconfiguration(format!("{folder}/ has no {FILE_NAME}")).into());
     };
     let written = recipe.read(tree, &path)?.map(&path)?;
     Ok(written.entries("").map(|(key, value)| (spelling_of(key).unwrap_or(key), value.clone())).collect())
@@ -51,42 +51,42 @@ pub(super) fn override_by_name(kustomization: &mut Value, key: &str, entries: Ve
 }
 
 /// `top` is the kustomization of `folder`, as its deployer has edited it.
-pub(super) fn gather(
+pub(super) fn collect(
     planner: &Planner,
     tree: &Tree,
     folder: &str,
     top: &Value,
     recipe: &mut Recipe,
-) -> Result<Overlay> {
+) -> Result<KustomizeBuild> {
     let folder = recipe.look_for(tree, folder)?;
-    let overlay = Overlay { folder: folder.clone(), ..Overlay::default() };
-    let seen = HashMap::from([(folder.clone(), Level::default())]);
-    let mut gathering = Gathering { planner, tree, recipe, overlay, seen, depth: 0 };
-    gathering.add(&folder, top);
-    Ok(gathering.overlay)
+    let overlay = KustomizeBuild { folder: folder.clone(), ..KustomizeBuild::default() };
+    let seen = HashMap::from([(folder.clone(), Effects::default())]);
+    let mut collector = Collector { planner, tree, recipe, overlay, seen, depth: 0 };
+    collector.add(&folder, top);
+    Ok(collector.overlay)
 }
 
-struct Gathering<'a> {
+struct Collector<'a> {
     planner: &'a Planner<'a>,
     tree: &'a Tree,
     recipe: &'a mut Recipe,
-    overlay: Overlay,
-    seen: HashMap<String, Level>,
+    overlay: KustomizeBuild,
+    seen: HashMap<String, Effects>,
     depth: usize,
 }
 
 /// What one kustomization does.
 #[derive(Clone, Default)]
-struct Level {
+struct Effects {
     /// The remote resources in it, at any depth.
     remotes: BTreeSet<String>,
     /// The entries and the files with which it or its components edit objects.
     edits: BTreeSet<String>,
 }
 
-impl Gathering<'_> {
-    fn add(&mut self, folder: &str, written: &Value) -> Level {
-        let (mut checked, mut level) = (json!({"resources": []}), Level::default());
+impl Collector<'_> {
+    fn add(&mut self, folder: &str, written: &Value) -> Effects {
+        let (mut checked, mut effects) = (json!({"resources": []}), Effects::default());
         for (key, value) in written.entries("").filter(|(_, value)| !value.is_null()) {
             let key = if key == "bases" { "resources" } else { key };
             let entries = match key {
@@ -95,23 +95,23 @@ impl Gathering<'_> {
                 }
                 "helmGlobals" => None,
                 _ => {
-                    let copy = |gathering: &mut Self| {
-                        let mut copier = InFolder { gathering, folder, key, level: &mut level };
+                    let copy = |collector: &mut Self| {
+                        let mut copier = InFolder { collector, folder, key, effects: &mut effects };
                         allow_list::entry(key, value, &mut copier)
                     };
                     checked[key] = self.attempt(folder, copy).unwrap_or_default();
                     if !ADDING.contains(&key) && !["apiVersion", "kind", "metadata"].contains(&key) {
-                        level.edits.insert(json!({key: value}).to_string());
+                        effects.edits.insert(json!({key: value}).to_string());
                     }
                     None
                 }
             };
             for entry in entries.into_iter().flatten().filter(|entry| !entry.is_null()) {
-                let path = || entry.as_str().with_context(|| format!("an entry of {key} is no path"));
-                let kept = self.attempt(folder, |gathering| match key {
-                    "resources" | "components" => gathering.resource(folder, key, path()?, &mut level),
-                    "helmCharts" => gathering.chart(folder, entry, written.text("helmGlobals.chartHome")),
-                    _ => gathering.plugins(folder, key, path()?, &mut level),
+                let path = || entry.as_str().with_context(|| format!("an entry of {key} is not a path"));
+                let kept = self.attempt(folder, |collector| match key {
+                    "resources" | "components" => collector.resource(folder, key, path()?, &mut effects),
+                    "helmCharts" => collector.chart(folder, entry, written.text("helmGlobals.chartHome")),
+                    _ => collector.plugins(folder, key, path()?, &mut effects),
                 });
                 let key = if key == "helmCharts" { "resources" } else { key };
                 append(&mut checked, key, kept.into_iter().flatten().map(Value::from));
@@ -123,10 +123,10 @@ impl Gathering<'_> {
         // kustomize refuses a file with nothing in it, as one may now be.
         append(&mut checked, "labels", [json!({"pairs": {}})]);
         self.overlay.checked.insert(paths::child(folder, FILE_NAME), checked.to_string());
-        for remote in &level.remotes {
-            self.recipe.omitted.entry(remote.clone()).or_default().extend(level.edits.iter().cloned());
+        for remote in &effects.remotes {
+            self.recipe.omitted.entry(remote.clone()).or_default().extend(effects.edits.iter().cloned());
         }
-        level
+        effects
     }
 
     fn attempt<T>(&mut self, folder: &str, plan: impl FnOnce(&mut Self) -> Result<T>) -> Option<T> {
@@ -135,22 +135,22 @@ impl Gathering<'_> {
     }
 
     /// The entry to keep, by a path without links. A remote one is left out.
-    fn resource(&mut self, folder: &str, key: &str, entry: &str, level: &mut Level) -> Result<Vec<String>> {
+    fn resource(&mut self, folder: &str, key: &str, entry: &str, effects: &mut Effects) -> Result<Vec<String>> {
         let exists = |path: String| self.tree.is_file(&path) || self.tree.is_folder(&path);
         let is_address = entry.contains("://")
             || entry.contains('?')
             || entry.starts_with("git@")
             || entry.starts_with("github.com");
         if is_address && !paths::join(folder, entry).is_ok_and(exists) {
-            level.remotes.insert(format!("the remote resource {}", without_credentials(entry)));
+            effects.remotes.insert(format!("the remote resource {}", without_credentials(entry)));
             return Ok(Vec::new());
         }
         let path = self.recipe.look_for(self.tree, &paths::join(folder, entry)?)?;
         if self.tree.is_folder(&path) {
             let inner = self.nested(&path)?;
-            level.remotes.extend(inner.remotes);
+            effects.remotes.extend(inner.remotes);
             if key == "components" {
-                level.edits.extend(inner.edits);
+                effects.edits.extend(inner.edits);
             }
         } else {
             // The parser here quotes nothing of a file, as kustomize's would.
@@ -162,22 +162,22 @@ impl Gathering<'_> {
         Ok(vec![paths::below(&path, folder).map_or_else(|| format!("./{up}{path}"), |rest| format!("./{rest}"))])
     }
 
-    fn nested(&mut self, folder: &str) -> Result<Level> {
-        if let Some(level) = self.seen.get(folder) {
-            return Ok(level.clone());
+    fn nested(&mut self, folder: &str) -> Result<Effects> {
+        if let Some(effects) = self.seen.get(folder) {
+            return Ok(effects.clone());
         }
-        ensure!(self.depth < DEEPEST_NESTING, "kustomizations nest deeper than the limit of {DEEPEST_NESTING}");
-        self.seen.insert(folder.to_owned(), Level::default());
+        ensure!(self.depth < MAX_DEPTH, "kustomizations nest deeper than the limit of {MAX_DEPTH}");
+        self.seen.insert(folder.to_owned(), Effects::default());
         let written = read(self.tree, folder, self.recipe)?;
         self.depth += 1;
-        let level = self.add(folder, &written);
+        let effects = self.add(folder, &written);
         self.depth -= 1;
-        self.seen.insert(folder.to_owned(), level.clone());
-        Ok(level)
+        self.seen.insert(folder.to_owned(), effects.clone());
+        Ok(effects)
     }
 
     /// The configurations of built-in plugins, as they were checked. Any other would run a program, and is left out.
-    fn plugins(&mut self, folder: &str, key: &str, entry: &str, level: &mut Level) -> Result<Vec<String>> {
+    fn plugins(&mut self, folder: &str, key: &str, entry: &str, effects: &mut Effects) -> Result<Vec<String>> {
         let documents = match entry.contains('\n') {
             true => data::documents("a plugin's configuration", entry)?,
             false => self.configurations(&paths::join(folder, entry)?, &mut BTreeSet::new())?,
@@ -189,13 +189,13 @@ impl Gathering<'_> {
             for configuration in configurations {
                 let (kind, name) = (configuration.kind(), configuration.name());
                 if configuration["apiVersion"] != "builtin" {
-                    self.recipe.unknown.insert(format!("what the plugin {kind} {name} makes"));
+                    self.recipe.unknown.insert(format!("the output of the plugin {kind} {name}"));
                     continue;
                 }
                 if key == "transformers" {
-                    level.edits.insert(configuration.to_string());
+                    effects.edits.insert(configuration.to_string());
                 }
-                let mut copier = InFolder { gathering: self, folder, key: kind, level };
+                let mut copier = InFolder { collector: self, folder, key: kind, effects };
                 let checked = allow_list::plugin(configuration, &mut copier)?;
                 kept.push(copier.text(&checked.to_string()));
             }
@@ -206,10 +206,7 @@ impl Gathering<'_> {
     /// Those in a file, or in a folder whose kustomization only lists them. kustomize would run what any other makes.
     fn configurations(&mut self, path: &str, seen: &mut BTreeSet<String>) -> Result<Vec<Value>> {
         let path = self.recipe.look_for(self.tree, path)?;
-        ensure!(
-            seen.insert(path.clone()) && seen.len() <= DEEPEST_NESTING,
-            "its plugins are listed twice, or are too many"
-        );
+        ensure!(seen.insert(path.clone()) && seen.len() <= MAX_DEPTH, "it lists a plugin twice, or too many plugins");
         if !self.tree.is_folder(&path) {
             return Ok(self.file(&path)?.documents(&path)?.to_vec());
         }
@@ -239,8 +236,8 @@ impl Gathering<'_> {
             _ => {}
         }
         for layer in layers.into_iter().flatten().chain(entry.texts("additionalValuesFiles").map(Value::from)) {
-            let layer = self.attempt(folder, |gathering| match layer.as_str() {
-                Some(file) => gathering.file(&paths::join(folder, file)?)?.values(file),
+            let layer = self.attempt(folder, |collector| match layer.as_str() {
+                Some(file) => collector.file(&paths::join(folder, file)?)?.values(file),
                 None => Ok(layer),
             });
             if let Some(layer) = layer {
@@ -251,15 +248,15 @@ impl Gathering<'_> {
         let local = paths::join(&paths::join(folder, home.unwrap_or("charts"))?, name)?;
         let chart = match entry.text("repo") {
             Some(url) if !self.tree.is_folder(&local) => {
-                self.planner.remote_chart(Remote::new(url, name, entry.scalar("version")), None, self.recipe)?
+                self.planner.remote_chart(RemoteChart::new(url, name, entry.scalar("version")), None, self.recipe)?
             }
             _ => self.planner.local_chart(self.tree, &local, self.recipe)?,
         };
         let [release, namespace] = [("releaseName", "release-name"), ("namespace", "default")]
             .map(|(key, default)| entry.text(key).unwrap_or(default).to_owned());
-        let install = Install {
-            with_definitions: entry.is_true("includeCRDs"),
-            ..Install::new(chart, release, namespace, values)
+        let install = HelmInstall {
+            include_crds: entry.is_true("includeCRDs"),
+            ..HelmInstall::new(chart, release, namespace, values)
         };
         let output = format!("statewarden-chart-{}.yaml", self.overlay.charts.len());
         self.overlay.charts.push((paths::child(folder, &output), install));
@@ -268,11 +265,11 @@ impl Gathering<'_> {
 }
 
 struct InFolder<'a, 'b> {
-    gathering: &'a mut Gathering<'b>,
+    collector: &'a mut Collector<'b>,
     folder: &'a str,
     /// Of the kustomization, or the kind of the plugin.
     key: &'a str,
-    level: &'a mut Level,
+    effects: &'a mut Effects,
 }
 
 impl Copier for InFolder<'_, '_> {
@@ -281,22 +278,22 @@ impl Copier for InFolder<'_, '_> {
         ensure!(!entry.contains("://"), "the remote file {} is not fetched", without_credentials(entry));
         let is_secret = self.key.eq_ignore_ascii_case("secretGenerator");
         let path = paths::join(self.folder, entry)?;
-        let blob = match self.gathering.file(&path) {
+        let blob = match self.collector.file(&path) {
             // The entry may be a literal that was put in the wrong list.
-            Err(error) if is_secret && error.is::<Mistake>() => {
-                bail!(Mistake("a secretGenerator names a file that is not there".to_owned()))
+            Err(error) if is_secret && error.is::<Misconfiguration>() => {
+                bail!(Misconfiguration("a secretGenerator names a file that is not there".to_owned()))
             }
             blob => blob?,
         };
         if is_secret {
-            self.gathering.recipe.secret_files.insert(path.clone());
+            self.collector.recipe.secret_files.insert(path.clone());
         }
         if self.key.ends_with("Generator") {
-            self.gathering.overlay.payloads.insert(path, blob);
+            self.collector.overlay.payloads.insert(path, blob);
         } else {
             blob.documents(&path)?;
-            self.level.edits.insert(blob.text(&path)?);
-            self.gathering.overlay.edits.insert(path, blob);
+            self.effects.edits.insert(blob.text(&path)?);
+            self.collector.overlay.edits.insert(path, blob);
         }
         Ok(format!("./{entry}"))
     }
@@ -304,13 +301,13 @@ impl Copier for InFolder<'_, '_> {
     /// kustomize would print the bytes of a line that is not.
     fn utf8_file(&mut self, entry: &str) -> Result<String> {
         let (copy, path) = (self.file(entry)?, paths::join(self.folder, entry)?);
-        let is_utf8 = str::from_utf8(self.gathering.tree.file(&path)?.bytes(&path)?).is_ok();
-        ensure!(is_utf8, Mistake(format!("{path} must be saved as UTF-8")));
+        let is_utf8 = str::from_utf8(self.collector.tree.file(&path)?.bytes(&path)?).is_ok();
+        ensure!(is_utf8, Misconfiguration(format!("{path} must be saved as UTF-8")));
         Ok(copy)
     }
 
     fn text(&mut self, text: &str) -> String {
-        let checked = &mut self.gathering.overlay.checked;
+        let checked = &mut self.collector.overlay.checked;
         let name = format!("statewarden-{}.yaml", checked.len());
         checked.insert(paths::child(self.folder, &name), text.to_owned());
         name

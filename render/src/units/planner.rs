@@ -9,7 +9,7 @@ use std::{
 use anyhow::Result;
 use serde_json::Value;
 
-use super::{artifact, ownership::Ownership, recipe::Recipe, survey::Survey};
+use super::{artifact, layout::Layout, own_urls::OwnUrls, recipe::Recipe};
 use crate::{
     data::{Data, ObjectKey},
     source::{LocalChart, Repository, Tree},
@@ -21,51 +21,51 @@ const REFERABLE: [&str; 6] = ["ConfigMap", "Secret", "GitRepository", "HelmRepos
 /// Fills Go templates, each given as its `text` and `parameters`.
 pub(crate) type TemplateEngine<'a> = &'a (dyn Fn(&[Value]) -> Result<Vec<String>> + Sync);
 
-/// The objects that units may refer to, by key.
+/// The objects that units may refer to.
 #[derive(Default, PartialEq)]
-pub(crate) struct Referable(pub HashMap<ObjectKey, Arc<Value>>);
+pub(crate) struct ObjectIndex(pub HashMap<ObjectKey, Arc<Value>>);
 
 /// What is the same for all the units of a revision.
-pub(crate) struct Surroundings<'a> {
+pub(crate) struct PlanContext<'a> {
     pub repository: &'a Repository,
-    pub survey: &'a Survey,
-    pub ownership: &'a Ownership,
+    pub layout: &'a Layout,
+    pub own_urls: &'a OwnUrls,
     /// The branches that will have the change.
     pub targets: &'a BTreeSet<String>,
     pub local_charts: &'a [(String, LocalChart)],
     pub templates: TemplateEngine<'a>,
-    /// What the user supplies.
-    pub supplied: &'a Referable,
+    /// The objects given with `--with`.
+    pub supplied: &'a ObjectIndex,
 }
 
 pub(crate) struct Planner<'a> {
-    pub(super) around: &'a Surroundings<'a>,
-    known: Known<'a>,
+    pub(super) context: &'a PlanContext<'a>,
+    known: ClusterObjects<'a>,
     /// The change takes the unit to another branch or range, so neither can be taken to follow the change.
     pub(super) has_switched: bool,
-    /// The recipe holds for as long as these get the same answers.
-    pub asked: RefCell<Vec<(ObjectKey, Answer)>>,
+    /// The recipe is valid for as long as these objects resolve the same.
+    pub lookups: RefCell<Vec<(ObjectKey, Resolved)>>,
 }
 
 /// The objects of a unit's cluster.
 #[derive(Clone, Copy)]
-pub(crate) struct Known<'a> {
-    pub rendered: &'a Referable,
-    /// What some file has that may have been applied by hand.
-    pub written: &'a Referable,
+pub(crate) struct ClusterObjects<'a> {
+    pub rendered: &'a ObjectIndex,
+    /// Those that are only in some file, and may have been applied by hand.
+    pub written: &'a ObjectIndex,
 }
 
 /// The object, and whether it has been rendered.
-pub(crate) type Answer = Option<(Arc<Value>, bool)>;
+pub(crate) type Resolved = Option<(Arc<Value>, bool)>;
 
-impl Known<'_> {
-    pub fn answer(self, key: &ObjectKey) -> Answer {
+impl ClusterObjects<'_> {
+    pub fn resolve(self, key: &ObjectKey) -> Resolved {
         let rendered = self.rendered.find(key).map(|object| (object.clone(), true));
         rendered.or_else(|| Some((self.written.find(key)?.clone(), false)))
     }
 }
 
-impl Referable {
+impl ObjectIndex {
     pub fn takes(object: &Value) -> bool {
         REFERABLE.contains(&object.kind())
     }
@@ -113,7 +113,7 @@ fn keyed(object: &Value) -> Vec<(ObjectKey, Arc<Value>)> {
             let names = object.items("spec.artifacts").iter().filter_map(|artifact| artifact.text("name"));
             names.map(|name| ObjectKey::new(artifact::KIND, object.namespace(), name)).collect()
         }
-        _ if Referable::takes(object) => vec![ObjectKey::of(object)],
+        _ if ObjectIndex::takes(object) => vec![ObjectKey::of(object)],
         _ => return Vec::new(),
     };
     let object = Arc::new(object.clone());
@@ -121,20 +121,20 @@ fn keyed(object: &Value) -> Vec<(ObjectKey, Arc<Value>)> {
 }
 
 impl<'a> Planner<'a> {
-    pub fn new(around: &'a Surroundings<'a>, known: Known<'a>, has_switched: bool) -> Self {
-        Self { around, known, has_switched, asked: RefCell::default() }
+    pub fn new(context: &'a PlanContext<'a>, known: ClusterObjects<'a>, has_switched: bool) -> Self {
+        Self { context, known, has_switched, lookups: RefCell::default() }
     }
 
     pub(super) fn tree(&self) -> &'a Arc<Tree> {
-        &self.around.survey.tree
+        &self.context.layout.tree
     }
 
     /// An object that a unit refers to. The recipe records it, or that it is missing.
     pub(super) fn find(&self, kind: &str, namespace: &str, name: &str, recipe: &mut Recipe) -> Option<Value> {
         let key = ObjectKey::new(kind, namespace, name);
-        let supplied = self.around.supplied.find(&key).map(|object| (object.clone(), true));
-        let answer = self.known.answer(&key);
-        self.asked.borrow_mut().push((key, answer.clone()));
+        let supplied = self.context.supplied.find(&key).map(|object| (object.clone(), true));
+        let answer = self.known.resolve(&key);
+        self.lookups.borrow_mut().push((key, answer.clone()));
         let answer = supplied.or(answer);
         if !matches!(answer, Some((_, true))) {
             recipe.missing.insert((kind.to_owned(), name.to_owned()));

@@ -7,16 +7,16 @@ use serde_json::Value;
 
 use super::variables::Variables;
 use crate::{
-    fault::Fault,
+    error::RenderError,
     secrets::Redaction,
-    source::{Blob, Files, Tree, charts::Remote},
+    source::{Blob, Files, Tree, charts::RemoteChart},
 };
 
-/// Two equal recipes give the same objects, but for what a chart draws at random.
+/// Two equal recipes give the same objects, except for a chart's random values.
 #[derive(Clone, Default, PartialEq)]
 pub(crate) struct Recipe {
     /// Of two objects with one identity, that of the later step counts.
-    pub steps: Vec<Step>,
+    pub steps: Vec<RenderStep>,
     /// For the objects that name none.
     pub namespace: String,
     pub variables: Option<Variables>,
@@ -38,25 +38,25 @@ pub(crate) struct Recipe {
     pub omitted: BTreeMap<String, BTreeSet<String>>,
     /// What is rendered without a value that the cluster has.
     pub unknown: BTreeSet<String>,
-    /// The charts, with their versions, for which one local copy stands whatever the version.
-    pub stand_ins: BTreeSet<String>,
+    /// The charts, with their versions, whose local copy is the same for every version.
+    pub unversioned_copies: BTreeSet<String>,
     /// The first reason why it cannot be rendered, if that is plain already.
-    pub fault: Option<Fault>,
+    pub error: Option<RenderError>,
 }
 
 #[derive(Clone, PartialEq)]
-pub(crate) enum Step {
+pub(crate) enum RenderStep {
     /// Files of plain manifests.
-    Read(Files),
-    Build(Overlay),
-    Install(Box<Install>),
+    Manifests(Files),
+    Kustomize(KustomizeBuild),
+    Helm(Box<HelmInstall>),
     /// An ApplicationSet's Applications.
     Objects(Vec<Value>),
 }
 
 /// All that kustomize is given.
 #[derive(Clone, Default, PartialEq)]
-pub(crate) struct Overlay {
+pub(crate) struct KustomizeBuild {
     pub folder: String,
     /// Files of objects.
     pub resources: Files,
@@ -67,13 +67,13 @@ pub(crate) struct Overlay {
     /// The kustomizations and plugins, written anew from what was checked.
     pub checked: BTreeMap<String, String>,
     /// Those of `helmCharts`, each with the file that is to hold its output.
-    pub charts: Vec<(String, Install)>,
+    pub charts: Vec<(String, HelmInstall)>,
     pub is_empty: bool,
 }
 
 #[derive(Clone, PartialEq)]
 pub(crate) enum Chart {
-    Remote(Remote),
+    Remote(RemoteChart),
     /// By paths within the chart, with the dependencies that its `charts/` lacks.
     Local {
         name: String,
@@ -89,34 +89,34 @@ pub(crate) enum Chart {
 }
 
 #[derive(Clone, PartialEq)]
-pub(crate) struct Install {
+pub(crate) struct HelmInstall {
     pub chart: Chart,
     pub release: String,
     pub namespace: String,
     /// Files in a downloaded chart that take the place of its `values.yaml`.
-    pub own_values: Vec<String>,
+    pub values_files: Vec<String>,
     pub values: Value,
     /// Helm's flags for single values with their arguments, such as `--set=a=1`.
     pub overrides: Vec<String>,
     pub is_upgrade: bool,
     /// Whether `crds/` is rendered too. Helm itself never changes or deletes those.
-    pub with_definitions: bool,
+    pub include_crds: bool,
     pub with_hooks: bool,
     /// Each with Kustomize's `patches` and `images`.
     pub post_renderers: Vec<Value>,
 }
 
 impl Recipe {
-    /// Planning goes on past a fault, as the other inputs still show whether the unit has changed.
+    /// Planning goes on past an error, as the other inputs still show whether the unit has changed.
     pub fn attempt<T>(&mut self, plan: impl FnOnce(&mut Self) -> Result<T>) -> Option<T> {
         plan(self).map_err(|error| self.fail(error)).ok()
     }
 
     pub fn fail(&mut self, error: anyhow::Error) {
-        let fault = Fault::from(error);
-        let is_mistake = fault.is_mistake;
-        // Only a unit that has nothing but mistakes is known to fail for its deployer too.
-        self.fault.get_or_insert(fault).is_mistake &= is_mistake;
+        let error = RenderError::from(error);
+        let is_misconfiguration = error.is_misconfiguration;
+        // The deployer is only known to fail too if every error is a misconfiguration.
+        self.error.get_or_insert(error).is_misconfiguration &= is_misconfiguration;
     }
 
     pub fn read(&mut self, tree: &Tree, path: &str) -> Result<Blob> {
@@ -135,23 +135,23 @@ impl Recipe {
         Ok(real)
     }
 
-    pub fn installs(&self) -> impl Iterator<Item = &Install> {
+    pub fn installs(&self) -> impl Iterator<Item = &HelmInstall> {
         self.steps.iter().flat_map(|step| match step {
-            Step::Install(install) => vec![&**install],
-            Step::Build(overlay) => overlay.charts.iter().map(|(_, install)| install).collect(),
-            Step::Read(_) | Step::Objects(_) => Vec::new(),
+            RenderStep::Helm(install) => vec![&**install],
+            RenderStep::Kustomize(overlay) => overlay.charts.iter().map(|(_, install)| install).collect(),
+            RenderStep::Manifests(_) | RenderStep::Objects(_) => Vec::new(),
         })
     }
 
     /// The charts that come from a registry, dependencies too.
-    pub fn downloads(&self) -> impl Iterator<Item = &Remote> {
+    pub fn downloads(&self) -> impl Iterator<Item = &RemoteChart> {
         let charts = self.installs().flat_map(|install| install.chart.parts());
         charts.filter_map(|chart| if let Chart::Remote(remote) = chart { Some(remote) } else { None })
     }
 
-    /// Whether only charts take part.
+    /// Whether it only installs charts.
     pub fn is_chart(&self) -> bool {
-        !self.steps.is_empty() && self.steps.iter().all(|step| matches!(step, Step::Install(_)))
+        !self.steps.is_empty() && self.steps.iter().all(|step| matches!(step, RenderStep::Helm(_)))
     }
 
     /// Adds the secrets among its inputs.
@@ -176,7 +176,7 @@ impl Recipe {
 impl Chart {
     pub fn name(&self) -> &str {
         match self {
-            Self::Remote(Remote { name, .. }) | Self::Local { name, .. } | Self::Archive { name, .. } => name,
+            Self::Remote(RemoteChart { name, .. }) | Self::Local { name, .. } | Self::Archive { name, .. } => name,
         }
     }
 
@@ -187,17 +187,17 @@ impl Chart {
     }
 }
 
-impl Install {
+impl HelmInstall {
     pub fn new(chart: Chart, release: String, namespace: String, values: Value) -> Self {
         Self {
             chart,
             release,
             namespace,
-            own_values: Vec::new(),
+            values_files: Vec::new(),
             values,
             overrides: Vec::new(),
             is_upgrade: false,
-            with_definitions: false,
+            include_crds: false,
             with_hooks: true,
             post_renderers: Vec::new(),
         }

@@ -5,7 +5,7 @@ use anyhow::Result;
 use super::{
     kustomization, overlay,
     planner::Planner,
-    recipe::{Install, Recipe, Step},
+    recipe::{HelmInstall, Recipe, RenderStep},
 };
 use crate::{data, paths, source::Files};
 
@@ -14,7 +14,7 @@ pub(crate) enum Root {
     /// Where Flux begins.
     FluxEntry(String),
     Overlay(String),
-    /// With a file of values, if any.
+    /// A chart's folder, and a values file if any.
     Chart(String, Option<String>),
     /// A manifest that defines units.
     File(String),
@@ -35,7 +35,7 @@ impl Root {
         }
     }
 
-    /// What stands for the kind and the name of an object.
+    /// The kind and name under which reports and waivers know it.
     pub fn identity(&self) -> (&'static str, &str) {
         let (kind, path) = match self {
             Self::FluxEntry(folder) => ("Cluster", folder.as_str()),
@@ -60,19 +60,19 @@ impl Root {
         }
         let step = match self {
             Self::FluxEntry(_) => {
-                let top = kustomization::top_of(tree, folder, None, recipe)?;
-                Step::Build(overlay::gather(planner, tree, folder, &top, recipe)?)
+                let top = kustomization::kustomization_for(tree, folder, None, recipe)?;
+                RenderStep::Kustomize(overlay::collect(planner, tree, folder, &top, recipe)?)
             }
             Self::Overlay(_) => {
                 let top = overlay::read(tree, folder, recipe)?;
-                Step::Build(overlay::gather(planner, tree, folder, &top, recipe)?)
+                RenderStep::Kustomize(overlay::collect(planner, tree, folder, &top, recipe)?)
             }
             Self::Chart(_, file) => {
                 let values =
                     file.as_ref().and_then(|file| recipe.attempt(|recipe| recipe.read(tree, file)?.values(file)));
                 let chart = planner.local_chart(tree, folder, recipe)?;
                 let (release, values) = (chart.name().to_lowercase(), values.unwrap_or_else(data::empty_map));
-                Step::Install(Install::new(chart, release, recipe.namespace.clone(), values).into())
+                RenderStep::Helm(HelmInstall::new(chart, release, recipe.namespace.clone(), values).into())
             }
             Self::File(path) => read(std::slice::from_ref(path), planner, recipe),
             Self::Folder(_, paths) => read(paths, planner, recipe),
@@ -89,7 +89,7 @@ impl Root {
     }
 }
 
-fn read(paths: &[String], planner: &Planner, recipe: &mut Recipe) -> Step {
+fn read(paths: &[String], planner: &Planner, recipe: &mut Recipe) -> RenderStep {
     let read = |path: &String| Some((path.clone(), recipe.attempt(|recipe| recipe.read(planner.tree(), path))?));
-    Step::Read(paths.iter().filter_map(read).collect::<Files>())
+    RenderStep::Manifests(paths.iter().filter_map(read).collect::<Files>())
 }

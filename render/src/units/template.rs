@@ -11,7 +11,7 @@ use crate::{
 
 /// Each value with its parameters put into every text in it, keys too.
 ///
-/// Without an engine, each action that does more than name a known parameter becomes a stand-in.
+/// Without an engine, each action that does more than name a known parameter becomes a placeholder.
 pub(super) fn filled(
     jobs: &[(&Value, &Value)],
     is_go: bool,
@@ -19,7 +19,7 @@ pub(super) fn filled(
     budget: &Budget,
 ) -> Result<Vec<Value>> {
     let otherwise = |action: &str| match engine {
-        None => Some(data::stand_in(action)),
+        None => Some(data::placeholder(action)),
         // Outside Go templates, an action that names no parameter stays as it is.
         Some(_) => (!is_go).then(|| action.to_owned()),
     };

@@ -5,12 +5,12 @@ use std::collections::BTreeMap;
 #[derive(Clone, Default, PartialEq)]
 pub(crate) struct Variables {
     /// From the weakest to the strongest.
-    pub sources: Vec<Source>,
+    pub sources: Vec<VariableSource>,
     pub is_always_on: bool,
 }
 
 #[derive(Clone, PartialEq)]
-pub(crate) enum Source {
+pub(crate) enum VariableSource {
     /// A value is none where it is encrypted.
     Values(BTreeMap<String, Option<String>>),
     /// A Secret or ConfigMap that only this build or the cluster can have.

@@ -1,13 +1,13 @@
-//! Finds the few edits that are worth weighing for a finding, so that the time does not grow with both their numbers.
+//! Finds the few edits that are worth scoring for a finding, so that the time does not grow with both their numbers.
 
 use std::{collections::HashMap, rc::Rc};
 
 use super::edits::Edit;
 
 /// Of the edits that share a term, only the first so many are kept.
-const MOST_PER_TERM: usize = 8;
+const MAX_PER_TERM: usize = 8;
 /// A name or a value is looked up by its runs of at most so many words.
-const LONGEST_RUN: usize = 6;
+const MAX_RUN_WORDS: usize = 6;
 const STORAGE: [&str; 6] = ["persist", "claim", "volume", "storage", "pvc", "enabled"];
 
 #[derive(PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -42,16 +42,19 @@ impl FromIterator<Rc<Edit>> for Index {
             } else {
                 &edit.value
             };
-            let terms = [
+            let mut terms = vec![
                 Term::Any,
                 Term::Key(key.clone()),
                 Term::Value(value.to_owned()),
                 Term::Object(name.clone()),
                 Term::Field(name.clone(), key.clone()),
             ];
-            for term in terms.into_iter().chain(is_about_storage(&edit).then_some(Term::Storage)) {
+            if is_about_storage(&edit) {
+                terms.push(Term::Storage);
+            }
+            for term in terms {
                 let edits = index.0.entry(term).or_default();
-                if edits.len() < MOST_PER_TERM {
+                if edits.len() < MAX_PER_TERM {
                     edits.push(edit.clone());
                 }
             }
@@ -72,6 +75,6 @@ pub(super) fn parts_of(text: &str) -> impl Iterator<Item = &str> {
     let starts = [0].into_iter().chain(ends.iter().map(|end| end + 1));
     let runs = starts
         .zip(0..ends.len())
-        .flat_map(|(start, first)| ends[first..].iter().take(LONGEST_RUN).map(move |end| &text[start..*end]));
+        .flat_map(|(start, first)| ends[first..].iter().take(MAX_RUN_WORDS).map(move |end| &text[start..*end]));
     runs.chain([text]).collect::<Vec<_>>().into_iter()
 }

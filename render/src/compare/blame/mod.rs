@@ -5,7 +5,7 @@
 
 mod edits;
 mod index;
-mod trail;
+mod provenance;
 
 use std::{
     cell::RefCell,
@@ -17,43 +17,43 @@ use std::{
 use statewarden::{Finding, Segment};
 use statewarden_manifests::Location;
 
-pub(super) use self::trail::{Trail, Trails};
+pub(super) use self::provenance::{Provenance, Provenances};
 use self::{
     edits::{Edit, edits},
     index::{Index, Term},
-    trail::{Changes, Clues},
+    provenance::{Changes, Evidence},
 };
 use crate::source::Tree;
 
-/// Of a release's edits, so many are weighed for each finding whatever they say.
-const USUAL_SUSPECTS: usize = 32;
+/// How many of a release's edits are scored for every finding, whatever they say.
+const ALWAYS_SCORED: usize = 32;
 
 pub(super) struct Blame {
     trees: [Arc<Tree>; 2],
     /// For a finding on a release that does not change.
-    pub whole_change: Trail,
+    pub whole_change: Provenance,
     edits: RefCell<HashMap<String, Vec<Rc<Edit>>>>,
     /// These two are by the address of what they are for, which they keep alive.
     indexes: RefCell<HashMap<*const BTreeSet<String>, (Changes, Index)>>,
-    suspects: RefCell<HashMap<*const Clues, (Trail, Suspects)>>,
+    likely_edits: RefCell<HashMap<*const Evidence, (Provenance, LikelyEdits)>>,
 }
 
-type Suspects = Rc<[Rc<Edit>]>;
+type LikelyEdits = Rc<[Rc<Edit>]>;
 
 impl Blame {
     pub fn new(trees: [Arc<Tree>; 2], changed: &BTreeSet<String>) -> Self {
-        let whole_change = Trail(Rc::new(Clues { own: Rc::new(changed.clone()), ..Clues::default() }));
+        let whole_change = Provenance(Rc::new(Evidence { own: Rc::new(changed.clone()), ..Evidence::default() }));
         Self {
             trees,
             whole_change,
             edits: RefCell::default(),
             indexes: RefCell::default(),
-            suspects: RefCell::default(),
+            likely_edits: RefCell::default(),
         }
     }
 
     /// `value` is what the finding's field is rendered as.
-    pub fn cause_of(&self, trail: &Trail, finding: &Finding, value: Option<&str>) -> Option<Location> {
+    pub fn cause_of(&self, provenance: &Provenance, finding: &Finding, value: Option<&str>) -> Option<Location> {
         let key = match finding.field.segments().last() {
             Some(Segment::Key(key)) => key.as_ref(),
             _ => "",
@@ -67,38 +67,47 @@ impl Blame {
             ]);
         }
         terms.extend(index::parts_of(value.unwrap_or_default()).map(|part| Term::Value(part.to_owned())));
-        let candidates = self.suspects(trail).iter().cloned().chain(self.matching(trail, &terms)).collect();
-        best(candidates, |edit| trail.0.score(edit) + affinity(edit, finding, value))
+        let candidates =
+            self.likely_edits(provenance).iter().cloned().chain(self.matching(provenance, &terms)).collect();
+        best(candidates, |edit| provenance.0.score(edit) + relevance(edit, finding, value))
     }
 
     /// The edit that most likely changed a release, whatever that did to it.
-    pub fn first_cause(&self, trail: &Trail) -> Option<Location> {
-        best(self.suspects(trail).to_vec(), |edit| trail.0.score(edit))
+    pub fn first_cause(&self, provenance: &Provenance) -> Option<Location> {
+        best(self.likely_edits(provenance).to_vec(), |edit| provenance.0.score(edit))
     }
 
-    fn suspects(&self, trail: &Trail) -> Suspects {
+    fn likely_edits(&self, provenance: &Provenance) -> LikelyEdits {
         let find = || {
-            let objects = trail.0.objects.iter().map(|(_, name)| Term::Object(name.clone()));
-            let fields =
-                trail.0.objects.iter().flat_map(|(_, name)| {
-                    trail.0.settings.iter().map(|(key, _)| Term::Field(name.clone(), key.clone()))
-                });
-            let values = trail.0.settings.iter().map(|(_, value)| Term::Value(value.clone()));
-            let mut found =
-                self.matching(trail, &objects.chain(fields).chain(values).chain([Term::Any]).collect::<BTreeSet<_>>());
+            let objects = provenance.0.objects.iter().map(|(_, name)| Term::Object(name.clone()));
+            let fields = provenance.0.objects.iter().flat_map(|(_, name)| {
+                provenance.0.settings.iter().map(|(key, _)| Term::Field(name.clone(), key.clone()))
+            });
+            let values = provenance.0.settings.iter().map(|(_, value)| Term::Value(value.clone()));
+            let mut found = self
+                .matching(provenance, &objects.chain(fields).chain(values).chain([Term::Any]).collect::<BTreeSet<_>>());
             found.sort_by_cached_key(|edit| {
-                (-trail.0.score(edit), edit.place.file.clone(), edit.place.line, Rc::as_ptr(edit))
+                (-provenance.0.score(edit), edit.place.file.clone(), edit.place.line, Rc::as_ptr(edit))
             });
             found.dedup_by(|a, b| Rc::ptr_eq(a, b));
-            found.into_iter().take(USUAL_SUSPECTS).collect()
+            found.into_iter().take(ALWAYS_SCORED).collect()
         };
-        self.suspects.borrow_mut().entry(Rc::as_ptr(&trail.0)).or_insert_with(|| (trail.clone(), find())).1.clone()
+        self.likely_edits
+            .borrow_mut()
+            .entry(Rc::as_ptr(&provenance.0))
+            .or_insert_with(|| (provenance.clone(), find()))
+            .1
+            .clone()
     }
 
-    fn matching<'t>(&self, trail: &Trail, terms: impl IntoIterator<Item = &'t Term> + Clone) -> Vec<Rc<Edit>> {
+    fn matching<'t>(
+        &self,
+        provenance: &Provenance,
+        terms: impl IntoIterator<Item = &'t Term> + Clone,
+    ) -> Vec<Rc<Edit>> {
         let mut indexes = self.indexes.borrow_mut();
         let mut found = Vec::new();
-        for changes in trail.0.all() {
+        for changes in provenance.0.all() {
             let make = || (changes.clone(), changes.iter().flat_map(|path| self.edits_of(path)).collect());
             let (_, index) = indexes.entry(Rc::as_ptr(changes)).or_insert_with(make);
             found.extend(terms.clone().into_iter().flat_map(|term| index.with(term)).cloned());
@@ -135,7 +144,7 @@ fn best(candidates: Vec<Rc<Edit>>, score: impl Fn(&Edit) -> i32) -> Option<Locat
 }
 
 /// How much an edit has to do with a finding, whose field is rendered as `value`.
-fn affinity(edit: &Edit, finding: &Finding, value: Option<&str>) -> i32 {
+fn relevance(edit: &Edit, finding: &Finding, value: Option<&str>) -> i32 {
     let object = &finding.object;
     let is_in_object =
         edit.within.0 == object.kind && !edit.within.1.is_empty() && object.name.contains(&edit.within.1);

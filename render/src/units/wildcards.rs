@@ -1,9 +1,9 @@
-//! The inputs of a unit that cannot be rendered: all that it may read.
+//! The inputs of a unit that cannot be rendered, as where its path has a variable: all that it may read.
 
 use anyhow::{Result, bail};
 use globset::GlobBuilder;
 
-use super::{overlay, planner::Planner, recipe::Recipe, survey::is_kustomization};
+use super::{layout::is_kustomization, overlay, planner::Planner, recipe::Recipe};
 use crate::{
     data::{self, UNKNOWN},
     paths,
@@ -21,7 +21,7 @@ impl Planner<'_> {
         let is_wanted = |file: &&str| match paths::is_yaml_or_json(path) {
             true => pattern.is_match(file),
             false => {
-                self.around.survey.is_deployable(file) && paths::ancestors(file).any(|folder| pattern.is_match(folder))
+                self.context.layout.is_deployable(file) && paths::ancestors(file).any(|folder| pattern.is_match(folder))
             }
         };
         self.read_all(tree, tree.paths().filter(is_wanted), recipe);
@@ -30,14 +30,14 @@ impl Planner<'_> {
 
     /// Adds files, with what the kustomizations and charts among them bring in.
     pub(super) fn read_all<'a>(&self, tree: &Tree, files: impl IntoIterator<Item = &'a str>, recipe: &mut Recipe) {
-        // The unit's own fault says why it is not rendered, and these may be none of its business.
+        // The unit's own error says why it is not rendered, and errors in these files may have nothing to do with it.
         let mut all = Recipe::default();
         for path in files {
             let (folder, is_new) = (paths::parent(path), !all.files.contains_key(path));
             all.attempt(|all| {
                 all.read(tree, path)?;
                 if is_new && is_kustomization(path) {
-                    overlay::gather(self, tree, folder, &overlay::read(tree, folder, all)?, all)?;
+                    overlay::collect(self, tree, folder, &overlay::read(tree, folder, all)?, all)?;
                 } else if is_new && paths::name(path) == "Chart.yaml" {
                     self.local_chart(tree, folder, all)?;
                 }

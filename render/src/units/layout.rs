@@ -17,13 +17,13 @@ use crate::{
 
 const KUSTOMIZATIONS: [&str; 3] = ["kustomization.yaml", "kustomization.yml", "Kustomization"];
 
-pub(crate) struct Survey {
+pub(crate) struct Layout {
     pub tree: Arc<Tree>,
-    /// The files of manifests, also those that cannot be read. A chart's templates are none.
+    /// The files of manifests, also those that cannot be read. Chart templates are not among them.
     pub manifests: BTreeMap<String, Blob>,
-    /// The folders of the charts that are no other's subchart.
+    /// The folders of the charts that are not subcharts.
     pub charts: BTreeSet<String>,
-    /// Those of them that only lend templates.
+    /// The library charts among them.
     pub libraries: BTreeSet<String>,
     /// Whether it has any chart, also one that is excluded or packaged.
     pub has_charts: bool,
@@ -31,11 +31,11 @@ pub(crate) struct Survey {
     pub values: BTreeMap<String, String>,
     /// The folder of each kustomization.
     pub overlays: BTreeSet<String>,
-    /// Those of them that are Components.
+    /// The Components among them.
     pub components: BTreeSet<String>,
-    /// The folders and files that the others bring in.
+    /// The folders and files that some overlay includes.
     pub included: BTreeSet<String>,
-    /// The overlays that count as deployed, though another brings them in.
+    /// The overlays that count as deployed, though another includes them.
     pub environments: BTreeSet<String>,
 }
 
@@ -47,22 +47,24 @@ pub(crate) fn is_kustomization(path: &str) -> bool {
     KUSTOMIZATIONS.contains(&paths::name(path))
 }
 
-impl Survey {
+impl Layout {
     pub fn of(tree: Arc<Tree>, excluded: &Patterns) -> Self {
         let paths: Vec<_> = tree.paths().filter(|path| !excluded.matches(path)).collect();
         let described: BTreeSet<_> =
             paths.iter().filter(|path| paths::name(path) == "Chart.yaml").map(|path| paths::parent(path)).collect();
-        let is_subchart =
-            |folder: &str| paths::ancestors(folder).any(|above| described.contains(above) && is_helms(folder, above));
+        let is_subchart = |folder: &str| {
+            paths::ancestors(folder).any(|above| described.contains(above) && is_read_by_helm(folder, above))
+        };
         let charts: BTreeSet<_> =
             described.iter().filter(|folder| !is_subchart(folder)).map(|folder| folder.to_string()).collect();
-        let holder_of = |path: &str| paths::ancestors(path).find(|folder| charts.contains(*folder)).map(str::to_owned);
+        let chart_above =
+            |path: &str| paths::ancestors(path).find(|folder| charts.contains(*folder)).map(str::to_owned);
         let is_library = |folder: &&String| read(&tree, &paths::child(folder, "Chart.yaml"))["type"] == "library";
         let libraries: BTreeSet<_> = charts.iter().filter(is_library).cloned().collect();
 
         let candidates: Vec<_> =
             paths.iter().filter(|path| paths::is_yaml_or_json(path) && !is_kustomization(path)).collect();
-        let role_of = |path: &str| match holder_of(path) {
+        let role_of = |path: &str| match chart_above(path) {
             Some(chart) if libraries.contains(&chart) => Role::Other,
             Some(chart) => role_in_chart(&tree, path, chart),
             None => manifest(&tree, path).map_or(Role::Other, Role::Manifest),
@@ -78,7 +80,7 @@ impl Survey {
         }
 
         let [mut overlays, mut components, mut included, mut environments] = [(); 4].map(|()| BTreeSet::new());
-        let is_read_by_helm = |path: &str| holder_of(path).is_some_and(|chart| is_helms(path, &chart));
+        let is_read_by_helm = |path: &str| chart_above(path).is_some_and(|chart| is_read_by_helm(path, &chart));
         for path in paths.iter().filter(|path| is_kustomization(path) && !is_read_by_helm(path)) {
             let (folder, kustomization) = (paths::parent(path), read(&tree, path));
             overlays.insert(folder.to_owned());
@@ -172,7 +174,7 @@ fn manifest(tree: &Tree, path: &str) -> Option<Blob> {
 }
 
 /// Whether Helm reads a path in a chart's folder, whatever the templates say.
-fn is_helms(path: &str, chart: &str) -> bool {
+fn is_read_by_helm(path: &str, chart: &str) -> bool {
     let rest = paths::below(path, chart).unwrap_or(path);
     let own = ["templates", "crds", "charts", "values.yaml", "Chart.yaml", "requirements.yaml"];
     own.iter().any(|own| paths::below(rest, own).is_some())
@@ -180,17 +182,17 @@ fn is_helms(path: &str, chart: &str) -> bool {
 
 /// A template may read any file. But other YAML is mostly values, a manifest or an overlay, and counts as that.
 pub(super) fn is_part_of_chart(path: &str, chart: &str) -> bool {
-    is_helms(path, chart) || !(paths::is_yaml(path) || is_kustomization(path))
+    is_read_by_helm(path, chart) || !(paths::is_yaml(path) || is_kustomization(path))
 }
 
-/// Values are named so, or mostly set what the chart's own do.
+/// A values file has `values` in its name, or mostly sets keys of the chart's own values.yaml.
 fn role_in_chart(tree: &Tree, path: &str, chart: String) -> Role {
     let rest = paths::below(path, &chart).unwrap_or(path);
     let is_sample = |name: &str| ["tests", "unittests", "testdata", "fixtures", "example", "examples"].contains(&name);
     if is_part_of_chart(path, &chart) || rest.starts_with("test/") || rest.split('/').any(is_sample) {
         return Role::Other;
     }
-    // One that is no YAML yet is a template's.
+    // A manifest that does not parse is a template that the chart reads.
     if let Some(blob) = manifest(tree, path) {
         return if blob.documents(path).is_ok() { Role::Manifest(blob) } else { Role::Other };
     }
@@ -204,7 +206,8 @@ fn role_in_chart(tree: &Tree, path: &str, chart: String) -> Role {
     if is_named_so || sets_defaults { Role::Values(chart) } else { Role::Other }
 }
 
-/// An overlay beside one that is built on it, which puts a base in a place of its own, as staging under a preview.
+/// Whether an overlay is deployed although a sibling includes it, as `staging` under `preview`. It then has a base,
+/// and a namespace or name prefix of its own.
 fn is_environment(tree: &Tree, folder: &str, includer: &str) -> bool {
     let Some(path) = kustomization_in(tree, folder) else { return false };
     let own = read(tree, &path);

@@ -22,12 +22,12 @@ const VERSIONS: [&str; 6] = ["version", "tag", "newTag", "targetRevision", "semv
 pub(super) type Changes = Rc<BTreeSet<String>>;
 
 #[derive(Clone, Default)]
-pub(in crate::compare) struct Trail(pub(super) Rc<Clues>);
+pub(in crate::compare) struct Provenance(pub(super) Rc<Evidence>);
 
 #[derive(Default)]
-pub(super) struct Clues {
+pub(super) struct Evidence {
     pub own: Changes,
-    /// Those of the units above it, and of those that hold what it refers to.
+    /// The changed paths of the units above it, and of those that render what it refers to.
     pub upstream: Vec<Changes>,
     /// The kinds and names of its definition, and of what that refers to.
     pub objects: BTreeSet<(String, String)>,
@@ -35,8 +35,8 @@ pub(super) struct Clues {
     pub settings: BTreeSet<(String, String)>,
 }
 
-/// Those of one cluster's units.
-pub(in crate::compare) struct Trails<'a> {
+/// The provenance of each unit of one cluster.
+pub(in crate::compare) struct Provenances<'a> {
     graph: &'a Graph,
     /// By key.
     changes: HashMap<&'a str, Changes>,
@@ -44,7 +44,7 @@ pub(in crate::compare) struct Trails<'a> {
     holders: HashMap<String, &'a str>,
 }
 
-impl<'a> Trails<'a> {
+impl<'a> Provenances<'a> {
     pub fn of(graph: &'a Graph, cx: &Context) -> Self {
         let (mut changes, mut holders) = (HashMap::new(), HashMap::new());
         for (key, pair) in &graph.0 {
@@ -63,10 +63,10 @@ impl<'a> Trails<'a> {
         self.changes[key].iter()
     }
 
-    pub fn trail(&self, key: &str) -> Trail {
+    pub fn provenance(&self, key: &str) -> Provenance {
         let pair = &self.graph.0[key];
         if !pair.is_changed() {
-            return Trail::default();
+            return Provenance::default();
         }
         let (mut upstream, mut objects, mut settings) =
             (BTreeSet::new(), BTreeSet::new(), [BTreeSet::new(), BTreeSet::new()]);
@@ -82,7 +82,7 @@ impl<'a> Trails<'a> {
                 }
             }
         }
-        Trail(Rc::new(Clues {
+        Provenance(Rc::new(Evidence {
             own: self.changes[key].clone(),
             upstream: upstream.into_iter().map(|key| self.changes[key].clone()).collect(),
             objects,
@@ -91,13 +91,13 @@ impl<'a> Trails<'a> {
     }
 }
 
-impl Trail {
+impl Provenance {
     pub fn paths(&self) -> impl Iterator<Item = &String> {
         self.0.all().flat_map(|changes| changes.iter())
     }
 }
 
-impl Clues {
+impl Evidence {
     pub fn all(&self) -> impl Iterator<Item = &Changes> {
         [&self.own].into_iter().chain(&self.upstream)
     }

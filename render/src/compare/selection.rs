@@ -7,16 +7,16 @@ use statewarden::Kind;
 
 use super::{
     context::Context,
-    graph::{BASE, Graph, HEAD, Pair, Plan, SIDES},
+    graph::{BASE, Graph, HEAD, Pair, PlannedUnit, SIDES},
 };
 use crate::{
     data::{self, Data},
-    units::Referable,
+    units::ObjectIndex,
 };
 
-/// What a unit's source is found by. These are few, and any unit may need one to show what it reads.
-const LOCATING: [&str; 3] = ["GitRepository", "HelmChart", "ArtifactGenerator"];
-const DESCRIBING_STORAGE: [Kind; 3] = [Kind::StorageClass, Kind::CsiDriver, Kind::Volume];
+/// The kinds that say where a unit's source is. These are few, and any unit may need one to show what it reads.
+const SOURCE_KINDS: [&str; 3] = ["GitRepository", "HelmChart", "ArtifactGenerator"];
+const STORAGE_KINDS: [Kind; 3] = [Kind::StorageClass, Kind::CsiDriver, Kind::Volume];
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Goal {
@@ -31,7 +31,7 @@ pub(super) enum Goal {
     All,
 }
 
-pub(super) struct Reach<'a> {
+pub(super) struct Selection<'a> {
     graph: &'a Graph,
     goal: Goal,
     /// The repository has a chart, and so a HelmRelease may read its files.
@@ -40,51 +40,51 @@ pub(super) struct Reach<'a> {
     references: BTreeSet<&'a str>,
     /// The namespaces in which something that rules read changes.
     namespaces: BTreeSet<&'a str>,
-    /// Those in which a claim or its users change, or that go.
-    upset_namespaces: BTreeSet<&'a str>,
+    /// The namespaces that are removed, or in which a PersistentVolumeClaim or its users change.
+    pvc_namespaces: BTreeSet<&'a str>,
     /// The names by which a chart may be told of an object that changes.
     names: BTreeSet<&'a str>,
-    /// The classes that decide a verdict, and that a chart may make.
+    /// The StorageClasses that decide a verdict, and that a chart may make.
     classes: BTreeSet<&'a str>,
     needs_storage: bool,
-    is_everything: bool,
+    selects_all: bool,
 }
 
-impl<'a> Reach<'a> {
+impl<'a> Selection<'a> {
     /// `rendered` has what units may refer to, for each side by cluster.
-    pub fn of(graph: &'a Graph, rendered: &'a [HashMap<String, Referable>; 2], goal: Goal, cx: &'a Context) -> Self {
-        let mut reach = Self {
+    pub fn of(graph: &'a Graph, rendered: &'a [HashMap<String, ObjectIndex>; 2], goal: Goal, cx: &'a Context) -> Self {
+        let mut selection = Self {
             graph,
             goal,
-            has_charts: cx.surveys.iter().any(|survey| survey.has_charts),
+            has_charts: cx.layouts.iter().any(|layout| layout.has_charts),
             references: BTreeSet::new(),
             namespaces: BTreeSet::new(),
-            upset_namespaces: BTreeSet::new(),
+            pvc_namespaces: BTreeSet::new(),
             names: BTreeSet::new(),
             classes: BTreeSet::new(),
             needs_storage: false,
-            is_everything: goal == Goal::All,
+            selects_all: goal == Goal::All,
         };
         if !matches!(goal, Goal::Difference | Goal::Change) {
-            return reach;
+            return selection;
         }
         let clusters = rendered[BASE].iter().filter_map(|(cluster, old)| Some([old, rendered[HEAD].get(cluster)?]));
-        clusters.for_each(|[old, new]| reach.references.extend(old.differing(new).map(Data::name)));
+        clusters.for_each(|[old, new]| selection.references.extend(old.differing(new).map(Data::name)));
         for path in &cx.changed {
             let [old, new] = cx
-                .surveys
+                .layouts
                 .each_ref()
-                .map(|survey| survey.objects_in(path).filter(|it| Referable::takes(it)).collect::<HashSet<_>>());
-            reach.references.extend(old.symmetric_difference(&new).copied().map(Data::name));
+                .map(|layout| layout.objects_in(path).filter(|it| ObjectIndex::takes(it)).collect::<HashSet<_>>());
+            selection.references.extend(old.symmetric_difference(&new).copied().map(Data::name));
         }
         // A HelmRelease may read a source by way of a HelmChart.
         let charts = rendered.iter().flat_map(HashMap::values).flat_map(|objects| objects.0.values());
-        let is_led_on =
-            |chart: &&Value| chart.text("spec.sourceRef.name").is_some_and(|name| reach.references.contains(name));
-        let led_on: Vec<_> = charts.map(|chart| &**chart).filter(is_led_on).map(Data::name).collect();
-        reach.references.extend(led_on);
+        let reads_changed_source =
+            |chart: &&Value| chart.text("spec.sourceRef.name").is_some_and(|name| selection.references.contains(name));
+        let helm_charts: Vec<_> = charts.map(|chart| &**chart).filter(reads_changed_source).map(Data::name).collect();
+        selection.references.extend(helm_charts);
         if goal == Goal::Difference {
-            return reach;
+            return selection;
         }
 
         let claims =
@@ -93,37 +93,37 @@ impl<'a> Reach<'a> {
         for pair in graph.0.values().filter(|pair| pair.is_changed() && pair.is_rendered() && !pair.has_failed()) {
             let [old, new] = SIDES.map(|side| data::by_key(pair.objects(side)));
             for key in old.keys().chain(new.keys()).filter(|key| old.get(*key) != new.get(*key)) {
-                reach.add_change([old.get(key).copied(), new.get(key).copied()], &claims);
+                selection.add_change([old.get(key).copied(), new.get(key).copied()], &claims);
             }
         }
         let classes =
             graph.0.values().flat_map(|pair| pair.objects(HEAD)).filter(|it| kind_of(it) == Some(Kind::StorageClass));
         for class in classes {
-            reach.classes.remove(class.name());
+            selection.classes.remove(class.name());
         }
-        reach
+        selection
     }
 
-    /// `claims` are those that have been rendered.
+    /// `claims` are the PVCs that have been rendered.
     fn add_change(&mut self, versions: [Option<&'a Value>; 2], claims: &HashMap<(&str, &str), &'a Value>) {
         let Some(object) = versions[HEAD].or(versions[BASE]) else { return };
         let Some(kind) = kind_of(object) else { return };
         let (namespace, is_removed) = (object.namespace(), versions[HEAD].is_none());
         match kind {
             Kind::Kustomization | Kind::HelmRelease | Kind::Application | Kind::ApplicationSet => return,
-            Kind::Namespace if is_removed => return self.upset_namespaces.extend([object.name()]),
+            Kind::Namespace if is_removed => return self.pvc_namespaces.extend([object.name()]),
             Kind::Namespace => return,
             Kind::Definition => {
                 let defined = Kind::ALL.iter().any(|known| {
                     object.at("spec.names.kind") == known.name() && object.at("spec.group") == known.group()
                 });
-                return self.is_everything |= is_removed && defined;
+                return self.selects_all |= is_removed && defined;
             }
-            _ if DESCRIBING_STORAGE.contains(&kind) => return self.is_everything = true,
+            _ if STORAGE_KINDS.contains(&kind) => return self.selects_all = true,
             _ => {}
         }
         self.namespaces.insert(namespace);
-        // A workload's own name is often its neighbours' word for a host.
+        // Workloads are left out, as other charts' values often have their names as host names.
         if matches!(kind, Kind::Secret | Kind::ConfigMap | Kind::Service) {
             self.names.insert(object.name());
         }
@@ -134,10 +134,10 @@ impl<'a> Reach<'a> {
             versions.map(|version| version.map_or(&[][..], |it| it.items("spec.volumeClaimTemplates")));
         let lacks_claim = mounts.iter().any(|name| !claims.contains_key(&(namespace, name)));
         if kind == Kind::Claim || old_mounts != mounts || old_templates != templates || lacks_claim {
-            self.upset_namespaces.insert(namespace);
+            self.pvc_namespaces.insert(namespace);
         }
         self.needs_storage |= kind == Kind::Claim || kind.is_custom() || !mounts.is_empty() || !templates.is_empty();
-        // A class decides whether a claim can grow, and whether two pods can share it.
+        // A StorageClass decides whether a PVC can grow, and whether two pods can share it.
         let is_one_at_a_time =
             object.at("spec.strategy.type") == "Recreate" && object.at("spec.replicas").as_u64() <= Some(1);
         let concerned: Vec<_> = match kind {
@@ -159,44 +159,42 @@ impl<'a> Reach<'a> {
         let missing: BTreeSet<_> =
             reached.iter().copied().chain(failed).flat_map(Pair::plans).flat_map(|plan| &plan.recipe.missing).collect();
         let provides = |pair: &&Pair| {
-            pair.plans().any(|plan| missing.iter().any(|(kind, name)| plan.contents().may_make(kind, name)))
+            pair.plans().any(|plan| missing.iter().any(|(kind, name)| plan.summary().may_make(kind, name)))
         };
         let (charts, builds): (Vec<_>, Vec<_>) = (reached.iter().copied().chain(others.into_iter().filter(provides)))
-            .partition(|pair| pair.plans().all(|plan| plan.recipe.is_chart() && !plan.contents().may_lead_on()));
+            .partition(|pair| pair.plans().all(|plan| plan.recipe.is_chart() && !plan.summary().may_define_units()));
         if builds.is_empty() { charts } else { builds }
     }
 
     fn reaches(&self, pair: &Pair) -> bool {
-        let is_begun = pair.plans().any(|plan| plan.rendered.get().is_some() || plan.recipe.fault.is_some());
-        self.is_everything
+        let is_begun = pair.plans().any(|plan| plan.rendered.get().is_some() || plan.recipe.error.is_some());
+        self.selects_all
             || is_begun
             || (matches!(self.goal, Goal::Difference | Goal::Change) && pair.is_changed())
-            || pair.plans().any(|plan| self.leads_on(plan) || self.is_neighbour(plan))
+            || pair.plans().any(|plan| self.may_lead_to_units(plan) || self.is_neighbour(plan))
     }
 
-    fn leads_on(&self, plan: &Plan) -> bool {
-        let contents = plan.contents();
-        contents.may_lead_on()
-            || LOCATING.iter().any(|kind| contents.has_kind(kind))
-            || ((self.has_charts || self.goal == Goal::List) && contents.has_kind("HelmRelease"))
-            || self.references.iter().any(|name| contents.may_refer_to(name))
+    fn may_lead_to_units(&self, plan: &PlannedUnit) -> bool {
+        let summary = plan.summary();
+        summary.may_define_units()
+            || SOURCE_KINDS.iter().any(|kind| summary.has_kind(kind))
+            || ((self.has_charts || self.goal == Goal::List) && summary.has_kind("HelmRelease"))
+            || self.references.iter().any(|name| summary.may_refer_to(name))
     }
 
     /// Whether rules may read its objects while they judge the change.
-    fn is_neighbour(&self, plan: &Plan) -> bool {
-        let contents = plan.contents();
-        let is_in = |namespaces: &BTreeSet<&str>| namespaces.iter().any(|namespace| contents.may_be_in(namespace));
+    fn is_neighbour(&self, plan: &PlannedUnit) -> bool {
+        let summary = plan.summary();
+        let is_in = |namespaces: &BTreeSet<&str>| namespaces.iter().any(|namespace| summary.may_be_in(namespace));
         let has_any =
-            |kinds: &[Kind]| kinds.iter().any(|kind| *kind != Kind::HelmRelease && contents.has_kind(kind.name()));
-        let is_given = |names: &BTreeSet<&str>| names.iter().any(|name| contents.gives_charts(name));
+            |kinds: &[Kind]| kinds.iter().any(|kind| *kind != Kind::HelmRelease && summary.has_kind(kind.name()));
+        let is_given = |names: &BTreeSet<&str>| names.iter().any(|name| summary.has_chart_value(name));
         let is_charts_neighbour = || {
-            is_in(&self.upset_namespaces)
-                || is_given(&self.classes)
-                || (is_in(&self.namespaces) && is_given(&self.names))
+            is_in(&self.pvc_namespaces) || is_given(&self.classes) || (is_in(&self.namespaces) && is_given(&self.names))
         };
-        (self.needs_storage && has_any(&DESCRIBING_STORAGE))
-            || (has_any(Kind::ALL) && (is_in(&self.namespaces) || is_in(&self.upset_namespaces)))
-            || ((contents.has_charts || contents.has_kind("HelmRelease")) && is_charts_neighbour())
+        (self.needs_storage && has_any(&STORAGE_KINDS))
+            || (has_any(Kind::ALL) && (is_in(&self.namespaces) || is_in(&self.pvc_namespaces)))
+            || ((summary.has_charts || summary.has_kind("HelmRelease")) && is_charts_neighbour())
     }
 }
 

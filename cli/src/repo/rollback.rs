@@ -1,4 +1,4 @@
-//! A way back is never blocked. The base is not what runs if the API server refused its last edit.
+//! A rollback is never blocked. The base is not what runs if the API server refused its last edit.
 
 use std::collections::BTreeSet;
 
@@ -6,14 +6,14 @@ use anyhow::Result;
 use serde_json::Value;
 use statewarden::{Finding, Kind, Object, ObjectId, Settings, Severity};
 use statewarden_manifests::check;
-use statewarden_render::{Cluster, Commit, Comparison, Past, Release, Renderer};
+use statewarden_render::{BaseHistory, Cluster, Commit, Comparison, ReleaseDiff, Renderer};
 
 /// A refused edit that has stood for so long is taken to have been carried out by hand.
 const SETTLED_SECONDS: u64 = 90 * 24 * 60 * 60;
-/// Where a class is not known, its note says that a claim's growth may have been refused.
-const GROWTH: &str = "resize-unsupported";
+/// Where the StorageClass is unknown, this rule's note says that expanding a PVC may have been refused.
+const RESIZE_UNSUPPORTED: &str = "resize-unsupported";
 
-pub struct WayBack<'a> {
+pub struct Rollback<'a> {
     pub cluster: &'a Cluster,
     pub existing: &'a [Object],
     pub settings: &'a Settings,
@@ -25,53 +25,52 @@ struct Version<'a> {
     object: Option<&'a Object>,
 }
 
-impl WayBack<'_> {
-    /// Turns into warnings the errors that only a way back has. Returns a note if the history could not be read.
-    pub fn open(
+impl Rollback<'_> {
+    /// Turns into warnings the errors that only a rollback causes. Returns a note if the history could not be read.
+    pub fn soften_errors(
         &self,
         findings: &mut [Finding],
         comparison: &Comparison,
         renderer: &Renderer,
     ) -> Result<Option<String>> {
         let stored: BTreeSet<_> = self.existing.iter().map(Object::id).collect();
-        let may_be_way_back = |finding: &&mut Finding| {
-            let is_doubtful = finding.is_old() || (finding.is_refused() && !stored.contains(&finding.object));
-            finding.severity == Severity::Error && !finding.rule.loses_data && is_doubtful
+        let may_be_rollback = |finding: &&mut Finding| {
+            let depends_on_base = finding.is_old() || (finding.is_refused() && !stored.contains(&finding.object));
+            finding.severity == Severity::Error && !finding.rule.loses_data && depends_on_base
         };
-        let doubtful: Vec<_> = findings.iter_mut().filter(may_be_way_back).collect();
-        let paths = comparison.changes_behind(self.cluster, doubtful.iter().map(|finding| &finding.object));
+        let candidates: Vec<_> = findings.iter_mut().filter(may_be_rollback).collect();
+        let paths = comparison.changes_behind(self.cluster, candidates.iter().map(|finding| &finding.object));
         if paths.is_empty() {
             return Ok(None);
         }
-        let past = renderer.past(&paths)?;
+        let history = renderer.base_history(&paths)?;
         let deployed = self.cluster.releases.iter().flat_map(|release| release.upgrade().deployed);
         let classes = deployed.chain(self.existing).filter(|object| object.kind() == Some(Kind::StorageClass));
         let classes: Vec<_> = classes.cloned().collect();
 
-        let mut stands = false;
-        for finding in doubtful {
+        let mut has_errors_left = false;
+        for finding in candidates {
             let Some((release, [Some(base), Some(head)])) = self.cluster.find(&finding.object) else { continue };
-            let versions = self.versions(base, &past);
+            let versions = self.versions(base, &history);
             if finding.is_refused() {
-                let step = |from: &Object, to: &Object| self.step(release, &classes, from, to);
-                if let Some(commit) = undone_refusal(&versions, head, past.time, &step) {
+                let check_update = |from: &Object, to: &Object| self.check_update(release, &classes, from, to);
+                if let Some(commit) = undone_refusal(&versions, head, history.time, &check_update) {
                     soften(finding, commit, "which the server probably refused", "If it did, nothing more is needed");
                 }
             } else if let Some(commit) = reverted(&versions, base, head) {
-                soften(finding, commit, "and the fault was there before", "The revert can be merged");
+                soften(finding, commit, "and the problem existed before that commit", "The revert can be merged");
             }
-            stands |= finding.severity == Severity::Error;
+            has_errors_left |= finding.severity == Severity::Error;
         }
-        let note = |gap| {
-            format!("the base's history could not be read, to see whether this change only takes an edit back: {gap}")
-        };
-        Ok(if stands { past.gap.map(note) } else { None })
+        let note =
+            |incomplete| format!("cannot read the base's history to see whether this change is a revert: {incomplete}");
+        Ok(if has_errors_left { history.incomplete.map(note) } else { None })
     }
 
     /// From the oldest to the base's. One that did not render was never deployed, and is left out.
-    fn versions<'p>(&self, base: &'p Object, past: &'p Past) -> Vec<Version<'p>> {
+    fn versions<'p>(&self, base: &'p Object, history: &'p BaseHistory) -> Vec<Version<'p>> {
         let (id, mut versions, mut commit) = (base.id(), Vec::new(), None);
-        for (next, comparison) in past.steps.iter().rev() {
+        for (next, comparison) in history.commits.iter().rev() {
             match self.before(&id, comparison) {
                 Some(object) => versions.push(Version { commit, object }),
                 None if comparison.failures.is_empty() => versions.push(Version { commit, object: Some(base) }),
@@ -91,15 +90,15 @@ impl WayBack<'_> {
     }
 
     /// The findings for one object's update.
-    fn step(&self, release: &Release, classes: &[Object], from: &Object, to: &Object) -> Vec<Finding> {
-        let mut upgrade = release.standstill();
+    fn check_update(&self, release: &ReleaseDiff, classes: &[Object], from: &Object, to: &Object) -> Vec<Finding> {
+        let mut upgrade = release.redeploy_base();
         (upgrade.deployed, upgrade.new, upgrade.existing) =
             (std::slice::from_ref(from), std::slice::from_ref(to), classes);
         check(&upgrade, self.settings)
     }
 }
 
-/// The commit that the server may have refused, if the head is an update that it takes of what ran before.
+/// The commit that the server may have refused, if it would accept the head as an update of what ran before.
 ///
 /// A refused edit may have been made by hand, so both versions may be what runs. A commit that goes back to the older
 /// one settles that, and the same edit is then refused again.
@@ -107,27 +106,28 @@ fn undone_refusal<'p>(
     versions: &[Version<'p>],
     head: &Object,
     now: u64,
-    step: &dyn Fn(&Object, &Object) -> Vec<Finding>,
+    check_update: &dyn Fn(&Object, &Object) -> Vec<Finding>,
 ) -> Option<&'p Commit> {
     // Each with the commit whose refusal would have left it running.
-    let mut survivors: Vec<(&Object, &Commit)> = Vec::new();
+    let mut maybe_running: Vec<(&Object, &Commit)> = Vec::new();
     let is_recent = |commit: &Commit, now: u64| now.saturating_sub(commit.time) <= SETTLED_SECONDS;
-    let takes = |from: &Object, to: &Object| !step(from, to).iter().any(Finding::is_refused);
+    let is_accepted = |from: &Object, to: &Object| !check_update(from, to).iter().any(Finding::is_refused);
     for pair in versions.windows(2) {
         let (Some(from), Some(to), Some(commit)) = (pair[0].object, pair[1].object, pair[1].commit) else {
-            survivors.clear();
+            maybe_running.clear();
             continue;
         };
-        survivors.retain(|(_, refused)| is_recent(refused, commit.time));
-        let findings = step(from, to);
+        maybe_running.retain(|(_, refused)| is_recent(refused, commit.time));
+        let findings = check_update(from, to);
         let is_refused = findings.iter().any(Finding::is_refused);
-        if is_refused && survivors.iter().any(|(older, _)| takes(older, to)) {
-            survivors.clear();
-        } else if is_refused || findings.iter().any(|finding| finding.rule.id == GROWTH) {
-            survivors.push((from, commit));
+        if is_refused && maybe_running.iter().any(|(older, _)| is_accepted(older, to)) {
+            maybe_running.clear();
+        } else if is_refused || findings.iter().any(|finding| finding.rule.id == RESIZE_UNSUPPORTED) {
+            maybe_running.push((from, commit));
         }
     }
-    let (_, commit) = survivors.into_iter().rfind(|(older, commit)| is_recent(commit, now) && takes(older, head))?;
+    let (_, commit) =
+        maybe_running.into_iter().rfind(|(older, commit)| is_recent(commit, now) && is_accepted(older, head))?;
     Some(commit)
 }
 
@@ -157,7 +157,7 @@ fn restores(base: &Value, head: &Value, earlier: &Value) -> bool {
 
 fn soften(finding: &mut Finding, commit: &Commit, why: &str, verdict: &str) {
     finding.severity = Severity::Warning;
-    finding.message += &format!("; but this takes back commit {:.12}, {why}", commit.id);
+    finding.message += &format!("; but this reverts commit {:.12}, {why}", commit.id);
     finding.fix.advice = format!(
         "{verdict}, and --live compares with what really runs. If the deploy does not go through: {}",
         finding.fix.advice

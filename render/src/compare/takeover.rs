@@ -1,60 +1,64 @@
-//! Objects that leave one release and come in another, where that deploys nothing anew.
+//! Objects that one release takes over from another, so that they are judged as updated, not as deleted and created.
+//!
+//! This pairs single objects. A new unit that replaces a whole overlay or folder has that as its base, `Root::Adopted`.
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 
 use statewarden::{Kind, Object, ObjectId};
 
 use super::{
-    graph::{Plan, Precedent},
-    release::{Origin, Release},
+    graph::{PlannedUnit, Predecessor},
+    release::{Origin, ReleaseDiff},
 };
 use crate::data::ObjectKey;
 
 /// The releases of one cluster.
-pub(super) struct Draft {
+pub(super) struct ClusterDraft {
     pub name: String,
     pub is_deployed: bool,
-    pub releases: Vec<Release>,
+    pub releases: Vec<ReleaseDiff>,
 }
 
 /// Within a cluster, an object may move out of what is applied by hand. Returns a note on each such move.
-pub(super) fn within(releases: &mut [Release]) -> BTreeSet<String> {
-    let mut heirs = HashMap::new();
+pub(super) fn within(releases: &mut [ReleaseDiff]) -> BTreeSet<String> {
+    let mut successors = HashMap::new();
     for (position, release) in releases.iter().enumerate().filter(|(_, release)| release.is_changed) {
-        heirs.extend(only_in(&release.after, &release.before).map(|object| (object.id(), position)));
+        successors.extend(only_in(&release.after, &release.before).map(|object| (object.id(), position)));
     }
     let (mut moves, mut notes) = (Vec::new(), BTreeSet::new());
-    for (giver, release) in
-        releases.iter().enumerate().filter(|(_, release)| release.is_changed && release.is_by_hand())
+    for (previous, release) in
+        releases.iter().enumerate().filter(|(_, release)| release.is_changed && release.is_applied_by_hand())
     {
         for object in only_in(&release.before, &release.after) {
             // What an overlay drops into a folder that is new has more likely been archived.
-            let is_archived = |heir: &usize| {
-                release.origin == Origin::Overlay && !release.after.is_empty() && releases[*heir].is_new_root
+            let is_archived = |successor: &usize| {
+                release.origin == Origin::Overlay && !release.after.is_empty() && releases[*successor].is_new_root
             };
-            let Some(heir) = heirs.remove(&object.id()).filter(|heir| !is_archived(heir)) else { continue };
-            moves.push((giver, heir, object.clone()));
+            let Some(successor) = successors.remove(&object.id()).filter(|successor| !is_archived(successor)) else {
+                continue;
+            };
+            moves.push((previous, successor, object.clone()));
             notes.insert(format!(
-                "objects move from {} to {}, which were taken to be in one cluster",
-                release.title, releases[heir].title
+                "objects move from {} to {}, which are assumed to be in the same cluster",
+                release.title, releases[successor].title
             ));
         }
     }
-    let moved: HashSet<_> = moves.iter().map(|(giver, _, object)| (*giver, object.id())).collect();
+    let moved: HashSet<_> = moves.iter().map(|(previous, _, object)| (*previous, object.id())).collect();
     for (position, release) in releases.iter_mut().enumerate().filter(|(_, release)| release.is_changed) {
         release.before.retain(|object| !moved.contains(&(position, object.id())));
     }
-    moves.into_iter().for_each(|(_, heir, object)| releases[heir].before.push(object));
+    moves.into_iter().for_each(|(_, successor, object)| releases[successor].before.push(object));
     notes
 }
 
 /// An object that a unit gains may run already: nothing was found to deploy it, or the other of Flux and Argo CD did.
-pub(super) fn between(drafts: &mut Vec<Draft>, deployed: &Deployed) {
+pub(super) fn between(drafts: &mut Vec<ClusterDraft>, deployed: &Deployed) {
     let mut departures: HashMap<ObjectId, Vec<Departure>> = HashMap::new();
     for draft in drafts.iter() {
         for release in draft.releases.iter().filter(|release| release.is_changed) {
             let (origin, is_of_base) =
-                (draft.is_deployed.then_some(release.origin), release.precedent == Some(Precedent::Base));
+                (draft.is_deployed.then_some(release.origin), release.predecessor == Some(Predecessor::Base));
             for object in only_in(&release.before, &release.after) {
                 departures.entry(object.id()).or_default().push(Departure {
                     object: object.clone(),
@@ -76,16 +80,17 @@ pub(super) fn between(drafts: &mut Vec<Draft>, deployed: &Deployed) {
                     _ => false,
                 };
                 let old = ids.iter().filter_map(|id| departures.get(id)).flatten().find(may_be_it);
-                release.before.extend(old.and_then(|old| as_earlier_form(&old.object, new)));
+                release.before.extend(old.and_then(|old| as_deployed_form(&old.object, new)));
                 arrivals.extend(ids);
             }
         }
     }
     for draft in drafts.iter_mut().filter(|draft| !draft.is_deployed) {
-        draft.releases.retain(|release| release.precedent.is_none());
+        draft.releases.retain(|release| release.predecessor.is_none());
         for release in &mut draft.releases {
             // A file that is deleted may be a copy of what is deployed. An overlay or a chart that goes on is no copy.
-            let may_be_copy = release.origin == Origin::Manifests || (release.is_by_hand() && release.after.is_empty());
+            let may_be_copy =
+                release.origin == Origin::Manifests || (release.is_applied_by_hand() && release.after.is_empty());
             let kept: HashSet<_> = release.after.iter().map(Object::id).collect();
             let lives_on = |id: &ObjectId| arrivals.contains(id) || (may_be_copy && deployed.holds(id));
             release.before.retain(|object| kept.contains(&object.id()) || !lives_on(&object.id()));
@@ -106,8 +111,8 @@ struct Departure {
 pub(super) struct Deployed(HashMap<(String, String), HashSet<String>>);
 
 impl Deployed {
-    pub fn add(&mut self, plan: &Plan) {
-        let keys = plan.contents().objects.iter().cloned().chain(plan.objects().iter().map(ObjectKey::of));
+    pub fn add(&mut self, plan: &PlannedUnit) {
+        let keys = plan.summary().objects.iter().cloned().chain(plan.objects().iter().map(ObjectKey::of));
         for ObjectKey { kind, namespace, name } in keys {
             let namespace = if namespace.is_empty() { plan.recipe.namespace.clone() } else { namespace };
             self.0.entry((kind, name)).or_default().insert(namespace);
@@ -120,8 +125,8 @@ impl Deployed {
     }
 }
 
-/// None unless it has data to lose and differs, so that what is only switched on is still judged as a first install.
-fn as_earlier_form(old: &Object, new: &Object) -> Option<Object> {
+/// `old` as the deployed form of `new`. None if it has no data to lose or is the same: that stays a first install.
+fn as_deployed_form(old: &Object, new: &Object) -> Option<Object> {
     if !new.kind().is_some_and(|kind| kind.runs_pods_or_holds_data() && kind != Kind::Job) {
         return None;
     }

@@ -6,7 +6,7 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 
 use serde_json::Value;
 
-use super::recipe::{Chart, Install, Recipe, Step};
+use super::recipe::{Chart, HelmInstall, Recipe, RenderStep};
 use crate::{
     data::{self, Data, ObjectKey},
     source::Files,
@@ -18,7 +18,7 @@ const REFERRING: [&str; 3] = ["sourceRef", "chartRef", "valuesFrom"];
 const REWRITING: [&str; 5] = ["replacements", "vars", "transformers", "generators", "configurations"];
 
 #[derive(Default)]
-pub(crate) struct Contents {
+pub(crate) struct Summary {
     /// Its objects as they are written, except Namespaces.
     pub objects: BTreeSet<ObjectKey>,
     /// Its Helm releases, each with its chart.
@@ -38,29 +38,29 @@ pub(crate) struct Contents {
     /// A name or a namespace may become any other.
     is_renamed: bool,
     /// It may make any object, as a template in the repository does.
-    is_open: bool,
+    may_make_anything: bool,
 }
 
-impl Contents {
+impl Summary {
     pub fn of(recipe: &Recipe) -> Self {
-        let mut contents = Self { namespaces: [recipe.namespace.clone()].into(), ..Self::default() };
+        let mut summary = Self { namespaces: [recipe.namespace.clone()].into(), ..Self::default() };
         for step in &recipe.steps {
             match step {
-                Step::Read(files) => contents.add_resources(files),
-                Step::Objects(objects) => objects.iter().for_each(|object| contents.add_object(object)),
-                Step::Install(_) => {}
-                Step::Build(overlay) => {
-                    contents.add_resources(&overlay.resources);
+                RenderStep::Manifests(files) => summary.add_resources(files),
+                RenderStep::Objects(objects) => objects.iter().for_each(|object| summary.add_object(object)),
+                RenderStep::Helm(_) => {}
+                RenderStep::Kustomize(overlay) => {
+                    summary.add_resources(&overlay.resources);
                     for (path, blob) in &overlay.edits {
-                        blob.documents(path).unwrap_or_default().iter().for_each(|edit| contents.search("", edit));
+                        blob.documents(path).unwrap_or_default().iter().for_each(|edit| summary.search("", edit));
                     }
                     let checked = overlay.checked.values().flat_map(|text| data::documents("", text)).flatten();
-                    checked.for_each(|kustomization| contents.add_kustomization(&kustomization));
+                    checked.for_each(|kustomization| summary.add_kustomization(&kustomization));
                 }
             }
         }
-        recipe.installs().for_each(|install| contents.add_install(install));
-        contents
+        recipe.installs().for_each(|install| summary.add_install(install));
+        summary
     }
 
     /// What no other unit of the same cluster would also deploy.
@@ -69,8 +69,8 @@ impl Contents {
     }
 
     /// Whether its objects may include units that read other parts of the repository.
-    pub fn may_lead_on(&self) -> bool {
-        self.is_open || self.has_units() || self.has_units_in_values
+    pub fn may_define_units(&self) -> bool {
+        self.may_make_anything || self.has_units() || self.has_units_in_values
     }
 
     pub fn has_units(&self) -> bool {
@@ -78,7 +78,7 @@ impl Contents {
     }
 
     pub fn has_kind(&self, kind: &str) -> bool {
-        self.is_open || self.names.contains_key(kind)
+        self.may_make_anything || self.names.contains_key(kind)
     }
 
     pub fn count_of(&self, kind: &str) -> usize {
@@ -86,7 +86,7 @@ impl Contents {
     }
 
     pub fn may_make(&self, kind: &str, name: &str) -> bool {
-        self.is_open || self.names.get(kind).is_some_and(|names| self.is_renamed || may_become(names, name))
+        self.may_make_anything || self.names.get(kind).is_some_and(|names| self.is_renamed || may_become(names, name))
     }
 
     /// Whether one of its HelmReleases may read an object of this name.
@@ -96,11 +96,14 @@ impl Contents {
 
     pub fn may_be_in(&self, namespace: &str) -> bool {
         let is_so = |own: &String| own == namespace || data::has_variable(own);
-        self.is_open || self.is_renamed || self.namespaces.iter().any(is_so) || self.values.contains(namespace)
+        self.may_make_anything
+            || self.is_renamed
+            || self.namespaces.iter().any(is_so)
+            || self.values.contains(namespace)
     }
 
     /// Whether one of its charts is given a name, or has it.
-    pub fn gives_charts(&self, name: &str) -> bool {
+    pub fn has_chart_value(&self, name: &str) -> bool {
         self.values.contains(name)
     }
 
@@ -119,7 +122,7 @@ impl Contents {
         self.namespaces.insert(object.namespace().to_owned());
         self.has_kustomizations |= group == "kustomize.toolkit.fluxcd.io";
         self.has_applications |= group == "argoproj.io" && kind.starts_with("Application");
-        self.is_open |= data::has_variable(kind) || data::has_variable(group);
+        self.may_make_anything |= data::has_variable(kind) || data::has_variable(group);
         if kind == "HelmRelease" {
             self.search("", &object["spec"]);
             self.add_values(object.at("spec.values"));
@@ -154,12 +157,12 @@ impl Contents {
             Value::String(text) if key == "namespace" || key == "targetNamespace" => {
                 self.namespaces.insert(text.clone());
             }
-            Value::String(text) if key == "fieldPaths" => self.is_open |= text == "kind",
+            Value::String(text) if key == "fieldPaths" => self.may_make_anything |= text == "kind",
             Value::Array(items) => items.iter().for_each(|item| self.search(key, item)),
             Value::Object(_) if value["op"].is_string() => self.add_operation(value),
             Value::Object(entries) => {
                 self.is_renamed |= value.is_true("allowNameChange");
-                self.is_open |= value.is_true("allowKindChange");
+                self.may_make_anything |= value.is_true("allowKindChange");
                 if REFERRING.contains(&key) {
                     self.references.extend(value.text("name").map(str::to_owned));
                 }
@@ -173,21 +176,22 @@ impl Contents {
     fn add_operation(&mut self, operation: &Value) {
         let path = operation.text("path").unwrap_or_default();
         let last = path.rsplit('/').find(|key| *key != "-" && key.parse::<usize>().is_err()).unwrap_or_default();
-        let is_telling = last.to_lowercase().ends_with("namespace") || REFERRING.iter().any(|key| path.contains(key));
-        self.is_open |= ["", "/kind", "/apiVersion"].contains(&path);
+        let sets_reference =
+            last.to_lowercase().ends_with("namespace") || REFERRING.iter().any(|key| path.contains(key));
+        self.may_make_anything |= ["", "/kind", "/apiVersion"].contains(&path);
         self.is_renamed |=
-            is_telling || ["/metadata", "/metadata/name"].contains(&path) || operation["from"].is_string();
+            sets_reference || ["/metadata", "/metadata/name"].contains(&path) || operation["from"].is_string();
         self.search(last, &operation["value"]);
     }
 
-    fn add_install(&mut self, install: &Install) {
+    fn add_install(&mut self, install: &HelmInstall) {
         let is_own = |chart: &&Chart| match chart {
             Chart::Local { files, is_copy: false, .. } => files.keys().any(|path| path.contains("templates/")),
             _ => false,
         };
         let parts = install.chart.parts();
         self.has_charts = true;
-        self.is_open |= parts.iter().any(is_own);
+        self.may_make_anything |= parts.iter().any(is_own);
         self.releases.insert(format!("release {} of {}", install.release, install.chart.name()));
         self.namespaces.insert(install.namespace.clone());
         self.values.insert(install.release.clone());

@@ -1,33 +1,33 @@
-//! Which URLs stand for this repository.
+//! Which URLs refer to this repository.
 
 use std::{collections::BTreeSet, sync::Arc};
 
 use serde_json::Value;
 
-use super::survey::Survey;
+use super::layout::Layout;
 use crate::{
     data::{self, Data},
     paths,
     source::Tree,
 };
 
-pub(crate) struct Ownership {
+pub(crate) struct OwnUrls {
     /// Its names, as `owner/name`. Empty if no manifest names one of the remotes, as in a fork or a fresh `git init`.
     names: BTreeSet<String>,
     remotes: BTreeSet<String>,
     trees: [Arc<Tree>; 2],
 }
 
-impl Ownership {
+impl OwnUrls {
     /// Its names are those of the remotes that a manifest names, and that of Flux's own source.
-    pub fn new(remote_urls: &[String], surveys: &[Survey; 2]) -> Self {
+    pub fn new(remote_urls: &[String], layouts: &[Layout; 2]) -> Self {
         let remotes: BTreeSet<_> = remote_urls.iter().map(|url| name_in(url)).collect();
         let mut names = BTreeSet::new();
-        for (_, object) in surveys.iter().flat_map(Survey::objects) {
+        for (_, object) in layouts.iter().flat_map(Layout::objects) {
             let is_bootstrap = object.kind() == "GitRepository" && object.name() == "flux-system";
             names.extend(urls_in(object).map(name_in).filter(|name| is_bootstrap || remotes.contains(name)));
         }
-        Self { names, remotes, trees: surveys.each_ref().map(|survey| survey.tree.clone()) }
+        Self { names, remotes, trees: layouts.each_ref().map(|layout| layout.tree.clone()) }
     }
 
     /// A mirror or fork has the same last name. Where no name is known, a path that is here shows it.
@@ -41,7 +41,7 @@ impl Ownership {
     }
 
     /// Whether an artifact is named after one of the remotes.
-    pub fn is_namesake(&self, url: &str) -> bool {
+    pub fn is_named_after_remote(&self, url: &str) -> bool {
         self.remotes.iter().any(|remote| paths::name(remote) == paths::name(url))
     }
 }
