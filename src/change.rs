@@ -133,8 +133,13 @@ impl Change {
         self
     }
 
+    /// The tools that may deploy the object.
+    pub fn deployers(&self) -> Deployers {
+        self.deployers
+    }
+
     /// Names the deployer, unless one has been named already.
-    pub(crate) fn or_by(self, deployer: Option<Deployer>) -> Self {
+    pub fn or_by(self, deployer: Option<Deployer>) -> Self {
         Self { deployers: self.deployers.or_named(deployer), ..self }
     }
 
@@ -172,14 +177,15 @@ impl Change {
     }
 
     /// The object as it will be or, if it is deleted, as it was.
-    pub(crate) fn object(&self) -> &Object {
+    pub fn object(&self) -> &Object {
         match &self.states {
             States::Create(object) | States::Delete(object) | States::Skip(object) => object,
             States::Update { new, .. } | States::Replace { new, .. } => new,
         }
     }
 
-    pub(crate) fn updated(&self) -> Option<(&Object, &Object)> {
+    /// The old object and the new, if it is edited in place.
+    pub fn updated(&self) -> Option<(&Object, &Object)> {
         match &self.states {
             States::Update { old, new } => Some((old, new)),
             _ => None,
@@ -196,7 +202,8 @@ impl Change {
         Some((Workload::of(old)?, Workload::of(new)?))
     }
 
-    pub(crate) fn workload(&self) -> Option<Workload<'_>> {
+    /// The object as it will be, if it runs pods.
+    pub fn workload(&self) -> Option<Workload<'_>> {
         Workload::of(self.after()?)
     }
 
@@ -212,7 +219,7 @@ impl Change {
     }
 
     /// What becomes of an object that leaves the release: it is no longer rendered, or is now rendered as a hook.
-    pub(crate) fn pruning(&self) -> Pruning {
+    pub fn pruning(&self) -> Pruning {
         let leaves = match &self.states {
             States::Delete(_) => true,
             States::Replace { .. } => self.hook().is_some(),
@@ -239,14 +246,15 @@ impl Change {
     }
 
     /// The object as the manifest has it, where there is one.
-    pub(crate) fn as_written(&self) -> Object {
+    pub fn as_written(&self) -> Object {
         match &self.origin {
             Origin::Manifest { manifest, .. } if !manifest.is_null() => self.object().with_json(manifest.clone()),
             _ => self.object().clone(),
         }
     }
 
-    pub(crate) fn applier(&self) -> Option<Applier> {
+    /// How its manifest is applied, if it has one.
+    pub fn applier(&self) -> Option<Applier> {
         match &self.origin {
             Origin::Manifest { applier, .. } => Some(*applier),
             Origin::Request(_) | Origin::Stored => None,
@@ -287,11 +295,12 @@ impl Change {
     }
 
     /// A tool goes by the manifest, whatever annotations another manager keeps on the live object.
-    pub(crate) fn hook(&self) -> Option<Hook> {
+    pub fn hook(&self) -> Option<Hook> {
         self.deployers.hook(&self.as_written())
     }
 
-    pub(crate) fn is_skipped(&self) -> bool {
+    /// Whether the deployer leaves the object as it is, whatever the manifest says.
+    pub fn is_skipped(&self) -> bool {
         matches!(self.states, States::Skip(_))
     }
 

@@ -78,7 +78,7 @@ pub(crate) struct Facts {
     pub repair: Option<Repair>,
 }
 
-/// What a finding rests on, from the weakest ground for a denial to the strongest.
+/// What a finding rests on, from the weakest evidence for a denial to the strongest.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Evidence {
     /// A lookup failed, so there may be no problem at all.
@@ -128,6 +128,11 @@ impl Finding {
     /// Whether the object had the problem before the change.
     pub fn is_old(&self) -> bool {
         self.facts.age == Age::Old
+    }
+
+    /// Whether the change itself makes the problem bite, and not some later event.
+    pub fn is_set_off(&self) -> bool {
+        self.facts.trigger == Trigger::ThisChange
     }
 
     pub(crate) fn new(rule: &'static Rule, object: &Object, field: Field, message: String) -> Self {

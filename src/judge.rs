@@ -3,11 +3,15 @@
 use std::ops::Range;
 
 use crate::{
-    Change, Cluster, Finding, Object, Quantity, Settings, decision,
+    Change, Cluster, Finding, Object, Quantity, Settings,
+    decision::{self, Evaluation},
     finding::Evidence,
-    migration::Offers,
     model::Claim,
-    rules::{CHECKS, SCANS, claim_missing},
+    rules::{
+        CHECKS, SCANS, claim_missing,
+        server_refuses::{self, Objection},
+    },
+    succession::Offers,
 };
 
 const MIGRATE: &str = "statewarden migrate NEW --from OLD";
@@ -21,7 +25,6 @@ pub fn judge(changes: &[Change], before: &dyn Cluster, after: &dyn Cluster, sett
 }
 
 /// The same for those at some positions, so that threads can share the work.
-#[doc(hidden)]
 pub fn judge_some(
     changes: &[Change],
     some: Range<usize>,
@@ -29,11 +32,11 @@ pub fn judge_some(
     after: &dyn Cluster,
     settings: &Settings,
 ) -> Vec<Finding> {
-    decision::in_worlds(changes, before, after, settings, |changes, before, after| {
-        let (mut findings, offers) = (Vec::new(), Offers::new(changes, after));
-        for change in changes[some].iter().filter(|change| decision::is_judged(change, settings)) {
-            for mut finding in decision::on_prediction(change.clone(), CHECKS, before, after) {
-                finding.fix.migration = offers.mends(&finding, change).then(|| MIGRATE.to_owned());
+    Evaluation::with(changes, before, after, settings, |evaluation| {
+        let (mut findings, offers) = (Vec::new(), Offers::new(evaluation));
+        for change in &evaluation.changes()[some] {
+            for mut finding in evaluation.findings(change) {
+                finding.fix.migration = offers.fixes(&finding, change).then(|| MIGRATE.to_owned());
                 findings.push(finding);
             }
         }
@@ -44,11 +47,10 @@ pub fn judge_some(
 /// The findings for objects as they stand in a cluster, all of which can be seen: what will go wrong, and what has.
 pub fn scan(stored: &[Object], cluster: &dyn Cluster, settings: &Settings) -> Vec<Finding> {
     let changes: Vec<_> = stored.iter().cloned().map(Change::stored).collect();
-    decision::in_worlds(&changes, cluster, cluster, settings, |changes, _, world| {
+    Evaluation::with(&changes, cluster, cluster, settings, |evaluation| {
         let mut findings = Vec::new();
-        for change in changes.iter().filter(|change| decision::is_judged(change, settings)) {
-            let [mut own, forecasts] =
-                [SCANS, CHECKS].map(|checks| decision::on_prediction(change.clone(), checks, world, world));
+        for change in evaluation.changes() {
+            let [mut own, forecasts] = [SCANS, CHECKS].map(|checks| evaluation.findings_of(checks, change));
             // A rule with a way of its own to scan would say the same twice.
             own.extend(forecasts.into_iter().filter(|finding| SCANS.iter().all(|check| check.rule != finding.rule)));
             // Other rules would each add that they could not read that claim.
@@ -63,4 +65,17 @@ pub fn scan(stored: &[Object], cluster: &dyn Cluster, settings: &Settings) -> Ve
 
 fn size_of(object: &Object) -> Option<Quantity> {
     Claim::of(object).map_or_else(|| Quantity::of(object.at("spec.capacity.storage")), Claim::extent)
+}
+
+/// The finding of `server-refuses` for a manifest, unless it is exempt or waives that. Only then is `ask` called.
+pub fn judge_dry_run(
+    manifest: &Object,
+    settings: &Settings,
+    ask: impl FnOnce() -> Option<Objection>,
+) -> Option<Finding> {
+    if server_refuses::RULE.is_waived_on(manifest) || decision::is_exempt(&Change::stored(manifest.clone()), settings) {
+        return None;
+    }
+    let finding = server_refuses::finding(manifest, ask()?);
+    Some(Finding { severity: decision::severity(&finding, settings), ..finding })
 }

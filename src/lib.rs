@@ -40,42 +40,31 @@ mod deployer;
 mod engines;
 mod finding;
 mod inspect;
+pub mod internals;
 mod judge;
-#[doc(hidden)]
-pub mod migration;
 mod missed_lookup;
 mod model;
 mod plan;
 mod policy;
 mod prose;
-#[doc(hidden)]
-pub mod rehearsal;
 mod release;
 mod replacement;
 mod rule;
 mod rules;
 mod settings;
 mod severity;
+mod succession;
 
 pub use admission::{Request, Verdict, admit};
 pub use apply::Deploy;
-#[doc(hidden)]
-pub use apply::Interest;
 pub use change::{Change, Operation};
 pub use cluster::{Answer, Cluster, NoCluster, Unknown};
 pub use deployer::{Applier, Deployer, UnknownDeployer};
-#[cfg(feature = "schema")]
-#[doc(hidden)]
-pub use engines::engine_sheets;
 pub use finding::{Finding, Fix, Related};
-pub use judge::judge;
-#[doc(hidden)]
-pub use judge::{judge_some, scan};
+pub use judge::{judge, scan};
 pub use model::{
     Edit, Field, InvalidQuantity, InvalidVersion, Kind, KubeVersion, Malformed, Object, ObjectId, Quantity, Segment,
 };
-#[doc(hidden)]
-pub use model::{is_encrypted, is_placeholder as is_blank};
 pub use plan::StepKind;
 pub use policy::{Policy, UnknownPolicy};
 pub use rule::{Action, Rule, Watch};

@@ -8,7 +8,7 @@ use serde::Serialize;
 pub(crate) const NAMED: usize = 5;
 
 /// "a", "a and b", "a, b and c", or "a, b, c, d, e and 7 more".
-pub(crate) fn list<T: Display>(items: impl IntoIterator<Item = T>) -> String {
+pub fn list<T: Display>(items: impl IntoIterator<Item = T>) -> String {
     let mut items = items.into_iter();
     let mut named: Vec<_> = items.by_ref().take(NAMED).map(|item| item.to_string()).collect();
     named.extend(Some(items.count()).filter(|more| *more > 0).map(|more| format!("{more} more")));
@@ -19,7 +19,7 @@ pub(crate) fn list<T: Display>(items: impl IntoIterator<Item = T>) -> String {
 }
 
 /// "pod a" or "pods a and b".
-pub(crate) fn named<T: Display>(noun: &str, items: &[T]) -> String {
+pub fn named<T: Display>(noun: &str, items: &[T]) -> String {
     format!("{noun}{} {}", if items.len() == 1 { "" } else { "s" }, list(items))
 }
 
@@ -42,7 +42,7 @@ pub(crate) fn value(json: &impl Serialize) -> String {
 }
 
 /// Another program's words.
-pub(crate) fn quotation(text: &str) -> String {
+pub fn quotation(text: &str) -> String {
     format!("\"{}\"", shortened(text, 300))
 }
 

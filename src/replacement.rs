@@ -10,7 +10,8 @@ use crate::{
 };
 
 /// Grow these claims, delete the set and orphan its pods, relabel those, and create it again.
-pub(crate) struct Replacement {
+pub struct Replacement {
+    /// The claims to grow first.
     pub growth: Vec<Growth>,
     /// Whether scaled-down replicas may have claims that have to grow and were not seen.
     pub may_miss_claims: bool,
@@ -21,14 +22,18 @@ pub(crate) struct Replacement {
 }
 
 /// A claim that is smaller than its manifest now says.
-pub(crate) struct Growth {
+pub struct Growth {
+    /// Its name.
     pub claim: String,
+    /// What the cluster says of it.
     pub state: Answer<Object>,
+    /// What it is to grow to.
     pub size: Quantity,
 }
 
 /// Why there is no plan. It prints as a clause.
-pub(crate) enum Obstacle {
+#[expect(missing_docs, reason = "`Display` puts each into words")]
+pub enum Obstacle {
     SelectorMissesTemplate,
     PartitionedRollout,
     DropsTemplate(String),
@@ -37,7 +42,7 @@ pub(crate) enum Obstacle {
 }
 
 impl Replacement {
-    pub fn of(old: Workload, new: Workload, cx: Context) -> Result<Self, Obstacle> {
+    pub(crate) fn of(old: Workload, new: Workload, cx: Context) -> Result<Self, Obstacle> {
         if !new.selects_own_pods() {
             return Err(Obstacle::SelectorMissesTemplate);
         }
@@ -70,7 +75,7 @@ impl Replacement {
 
 impl Growth {
     /// What a manifest's step from `was` to `wanted` asks of a claim. One that has always been smaller stays so.
-    pub fn of(
+    pub(crate) fn of(
         claim: String,
         state: Answer<Object>,
         was: Claim,
@@ -97,7 +102,7 @@ impl Growth {
 }
 
 /// Whether the pods below a set's partition are kept on an earlier revision, which only its status remembers.
-pub(crate) fn is_in_partitioned_rollout(set: &Object) -> bool {
+pub fn is_in_partitioned_rollout(set: &Object) -> bool {
     has_partition(set) && set.at("status.currentRevision") != set.at("status.updateRevision")
 }
 

@@ -1,6 +1,6 @@
 //! The flags that have the API server try out an upgrade.
 
-use statewarden::rehearsal::Rehearsal;
+use statewarden_planner::dry_run::ServerCheck;
 
 use crate::live::Live;
 
@@ -15,8 +15,10 @@ pub struct Asking {
 }
 
 impl Asking {
-    pub fn rehearsal<'a>(&self, live: Option<&'a Live>) -> Option<Rehearsal<'a>> {
-        let server = live.filter(|_| self.ask_server)?;
-        Some(Rehearsal { server, forces_conflicts: self.force_conflicts, creates_namespace: false })
+    pub fn server_check<'a>(&self, live: Option<&'a Live>) -> Option<ServerCheck<'a>> {
+        if !self.ask_server {
+            return None;
+        }
+        Some(ServerCheck { server: live?, forces_conflicts: self.force_conflicts, creates_namespace: false })
     }
 }

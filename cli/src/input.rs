@@ -71,7 +71,7 @@ impl Input {
     }
 
     /// Whether nothing was there: no object, no `List` and nothing unreadable.
-    pub fn is_blank(&self) -> bool {
+    pub fn is_empty(&self) -> bool {
         self.errors.is_empty() && !self.manifests.sources().iter().any(Source::has_manifests)
     }
 

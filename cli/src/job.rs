@@ -1,9 +1,9 @@
 //! An upgrade, read and ready to be judged.
 
-use statewarden::migration::{Consent, Proposal};
-use statewarden::rehearsal::Rehearsal;
 use statewarden::{Applier, Cluster, Finding, Object, Settings, Severity};
-use statewarden_manifests::{InputError, Upgrade, check, explain_namespaces, locate, propose, rehearse};
+use statewarden_manifests::{InputError, Upgrade, check, explain_namespaces, locate};
+use statewarden_planner::dry_run::ServerCheck;
+use statewarden_planner::migration::{Choices, Proposal, propose};
 
 use crate::input::Input;
 use crate::output::Report;
@@ -22,11 +22,11 @@ pub struct Job<'a> {
 
 impl Job<'_> {
     /// Judges the upgrade, with the server if it is to be asked, and finds the line of each finding.
-    pub fn report(&self, rehearsal: Option<Rehearsal>) -> Report {
+    pub fn report(&self, server_check: Option<ServerCheck>) -> Report {
         let findings = self.findings();
-        self.report_of(match rehearsal {
-            Some(rehearsal) => {
-                self.with_upgrade(|upgrade| rehearse(&[*upgrade], |_| true, rehearsal, findings, &self.settings))
+        self.report_of(match server_check {
+            Some(server_check) => {
+                self.with_upgrade(|upgrade| server_check.add_to(findings, &[*upgrade], |_| true, &self.settings))
             }
             None => findings,
         })
@@ -58,8 +58,8 @@ impl Job<'_> {
         self.with_upgrade(|upgrade| check(upgrade, &self.settings))
     }
 
-    pub fn proposal(&self, consent: &Consent) -> Proposal {
-        self.with_upgrade(|upgrade| propose(upgrade, &self.settings, consent))
+    pub fn proposal(&self, live: &dyn Cluster, choices: &Choices) -> Proposal {
+        self.with_upgrade(|upgrade| propose(upgrade, live, &self.settings, choices))
     }
 
     fn with_upgrade<T>(&self, work: impl FnOnce(&Upgrade) -> T) -> T {

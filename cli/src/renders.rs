@@ -119,7 +119,7 @@ impl<'a> Reader<'a> {
     pub fn read_deployed(&self, from: &[PathBuf]) -> Result<Input> {
         let deployed = self.read(from);
         // Judging an upgrade as a first install would pass everything that --from is there to catch.
-        if !from.is_empty() && deployed.is_blank() {
+        if !from.is_empty() && deployed.is_empty() {
             deployed.notes().for_each(terminal::note);
             bail!("no Kubernetes objects in {}: for a first install, leave out --from", names(from));
         }

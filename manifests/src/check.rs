@@ -5,13 +5,12 @@ mod generated;
 mod layered;
 mod upgrade;
 
-use std::{cmp::Reverse, collections::HashMap, ops::Range};
+use std::{cmp::Reverse, ops::Range};
 
 use rayon::prelude::*;
 use statewarden::{
-    Change, Cluster, Finding, Object, Settings, Severity, judge_some,
-    migration::{self, Consent, Proposal},
-    rehearsal::{Entry, Rehearsal},
+    Change, Cluster, Deploy, Finding, Object, Settings, Severity,
+    internals::{Evaluation, judge_some},
 };
 
 pub use self::upgrade::Upgrade;
@@ -46,38 +45,17 @@ pub fn check_together(upgrades: &[Upgrade], settings: &Settings) -> Vec<Finding>
     ranked((0..threads).into_par_iter().flat_map_iter(judge_part).collect())
 }
 
-/// Adds to the findings of some upgrades what the API server's dry run says of those of their manifests that `is_sent` takes.
-#[doc(hidden)]
-pub fn rehearse(
-    upgrades: &[Upgrade],
-    is_sent: impl Fn(&Object) -> bool,
-    rehearsal: Rehearsal,
-    mut findings: Vec<Finding>,
-    settings: &Settings,
-) -> Vec<Finding> {
-    let mut entries = Vec::new();
-    for upgrade in upgrades {
-        let deploy = upgrade.deploy(&OutsideInput, settings);
-        let deployed: HashMap<_, _> = upgrade.deployed.iter().map(|object| (object.id(), object)).collect();
-        entries.extend(upgrade.new.iter().filter(|manifest| is_sent(manifest)).map(|manifest| Entry {
-            deploy,
-            manifest,
-            deployed: deployed.get(&manifest.id()).copied(),
-            is_reinstalled: upgrade.reinstalls,
-        }));
+impl Upgrade<'_> {
+    /// The run of its deployer, with nothing known of the cluster.
+    pub fn deploy(&self, settings: &Settings) -> Deploy<'static> {
+        self.deploy_to(&OutsideInput, settings)
     }
-    findings.extend(rehearsal.findings(&entries, &findings, settings));
-    ranked(findings)
-}
 
-/// What `statewarden migrate` would do before an upgrade of a live cluster.
-#[doc(hidden)]
-pub fn propose(upgrade: &Upgrade, settings: &Settings, consent: &Consent) -> Proposal {
-    let against = |cluster: &dyn Cluster, work: &mut migration::Work| {
-        let prediction = Prediction::of(&[Upgrade { live: Some(cluster), ..*upgrade }], settings);
-        prediction.on(cluster, |before, after| work(&prediction.changes, before, after));
-    };
-    migration::propose(&against, upgrade.deployed, upgrade.live.unwrap_or(&OutsideInput), settings, consent)
+    /// Works out what it changes in `cluster`, in place of its own, and hands that to `work`.
+    pub fn evaluate<T>(&self, cluster: &dyn Cluster, settings: &Settings, work: impl FnOnce(Evaluation) -> T) -> T {
+        let prediction = Prediction::of(&[Upgrade { live: Some(cluster), ..*self }], settings);
+        prediction.on(cluster, |before, after| Evaluation::with(&prediction.changes, before, after, settings, work))
+    }
 }
 
 fn live_cluster<'a>(upgrades: &[Upgrade<'a>]) -> Option<&'a dyn Cluster> {
@@ -124,7 +102,8 @@ pub fn scan(stored: &[Object], cluster: &dyn Cluster, settings: &Settings) -> Ve
     findings
 }
 
-fn ranked(mut findings: Vec<Finding>) -> Vec<Finding> {
+/// In the order of [`check`].
+pub fn ranked(mut findings: Vec<Finding>) -> Vec<Finding> {
     let loses_data = |finding: &Finding| finding.rule.loses_data && finding.severity > Severity::Note;
     findings.sort_by_key(|finding| Reverse((loses_data(finding), finding.severity)));
     findings

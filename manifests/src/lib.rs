@@ -42,9 +42,7 @@ mod values;
 mod waive;
 mod yaml;
 
-pub use check::{Upgrade, check, check_together, scan};
-#[doc(hidden)]
-pub use check::{propose, rehearse};
+pub use check::{Upgrade, check, check_together, ranked, scan};
 pub use error::InputError;
 pub use excerpt::Excerpt;
 pub use fix::{FixedFile, Fixes, fix};

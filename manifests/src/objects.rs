@@ -1,6 +1,9 @@
 //! Tells the Kubernetes objects in a document from lists of them and from other YAML.
 
-use statewarden::{Field, Kind, Object, is_blank, is_encrypted};
+use statewarden::{
+    Field, Kind, Object,
+    internals::{is_encrypted, is_placeholder},
+};
 
 use crate::yaml::{Fault, Node, Tree};
 
@@ -71,7 +74,7 @@ impl Candidate<'_> {
             // Converted only to find what is wrong with it: `{{ .Values.x }}` parses, but is no JSON.
             _ => return node.to_value().map(|_| Content::Other),
         };
-        if is_blank(api_version) || is_blank(kind) || name.and_then(Node::text).is_some_and(is_encrypted) {
+        if is_placeholder(api_version) || is_placeholder(kind) || name.and_then(Node::text).is_some_and(is_encrypted) {
             return Ok(Content::Unidentified);
         }
         if let Some(problem) = misspelling(api_version, kind) {
@@ -82,7 +85,7 @@ impl Candidate<'_> {
             (value["apiVersion"], value["kind"]) = (api_version.into(), kind.into());
         }
         let object = if node.may_mention(&["$", "ENC["]) {
-            Object::with_blanks(&value).unwrap_or_else(|_| Object::from_value(&value))
+            Object::with_placeholders(&value)
         } else {
             Object::from_value(&value)
         };

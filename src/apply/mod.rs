@@ -25,9 +25,9 @@ pub struct Deploy<'a> {
 }
 
 /// What [`Deploy::interest_in`] answers.
-#[doc(hidden)]
 #[derive(Clone, Copy, PartialEq)]
 pub enum Interest {
+    /// No rule judges or reads it.
     Nothing,
     /// What the input says of it.
     Written,
@@ -68,7 +68,7 @@ impl<'a> Deploy<'a> {
     }
 
     /// Where neither the deployer nor its way is known, a live object that nobody has applied server-side shows the way.
-    pub(crate) fn as_seen_on(self, live: Option<&Object>) -> Self {
+    pub fn as_seen_on(self, live: Option<&Object>) -> Self {
         let is_unknown =
             self.applier == Applier::Auto && Deployers::marking(live).or_named(self.deployer).known().is_none();
         let was_patched = live.is_some_and(|live| !ownership::is_applied_by(live, |_| true));
@@ -76,7 +76,6 @@ impl<'a> Deploy<'a> {
     }
 
     /// How much the rules need to know of a manifest's object.
-    #[doc(hidden)]
     pub fn interest_in(self, manifest: &Object) -> Interest {
         let Some(kind) = manifest.kind() else { return Interest::Nothing };
         let hook = || Deployers::default().or_named(self.deployer).hook(manifest);
@@ -186,7 +185,7 @@ impl<'a> Deploy<'a> {
 
 impl Change {
     /// What the manifest would make of an object if it were applied like any other, though it is a hook.
-    pub(crate) fn applied_over(&self, old: &Object) -> Option<Object> {
+    pub fn applied_over(&self, old: &Object) -> Option<Object> {
         let applier = self.applier()?;
         let owned = owned::fields(old, self.deployed(), applier, self.deployers);
         Some(merge::apply(old, &owned, &self.as_written(), applier))

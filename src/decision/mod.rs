@@ -1,20 +1,19 @@
 //! Runs the rules on a change, and turns their findings and the settings into severities and outcomes.
 
+mod evaluation;
 mod findings;
 mod grade;
 mod leniency;
 mod recreation;
 
-use std::borrow::Cow;
-
+pub use evaluation::Evaluation;
 pub(crate) use grade::{Outcome, outcome, severity};
 pub(crate) use leniency::{is_clean_up, is_exempt};
 
 use crate::{
-    Action, Change, Cluster, Finding, Rule, Settings,
+    Change, Finding, Rule,
     context::World,
     finding::Evidence,
-    release::ReleaseIndex,
     rules::{CHECKS, Check, UNDOS},
 };
 
@@ -47,34 +46,10 @@ pub(crate) fn on_request(change: &mut Change, chosen: Choice, world: World) -> V
     decided
 }
 
-/// Calls `work` with the changes of an upgrade, each under its deployer, and the worlds before and after them.
-pub(crate) fn in_worlds<T>(
-    changes: &[Change],
-    before: &dyn Cluster,
-    after: &dyn Cluster,
-    settings: &Settings,
-    work: impl FnOnce(&[Change], World, World) -> T,
-) -> T {
-    let changes: Cow<_> = match settings.deployer {
-        None => changes.into(),
-        deployer => changes.iter().map(|change| change.clone().or_by(deployer)).collect(),
-    };
-    let deployed: Vec<_> =
-        changes.iter().filter_map(|change| Some(change.standing(change.before()?.clone()))).collect();
-    let (old_release, new_release) = (ReleaseIndex::new(&deployed, before), ReleaseIndex::new(&changes, after));
-    let before = World { cluster: before, release: &old_release, settings };
-    work(&changes, before, World { cluster: after, release: &new_release, ..before })
-}
-
-pub(crate) fn is_judged(change: &Change, settings: &Settings) -> bool {
-    !change.is_skipped() && !is_exempt(change, settings)
-}
-
 /// The findings for a change outside admission, each with its final severity.
 pub(crate) fn on_prediction(mut change: Change, checks: &'static [Check], before: World, after: World) -> Vec<Finding> {
     let (object, settings) = (change.object().clone(), after.settings);
-    let chosen =
-        |rule: &Rule| rule.severity.is_some() && rule.judges(&object) && settings.chosen(rule) != Some(Action::Off);
+    let chosen = |rule: &Rule| rule.severity.is_some() && rule.judges(&object) && !settings.is_off(rule.id);
     // A live object that bears a mutation shows that the policy is there to undo it.
     for undo in among(UNDOS, &chosen) {
         findings::undo(undo, &mut change, after);

@@ -13,7 +13,7 @@ use super::{
     tool::Tool,
     unit::Options,
 };
-use crate::model::{Json, Object, ownership};
+use crate::model::{Object, ownership};
 
 pub(super) const HOOK: &str = "argocd.argoproj.io/hook";
 const DELETE_POLICY: &str = "argocd.argoproj.io/hook-delete-policy";
@@ -156,34 +156,16 @@ impl Tool for ArgoCd {
     }
 }
 
+/// The Argo CD Application that an object's marks name.
+///
 /// `util/argo/resource_tracking.go`. An id counts only on the object that it names, as operators copy annotations
 /// (`controller/state.go`). The default label before 3.0, `app.kubernetes.io/instance`, is every chart's too.
-pub(super) fn application_of(object: &Object) -> Option<&str> {
+pub fn application_of(object: &Object) -> Option<&str> {
     let by_id = object.annotation("argocd.argoproj.io/tracking-id").text().and_then(|id| {
         let own = object.id();
         id.strip_suffix(&format!(":{}/{}:{}/{}", own.group, own.kind, own.namespace, own.name))
     });
     by_id.or(object.label("argocd.argoproj.io/instance").text())
-}
-
-/// Whether an Application that deploys to its own cluster lists an object among its resources.
-pub(super) fn holds(application: &Object, object: &Object) -> bool {
-    let (destination, id) = (application.at("spec.destination"), object.id());
-    let is_it = |listed: &Json| {
-        listed["kind"] == id.kind.as_str()
-            && listed["namespace"] == object.namespace()
-            && listed["name"] == object.name()
-    };
-    (destination["server"] == "https://kubernetes.default.svc" || destination["name"] == "in-cluster")
-        && application.at("status.resources").items().iter().any(is_it)
-}
-
-/// Whether an Application syncs only when it is asked to, and is not at it.
-pub(super) fn is_paused(application: &Object) -> bool {
-    let automated = application.at("spec.syncPolicy.automated");
-    let is_manual = automated.is_null() || automated["enabled"] == Json::Bool(false);
-    (is_manual && application.at("operation").is_null())
-        || application.annotation("argocd.argoproj.io/skip-reconcile").says_true()
 }
 
 /// `sync/resource/annotations.go`: annotations only, and case matters.

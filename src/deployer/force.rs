@@ -3,18 +3,21 @@ use crate::model::Field;
 
 /// A request to delete an object and create it again.
 #[derive(Clone, Debug)]
-pub(crate) struct Force {
-    pub by: Deployer,
+pub struct Force {
+    pub(crate) by: Deployer,
+    /// When it is carried out.
     pub when: Forced,
-    pub field: Field,
+    pub(crate) field: Field,
     /// The words to remove.
-    pub marker: &'static str,
+    pub(crate) marker: &'static str,
     /// Whether the live object asks for it, which an edit to the manifest does not undo in time.
-    pub is_live: bool,
+    pub(crate) is_live: bool,
 }
 
+/// When a [`Force`] deletes the object.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Forced {
+pub enum Forced {
+    /// At every deploy.
     Always,
     /// When the API server finds the update invalid.
     OnRefusal,
@@ -22,7 +25,7 @@ pub(crate) enum Forced {
 
 impl Force {
     /// Who forces and why, as a clause.
-    pub fn clause(&self, known: Option<Deployer>) -> String {
+    pub(crate) fn clause(&self, known: Option<Deployer>) -> String {
         let Self { by, marker, .. } = self;
         let cause = if self.when == Forced::OnRefusal { " when its update is refused" } else { "" };
         let condition = if known.is_some() { "" } else { ", if that tool deploys it" };
@@ -30,7 +33,7 @@ impl Force {
     }
 
     /// Taking the marker out of Git is a change too, which the live copy's force would meet.
-    pub fn remedy(&self) -> String {
+    pub(crate) fn remedy(&self) -> String {
         let marker = self.marker;
         match self.by.tool().pause() {
             Some(pause) if self.is_live => format!(

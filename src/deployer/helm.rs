@@ -107,13 +107,14 @@ impl Tool for Helm {
 }
 
 /// What `pkg/action/validate.go` wants on an existing object before a release may take it over.
-pub(crate) struct Ownership {
-    pub release_key: &'static str,
-    pub namespace_key: &'static str,
-    pub label: (&'static str, &'static str),
+pub struct Ownership {
+    pub(crate) release_key: &'static str,
+    pub(crate) namespace_key: &'static str,
+    pub(crate) label: (&'static str, &'static str),
 }
 
-pub(crate) const OWNERSHIP: Ownership = Ownership {
+/// The keys that Helm 3 and 4 use.
+pub const OWNERSHIP: Ownership = Ownership {
     release_key: RELEASE_NAME,
     namespace_key: RELEASE_NAMESPACE,
     label: ("app.kubernetes.io/managed-by", "Helm"),
@@ -129,14 +130,15 @@ impl Ownership {
 }
 
 /// The release that will deploy a manifest: that of a live object, unless the labels show that it has been renamed.
-pub(crate) fn release_after<'a>(live: &'a Object, manifest: &'a Object) -> Option<&'a str> {
+pub fn release_after<'a>(live: &'a Object, manifest: &'a Object) -> Option<&'a str> {
     match (labelled_release(live), labelled_release(manifest)) {
         (Some(was), Some(now)) if was != now => Some(now),
         (_, now) => live.annotation(RELEASE_NAME).text().or(now),
     }
 }
 
-pub(crate) fn namespace_of(live: &Object) -> Option<&str> {
+/// The namespace of the release that an object is in.
+pub fn namespace_of(live: &Object) -> Option<&str> {
     live.annotation(RELEASE_NAMESPACE).text()
 }
 

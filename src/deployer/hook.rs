@@ -1,24 +1,29 @@
-use super::{annotation::Marker, name::Deployer};
-use crate::model::Field;
+use super::{
+    annotation::Marker,
+    name::{Applier, Deployer},
+};
+use crate::model::{Field, Json};
 
 /// An object that a tool creates at a point in a release, and keeps out of the release itself.
 #[derive(Clone, Debug)]
-pub(crate) struct Hook {
+pub struct Hook {
+    /// The tool that runs it.
     pub runner: Deployer,
     /// The annotation that names its events.
-    pub field: Field,
+    pub(crate) field: Field,
     /// All the annotations that make it a hook.
-    pub annotations: Vec<&'static str>,
+    pub(crate) annotations: Vec<&'static str>,
     /// Empty for a hook that never runs.
     pub(super) events: Vec<&'static Event>,
     /// Its place among the hooks of one event, and the annotation that sets that.
     pub(super) order: i64,
-    pub order_key: &'static str,
+    pub(crate) order_key: &'static str,
+    /// Whether a run begins by deleting what the last one left.
     pub is_deleted_before_each_run: bool,
     /// The annotation, and the word in it, that would make it so.
-    pub renewal: Marker,
+    pub(crate) renewal: Marker,
     /// Whether it is deleted after each good run, so that nothing in it is meant to last.
-    pub is_scratch: bool,
+    pub(crate) is_scratch: bool,
 }
 
 /// A point at which hooks run.
@@ -49,7 +54,7 @@ pub(crate) enum Stage {
     After,
 }
 
-/// When a tool creates an object. It waits for a hook before it goes on to a later slot.
+/// When a tool creates an object. It waits for a hook before it goes on to whatever comes later.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct HookOrder {
     pub stage: Stage,
@@ -68,12 +73,22 @@ impl Event {
 }
 
 impl Hook {
+    /// Whether its tool fails if it exists already, where others apply the manifest over it.
+    pub fn is_only_created(&self, applier: Applier) -> bool {
+        self.runner.tool().only_creates_hooks(applier)
+    }
+
+    /// The JSON merge patch that makes it an ordinary object.
+    pub fn removal_patch(&self) -> Json {
+        Json::Null.with("metadata.annotations", Json::map(self.annotations.iter().map(|key| (*key, Json::Null))))
+    }
+
     /// The first event at which it runs on an occasion.
-    pub fn event(&self, occasion: Occasion) -> Option<&'static Event> {
+    pub(crate) fn event(&self, occasion: Occasion) -> Option<&'static Event> {
         self.events.iter().copied().filter(|event| event.occasions.contains(&occasion)).min_by_key(|event| event.stage)
     }
 
-    pub fn order_on(&self, occasion: Occasion) -> Option<HookOrder> {
+    pub(crate) fn order_on(&self, occasion: Occasion) -> Option<HookOrder> {
         self.event(occasion).map(|event| HookOrder { stage: event.stage, order: self.order })
     }
 
@@ -82,7 +97,7 @@ impl Hook {
         self.event(Occasion::Upgrade).is_some() || (!is_upgrade && self.event(Occasion::Install).is_some())
     }
 
-    pub fn runs_on_upgrade(&self) -> bool {
+    pub(crate) fn runs_on_upgrade(&self) -> bool {
         self.event(Occasion::Upgrade).or(self.event(Occasion::Failure)).is_some()
     }
 }

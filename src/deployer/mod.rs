@@ -4,19 +4,19 @@ mod annotation;
 mod argo_cd;
 mod flux;
 mod force;
-pub(crate) mod helm;
+pub mod helm;
 mod hook;
 mod kubectl;
 mod name;
-mod reconciler;
 mod tool;
 pub(crate) mod unit;
 
 pub(crate) use annotation::Marker;
-pub(crate) use force::{Force, Forced};
-pub(crate) use hook::{Hook, HookOrder, Occasion, Stage};
+pub use argo_cd::application_of;
+pub use force::{Force, Forced};
+pub use hook::Hook;
+pub(crate) use hook::{HookOrder, Occasion, Stage};
 pub use name::{Applier, Deployer, UnknownDeployer};
-pub(crate) use reconciler::Reconciler;
 use tool::Tool;
 use unit::{Deletes, Options};
 
@@ -24,24 +24,31 @@ use crate::model::{Object, ownership};
 
 /// The tools that may deploy an object: the one that is known, or else each of those that delete things.
 #[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Deployers {
+pub struct Deployers {
     named: Option<Deployer>,
     marked: Option<Deployer>,
-    pub options: Options,
+    pub(crate) options: Options,
 }
 
 /// Whether an object that has left the manifests is deleted.
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) enum Pruning {
+pub enum Pruning {
+    /// No tool deletes it.
     Kept,
     /// The deployer is unknown, and a marker stops all but these.
     Possible(Vec<Deployer>),
     /// Its unit does not prune by itself.
     OnRequest,
+    /// Whichever tool deploys it deletes it.
     Certain,
 }
 
 impl Deployer {
+    /// How a person stops it from undoing their work. None if it acts only when it is run.
+    pub fn pause(self) -> Option<&'static str> {
+        self.tool().pause()
+    }
+
     pub(crate) fn tool(self) -> &'static dyn Tool {
         match self {
             Self::Helm => &helm::Helm,
@@ -54,7 +61,7 @@ impl Deployer {
 
 impl Deployers {
     /// By the marks of the first of these forms of an object that has any. Those of two tools show nothing.
-    pub fn marking<'a>(forms: impl IntoIterator<Item = &'a Object>) -> Self {
+    pub(crate) fn marking<'a>(forms: impl IntoIterator<Item = &'a Object>) -> Self {
         let by_marks = |object| {
             let mut trackers = Deployer::ALL.iter().copied().filter(|deployer| deployer.tool().tracks(object));
             trackers.next().map(|first| trackers.next().is_none().then_some(first))
@@ -63,14 +70,16 @@ impl Deployers {
     }
 
     /// A name outranks the marks, and an earlier name a later one.
-    pub fn or_named(self, deployer: Option<Deployer>) -> Self {
+    pub(crate) fn or_named(self, deployer: Option<Deployer>) -> Self {
         Self { named: self.named.or(deployer), ..self }
     }
 
+    /// The one that is named or, failing that, shown by marks.
     pub fn known(self) -> Option<Deployer> {
         self.named.or(self.marked)
     }
 
+    /// That one, or else each that prunes.
     pub fn possible(self) -> impl Iterator<Item = Deployer> + Clone {
         let is_possible = move |deployer: &Deployer| match self.known() {
             Some(known) => known == *deployer,
@@ -86,11 +95,12 @@ impl Deployers {
         self.known().unwrap_or_else(by_annotation).tool().hook(object)
     }
 
+    /// What would have one of them delete the object and create it again.
     pub fn force(self, manifest: &Object, live: Option<&Object>) -> Option<Force> {
         self.possible().find_map(|deployer| deployer.tool().force(manifest, live, self.options))
     }
 
-    pub fn pruning(self, deployed: &Object, live: &Object) -> Pruning {
+    pub(crate) fn pruning(self, deployed: &Object, live: &Object) -> Pruning {
         let Options { deletes, is_uninstall, .. } = self.options;
         let would =
             |tool: &dyn Tool| if is_uninstall { tool.uninstalls(deployed, live) } else { tool.prunes(deployed, live) };
@@ -108,14 +118,14 @@ impl Deployers {
     }
 
     /// What would stop each of these tools from deleting an object.
-    pub fn keep_markers(self) -> impl Iterator<Item = (Deployer, Marker)> {
+    pub(crate) fn keep_markers(self) -> impl Iterator<Item = (Deployer, Marker)> {
         let marker =
             move |tool: &dyn Tool| if self.options.is_uninstall { tool.uninstall_marker() } else { tool.keep_marker() };
         self.possible().filter_map(move |deployer| Some((deployer, marker(deployer.tool())?)))
     }
 
     /// Whether a live object is somebody else's work so far.
-    pub fn adopts(self, live: &Object) -> bool {
+    pub(crate) fn adopts(self, live: &Object) -> bool {
         let Some(tool) = self.known().map(Deployer::tool) else { return false };
         match ownership::managers(live).as_slice() {
             [] => !tool.tracks(live),
@@ -137,6 +147,12 @@ impl Deployers {
         self.options.forces_conflicts || self.known().is_some_and(is_controller) || manager.ends_with("-controller")
     }
 
+    /// Whether the deployer creates the namespace itself.
+    pub fn creates_namespace(self) -> bool {
+        self.options.creates_namespace
+    }
+
+    /// Whether a field manager is the deployer's, or may be as that is unknown.
     pub fn may_manage(self, manager: &str) -> bool {
         self.known().is_none_or(|deployer| deployer.tool().is_own_manager(manager))
     }
@@ -156,7 +172,7 @@ pub(crate) fn hook_marks(object: &Object) -> [Option<&str>; 2] {
 
 /// Whether a label or annotation says which release an object is of, or when it is deployed. On a claim that takes
 /// another's place it would get that pruned or run as a hook. A marker that keeps an object is none.
-pub(crate) fn is_tracking_mark(key: &str) -> bool {
+pub fn is_tracking_mark(key: &str) -> bool {
     const DOMAINS: [&str; 3] = ["helm.sh", "argoproj.io", "fluxcd.io"];
     let is_marker = |deployer: &Deployer| deployer.tool().keep_marker().is_some_and(|marker| marker.key == key);
     let is_tools = key.split_once('/').is_some_and(|(domain, _)| DOMAINS.iter().any(|own| domain.ends_with(own)));

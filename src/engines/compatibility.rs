@@ -18,7 +18,7 @@ pub(crate) struct Compatibility {
     pub up: Up,
     pub down: Down,
     pub incompatibilities: &'static [Incompatibility],
-    /// The engines whose data it opens, unless a wall stands between.
+    /// The engines whose data it opens, unless an incompatibility stands between.
     pub also_opens: &'static [&'static str],
     /// What the server says when it refuses a step up, and a step down.
     pub too_old: &'static str,
@@ -49,7 +49,7 @@ pub(crate) enum Up {
 
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Down {
-    /// As far as the next wall.
+    /// As far as the next incompatibility.
     Starts,
     /// To another series only until the newer one has been told to use its own features.
     UntilFinalised,

@@ -5,15 +5,17 @@ pub(crate) const BETA_CLASS_ANNOTATION: &str = "volume.beta.kubernetes.io/storag
 
 /// A PersistentVolumeClaim, or one of a StatefulSet's claim templates.
 #[derive(Clone, Copy)]
-pub(crate) struct Claim<'a> {
+pub struct Claim<'a> {
     /// The claim itself, or the StatefulSet.
     pub object: &'a Object,
     json: &'a Json,
     template_position: Option<usize>,
 }
 
+/// The StorageClass that a claim asks for.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum ClassName<'a> {
+pub enum ClassName<'a> {
+    /// By its field, or by the annotation that came before that.
     Named(&'a str),
     /// The claim takes whichever class is the cluster's default.
     Default,
@@ -22,10 +24,12 @@ pub(crate) enum ClassName<'a> {
 }
 
 impl<'a> Claim<'a> {
+    /// None for another kind.
     pub fn of(object: &'a Object) -> Option<Self> {
         object.is(Kind::Claim).then(|| Self { object, json: object.json(), template_position: None })
     }
 
+    /// A StatefulSet's `volumeClaimTemplates`.
     pub fn templates_in(object: &'a Object) -> impl Iterator<Item = Self> + Clone {
         let templates = if object.is(Kind::StatefulSet) { object.at("spec.volumeClaimTemplates").items() } else { &[] };
         templates.iter().enumerate().map(move |(position, json)| Self {
@@ -36,83 +40,89 @@ impl<'a> Claim<'a> {
     }
 
     /// The claim that this object is, or the templates that it holds.
-    pub fn all_in(object: &'a Object) -> impl Iterator<Item = Self> {
+    pub(crate) fn all_in(object: &'a Object) -> impl Iterator<Item = Self> {
         Self::of(object).into_iter().chain(Self::templates_in(object))
     }
 
+    /// The claim, or the template alone.
     pub fn json(self) -> &'a Json {
         self.json
     }
 
-    pub fn name(self) -> &'a str {
+    pub(crate) fn name(self) -> &'a str {
         self.json.at("metadata.name").text().unwrap_or(self.object.name())
     }
 
     /// Where this claim is in its object.
-    pub fn root(self) -> Field {
+    pub(crate) fn root(self) -> Field {
         self.template_position
             .map_or_else(Field::default, |position| Field::at("spec.volumeClaimTemplates").index(position))
     }
 
-    pub fn size_field(self) -> Field {
+    pub(crate) fn size_field(self) -> Field {
         self.root().then("spec.resources.requests.storage")
     }
 
-    pub fn annotation(self, key: &str) -> &'a Json {
+    pub(crate) fn annotation(self, key: &str) -> &'a Json {
         &self.json["metadata"]["annotations"][key]
     }
 
+    /// What it requests.
     pub fn size(self) -> Option<Quantity> {
         Quantity::of(self.json.at("spec.resources.requests.storage"))
     }
 
+    /// What its volume has.
     pub fn capacity(self) -> Option<Quantity> {
         Quantity::of(self.json.at("status.capacity.storage"))
     }
 
     /// What it holds or, until it is bound, asks for.
-    pub fn extent(self) -> Option<Quantity> {
+    pub(crate) fn extent(self) -> Option<Quantity> {
         self.capacity().or(self.size())
     }
 
     /// Such as `PersistentVolumeClaim shop/data (10Gi)`.
-    pub fn with_size(self) -> String {
+    pub(crate) fn with_size(self) -> String {
         self.extent().map_or_else(|| self.to_string(), |size| format!("{self} ({size})"))
     }
 
+    /// As its status says.
     pub fn is_bound(self) -> bool {
         self.json.at("status.phase") == "Bound"
     }
 
     /// The server refuses to grow a claim that is not bound.
-    pub fn can_be_resized(self) -> bool {
+    pub(crate) fn can_be_resized(self) -> bool {
         !matches!(self.json.at("status.phase").text(), Some("Pending" | "Lost")) && !self.object.is_terminating()
     }
 
-    pub fn is_block(self) -> bool {
+    pub(crate) fn is_block(self) -> bool {
         self.json.at("spec.volumeMode") == "Block"
     }
 
+    /// None until it is bound, or where that is only predicted.
     pub fn volume_name(self) -> Option<&'a str> {
         self.json.at("spec.volumeName").text().filter(|name| *name != UNSEEN)
     }
 
     /// Whether a provisioner has yet to make its volume, and so will read its size and modes.
-    pub fn awaits_provisioning(self) -> bool {
+    pub(crate) fn awaits_provisioning(self) -> bool {
         self.volume_name().is_none() && self.json.at("spec.selector").is_empty() && self.class_name() != ClassName::None
     }
 
-    pub fn asks_for(self, mode: &str) -> bool {
+    pub(crate) fn asks_for(self, mode: &str) -> bool {
         self.json.at("spec.accessModes").contains(mode)
     }
 
     /// Whether only one node at a time can use it. A bound claim has its volume's modes, which may be wider.
-    pub fn is_single_node(self) -> bool {
+    pub(crate) fn is_single_node(self) -> bool {
         let granted = self.json.at("status.accessModes");
         let modes = if granted.is_empty() { self.json.at("spec.accessModes") } else { granted };
         !modes.is_empty() && !allows_many_nodes(modes)
     }
 
+    /// The class that it has or will be given.
     pub fn class_name(self) -> ClassName<'a> {
         let annotation = self.annotation(BETA_CLASS_ANNOTATION);
         match if annotation.is_null() { self.json.at("spec.storageClassName") } else { annotation } {
@@ -131,13 +141,14 @@ impl<'a> Claim<'a> {
         error.and_then(|error| error["message"].text().or(error["type"].text())).or(infeasible)
     }
 
+    /// The condition of this type, if it is true.
     pub fn condition(self, name: &str) -> Option<&'a Json> {
         let conditions = self.json.at("status.conditions").items();
         conditions.iter().find(|condition| condition["type"] == name && condition["status"] == "True")
     }
 
     /// The provisioner that the cluster recorded on the claim.
-    pub fn provisioner(self) -> Option<&'a str> {
+    pub(crate) fn provisioner(self) -> Option<&'a str> {
         let keys = ["volume.kubernetes.io/storage-provisioner", "volume.beta.kubernetes.io/storage-provisioner"];
         keys.into_iter().find_map(|key| self.annotation(key).text())
     }

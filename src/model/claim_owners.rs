@@ -38,7 +38,7 @@ impl Kind {
 
 impl Object {
     /// The claims that its controller makes for it.
-    pub(crate) fn series(&self) -> Vec<ClaimSeries> {
+    pub fn series(&self) -> Vec<ClaimSeries> {
         self.kind().and_then(series_of).map_or_else(Vec::new, |series| series(self.json()))
     }
 

@@ -21,15 +21,15 @@ pub(crate) struct MountPoint<'a> {
 }
 
 impl<'a> Workload<'a> {
-    pub fn containers(self) -> impl Iterator<Item = Container<'a>> {
+    pub(crate) fn containers(self) -> impl Iterator<Item = Container<'a>> {
         self.main_containers().chain(self.init_containers())
     }
 
-    pub fn main_containers(self) -> impl Iterator<Item = Container<'a>> {
+    pub(crate) fn main_containers(self) -> impl Iterator<Item = Container<'a>> {
         self.listed("containers")
     }
 
-    pub fn init_containers(self) -> impl Iterator<Item = Container<'a>> {
+    pub(crate) fn init_containers(self) -> impl Iterator<Item = Container<'a>> {
         self.listed("initContainers")
     }
 
@@ -39,12 +39,12 @@ impl<'a> Workload<'a> {
     }
 
     /// The volumes that some container mounts. The kubelet waits for no other.
-    pub fn used_volumes(self) -> BTreeSet<&'a str> {
+    pub(crate) fn used_volumes(self) -> BTreeSet<&'a str> {
         BTreeSet::from_iter(self.containers().flat_map(Container::mount_points).map(|point| point.volume))
     }
 
     /// The claims of those volumes. A fragment of a manifest, without containers, is taken to use them all.
-    pub fn used_claims(self) -> BTreeSet<&'a str> {
+    pub(crate) fn used_claims(self) -> BTreeSet<&'a str> {
         let (used, is_fragment) = (self.used_volumes(), self.containers().next().is_none());
         BTreeSet::from_iter(
             self.claim_volumes().filter(|mount| is_fragment || used.contains(mount.volume)).map(|mount| mount.claim),

@@ -30,7 +30,7 @@ impl DataMount<'_> {
 }
 
 impl<'a> Workload<'a> {
-    pub fn data_mounts(self) -> Vec<DataMount<'a>> {
+    pub(crate) fn data_mounts(self) -> Vec<DataMount<'a>> {
         let shared = self
             .claim_volumes()
             .map(|mount| (mount.volume.to_owned(), (mount.claim.to_owned(), self.mount_field(mount), None)));

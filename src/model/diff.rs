@@ -2,10 +2,11 @@ use super::{Field, Json};
 
 /// A field with different values in two objects. A side that lacks the field is null.
 #[derive(Clone, Debug)]
-pub(crate) struct Difference {
+pub struct Difference {
+    /// Where they differ.
     pub field: Field,
-    pub old: Json,
-    pub new: Json,
+    pub(crate) old: Json,
+    pub(crate) new: Json,
 }
 
 /// The innermost fields under `field` at which two values differ.

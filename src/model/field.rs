@@ -39,7 +39,7 @@ impl Field {
     }
 
     /// The keys of the path, without its list indexes.
-    pub(crate) fn keys(&self) -> Vec<&str> {
+    pub fn keys(&self) -> Vec<&str> {
         let keys = self.0.iter().filter_map(|segment| match segment {
             Segment::Key(key) => Some(key.as_str()),
             Segment::Index(_) => None,

@@ -85,7 +85,7 @@ pub(crate) fn or_default(json: Json, key: &str, default: impl Into<Json>) -> Jso
 }
 
 /// The server drops or refuses unknown keys, so they never make two objects differ.
-pub(crate) fn only(json: &Json, keys: &[&str]) -> Json {
+pub fn only(json: &Json, keys: &[&str]) -> Json {
     Json::map(keys.iter().filter_map(|key| Some((*key, json.get(key)?.clone()))))
 }
 

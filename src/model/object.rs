@@ -5,7 +5,8 @@ use serde_json::Value;
 
 use super::{Edit, Immutable, Json, Kind, kind::group_of};
 
-pub(crate) const PROTECTION: &str = "statewarden/protect";
+/// The label that asks for data to be guarded.
+pub const PROTECTION: &str = "statewarden/protect";
 
 /// A Kubernetes object of any kind. Clones are cheap.
 #[derive(Clone, Debug)]
@@ -56,7 +57,8 @@ impl Object {
         Self { kind: Kind::find(group, json["kind"].text().unwrap_or_default()), json, may_have_placeholders: false }
     }
 
-    pub(crate) fn of_kind(kind: Kind, json: Json) -> Self {
+    /// Takes JSON for an object of this kind, unchecked.
+    pub fn of_kind(kind: Kind, json: Json) -> Self {
         Self { kind: Some(kind), json, may_have_placeholders: false }
     }
 
@@ -116,15 +118,18 @@ impl Object {
         self.json.to_value()
     }
 
-    pub(crate) fn json(&self) -> &Json {
+    /// The whole object.
+    pub fn json(&self) -> &Json {
         &self.json
     }
 
-    pub(crate) fn at(&self, path: &str) -> &Json {
+    /// The value at a dotted path, or null.
+    pub fn at(&self, path: &str) -> &Json {
         self.json.at(path)
     }
 
-    pub(crate) fn is(&self, kind: Kind) -> bool {
+    /// Whether it is of this kind.
+    pub fn is(&self, kind: Kind) -> bool {
         self.kind == Some(kind)
     }
 
@@ -136,11 +141,13 @@ impl Object {
         self.json["apiVersion"].text().unwrap_or_default()
     }
 
-    pub(crate) fn label(&self, key: &str) -> &Json {
+    /// A label's value, or null.
+    pub fn label(&self, key: &str) -> &Json {
         &self.json["metadata"]["labels"][key]
     }
 
-    pub(crate) fn annotation(&self, key: &str) -> &Json {
+    /// An annotation's value, or null.
+    pub fn annotation(&self, key: &str) -> &Json {
         &self.json["metadata"]["annotations"][key]
     }
 
@@ -150,7 +157,8 @@ impl Object {
         text.split(|c: char| c == ',' || c.is_whitespace()).filter(|word| !word.is_empty())
     }
 
-    pub(crate) fn uid(&self) -> Option<&str> {
+    /// None for a manifest.
+    pub fn uid(&self) -> Option<&str> {
         self.at("metadata.uid").text()
     }
 
@@ -169,37 +177,38 @@ impl Object {
     }
 
     /// Whether a pod has run to its end.
-    pub(crate) fn has_finished(&self) -> bool {
+    pub fn has_finished(&self) -> bool {
         matches!(self.at("status.phase").text(), Some("Succeeded" | "Failed"))
     }
 
     /// Whether a StatefulSet deletes the claims of the replicas that it no longer runs.
-    pub(crate) fn deletes_claims_when_scaled(&self) -> bool {
+    pub fn deletes_claims_when_scaled(&self) -> bool {
         self.at("spec.persistentVolumeClaimRetentionPolicy.whenScaled") == "Delete"
     }
 
     /// The namespace and name of the claim that a volume has, had or waits for.
-    pub(crate) fn claim_reference(&self) -> Option<(&str, &str)> {
+    pub fn claim_reference(&self) -> Option<(&str, &str)> {
         self.at("spec.claimRef.namespace").text().zip(self.at("spec.claimRef.name").text())
     }
 
     /// Whether a volume keeps its data when its claim goes.
-    pub(crate) fn is_retained(&self) -> bool {
+    pub fn is_retained(&self) -> bool {
         self.at("spec.persistentVolumeReclaimPolicy") == "Retain"
     }
 
-    pub(crate) fn is_terminating(&self) -> bool {
+    /// Whether it has a `deletionTimestamp`.
+    pub fn is_terminating(&self) -> bool {
         self.at("metadata.deletionTimestamp").text().is_some()
     }
 
     /// Whether a label asks for its data to be guarded. A StatefulSet's claims take their labels from its templates.
-    pub(crate) fn is_protected(&self) -> bool {
+    pub fn is_protected(&self) -> bool {
         let mut marked = self.at("spec.volumeClaimTemplates").items().iter().chain([&self.json]);
         marked.any(|json| json.at("metadata.labels")[PROTECTION].says_true())
     }
 
     /// The owner reference of the controller that manages this object.
-    pub(crate) fn controller(&self) -> Option<&Json> {
+    pub fn controller(&self) -> Option<&Json> {
         self.at("metadata.ownerReferences").items().iter().find(|owner| owner["controller"].is_true())
     }
 
@@ -208,7 +217,8 @@ impl Object {
         self.at("data").is_map() || self.at("stringData").is_map()
     }
 
-    pub(crate) fn with_json(&self, json: Json) -> Self {
+    /// An object of the same kind with other contents.
+    pub fn with_json(&self, json: Json) -> Self {
         Self { json, ..*self }
     }
 

@@ -9,12 +9,12 @@ use super::{Edit, Field, Json, Object};
 const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
 
 /// The manifest that `kubectl apply` recorded.
-pub(crate) fn last_applied(object: &Object) -> Option<Json> {
+pub fn last_applied(object: &Object) -> Option<Json> {
     serde_json::from_slice(object.annotation(LAST_APPLIED).text()?.as_bytes()).ok()
 }
 
 /// The object with a field taken out of that record, so that a manifest without the field leaves it as it is.
-pub(crate) fn forgetting_applied(object: &Object, path: &str) -> Object {
+pub fn forgetting_applied(object: &Object, path: &str) -> Object {
     let Some(manifest) = last_applied(object).filter(|manifest| !manifest.at(path).is_null()) else {
         return object.clone();
     };
@@ -51,7 +51,8 @@ pub(crate) fn main_applier(object: &Object, accepts: impl Fn(&str) -> bool) -> O
         .map(|entry| manager(entry).to_owned())
 }
 
-pub(crate) fn managers(object: &Object) -> Vec<String> {
+/// The name in each entry of `managedFields`.
+pub fn managers(object: &Object) -> Vec<String> {
     managers_where(object, |_| true)
 }
 
@@ -74,7 +75,8 @@ fn owns(entry: &Json, field: &Field) -> bool {
     field.keys().iter().try_fold(&entry["fieldsV1"], |map, key| map.get(&format!("f:{key}"))).is_some()
 }
 
-pub(crate) fn manager(entry: &Json) -> &str {
+/// The name in one.
+pub fn manager(entry: &Json) -> &str {
     entry["manager"].text().unwrap_or_default()
 }
 

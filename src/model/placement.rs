@@ -1,3 +1,5 @@
+//! Selectors, and the nodes that pods may run on.
+
 use super::Json;
 
 const HOSTNAME: &str = "kubernetes.io/hostname";
@@ -53,7 +55,7 @@ fn is_node_key(key: &str) -> bool {
 }
 
 /// Whether a label selector matches these labels. A missing selector matches nothing.
-pub(crate) fn selects(selector: &Json, labels: &Json) -> bool {
+pub fn selects(selector: &Json, labels: &Json) -> bool {
     let meets = |expression: &Json| {
         let value = labels.get(expression["key"].text().unwrap_or_default());
         let listed = value.is_some_and(|value| expression["values"].items().contains(value));

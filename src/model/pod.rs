@@ -7,7 +7,7 @@ const STARTING: [&str; 2] = ["ContainerCreating", "PodInitializing"];
 
 /// A pod as its status shows it.
 #[derive(Clone, Copy)]
-pub(crate) struct Pod<'a>(pub &'a Object);
+pub struct Pod<'a>(pub &'a Object);
 
 impl<'a> Pod<'a> {
     /// Whether it is neither on its way out nor at its end.
@@ -20,29 +20,31 @@ impl<'a> Pod<'a> {
         self.is_alive() && self.0.at("status").is_map() && self.0.condition("Ready")["status"] != "True"
     }
 
-    pub fn unready_since(self) -> Option<SystemTime> {
+    pub(crate) fn unready_since(self) -> Option<SystemTime> {
         self.0.condition("Ready")["lastTransitionTime"].time().or(self.0.created())
     }
 
-    pub fn is_running(self) -> bool {
+    pub(crate) fn is_running(self) -> bool {
         self.0.at("status.phase") == "Running"
     }
 
+    /// None until it is scheduled.
     pub fn node(self) -> Option<&'a str> {
         self.0.at("spec.nodeName").text()
     }
 
     /// Of its StatefulSet's template.
-    pub fn revision(self) -> &'a Json {
+    pub(crate) fn revision(self) -> &'a Json {
         self.0.label("controller-revision-hash")
     }
 
+    /// The names of the claims among its volumes.
     pub fn claims(self) -> impl Iterator<Item = &'a str> {
         Workload::of(self.0).into_iter().flat_map(Workload::mounts).map(|mount| mount.claim)
     }
 
     /// The kubelet's word for why a container fails, such as CrashLoopBackOff.
-    pub fn failure(self) -> Option<&'a str> {
+    pub(crate) fn failure(self) -> Option<&'a str> {
         let lists = ["status.initContainerStatuses", "status.containerStatuses"].map(|path| self.0.at(path).items());
         let mut unready = lists.into_iter().flatten().filter(|status| !status["ready"].is_true());
         unready.find_map(|status| {
@@ -53,13 +55,13 @@ impl<'a> Pod<'a> {
     }
 
     /// The scheduler's words, if it has found no node.
-    pub fn lack_of_node(self) -> Option<&'a str> {
+    pub(crate) fn lack_of_node(self) -> Option<&'a str> {
         let condition = self.0.condition("PodScheduled");
         if condition["status"] == "False" { condition["message"].text().or(condition["reason"].text()) } else { None }
     }
 
     /// The name of the workload that it is a pod of: a Deployment's in place of its ReplicaSet's.
-    pub fn workload_name(self) -> Option<&'a str> {
+    pub(crate) fn workload_name(self) -> Option<&'a str> {
         let owner = self.0.controller()?;
         let name = owner["name"].text()?;
         match name.rsplit_once('-') {

@@ -34,9 +34,11 @@ const BINARY: [&str; 6] = ["Ki", "Mi", "Gi", "Ti", "Pi", "Ei"];
 const DECIMAL: [&str; 10] = ["n", "u", "m", "", "k", "M", "G", "T", "P", "E"];
 
 impl Quantity {
-    pub(crate) const ZERO: Self = Self::bytes(0);
+    /// No bytes.
+    pub const ZERO: Self = Self::bytes(0);
 
-    pub(crate) const fn bytes(bytes: i64) -> Self {
+    /// So many bytes, or so many of whatever is counted.
+    pub const fn bytes(bytes: i64) -> Self {
         Self { thousandths: bytes as i128 * 1000 }
     }
 
@@ -44,7 +46,8 @@ impl Quantity {
         Self::bytes(count << 40)
     }
 
-    pub(crate) fn of(json: &Json) -> Option<Self> {
+    /// Reads a field that holds one, as text or as a number.
+    pub fn of(json: &Json) -> Option<Self> {
         json.scalar()?.parse().ok()
     }
 
@@ -52,7 +55,8 @@ impl Quantity {
         Self { thousandths: self.thousandths.saturating_mul(factor.into()) }
     }
 
-    pub(crate) fn minus(self, other: Self) -> Self {
+    /// The difference, which may be below zero.
+    pub fn minus(self, other: Self) -> Self {
         Self { thousandths: self.thousandths.saturating_sub(other.thousandths) }
     }
 

@@ -6,18 +6,18 @@ use super::{Field, Json, Object};
 
 /// Claims named `<stem>-<ordinal>`.
 #[derive(Clone, Debug)]
-pub(crate) struct ClaimSeries {
+pub struct ClaimSeries {
     /// The part that these claims play in their owner, which stays the same when the owner is renamed.
-    pub role: String,
-    pub stem: String,
+    pub(crate) role: String,
+    pub(crate) stem: String,
     /// Those in use, or none if the controller picks each name's end itself.
-    pub ordinals: Option<Range<i64>>,
+    pub(crate) ordinals: Option<Range<i64>>,
     /// Where the owner declares them.
-    pub field: Field,
+    pub(crate) field: Field,
     /// Whether deleting the owner deletes them.
     pub goes_with_owner: bool,
     /// Whether new ones start with data, from a source or an existing volume.
-    pub is_seeded: bool,
+    pub(crate) is_seeded: bool,
     /// The labels that its controller gives each of them, where those are known.
     pub labels: Option<Json>,
     /// That of its owner, if the owner is stored.
@@ -81,23 +81,24 @@ impl ClaimSeries {
         self.has_replica_on(claim.name()) || (self.ordinal_of(claim.name()).is_some() && is_marked)
     }
 
+    /// That of the claim with this ordinal.
     pub fn name(&self, ordinal: i64) -> String {
         format!("{}-{ordinal}", self.stem)
     }
 
     /// The names of the claims in use, where they can be told.
-    pub fn names(&self) -> impl Iterator<Item = String> {
+    pub(crate) fn names(&self) -> impl Iterator<Item = String> {
         self.ordinals.clone().into_iter().flatten().map(|ordinal| self.name(ordinal))
     }
 
     /// The first claim's name, with `*` for an end that cannot be told.
-    pub fn first(&self) -> String {
+    pub(crate) fn first(&self) -> String {
         self.names().next().unwrap_or_else(|| format!("{}-*", self.stem))
     }
 }
 
 /// The name of a claim or a pod, split into its stem and its ordinal as a controller writes one: `db-01` has none.
-pub(crate) fn split(name: &str) -> Option<(&str, i64)> {
+pub fn split(name: &str) -> Option<(&str, i64)> {
     let (stem, ordinal) = name.rsplit_once('-')?;
     let number: i32 = ordinal.parse().ok()?;
     (number.to_string() == ordinal).then_some((stem, number.into()))
@@ -112,7 +113,8 @@ pub(super) fn is_deleted_by(retention_policy: &Json) -> bool {
     retention_policy["whenDeleted"] == "Delete"
 }
 
-pub(crate) fn name_of(object: &Json) -> &str {
+/// Its `metadata.name`.
+pub fn name_of(object: &Json) -> &str {
     object.at("metadata.name").text().unwrap_or_default()
 }
 

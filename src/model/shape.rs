@@ -69,10 +69,9 @@ impl Object {
         Json::deserialize(parser).map(Self::checked)
     }
 
-    /// The same for a manifest in which a variable or an encrypted value may stand for any field's.
-    #[doc(hidden)]
-    pub fn with_blanks<'de, D: Deserializer<'de>>(parser: D) -> Result<Result<Self, Malformed>, D::Error> {
-        Json::deserialize(parser).map(|json| Self::of_own_kind(json).allowing_placeholders().if_sound())
+    /// Reads a manifest in which a variable or an encrypted value may stand for any field's.
+    pub fn with_placeholders(value: &Value) -> Result<Self, Malformed> {
+        Self::of_own_kind(value.into()).allowing_placeholders().if_sound()
     }
 
     pub(crate) fn checked(json: Json) -> Result<Self, Malformed> {

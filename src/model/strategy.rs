@@ -135,7 +135,7 @@ impl UpdateStrategy {
 
 impl Workload<'_> {
     /// How many of its pods a new template replaces.
-    pub fn rolled_pods(self) -> i64 {
+    pub(crate) fn rolled_pods(self) -> i64 {
         match UpdateStrategy::of(self.object) {
             UpdateStrategy::OnDelete => 0,
             UpdateStrategy::RollingUpdate { partition } => self.replicas().saturating_sub(partition).max(0),
@@ -143,7 +143,7 @@ impl Workload<'_> {
     }
 
     /// How many of them a Deployment or a StatefulSet may stop at once, and the field that says so.
-    pub fn pods_down_at_once(self) -> (i64, &'static str) {
+    pub(crate) fn pods_down_at_once(self) -> (i64, &'static str) {
         let (object, all) = (self.object, self.rolled_pods());
         let (count, field) = match RollingUpdate::of(object) {
             _ if object.at("spec.updateStrategy.type") == "Recreate" => (Some(all), "spec.updateStrategy.type"),

@@ -24,7 +24,8 @@ impl KubeVersion {
         })
     }
 
-    pub(crate) const fn v1(minor: u32, patch: u32) -> Self {
+    /// Version 1.`minor`.`patch`.
+    pub const fn v1(minor: u32, patch: u32) -> Self {
         Self { minor, patch }
     }
 }

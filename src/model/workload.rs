@@ -4,34 +4,38 @@ use super::{Field, Json, Kind, Object, Placement, PodLifetime, kind::Pods, norma
 
 /// An object that runs pods.
 #[derive(Clone, Copy)]
-pub(crate) struct Workload<'a> {
+pub struct Workload<'a> {
+    /// The whole object.
     pub object: &'a Object,
     pods: Pods,
 }
 
 /// A pod's volume that names a claim.
 #[derive(Clone, Copy)]
-pub(crate) struct Mount<'a> {
-    pub volume: &'a str,
+pub struct Mount<'a> {
+    pub(crate) volume: &'a str,
+    /// The claim's name.
     pub claim: &'a str,
-    pub read_only: bool,
+    pub(crate) read_only: bool,
     position: usize,
 }
 
 impl<'a> Workload<'a> {
+    /// None for a kind that runs no pods.
     pub fn of(object: &'a Object) -> Option<Self> {
         Some(Self { object, pods: object.kind()?.traits().pods? })
     }
 
-    pub fn lifetime(self) -> PodLifetime {
+    pub(crate) fn lifetime(self) -> PodLifetime {
         self.pods.lifetime
     }
 
+    /// The spec of its pod template or, for a pod, its own.
     pub fn pod_spec(self) -> &'a Json {
         self.object.at(self.pods.spec)
     }
 
-    pub fn pod_spec_field(self) -> Field {
+    pub(crate) fn pod_spec_field(self) -> Field {
         Field::at(self.pods.spec)
     }
 
@@ -39,31 +43,33 @@ impl<'a> Workload<'a> {
         self.pods.spec.strip_suffix(".spec").map_or(self.object.json(), |path| self.object.at(path))
     }
 
+    /// The labels that go with that spec.
     pub fn pod_labels(self) -> &'a Json {
         self.template().at("metadata.labels")
     }
 
-    pub fn placement(self) -> Placement<'a> {
+    pub(crate) fn placement(self) -> Placement<'a> {
         Placement { pod_spec: self.pod_spec(), labels: self.pod_labels() }
     }
 
+    /// One where it does not say.
     pub fn replicas(self) -> i64 {
         self.object.at("spec.replicas").int().unwrap_or(1)
     }
 
     /// Whether going from `old` to this replaces the pods.
-    pub fn rolls_from(self, old: Self) -> bool {
+    pub(crate) fn rolls_from(self, old: Self) -> bool {
         let (old, new) = (old.template(), self.template());
         old != new && normal::pod_template(old) != normal::pod_template(new)
     }
 
     /// Whether its pods are meant to run for good.
-    pub fn is_long_running(self) -> bool {
+    pub(crate) fn is_long_running(self) -> bool {
         matches!(self.lifetime(), PodLifetime::Replicated | PodLifetime::OnEveryNode)
     }
 
     /// Whether its status shows pods, all of them ready and of the current template.
-    pub fn is_rolled_out(self) -> bool {
+    pub(crate) fn is_rolled_out(self) -> bool {
         let count = |key| self.object.at("status")[key].int().unwrap_or(0);
         let [all, updated, ready] = match self.lifetime() {
             PodLifetime::Replicated => ["replicas", "updatedReplicas", "readyReplicas"].map(count),
@@ -74,13 +80,13 @@ impl<'a> Workload<'a> {
     }
 
     /// Whether it is a Job that has ended, or that its CronJob answers for.
-    pub fn is_spent(self) -> bool {
+    pub(crate) fn is_spent(self) -> bool {
         let has_ended = ["Complete", "Failed"].iter().any(|end| self.object.condition(end)["status"] == "True");
         self.object.is(Kind::Job) && (has_ended || self.object.controller().is_some())
     }
 
     /// Whether it has pods, or will have without being changed.
-    pub fn runs_pods(self) -> bool {
+    pub(crate) fn runs_pods(self) -> bool {
         self.replicas() > 0 && !self.is_spent() && !self.object.at("spec.suspend").is_true()
     }
 
@@ -96,11 +102,11 @@ impl<'a> Workload<'a> {
             || self.object.series().iter().any(|own| own.has_replica_on(claim))
     }
 
-    pub fn pod_annotation(self, key: &str) -> &'a Json {
+    pub(crate) fn pod_annotation(self, key: &str) -> &'a Json {
         &self.template().at("metadata.annotations")[key]
     }
 
-    pub fn has_claims(self) -> bool {
+    pub(crate) fn has_claims(self) -> bool {
         !self.object.at("spec.volumeClaimTemplates").is_empty() || self.claim_volumes().next().is_some()
     }
 
@@ -124,11 +130,11 @@ impl<'a> Workload<'a> {
         })
     }
 
-    pub fn has_volume(self, name: &str) -> bool {
+    pub(crate) fn has_volume(self, name: &str) -> bool {
         self.pod_spec()["volumes"].items().iter().any(|volume| volume["name"] == name)
     }
 
-    pub fn mount_field(self, mount: Mount) -> Field {
+    pub(crate) fn mount_field(self, mount: Mount) -> Field {
         self.pod_spec_field().key("volumes").index(mount.position).then("persistentVolumeClaim.claimName")
     }
 
@@ -139,11 +145,11 @@ impl<'a> Workload<'a> {
     }
 
     /// The name of a StatefulSet's first pod, in which those of its claims end.
-    pub fn first_pod_name(self) -> String {
+    pub(crate) fn first_pod_name(self) -> String {
         format!("{}-{}", self.object.name(), self.ordinals().start)
     }
 
-    pub fn selects_own_pods(self) -> bool {
+    pub(crate) fn selects_own_pods(self) -> bool {
         let selector = self.object.at("spec.selector");
         selector.is_null() || placement::selects(selector, self.pod_labels())
     }

@@ -64,7 +64,8 @@ impl FixAction {
     }
 }
 
-pub(crate) fn is_merged(patch: &Json, target: &Json) -> bool {
+/// Whether a JSON merge patch would leave `target` as it is.
+pub fn is_merged(patch: &Json, target: &Json) -> bool {
     if patch.is_map() { patch.entries().all(|(key, inner)| is_merged(inner, &target[key])) } else { patch == target }
 }
 

@@ -8,13 +8,12 @@ use crate::{
 };
 
 /// Stands in for commands that would reach other objects than those meant.
-pub(crate) const NO_COMMAND: &str =
-    "# No command is shown, as a name in it would be read as a flag or as another argument.";
+pub const NO_COMMAND: &str = "# No command is shown, as a name in it would be read as a flag or as another argument.";
 
 /// Whether a program reads `word` as one name. Quotes only keep it from the shell.
 ///
 /// To kubectl `-a` is a flag, `a/b` a kind and a name, `a,b` a list, and `a=b` and `a-` are edits of a label.
-pub(crate) fn is_one_name(word: &str) -> bool {
+pub fn is_one_name(word: &str) -> bool {
     !word.is_empty() && !word.starts_with('-') && !word.ends_with('-') && !word.contains(['/', ',', '=', '\0'])
 }
 
@@ -82,7 +81,7 @@ fn assignments(labels: &Json) -> String {
 }
 
 /// A word of a shell command. Only a NUL cannot be quoted, and no real name holds one.
-pub(crate) fn quoted(word: &str) -> String {
+pub fn quoted(word: &str) -> String {
     shlex::try_quote(word).map_or_else(|_| "''".to_owned(), Into::into)
 }
 

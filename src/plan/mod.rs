@@ -4,8 +4,8 @@ mod conditions;
 mod kubectl;
 mod step;
 
-pub(crate) use conditions::is_merged;
-pub(crate) use kubectl::{NO_COMMAND, is_one_name, quoted};
+pub use conditions::is_merged;
+pub use kubectl::{NO_COMMAND, is_one_name, quoted};
 pub use step::StepKind;
 pub(crate) use step::{FixAction, FixStep};
 

@@ -34,7 +34,7 @@ pub enum StepKind {
     ReplacePod,
 }
 
-/// One deed to one object.
+/// One action on one object.
 #[derive(Clone, Debug)]
 pub(crate) struct FixStep {
     pub(super) kind: Kind,

@@ -56,14 +56,17 @@ struct Namespace<'a> {
 
 /// Which state of an object is meant.
 #[derive(Clone, Copy)]
-pub(crate) enum Side {
+pub enum Side {
+    /// As it is deployed.
     Before,
+    /// As the upgrade will leave it.
     After,
     /// As another render of the same input has it.
     SecondRender,
 }
 
-pub(crate) type Index<K, V> = BTreeMap<K, Vec<V>>;
+/// Values by a key that several may share.
+pub type Index<K, V> = BTreeMap<K, Vec<V>>;
 
 /// Among a namespace's workloads. A reference in a cell would tie each rule to one lifetime.
 type Position = usize;
@@ -357,12 +360,14 @@ fn former_claims(change: &Change) -> Vec<String> {
     mounts.map(|mount| mount.claim.to_owned()).collect()
 }
 
-pub(crate) fn grouped<K: Ord, V>(pairs: impl Iterator<Item = (K, V)>) -> Index<K, V> {
+/// Keeps the order within each group.
+pub fn grouped<K: Ord, V>(pairs: impl Iterator<Item = (K, V)>) -> Index<K, V> {
     let mut groups = Index::new();
     pairs.for_each(|(key, value)| groups.entry(key).or_default().push(value));
     groups
 }
 
-pub(crate) fn or_empty<T>(items: Option<&Vec<T>>) -> &[T] {
+/// What an [`Index`] has under a key that it may lack.
+pub fn or_empty<T>(items: Option<&Vec<T>>) -> &[T] {
     items.map_or(&[], Vec::as_slice)
 }

@@ -87,11 +87,11 @@ impl Template {
 
 impl Workload<'_> {
     /// Whether a Service's selector can match its pods.
-    pub fn is_selected_by(self, selector: &Json) -> bool {
+    pub(crate) fn is_selected_by(self, selector: &Json) -> bool {
         selector.entries().all(|entry| self.has_pod_label(entry))
     }
 
-    pub fn has_pod_label(self, (key, value): (&str, &Json)) -> bool {
+    pub(crate) fn has_pod_label(self, (key, value): (&str, &Json)) -> bool {
         match key {
             POD_NAME => value.text().and_then(series::split).is_some_and(|(set, _)| set == self.object.name()),
             _ => ADDED_LABELS.contains(&key) || self.pod_labels()[key].scalar() == value.scalar(),

@@ -197,6 +197,11 @@ impl Settings {
         }
     }
 
+    /// Whether the user has turned a rule off.
+    pub fn is_off(&self, rule: &str) -> bool {
+        self.rules.get(rule) == Some(&Action::Off)
+    }
+
     /// What a rule does at admission.
     pub(crate) fn action(&self, rule: &Rule) -> Action {
         rule.action.map_or(Action::Off, |default| self.chosen(rule).unwrap_or(default))

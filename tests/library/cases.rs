@@ -1,9 +1,10 @@
 //! Runs `tests/cases/rules/*.yaml`.
 
 use serde_json::Value;
-use statewarden::{Applier, Edit, Finding, Policy, Rule, Segment, rehearsal::Rehearsal};
+use statewarden::{Applier, Edit, Finding, Policy, Rule, Segment};
 use statewarden_cases::UpgradeCase;
-use statewarden_manifests::{Upgrade, check, rehearse, scan};
+use statewarden_manifests::{Upgrade, check, scan};
+use statewarden_planner::dry_run::ServerCheck;
 
 use crate::{
     live::Live,
@@ -83,8 +84,8 @@ fn findings(case: &UpgradeCase, render: &[Value]) -> Vec<Finding> {
     }
     let mut found = if case.scan { scan(&cluster.objects, &cluster, &settings) } else { check(&upgrade, &settings) };
     if case.refusal.is_some() {
-        let rehearsal = Rehearsal { server: &cluster, forces_conflicts: false, creates_namespace: false };
-        found = rehearse(&[upgrade], |_| true, rehearsal, found, &settings);
+        let server_check = ServerCheck { server: &cluster, forces_conflicts: false, creates_namespace: false };
+        found = server_check.add_to(found, &[upgrade], |_| true, &settings);
     }
     found.into_iter().filter(|finding| finding.rule.id == case.rule).collect()
 }

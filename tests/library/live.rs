@@ -2,11 +2,9 @@
 
 use std::{sync::Arc, time::SystemTime};
 
-use statewarden::{
-    Answer, Cluster, Kind, Object,
-    rehearsal::{Reply, Request, Server},
-};
+use statewarden::{Answer, Cluster, Kind, Object};
 use statewarden_cases::UpgradeCase;
+use statewarden_planner::dry_run::{Reply, Request, Server};
 
 pub struct Live<'a> {
     pub objects: Vec<Object>,
@@ -33,7 +31,7 @@ impl Server for Live<'_> {
         Reply::Done(self.objects.iter().find(|object| object.id() == manifest.id()).cloned())
     }
 
-    fn try_out(&self, manifest: &Object, request: &Request) -> Reply {
+    fn send_dry_run(&self, manifest: &Object, request: &Request) -> Reply {
         let status = self.case.refusal.clone().unwrap();
         let is_forced = matches!(request, Request::Apply { forces: true, .. }) && status["reason"] == "Conflict";
         if manifest.to_value() == self.case.render[0] && !is_forced {

@@ -15,7 +15,7 @@ pub fn sheets() -> Result<Value> {
         .filter(|line| !line.is_empty() && !line.starts_with('#'))
         .map(|line| line.split(' ').collect())
         .collect();
-    let mut sheets = statewarden::engine_sheets();
+    let mut sheets = statewarden::internals::engine_sheets();
     for engine in sheets["engines"].as_array_mut().into_iter().flatten() {
         let names = engine["names"].as_array().cloned().unwrap_or_default();
         let is_its_own = |release: &str| release.split_once(':').is_some_and(|(name, _)| names.contains(&name.into()));

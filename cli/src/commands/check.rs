@@ -23,10 +23,10 @@ const FIX_PASSES: usize = 4;
 pub struct Args {
     #[command(flatten)]
     renders: Renders,
-    /// Objects that exist but are not part of the release, such as claims and classes (repeatable)
+    /// Objects that exist but are not part of the release, such as PVCs and StorageClasses (repeatable)
     #[arg(long, value_name = "PATH")]
     with: Vec<PathBuf>,
-    /// Read what is deployed, and claims and classes, from the cluster
+    /// Read what is deployed, and PVCs and StorageClasses, from the cluster
     #[arg(long)]
     live: bool,
     #[command(flatten)]
@@ -57,10 +57,8 @@ pub fn run(args: &Args) -> Result<Status> {
     job.existing = reader.read(&args.with);
     let write_errors = if args.fix { fix_files(&mut job, || reader.read(&paths)) } else { Vec::new() };
     let migration = terminal::command("migrate", [args.renders.words(&paths), args.cluster.words()].concat());
-    let mut report = job.report(args.asking.rehearsal(live.as_ref())).migrating_by(&migration);
+    let mut report = job.report(args.asking.server_check(live.as_ref())).migrating_by(&migration);
     report.errors.extend(write_errors);
-    // The process is about to end, and freeing tens of thousands of objects one by one would only delay that.
-    std::mem::forget(job);
     if let Some(live) = live {
         report = live.conclude(report)?;
     }

@@ -58,7 +58,7 @@ pub fn run(args: &Args) -> Result<Status> {
             None => notes.push(ONE_RENDER_NOTE.to_owned()),
         }
     }
-    let mut report = job.report(options.ask_server.then(|| helm.rehearsal(&live))).migrating_by(MIGRATE);
+    let mut report = job.report(options.ask_server.then(|| helm.server_check(&live))).migrating_by(MIGRATE);
     report.notes.extend(notes);
     let mut report = live.conclude(report)?;
     report.notes.extend(absence);

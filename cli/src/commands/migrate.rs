@@ -5,12 +5,12 @@ use std::path::PathBuf;
 use anyhow::{Result, ensure};
 use clap::{Parser, Subcommand};
 use statewarden::Settings;
-use statewarden::migration::{Consent, Mapping};
+use statewarden_planner::migration::{Choices, Mapping};
 
 use crate::config::Config;
 use crate::helm::{Helm, Words};
 use crate::live::{self, Live};
-use crate::migrate::{Manner, Session};
+use crate::migrate::{RunOptions, Session};
 use crate::output::today;
 use crate::renders::{Reader, Renders};
 use crate::{Status, terminal};
@@ -35,10 +35,10 @@ const OWN_FLAGS: [&str; 4] = ["--config", "--timeout", "--from", "--map"];
 #[command(args_conflicts_with_subcommands = true, disable_help_subcommand = true)]
 pub struct Args {
     #[command(subcommand)]
-    form: Option<Form>,
+    form: Option<HelmCommand>,
     #[command(flatten)]
     renders: Renders,
-    /// The Helm release that will own a new claim [default: as the objects' marks and labels show]
+    /// The Helm release that will own a new PersistentVolumeClaim (PVC) [default: as the objects' marks and labels show]
     #[arg(long, value_name = "NAME")]
     release: Option<String>,
     /// So that `check --live` can be turned into `migrate` by one word.
@@ -51,7 +51,7 @@ pub struct Args {
 }
 
 #[derive(Subcommand)]
-enum Form {
+enum HelmCommand {
     /// Take the arguments of `helm upgrade` in place of manifests
     #[command(override_usage = HELM_USAGE, disable_help_flag = true)]
     Helm {
@@ -87,12 +87,12 @@ struct Common {
     /// Drop the journal of a migration that cannot go on, and list what it leaves
     #[arg(long, group = "task")]
     forget: bool,
-    /// Say which workload or claim takes the place of which, each as Kind/namespace/name or Kind/name; OLD= for none
+    /// Say which workload or PVC takes the place of which, each as Kind/namespace/name or Kind/name; OLD= for none
     #[arg(long = "map", value_name = "OLD=NEW", conflicts_with = "task")]
     mappings: Vec<Mapping>,
     #[command(flatten)]
-    manner: Manner,
-    /// Move volumes out of claims that have the label statewarden/protect
+    options: RunOptions,
+    /// Move volumes out of PVCs that have the label statewarden/protect
     #[arg(long)]
     allow_protected: bool,
     /// Change hostnames under a program that keeps them in its data
@@ -106,21 +106,21 @@ struct Common {
 }
 
 pub fn run(args: Args) -> Result<Status> {
-    if let Some(Form::Helm { words }) = &args.form {
+    if let Some(HelmCommand::Helm { words }) = &args.form {
         return run_for_helm(Words::new(words));
     }
     let Args { renders, common, cluster, release, .. } = args;
-    let paths = if common.takes_up() { Vec::new() } else { renders.paths(&[])? };
+    let paths = if common.is_about_a_journal() { Vec::new() } else { renders.paths(&[])? };
     let live = Live::connect(&(&cluster).into())?;
-    let session = Session { live: &live, manner: &common.manner, cluster };
-    if common.takes_up() {
+    let session = Session { live: &live, options: &common.options, cluster };
+    if common.is_about_a_journal() {
         return common.take_up(&session, renders.namespace.as_deref());
     }
     let mut settings = common.config.load()?;
     settings.kube_version = live.version();
     let reader = Reader::new(renders.namespace(Some(&live)), &settings)?;
     let job = renders.job(&paths, &reader, Some(&live), settings)?;
-    session.begin(&job, &Consent { release, ..common.consent(&job.settings) }, |_| Ok(()))
+    session.begin(&job, &Choices { release, ..common.choices(&job.settings) }, |_| Ok(()))
 }
 
 fn run_for_helm(mut words: Words) -> Result<Status> {
@@ -128,8 +128,8 @@ fn run_for_helm(mut words: Words) -> Result<Status> {
     let mut helm = Helm::new(words)?;
     let target = helm.target();
     let live = helm.connect()?;
-    let session = Session { live: &live, manner: &common.manner, cluster: target.flags };
-    if common.takes_up() {
+    let session = Session { live: &live, options: &common.options, cluster: target.flags };
+    if common.is_about_a_journal() {
         return common.take_up(&session, helm.namespace().as_deref());
     }
     let (plan, refusal) = match helm.plan(live.version()) {
@@ -146,13 +146,13 @@ fn run_for_helm(mut words: Words) -> Result<Status> {
         (None, Some(names)) => terminal::note(helm.explain_absence(names, namespace)?),
         (None, None) => {}
     }
-    let consent = Consent {
+    let choices = Choices {
         release: plan.release.clone(),
         release_namespace: Some(namespace.to_owned()),
-        ..common.consent(&job.settings)
+        ..common.choices(&job.settings)
     };
-    // Helm names only the first object that it may not take over, and the migration has to mend that very one.
-    session.begin(&job, &consent, |proposal| {
+    // Helm names only the first object that it may not take over, and the migration has to fix that very one.
+    session.begin(&job, &choices, |proposal| {
         let Some(refusal) = &refusal else { return Ok(()) };
         let is_named = |claim: &String| refusal.to_string().contains(&format!("PersistentVolumeClaim {claim:?}"));
         ensure!(proposal.adopted.iter().any(is_named), "{refusal:#}");
@@ -161,7 +161,7 @@ fn run_for_helm(mut words: Words) -> Result<Status> {
 }
 
 impl Common {
-    fn takes_up(&self) -> bool {
+    fn is_about_a_journal(&self) -> bool {
         self.resume || self.abort || self.status || self.forget
     }
 
@@ -171,22 +171,22 @@ impl Common {
             session.abort(journal)
         } else if self.forget {
             session.forget(&journal)
-        } else if self.status || self.manner.dry_run {
+        } else if self.status || self.options.dry_run {
             session.status(journal)
         } else {
             session.resume(journal)
         }
     }
 
-    fn consent(&self, settings: &Settings) -> Consent {
+    fn choices(&self, settings: &Settings) -> Choices {
         let today = today();
-        Consent {
+        Choices {
             protected: self.allow_protected,
             new_hostnames: self.allow_new_hostnames,
             suspended: self.suspended,
             mappings: self.mappings.clone(),
             waivers: settings.waivers.iter().filter(|waiver| !waiver.has_expired(&today)).cloned().collect(),
-            ..Consent::default()
+            ..Choices::default()
         }
     }
 }

@@ -99,7 +99,7 @@ pub fn run(args: &Args) -> Result<Status> {
         comparison: &comparison,
         existing: existing.manifests.objects().iter().map(|object| object.clone().in_namespace("default")).collect(),
         live: live.as_ref().map(|live| live as &dyn Cluster),
-        rehearsal: args.asking.rehearsal(live.as_ref()),
+        server_check: args.asking.server_check(live.as_ref()),
         settings: &settings,
     };
     let (findings, notes) = rendering(|| judge.findings())?;

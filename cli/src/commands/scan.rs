@@ -58,7 +58,7 @@ pub fn run(args: &Args) -> Result<Status> {
     let live = live.listing(scope);
     let lists: Vec<_> = SCANNED
         .into_iter()
-        .filter_map(|kind| live.list(kind, scope.filter(|_| kind.is_namespaced())).found())
+        .filter_map(|kind| live.list(kind, if kind.is_namespaced() { scope } else { None }).found())
         .collect();
     let mut stored = lists.concat();
     stored.retain(|object| scope.is_none_or(|namespace| is_within(object, namespace)));

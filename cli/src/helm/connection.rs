@@ -83,8 +83,8 @@ impl Connection {
     /// A plugin cannot tell whether a lone file in KUBECONFIG came from the flag, so it takes it that it did.
     fn named_kubeconfig(&self) -> Option<PathBuf> {
         let is_named = self.variables.contains_key(KUBECONFIG) || env::var_os("HELM_PLUGIN_NAME").is_some();
-        let list = self.value(KUBECONFIG).filter(|_| is_named)?;
-        (env::split_paths(&list).count() == 1).then(|| list.into())
+        let list = self.value(KUBECONFIG)?;
+        (is_named && env::split_paths(&list).count() == 1).then(|| list.into())
     }
 
     fn value(&self, variable: &str) -> Option<String> {

@@ -11,14 +11,14 @@ use std::env;
 use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result, ensure};
-use statewarden::rehearsal::Rehearsal;
 use statewarden::{Applier, Deployer, KubeVersion, Settings};
 use statewarden_manifests::Source;
+use statewarden_planner::dry_run::ServerCheck;
 
 pub use words::Words;
 
 use self::connection::Connection;
-use self::release::{Listed, Release, baseline};
+use self::release::{DryRunRelease, Listed, baseline};
 use crate::input::Input;
 use crate::job::Job;
 use crate::live::{Live, Target};
@@ -42,7 +42,7 @@ pub struct Helm {
 
 /// The two sides of an upgrade, as YAML with their hooks.
 #[derive(Default)]
-pub struct Plan {
+pub struct HelmUpgrade {
     new: String,
     /// Empty for a first install.
     deployed: String,
@@ -56,7 +56,7 @@ pub struct Plan {
     pub first_install_of: Option<Vec<String>>,
 }
 
-impl Plan {
+impl HelmUpgrade {
     pub fn namespace<'a>(&'a self, live: &'a Live) -> &'a str {
         self.namespace.as_deref().unwrap_or(live.namespace())
     }
@@ -103,10 +103,10 @@ impl Helm {
     }
 
     /// A dry run against the server, with the flags that bear on its answers.
-    pub fn rehearsal<'a>(&self, server: &'a Live) -> Rehearsal<'a> {
+    pub fn server_check<'a>(&self, server: &'a Live) -> ServerCheck<'a> {
         let [forces_conflicts, creates_namespace] =
             ["--force-conflicts", "--create-namespace"].map(|switch| self.words.has_any_switch(&[switch]));
-        Rehearsal { server, forces_conflicts, creates_namespace }
+        ServerCheck { server, forces_conflicts, creates_namespace }
     }
 
     /// The namespace that a flag or a variable names.
@@ -121,9 +121,9 @@ impl Helm {
         can_retry.then(|| Self { words, connection: self.connection.clone(), with_hooks: self.with_hooks })
     }
 
-    pub fn plan(&self, version: KubeVersion) -> Result<Plan> {
+    pub fn plan(&self, version: KubeVersion) -> Result<HelmUpgrade> {
         let release = match self.run(&DRY_RUN, self.words.as_slice()) {
-            Ok(output) => Release::parse(&output)?,
+            Ok(output) => DryRunRelease::parse(&output)?,
             Err(error) if install_lacks_definitions(&error) && !self.words.names_a_stream() => {
                 return self.plan_from_template(version);
             }
@@ -133,7 +133,7 @@ impl Helm {
         let replaces = self.words.has_any_switch(&["--force", "--force-replace"]);
         let notes = replaces.then(|| REPLACEMENT_NOTE.to_owned()).into_iter().collect();
         let first_install_of = (release.revision == 1).then(|| vec![release.name.clone()]);
-        Ok(Plan {
+        Ok(HelmUpgrade {
             new,
             deployed,
             applier: release.applier(),
@@ -149,7 +149,7 @@ impl Helm {
         if self.words.names_a_stream() {
             return Ok(None);
         }
-        Ok(Some(Release::parse(&self.run(&DRY_RUN, self.words.as_slice())?)?.render(self.with_hooks)))
+        Ok(Some(DryRunRelease::parse(&self.run(&DRY_RUN, self.words.as_slice())?)?.render(self.with_hooks)))
     }
 
     /// A note on a release that the namespace lacks, or an error if `-n` was most likely forgotten.
@@ -178,7 +178,7 @@ impl Helm {
         Ok(listed.into_iter().filter(|found| names.contains(&found.name)).map(|found| found.namespace).collect())
     }
 
-    fn deployed_before(&self, release: &Release) -> Result<String> {
+    fn deployed_before(&self, release: &DryRunRelease) -> Result<String> {
         if release.revision == 1 {
             return Ok(String::new());
         }
@@ -194,7 +194,7 @@ impl Helm {
     }
 
     /// A dry run does not install the chart's `crds/`, and then refuses the resources that need them.
-    fn plan_from_template(&self, version: KubeVersion) -> Result<Plan> {
+    fn plan_from_template(&self, version: KubeVersion) -> Result<HelmUpgrade> {
         let mut words = self.words.clone();
         for switch in UPGRADE_SWITCHES {
             words.take_switch(switch);
@@ -203,12 +203,12 @@ impl Helm {
         let (version, hooks) = (format!("--kube-version={version}"), format!("--no-hooks={}", !self.with_hooks));
         let output = self.run(&["template", &version, &hooks], words.as_slice())?;
         let new = output.split_inclusive('\n').skip_while(|line| line.trim_end() != "---").collect();
-        Ok(Plan {
+        Ok(HelmUpgrade {
             new,
             namespace: self.connection.namespace(),
             notes: vec![TEMPLATE_NOTE.into()],
             first_install_of: Some(words.possible_release_names()),
-            ..Plan::default()
+            ..HelmUpgrade::default()
         })
     }
 

@@ -6,7 +6,7 @@ use statewarden::Applier;
 
 /// The revision that a dry run would have stored.
 #[derive(Deserialize)]
-pub struct Release {
+pub struct DryRunRelease {
     pub name: String,
     pub namespace: String,
     #[serde(rename = "version")]
@@ -40,7 +40,7 @@ pub struct Listed {
     pub namespace: String,
 }
 
-impl Release {
+impl DryRunRelease {
     /// Helm reports pulled charts and updated dependencies on standard output too, before its one line of JSON.
     pub fn parse(output: &str) -> Result<Self> {
         let json = output.lines().rfind(|line| line.starts_with('{')).context("Helm's dry run printed no release")?;
@@ -53,8 +53,8 @@ impl Release {
 
     /// The objects, laid out as by `helm template`.
     pub fn render(&self, with_hooks: bool) -> String {
-        let hooks = self.hooks.iter().filter(|_| with_hooks);
-        let documents = hooks.map(|Hook { path, manifest }| format!("---\n# Source: {path}\n{manifest}\n"));
+        let hooks = if with_hooks { &self.hooks[..] } else { &[] };
+        let documents = hooks.iter().map(|Hook { path, manifest }| format!("---\n# Source: {path}\n{manifest}\n"));
         format!("{}\n{}", self.manifest.trim_end(), documents.collect::<String>())
     }
 }

@@ -6,11 +6,12 @@ use http::{Method, StatusCode};
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::Value;
 use statewarden::Object;
-use statewarden::rehearsal::{Reply, Request, Server};
+use statewarden_planner::dry_run::{Reply, Request, Server};
 
-use super::api::{Api, LATER_ANSWERS};
+use super::api::Api;
+use super::client::LATER_ANSWERS;
 use super::resource::{APPLY_PATCH, JSON, MERGE_PATCH, METADATA, Resource, collection_at, holds_payload, segment};
-use super::{Live, link};
+use super::{Live, client};
 
 /// Where a manifest's object is.
 struct Address {
@@ -27,8 +28,8 @@ impl Server for Live {
         reply.unwrap_or(Reply::Lost)
     }
 
-    fn try_out(&self, manifest: &Object, request: &Request) -> Reply {
-        let send = || try_out(&self.api, manifest, request).with_context(|| format!("cannot try out {manifest}"));
+    fn send_dry_run(&self, manifest: &Object, request: &Request) -> Reply {
+        let send = || send_dry_run(&self.api, manifest, request).with_context(|| format!("cannot try out {manifest}"));
         self.attempt(send).unwrap_or(Reply::Lost)
     }
 }
@@ -37,7 +38,8 @@ fn read(api: &Api, manifest: &Object) -> Result<Reply> {
     let Some(address) = Address::of(api, manifest)? else { return not_served(api, manifest) };
     let Some(path) = address.object else { return Ok(Reply::Done(None)) };
     let payload_kind = manifest.kind().filter(|kind| holds_payload(*kind));
-    let reply = api.read(&Resource { path, media_type: if payload_kind.is_some() { METADATA } else { JSON } })?;
+    let reply =
+        api.client.read(&Resource { path, media_type: if payload_kind.is_some() { METADATA } else { JSON } })?;
     if reply.says_object_is_absent() {
         return Ok(Reply::Done(None));
     }
@@ -50,7 +52,7 @@ fn read(api: &Api, manifest: &Object) -> Result<Reply> {
     })))
 }
 
-fn try_out(api: &Api, manifest: &Object, request: &Request) -> Result<Reply> {
+fn send_dry_run(api: &Api, manifest: &Object, request: &Request) -> Result<Reply> {
     let Some(Address { collection, object, body }) = Address::of(api, manifest)? else {
         return not_served(api, manifest);
     };
@@ -72,7 +74,7 @@ fn try_out(api: &Api, manifest: &Object, request: &Request) -> Result<Reply> {
         .uri(format!("{path}?dryRun=All{query}"))
         .header(CONTENT_TYPE, content_type)
         .header(ACCEPT, format!("{METADATA},{JSON}"));
-    let reply = api.link.exchange(request, body.to_string().into_bytes().into(), LATER_ANSWERS)?;
+    let reply = api.client.exchange(request, body.to_string().into_bytes().into(), LATER_ANSWERS)?;
     // A manifest that does not fit its schema, and a webhook that is down, both give a 500.
     let is_verdict = |code: StatusCode| {
         code == StatusCode::INTERNAL_SERVER_ERROR
@@ -88,7 +90,7 @@ fn not_served(api: &Api, manifest: &Object) -> Result<Reply> {
     Ok(Reply::NotServed { has_group: api.has_group(&manifest.id().group)? })
 }
 
-fn refusal(reply: link::Reply) -> Result<Reply> {
+fn refusal(reply: client::Reply) -> Result<Reply> {
     Ok(Reply::Refused(serde_json::to_value(reply.status())?))
 }
 
@@ -98,7 +100,9 @@ impl Address {
         let mut body = manifest.to_value();
         let api_version = body["apiVersion"].as_str().unwrap_or_default().to_owned();
         let Some(served) = api.served(&api_version, &manifest.id().kind)? else { return Ok(None) };
-        if let Some(metadata) = body["metadata"].as_object_mut().filter(|_| !served.namespaced) {
+        if !served.namespaced
+            && let Some(metadata) = body["metadata"].as_object_mut()
+        {
             metadata.remove("namespace");
         }
         let collection = collection_at(&api_version, &served.name, served.namespaced.then_some(manifest.namespace()));

@@ -25,7 +25,7 @@ impl Credential {
     /// Empty for a user without a plugin, or with credentials of their own, which outrank it.
     pub fn of(user: &AuthInfo) -> Result<Self> {
         let has_own = user.token.is_some() || user.token_file.is_some() || user.username.is_some();
-        let Some(plugin) = user.exec.as_ref().filter(|_| !has_own) else { return Ok(Self::default()) };
+        let (Some(plugin), false) = (&user.exec, has_own) else { return Ok(Self::default()) };
         let program = plugin.command.as_deref().context("the kubeconfig's credential plugin has no command")?;
         run(program, plugin).with_context(|| format!("cannot sign in with the credential plugin {program:?}"))
     }

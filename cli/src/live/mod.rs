@@ -1,15 +1,15 @@
 //! A running cluster, as the rules see it.
 
 mod api;
+mod client;
 mod discovery;
 mod dry_run;
-mod gaps;
-mod link;
 mod login;
 mod progress;
 mod proxy;
 mod resource;
 mod target;
+mod unread;
 mod writer;
 
 use std::cell::RefCell;
@@ -24,9 +24,9 @@ use statewarden_manifests::Index;
 pub use target::{Flags, Overrides, Target};
 pub use writer::{Writer, Written};
 
-use self::api::{Api, Refusal};
-use self::gaps::Gaps;
+use self::api::{Api, Read, Refusal};
 use self::resource::holds_payload;
+use self::unread::UnreadKinds;
 use crate::output::Report;
 
 /// A kind in one namespace, or in all.
@@ -40,8 +40,8 @@ pub struct Live {
     kubectl: String,
     lookups: Lookups,
     objects: RefCell<HashMap<(Collection, String), Answer<Object>>>,
-    lists: RefCell<HashMap<Collection, Result<Index, Unknown>>>,
-    gaps: RefCell<Gaps>,
+    lists: RefCell<HashMap<Collection, Answer<Index>>>,
+    unread: RefCell<UnreadKinds>,
     failure: RefCell<Option<Error>>,
 }
 
@@ -62,7 +62,7 @@ impl Live {
             lookups: Lookups::ByName,
             objects: RefCell::default(),
             lists: RefCell::default(),
-            gaps: RefCell::default(),
+            unread: RefCell::default(),
             failure: RefCell::default(),
         })
     }
@@ -74,12 +74,12 @@ impl Live {
 
     /// The namespace of the kubeconfig's context.
     pub fn namespace(&self) -> &str {
-        self.api.link.namespace()
+        self.api.client.namespace()
     }
 
     /// The token that a credential plugin has given, with which another program need not run it again.
     pub fn plugin_token(&self) -> Option<String> {
-        self.api.link.plugin_token()
+        self.api.client.plugin_token()
     }
 
     pub fn version(&self) -> KubeVersion {
@@ -109,9 +109,9 @@ impl Live {
         if let Some(failure) = self.failure.take() {
             return Err(failure.context("the check is incomplete"));
         }
-        let gaps = self.gaps.take();
-        gaps.ensure_judged_were_read()?;
-        report.notes.extend(gaps.notes());
+        let unread = self.unread.take();
+        unread.ensure_judged_were_read()?;
+        report.notes.extend(unread.notes());
         for command in report.findings.iter_mut().flat_map(|located| &mut located.finding.fix.commands) {
             if let Some(arguments) = command.strip_prefix("kubectl ") {
                 *command = format!("{} {arguments}", self.kubectl);
@@ -128,18 +128,16 @@ impl Live {
         request().map_err(|failure| self.failure.replace(Some(failure))).ok()
     }
 
-    fn ask<T: Default>(
-        &self,
-        collection: &Collection,
-        request: impl FnOnce() -> Result<Result<T, Refusal>>,
-    ) -> Result<T, Unknown> {
-        self.attempt(request).ok_or(Unknown::Failed)?.or_else(|refusal| {
-            self.gaps.borrow_mut().record(collection, refusal);
-            match refusal {
-                Refusal::Forbidden => Err(Unknown::Forbidden),
-                Refusal::NotInstalled => Ok(T::default()),
+    /// A kind that is not installed has no objects.
+    fn ask<T>(&self, collection: &Collection, request: impl FnOnce() -> Result<Read<T>>) -> Answer<T> {
+        match self.attempt(request) {
+            None => Answer::Unknown(Unknown::Failed),
+            Some(Read::Done(found)) => Answer::Found(found),
+            Some(Read::Refused(refusal)) => {
+                self.unread.borrow_mut().record(collection, refusal);
+                if refusal == Refusal::Forbidden { Answer::Unknown(Unknown::Forbidden) } else { Answer::Absent }
             }
-        })
+        }
     }
 
     /// Between them, these field selectors take what the rules need of a kind.
@@ -155,22 +153,27 @@ impl Live {
     fn get_by_name(&self, kind: Kind, namespace: &str, name: &str) -> Answer<Object> {
         let collection = collection(kind, Some(namespace));
         let fetch = || match self.ask(&collection, || self.api.get(kind, namespace, name)) {
-            Ok(found) => found.map_or(Answer::Absent, Answer::Found),
-            Err(cause) => Answer::Unknown(cause),
+            Answer::Unknown(cause) => Answer::Unknown(cause),
+            answer => answer.found().flatten().map_or(Answer::Absent, Answer::Found),
         };
         self.objects.borrow_mut().entry((collection.clone(), name.to_owned())).or_insert_with(fetch).clone()
     }
 
     fn in_list<T>(&self, kind: Kind, namespace: Option<&str>, find: impl FnOnce(&Index) -> Answer<T>) -> Answer<T> {
         let fetch = |collection: &Collection| {
-            let part =
-                |selector: &&str| self.ask(collection, || self.api.list(kind, collection.1.as_deref(), selector));
-            let parts: Vec<_> = self.selectors(kind).iter().map(part).collect::<Result<_, _>>()?;
-            Ok(parts.into_iter().flatten().collect())
+            let mut objects = Vec::new();
+            for selector in self.selectors(kind) {
+                match self.ask(collection, || self.api.list(kind, collection.1.as_deref(), selector)) {
+                    Answer::Unknown(cause) => return Answer::Unknown(cause),
+                    answer => objects.extend(answer.found().unwrap_or_default()),
+                }
+            }
+            Answer::Found(Index::from_iter(objects))
         };
         match self.lists.borrow_mut().entry(collection(kind, namespace)).or_insert_with_key(fetch) {
-            Ok(index) => find(index),
-            Err(cause) => Answer::Unknown(*cause),
+            Answer::Found(index) => find(index),
+            Answer::Absent => Answer::Absent,
+            Answer::Unknown(cause) => Answer::Unknown(*cause),
         }
     }
 }
@@ -199,7 +202,7 @@ impl Cluster for Live {
     fn get_judged(&self, kind: Kind, namespace: &str, name: &str) -> Answer<Object> {
         let answer = self.get(kind, namespace, name);
         if answer == Answer::Unknown(Unknown::Forbidden) {
-            self.gaps.borrow_mut().record_judged(kind, namespace);
+            self.unread.borrow_mut().record_judged(kind, namespace);
         }
         answer
     }
@@ -219,5 +222,5 @@ impl Cluster for Live {
 }
 
 fn collection(kind: Kind, namespace: Option<&str>) -> Collection {
-    (kind, namespace.filter(|_| kind.is_namespaced()).map(str::to_owned))
+    (kind, if kind.is_namespaced() { namespace.map(str::to_owned) } else { None })
 }

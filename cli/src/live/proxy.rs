@@ -30,9 +30,12 @@ fn exempts(entry: &str, host: &str, port: u16) -> bool {
     if let Ok(network) = entry.parse::<IpNet>() {
         return address.is_some_and(|address| network.contains(&address));
     }
-    let (name, is_its_port) = match entry.rsplit_once(':').filter(|_| entry.parse::<IpAddr>().is_err()) {
-        Some((name, number)) => (without_brackets(name), number.parse() == Ok(port)),
-        None => (entry, true),
+    let (name, is_its_port) = match entry.rsplit_once(':') {
+        // The colons of an IPv6 address name no port.
+        Some((name, number)) if entry.parse::<IpAddr>().is_err() => {
+            (without_brackets(name), number.parse() == Ok(port))
+        }
+        _ => (entry, true),
     };
     let is_below = |domain: &str| host.strip_suffix(domain).is_some_and(|rest| rest.ends_with('.'));
     let is_its_host = match (address, name.strip_prefix("*.").or(name.strip_prefix('.'))) {

@@ -21,10 +21,6 @@ pub struct Resource {
 }
 
 impl Resource {
-    pub fn version() -> Self {
-        Self { path: "/version".into(), media_type: JSON }
-    }
-
     pub fn object(kind: Kind, namespace: &str, name: &str) -> Option<Self> {
         let path = format!("{}/{}", collection(kind, Some(namespace))?, segment(name)?);
         Some(Self { path, media_type: if holds_payload(kind) { METADATA } else { JSON } })
@@ -63,7 +59,7 @@ pub fn holds_payload(kind: Kind) -> bool {
 }
 
 pub fn collection(kind: Kind, namespace: Option<&str>) -> Option<String> {
-    collection_at(kind.api_version(), kind.plural(), namespace.filter(|_| kind.is_namespaced()))
+    collection_at(kind.api_version(), kind.plural(), if kind.is_namespaced() { namespace } else { None })
 }
 
 pub fn collection_at(api_version: &str, plural: &str, namespace: Option<&str>) -> Option<String> {

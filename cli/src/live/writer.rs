@@ -3,14 +3,15 @@
 use anyhow::{Context, Result};
 use http::header::{ACCEPT, CONTENT_TYPE};
 use http::{Method, Request, StatusCode};
-use kube::client::Body;
+use k8s_openapi::api::authorization::v1::{ResourceAttributes, SelfSubjectAccessReview};
+use k8s_openapi::api::core::v1::Secret;
 use serde_json::{Value, json};
 use statewarden::Kind;
-use statewarden::migration::{FIELD_MANAGER, Verb, Write};
+use statewarden_planner::migration::{FIELD_MANAGER, Verb, Write};
 
-use super::api::{Api, LATER_ANSWERS};
-use super::link::Reply;
-use super::resource::{JSON, MERGE_PATCH, METADATA, METADATA_LIST, Resource, collection};
+use super::api::{Api, Read};
+use super::client::{LATER_ANSWERS, Reply};
+use super::resource::{JSON, MERGE_PATCH, METADATA, Resource, collection};
 
 const ACCESS_REVIEWS: &str = "/apis/authorization.k8s.io/v1/selfsubjectaccessreviews";
 
@@ -33,7 +34,7 @@ impl Writer<'_> {
     }
 
     /// Has the server judge a write, and keep nothing of it.
-    pub fn rehearse(self, namespace: &str, write: &Write) -> Result<Written> {
+    pub fn send_dry_run(self, namespace: &str, write: &Write) -> Result<Written> {
         self.write(namespace, write, true)
     }
 
@@ -60,13 +61,13 @@ impl Writer<'_> {
             .header(CONTENT_TYPE, content_type)
             .header(ACCEPT, format!("{METADATA},{JSON}"));
         let send = || {
-            let reply = self.0.link.exchange(request, body.to_string().into_bytes().into(), LATER_ANSWERS)?;
+            let reply = self.0.client.exchange(request, body.to_string().into_bytes().into(), LATER_ANSWERS)?;
             anyhow::Ok(match (reply.code, reply.status()) {
                 (StatusCode::CONFLICT | StatusCode::NOT_FOUND, Some(status)) => Written::Outdated(status.message),
                 (StatusCode::BAD_REQUEST | StatusCode::FORBIDDEN | StatusCode::UNPROCESSABLE_ENTITY, Some(status)) => {
                     Written::Refused(status.message)
                 }
-                _ => Written::Taken(parsed(reply)?["metadata"].take()),
+                _ => Written::Taken(reply.parsed::<Value>()?["metadata"].take()),
             })
         };
         send().with_context(|| format!("cannot {write}"))
@@ -74,32 +75,33 @@ impl Writer<'_> {
 
     /// Whether RBAC lets the user do this, to one object or to any in the namespace.
     pub fn may(self, verb: &str, kind: Kind, namespace: &str, name: Option<&str>) -> Result<bool> {
-        let namespace = Some(namespace).filter(|_| kind.is_namespaced());
-        let attributes = json!({"verb": verb, "group": kind.group(), "resource": kind.plural(), "namespace": namespace, "name": name});
+        let attributes = ResourceAttributes {
+            verb: Some(verb.into()),
+            group: Some(kind.group().into()),
+            resource: Some(kind.plural().into()),
+            namespace: kind.is_namespaced().then(|| namespace.into()),
+            name: name.map(Into::into),
+            ..ResourceAttributes::default()
+        };
         let review = json!({"spec": {"resourceAttributes": attributes}}).to_string();
         let request = Request::post(ACCESS_REVIEWS).header(CONTENT_TYPE, JSON);
-        let answer = self.0.link.exchange(request, review.into_bytes().into(), LATER_ANSWERS).and_then(parsed);
-        Ok(answer.context("cannot ask what you may do")?["status"]["allowed"] == true)
+        let answer = self.0.client.exchange(request, review.into_bytes().into(), LATER_ANSWERS).and_then(Reply::parsed);
+        let SelfSubjectAccessReview { status, .. } = answer.context("cannot ask what you may do")?;
+        Ok(status.is_some_and(|status| status.allowed))
     }
 
     /// A Secret with its data, which the rules never get to see.
-    pub fn secret(self, namespace: &str, name: &str) -> Result<Option<Value>> {
+    pub fn secret(self, namespace: &str, name: &str) -> Result<Option<Secret>> {
         let Some(resource) = Resource::object(Kind::Secret, namespace, name) else { return Ok(None) };
-        let reply =
-            self.0.link.exchange(Request::get(resource.path).header(ACCEPT, JSON), Body::empty(), LATER_ANSWERS)?;
-        if reply.says_object_is_absent() { Ok(None) } else { parsed(reply).map(Some) }
+        let reply = self.0.client.read(&Resource { media_type: JSON, ..resource })?;
+        if reply.says_object_is_absent() { Ok(None) } else { reply.parsed().map(Some) }
     }
 
     /// The namespaces that have a Secret of this name.
     pub fn namespaces_with_secret(self, name: &str) -> Result<Vec<String>> {
-        let request =
-            Request::get(format!("/api/v1/secrets?fieldSelector=metadata.name%3D{name}")).header(ACCEPT, METADATA_LIST);
-        let list = parsed(self.0.link.exchange(request, Body::empty(), LATER_ANSWERS)?)?;
-        let namespace = |item: &Value| Some(item["metadata"]["namespace"].as_str()?.to_owned());
-        Ok(list["items"].as_array().into_iter().flatten().filter_map(namespace).collect())
+        Ok(match self.0.list(Kind::Secret, None, &format!("metadata.name={name}"))? {
+            Read::Done(secrets) => secrets.iter().map(|secret| secret.namespace().to_owned()).collect(),
+            Read::Refused(_) => Vec::new(),
+        })
     }
-}
-
-fn parsed(reply: Reply) -> Result<Value> {
-    reply.parsed()
 }

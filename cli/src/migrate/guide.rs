@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 
 use anyhow::Result;
-use statewarden::migration::{Migration, Migrations, Stage};
+use statewarden_planner::migration::{Migration, Migrations, Stage};
 
 use super::{Session, say};
 use crate::terminal;
@@ -40,12 +40,12 @@ pub fn noun(migrations: &Migrations) -> &'static str {
 
 impl Session<'_> {
     /// What is down, as far as the cluster can be read, and then what to do.
-    pub(super) fn state_and_ways_on(&self, migrations: &Migrations) -> String {
+    pub(super) fn state_and_next_steps(&self, migrations: &Migrations) -> String {
         let (outages, stage) = match self.live.afresh(|live| (migrations.outages(live), migrations.survey(live))) {
             Ok((Ok(outages), (_, stage, _))) => (outages, stage),
             _ => (vec!["The cluster cannot be read, so pods may be stopped.".to_owned()], Stage::BeforeDeploy),
         };
-        outages.into_iter().chain([self.ways_on(migrations, stage)]).collect::<Vec<_>>().join("\n")
+        outages.into_iter().chain([self.next_steps(migrations, stage)]).collect::<Vec<_>>().join("\n")
     }
 
     pub(super) fn loose_ends(&self, migrations: &Migrations) -> Vec<String> {
@@ -58,7 +58,7 @@ impl Session<'_> {
     }
 
     /// What the user can do with a migration that has not ended.
-    pub(super) fn ways_on(&self, migrations: &Migrations, stage: Stage) -> String {
+    pub(super) fn next_steps(&self, migrations: &Migrations, stage: Stage) -> String {
         let command = |task: &str| {
             let words = [task, "-n", migrations.parts()[0].namespace()].map(str::to_owned);
             terminal::command("migrate", words.into_iter().chain(self.cluster.words()))

@@ -8,11 +8,9 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail, ensure};
-use base64::Engine;
-use base64::prelude::BASE64_STANDARD;
 use serde_json::{Value, json};
 use statewarden::Kind;
-use statewarden::migration::{Migration, Migrations, Verb, Write};
+use statewarden_planner::migration::{Migration, Migrations, Verb, Write};
 
 use crate::live::{Writer, Written};
 use crate::terminal::replace_line;
@@ -129,14 +127,15 @@ impl<'a> Journal<'a> {
     pub fn read(writer: Writer<'a>, namespace: &str) -> Result<Option<Self>> {
         let read = || {
             let Some(secret) = writer.secret(namespace, NAME)? else { return Ok(None) };
-            let entry = |key: &str| String::from_utf8(BASE64_STANDARD.decode(secret["data"][key].as_str()?).ok()?).ok();
+            let entry = |key: &str| String::from_utf8(secret.data.as_ref()?.get(key)?.0.clone()).ok();
             let version = entry("version").context("it has no key \"version\"")?;
             ensure!(
                 VERSIONS.contains(&version.as_str()),
                 "its format has version {version:?}: use the statewarden that wrote it, or a newer one"
             );
             let (plan, done) = entry("plan").zip(entry("done").and_then(|done| done.parse().ok())).unwrap_or_default();
-            let (seen, beat) = (preconditions(&secret["metadata"]), entry("beat").and_then(|beat| beat.parse().ok()));
+            let (seen, beat) =
+                (preconditions(&json!(secret.metadata)), entry("beat").and_then(|beat| beat.parse().ok()));
             Ok(Some(Self { seen, beat, plan, done, ..Self::new(writer, namespace) }))
         };
         read().with_context(|| format!("cannot read the journal, Secret {namespace}/{NAME}"))

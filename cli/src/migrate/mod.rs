@@ -12,7 +12,7 @@ use std::time::Duration;
 
 use anyhow::{Result, anyhow, bail, ensure};
 use statewarden::Kind;
-use statewarden::migration::{Consent, Migrations, Proposal, Stage};
+use statewarden_planner::migration::{Choices, Migrations, Proposal, Stage};
 
 use self::guide::noun;
 use self::journal::{Journal, Journals};
@@ -25,7 +25,7 @@ use crate::terminal::{self, printable};
 
 /// How a run deals with its user.
 #[derive(clap::Args)]
-pub struct Manner {
+pub struct RunOptions {
     /// Show the plan and check it, but change nothing
     #[arg(long, conflicts_with = "yes")]
     pub dry_run: bool,
@@ -39,22 +39,22 @@ pub struct Manner {
 
 pub struct Session<'a> {
     pub live: &'a Live,
-    pub manner: &'a Manner,
+    pub options: &'a RunOptions,
     /// For the commands that it prints.
     pub cluster: Flags,
 }
 
 impl<'a> Session<'a> {
     /// `vet` may turn the proposal down for reasons of the caller's own.
-    pub fn begin(&self, job: &Job, consent: &Consent, vet: impl FnOnce(&Proposal) -> Result<()>) -> Result<Status> {
+    pub fn begin(&self, job: &Job, choices: &Choices, vet: impl FnOnce(&Proposal) -> Result<()>) -> Result<Status> {
         if !job.errors().is_empty() {
             job.errors().iter().for_each(terminal::error);
             bail!("nothing was changed, as some input could not be read");
         }
         self.ensure_none_is_open(job)?;
-        let mut proposal = self.live.afresh(|_| job.proposal(consent))?;
+        let mut proposal = self.live.afresh(|live| job.proposal(live, choices))?;
         vet(&proposal)?;
-        if self.is_opposed(job, &mut proposal)? {
+        if self.report_objections(job, &mut proposal)? {
             say("Nothing was changed.")?;
             return Ok(Status::Findings);
         }
@@ -63,9 +63,9 @@ impl<'a> Session<'a> {
             say(if proposal.warnings.is_empty() {
                 "Nothing to migrate."
             } else {
-                "\nNo volume is moved: each new claim starts empty, or from its own source."
+                "\nNo volume is moved: each new PVC starts empty, or from its own source."
             })?;
-            if job.deployed.is_blank() {
+            if job.deployed.is_empty() {
                 terminal::note(
                     "a renamed workload shows only beside the render that is deployed: give that with --from",
                 );
@@ -104,7 +104,7 @@ impl<'a> Session<'a> {
         }
         obstacle.iter().try_for_each(say)?;
         if self.live.afresh(|live| now.ensure_is_for(live))?.is_ok() {
-            say(self.state_and_ways_on(&now))?;
+            say(self.state_and_next_steps(&now))?;
         }
         Ok(Status::Clean)
     }
@@ -130,7 +130,7 @@ impl<'a> Session<'a> {
         let remains = match journal.migration() {
             Ok(migration) => self.live.afresh(|live| migration.remains(live))??,
             Err(_) => {
-                vec!["The journal is damaged. Look for retained volumes and Lost claims: statewarden scan".into()]
+                vec!["The journal is damaged. Look for retained volumes and Lost PVCs: statewarden scan".into()]
             }
         };
         say(format!(
@@ -169,23 +169,22 @@ impl<'a> Session<'a> {
             {
                 let open = Journals::beside(journal)?.migrations;
                 self.live.afresh(|live| open.ensure_is_for(live))??;
-                let ways_on = self.state_and_ways_on(&open);
-                bail!("a {} is under way in namespace {namespace}, and has to end first.\n{ways_on}", noun(&open));
+                let next_steps = self.state_and_next_steps(&open);
+                bail!("a {} is under way in namespace {namespace}, and has to end first.\n{next_steps}", noun(&open));
             }
         }
         Ok(())
     }
 
     /// Says what stands in the way of a proposal, and returns whether anything does.
-    fn is_opposed(&self, job: &Job, proposal: &mut Proposal) -> Result<bool> {
+    fn report_objections(&self, job: &Job, proposal: &mut Proposal) -> Result<bool> {
         let mut report = self.live.conclude(job.report_of(std::mem::take(&mut proposal.findings)))?;
         report.notes.clear();
         let mut objections: Vec<_> = proposal.refusals.iter().map(ToString::to_string).collect();
         if !report.findings.is_empty() {
             Output::TEXT.print(&report)?;
             objections.push(
-                "No migration mends that: the deploy would have this error all the same. Mend it or waive it first."
-                    .to_owned(),
+                "No migration fixes that: the deploy would still have this error. Fix it or waive it first.".to_owned(),
             );
         }
         if objections.is_empty() {
@@ -204,11 +203,11 @@ impl<'a> Session<'a> {
     /// Shows what to mind. Returns how the run ends, unless it is to go ahead.
     fn unless_agreed(&self, warnings: &[String], must_ask: bool) -> Result<Option<Status>> {
         warnings.iter().try_for_each(|warning| say(format!("* {warning}")))?;
-        if self.manner.dry_run {
+        if self.options.dry_run {
             say("\nThis was a dry run: nothing was changed.")?;
             return Ok(Some(Status::Clean));
         }
-        if must_ask && !self.manner.yes && !question::ask()? {
+        if must_ask && !self.options.yes && !question::ask()? {
             say("Nothing was changed.")?;
             return Ok(Some(Status::Findings));
         }
@@ -216,16 +215,16 @@ impl<'a> Session<'a> {
     }
 
     fn run(&self, mut journals: Journals) -> Result<Status> {
-        let stop = runner::run(&mut journals, self.live, self.manner.timeout);
+        let stop = runner::run(&mut journals, self.live, self.options.timeout);
         let migrations = &journals.migrations;
         let stop = stop.map_err(|error| {
-            let (noun, ways_on) = (noun(migrations), self.state_and_ways_on(migrations));
-            anyhow!("{error:#}\nThe {noun} has stopped, and no volume was deleted.\n{ways_on}")
+            let (noun, next_steps) = (noun(migrations), self.state_and_next_steps(migrations));
+            anyhow!("{error:#}\nThe {noun} has stopped, and no volume was deleted.\n{next_steps}")
         })?;
         say("")?;
         self.loose_ends(migrations).iter().try_for_each(|loose_end| say(format!("* {loose_end}")))?;
         say(match stop {
-            Stop::AtDeploy => self.ways_on(migrations, Stage::AtDeploy),
+            Stop::AtDeploy => self.next_steps(migrations, Stage::AtDeploy),
             Stop::AtEnd => self.ending(migrations),
         })?;
         Ok(Status::Clean)

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use statewarden::Kind;
-use statewarden::migration::{DryRun, Migration, Migrations, Proposal, Verb, Write};
+use statewarden_planner::migration::{DryRun, Migration, Migrations, Proposal, Verb, Write};
 
 use super::journal::{self, Journal};
 use crate::live::{Writer, Written};
@@ -47,7 +47,7 @@ fn missing_in(migration: &Migration, writer: Writer) -> Result<Option<String>> {
 
 /// The server looks for a namesake last, so one that is in the way shows that all else passed.
 fn refusal(DryRun { namespace, write, has_namesake }: &DryRun, writer: Writer) -> Result<Option<String>> {
-    Ok(match writer.rehearse(namespace, write)? {
+    Ok(match writer.send_dry_run(namespace, write)? {
         Written::Taken(_) | Written::Outdated(_) => None,
         Written::Refused(reason) if *has_namesake && exceeds_quota(&reason) => None,
         // The policy asks for the volume to be retained, which by then it is.

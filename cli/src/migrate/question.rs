@@ -9,7 +9,9 @@ use anyhow::{Result, bail};
 pub fn ask() -> Result<bool> {
     let mut keyboard: Box<dyn BufRead> = if io::stdin().is_terminal() {
         Box::new(io::stdin().lock())
-    } else if let Some(terminal) = io::stderr().is_terminal().then(|| File::open("/dev/tty").ok()).flatten() {
+    } else if io::stderr().is_terminal()
+        && let Ok(terminal) = File::open("/dev/tty")
+    {
         Box::new(BufReader::new(terminal))
     } else {
         bail!(

@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Result, bail, ensure};
 use signal_hook::consts::{SIGINT, SIGTERM};
-use statewarden::migration::{Next, Wait, Write};
+use statewarden_planner::migration::{Next, Wait, Write};
 
 use super::journal::Journals;
 use super::preflight::awaits_quota;
@@ -45,7 +45,7 @@ pub fn run(journals: &mut Journals, live: &Live, limit: Duration) -> Result<Stop
 }
 
 fn take_steps(journals: &mut Journals, live: &Live, limit: Duration) -> Result<Stop> {
-    let (is_interrupted, mut patience) = (catch_interrupts()?, Patience::new(limit));
+    let (is_interrupted, mut backoff) = (catch_interrupts()?, Backoff::new(limit));
     let (mut sent, mut named): (Vec<Write>, _) = (Vec::new(), HashSet::new());
     loop {
         ensure!(!is_interrupted.load(Ordering::Relaxed), "interrupted");
@@ -60,30 +60,30 @@ fn take_steps(journals: &mut Journals, live: &Live, limit: Duration) -> Result<S
                 replace_line("");
                 say(format!("[{place}{done}/{}] {}", steps.len(), steps.nth(done - 1).unwrap_or_default()))?;
                 remark.iter().for_each(terminal::note);
-                (patience, sent) = (Patience::new(limit), Vec::new());
+                (backoff, sent) = (Backoff::new(limit), Vec::new());
             }
             Next::Wait(Wait { what, troubles }) => {
                 for trouble in troubles.into_iter().filter(|trouble| named.insert(trouble.clone())) {
                     replace_line("");
                     terminal::warning(trouble);
                 }
-                patience.wait(&what)?;
+                backoff.wait(&what)?;
             }
             Next::Write(write) => {
                 if sent.iter().filter(|earlier| (earlier.kind, &earlier.name) == (write.kind, &write.name)).count()
                     > MOST_WRITES
                 {
-                    patience.wait(&format!("the request to {write} to take effect"))?;
+                    backoff.wait(&format!("the request to {write} to take effect"))?;
                 }
                 journals.save_for(index)?;
                 match live.writer().send(journals.migrations.parts()[index].namespace(), &write)? {
                     Written::Taken(_) => {
                         sent.push(write);
-                        patience.pause = FIRST_PAUSE;
+                        backoff.pause = FIRST_PAUSE;
                     }
                     Written::Refused(reason) if !awaits_quota(&write, &reason) => bail!("cannot {write}: {reason}"),
                     Written::Outdated(reason) | Written::Refused(reason) => {
-                        patience.wait(&format!("a chance to {write} ({reason})"))?
+                        backoff.wait(&format!("a chance to {write} ({reason})"))?
                     }
                 }
             }
@@ -103,14 +103,14 @@ fn catch_interrupts() -> Result<Arc<AtomicBool>> {
 }
 
 /// For one step.
-struct Patience {
+struct Backoff {
     limit: Duration,
     since: Instant,
     pause: Duration,
     has_told: bool,
 }
 
-impl Patience {
+impl Backoff {
     fn new(limit: Duration) -> Self {
         Self { limit, since: Instant::now(), pause: FIRST_PAUSE, has_told: false }
     }

@@ -55,8 +55,11 @@ fn group(located: &LocatedFinding) -> Group<'_> {
     }
     if let Some(related) = &finding.related {
         // Alone, the related place would read as the one at fault.
-        let location =
-            located.related.as_ref().filter(|_| has_excerpt(&located.location) && has_excerpt(&located.related));
+        let location = if has_excerpt(&located.location) && has_excerpt(&located.related) {
+            located.related.as_ref()
+        } else {
+            None
+        };
         match location {
             Some(location) => places.push(place(location, AnnotationKind::Context, &related.label)),
             None => {

@@ -4,9 +4,9 @@ use std::cmp::Reverse;
 use std::collections::{HashMap, HashSet};
 
 use anyhow::Result;
-use statewarden::rehearsal::Rehearsal;
 use statewarden::{Finding, Object, ObjectId, Settings, Severity};
-use statewarden_manifests::{LocatedFinding, Upgrade, check_together, rehearse};
+use statewarden_manifests::{LocatedFinding, Upgrade, check_together};
+use statewarden_planner::dry_run::ServerCheck;
 use statewarden_render::{Cluster, Comparison, ReleaseDiff, Renderer};
 
 use super::allow::NOT_CHECKED;
@@ -23,7 +23,7 @@ pub struct Judge<'a> {
     /// What `--with` gives.
     pub existing: Vec<Object>,
     pub live: Option<&'a dyn statewarden::Cluster>,
-    pub rehearsal: Option<Rehearsal<'a>>,
+    pub server_check: Option<ServerCheck<'a>>,
     pub settings: &'a Settings,
 }
 
@@ -88,12 +88,12 @@ impl Judge<'_> {
             findings.retain(|finding| !earlier.contains(&key_of(finding)) || is_triggered(finding));
         }
         unknowns::soften_uncertain(&mut findings, &upgrades, &self.existing, self.live_for(cluster), &check);
-        if let Some(rehearsal) = self.rehearsal
+        if let Some(server_check) = self.server_check
             && cluster.is_deployed
         {
             // The server is asked only about what the change edits.
             findings =
-                rehearse(&upgrades, |object| !is_untouched(cluster, &object.id()), rehearsal, findings, self.settings);
+                server_check.add_to(findings, &upgrades, |object| !is_untouched(cluster, &object.id()), self.settings);
             let is_guessed =
                 |id: &ObjectId| cluster.find(id).and_then(|(_, [_, new])| new.as_ref()).is_some_and(unknowns::has_any);
             findings

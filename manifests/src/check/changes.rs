@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use statewarden::{Answer, Change, Cluster, Deploy, Interest, Kind, Object, ObjectId, Settings};
+use statewarden::{Answer, Change, Cluster, Deploy, Kind, Object, ObjectId, Settings, internals::Interest};
 
 use super::generated;
 use super::layered::{Layered, OutsideInput};
@@ -15,7 +15,7 @@ pub(super) fn of(upgrades: &[Upgrade], cluster: &dyn Cluster, settings: &Setting
     let deployed = upgrades.iter().flat_map(|upgrade| upgrade.deployed);
     let classes = deployed.filter(|object| object.kind() == Some(Kind::StorageClass));
     let with_deployed_classes = Layered::new(cluster, classes.cloned(), []);
-    let deploy = |upgrade: &Upgrade| upgrade.deploy(&with_deployed_classes, settings);
+    let deploy = |upgrade: &Upgrade| upgrade.deploy_to(&with_deployed_classes, settings);
 
     let mut removals = Removals::default();
     let uninstalled: Vec<_> = upgrades.iter().map(|upgrade| removals.add(upgrade, deploy(upgrade), cluster)).collect();

@@ -40,7 +40,7 @@ impl<'a> Upgrade<'a> {
         }
     }
 
-    pub(super) fn deploy<'c>(&self, cluster: &'c dyn Cluster, settings: &Settings) -> Deploy<'c> {
+    pub(super) fn deploy_to<'c>(&self, cluster: &'c dyn Cluster, settings: &Settings) -> Deploy<'c> {
         let deploy = Deploy::new(cluster, settings).by(self.deployer).applying(self.applier);
         self.unit.map_or(deploy, |unit| deploy.under(unit))
     }

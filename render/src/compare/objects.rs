@@ -23,11 +23,7 @@ pub(super) fn readable(rendered: &Value, other: Option<&Value>, is_deployed: boo
         |value: &Value| data::is_encrypted(value) || value.as_str().is_some_and(|text| text.contains(UNKNOWN));
     let mut filled = Vec::new();
     loop {
-        let read = if is_deployed {
-            Object::from_value(&value)
-        } else {
-            Object::with_blanks(&value).unwrap_or_else(|_| Object::from_value(&value))
-        };
+        let read = if is_deployed { Object::from_value(&value) } else { Object::with_placeholders(&value) };
         let malformed = match read {
             Err(malformed) => malformed,
             object => return object,

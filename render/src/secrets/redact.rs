@@ -70,7 +70,10 @@ impl Redaction {
     }
 
     fn add_secret(&mut self, secret: &str) {
-        if secret.starts_with(UNKNOWN) || statewarden::is_encrypted(secret) || matches!(secret, "" | "true" | "false") {
+        if secret.starts_with(UNKNOWN)
+            || statewarden::internals::is_encrypted(secret)
+            || matches!(secret, "" | "true" | "false")
+        {
             return;
         }
         self.pieces.extend(secret.split(is_separator).filter(|piece| piece.len() > 1).map(str::to_owned));

@@ -33,7 +33,8 @@ const LATER_FIELDS: [(&str, u32); 8] = [
     ("spec.volumeAttributesClassName", 34),
 ];
 
-pub(crate) fn refused_edits(old: &Object, new: &Object, version: KubeVersion) -> Vec<Difference> {
+/// The differences for which a server of this version refuses an update.
+pub fn refused_edits(old: &Object, new: &Object, version: KubeVersion) -> Vec<Difference> {
     let [old, new] = &[old, new].map(|object| as_kept(object, version));
     let pair = Pair { old: old.at("spec"), new: new.at("spec") };
     match new.immutable() {
@@ -63,7 +64,7 @@ pub(crate) fn refuses_shrink(old: Claim, new: Claim, version: KubeVersion) -> bo
 /// Whether the server is sure to answer an update with 422, on which a forcing deployer deletes the object.
 ///
 /// Growth in a class that cannot expand is a 403, and does not count.
-pub(crate) fn is_invalid(old: &Object, new: &Object, version: KubeVersion) -> bool {
+pub fn is_invalid(old: &Object, new: &Object, version: KubeVersion) -> bool {
     let is_bad_resize = Claim::of(old)
         .zip(Claim::of(new))
         .is_some_and(|(old, new)| refuses_shrink(old, new, version) || (!old.is_bound() && new.size() > old.size()));

@@ -18,8 +18,10 @@ type Entry = (CompactString, Json);
 
 static NULL: Json = Json::Null;
 
+/// Any JSON value. Indexing it with a key that it lacks gives null.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub(crate) enum Json {
+#[expect(missing_docs, reason = "these are JSON's types")]
+pub enum Json {
     #[default]
     Null,
     Bool(bool),
@@ -54,14 +56,17 @@ impl Json {
         path.split('.').try_fold(self, Json::get).unwrap_or(&NULL)
     }
 
+    /// Whether it is null or missing.
     pub fn is_null(&self) -> bool {
         matches!(self, Self::Null)
     }
 
+    /// Whether it is a map, even an empty one.
     pub fn is_map(&self) -> bool {
         matches!(self, Self::Map(_))
     }
 
+    /// Whether it is `true`, without quotes.
     pub fn is_true(&self) -> bool {
         matches!(self, Self::Bool(true))
     }
@@ -83,6 +88,7 @@ impl Json {
         }
     }
 
+    /// A whole number.
     pub fn int(&self) -> Option<i64> {
         let Self::Number(number) = self else { return None };
         // Helm prints large numbers as floats, and Kubernetes reads whole ones as integers.
@@ -107,10 +113,12 @@ impl Json {
         }
     }
 
+    /// An RFC 3339 timestamp.
     pub fn time(&self) -> Option<SystemTime> {
         humantime::parse_rfc3339(self.text().filter(|text| text.is_ascii())?).ok()
     }
 
+    /// Empty unless it is a list.
     pub fn items(&self) -> &[Json] {
         match self {
             Self::List(items) => items,
@@ -118,6 +126,7 @@ impl Json {
         }
     }
 
+    /// In the order of their keys. Empty unless it is a map.
     pub fn entries(&self) -> impl Iterator<Item = (&str, &Json)> {
         let entries: &[_] = match self {
             Self::Map(entries) => entries,
@@ -126,15 +135,16 @@ impl Json {
         entries.iter().map(|(key, value)| (key.as_str(), value))
     }
 
-    pub fn contains(&self, text: &str) -> bool {
+    pub(crate) fn contains(&self, text: &str) -> bool {
         self.items().iter().any(|item| item == text)
     }
 
-    pub fn equals_but_for(&self, other: &Json, key: &str) -> bool {
+    pub(crate) fn equals_but_for(&self, other: &Json, key: &str) -> bool {
         let is_other = |(own, _): &(&str, &Json)| *own != key;
         self.entries().filter(is_other).eq(other.entries().filter(is_other))
     }
 
+    /// The tree of [`Json::Unparsed`] text. Any other value is returned as it is.
     pub fn parsed(&self) -> Json {
         match self {
             Self::Unparsed(raw) => serde_json::from_slice(raw.as_bytes()).unwrap_or_default(),
@@ -153,7 +163,7 @@ impl Json {
     }
 
     /// A copy with the value at `path` set, making any missing parent maps, or removed.
-    pub fn replaced(&self, path: &[Segment], value: Option<Json>) -> Json {
+    pub(crate) fn replaced(&self, path: &[Segment], value: Option<Json>) -> Json {
         match path {
             [] => value.unwrap_or_default(),
             [Segment::Key(key), ..] if value.is_none() && self.get(key).is_none() => self.clone(),
@@ -194,6 +204,7 @@ impl Json {
         Self::map(kept.chain(set.map(|(key, value)| (key, self[key].patched(value)))))
     }
 
+    /// As serde_json's own tree.
     pub fn to_value(&self) -> Value {
         match self {
             Self::Null => Value::Null,

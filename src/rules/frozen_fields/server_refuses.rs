@@ -20,7 +20,8 @@ pub(crate) static RULE: Rule = Rule {
 };
 
 /// Why an object will not be taken, or why that cannot be told.
-pub(crate) enum Objection {
+#[expect(missing_docs, reason = "`finding` puts each into words")]
+pub enum Objection {
     Refused { field: Field, reason: String },
     NotServed { is_sure: bool },
     Conflicts { field: Field, fields: Vec<String>, managers: BTreeSet<String>, is_sure: bool },

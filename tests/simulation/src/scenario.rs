@@ -96,8 +96,9 @@ impl Scenario {
 
     pub fn render(&self, apps: &[App]) -> Vec<Value> {
         let mut manifests: Vec<_> = apps.iter().flat_map(App::manifests).collect();
-        for manifest in manifests.iter_mut().filter(|_| self.is_under_flux) {
-            manifest["metadata"]["labels"] = json!({"kustomize.toolkit.fluxcd.io/name": "apps", "kustomize.toolkit.fluxcd.io/namespace": "flux-system"});
+        if self.is_under_flux {
+            let labels = json!({"kustomize.toolkit.fluxcd.io/name": "apps", "kustomize.toolkit.fluxcd.io/namespace": "flux-system"});
+            manifests.iter_mut().for_each(|manifest| manifest["metadata"]["labels"] = labels.clone());
         }
         manifests
     }

@@ -3,8 +3,8 @@
 use anyhow::Result;
 use fastrand::Rng;
 use serde_json::{Value, json};
-use statewarden::migration::{Controller, Simulation, Verb, Write};
 use statewarden::{Change, Cluster, Deploy, Kind, Object, Settings};
+use statewarden_planner::migration::{Controller, Simulation, Verb, Write};
 
 use crate::scenario::App;
 
@@ -59,7 +59,7 @@ impl<'a> World<'a> {
 
     pub fn apply(&mut self, manifest: &Object) -> bool {
         let (live, known) = (self.live(manifest), self.deployed.iter().position(|old| old.id() == manifest.id()));
-        let deployed = known.map(|known| &self.deployed[known]).filter(|_| live.is_some());
+        let deployed = live.as_ref().and(known).map(|known| &self.deployed[known]);
         let change = Deploy::new(&self.cluster, &Settings::default()).apply(manifest, deployed, live.as_ref());
         if self.cluster.apply(&change).is_err() {
             return false;

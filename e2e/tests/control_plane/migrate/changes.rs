@@ -176,7 +176,7 @@ fn a_wait_has_a_limit_and_says_what_it_is_for() -> Result<()> {
         (site.pod_uids()?, site.namespace.get(Resource::STATEFUL_SETS, "db")?["metadata"]["uid"].take());
     site.want(&[edited(set("db", "data"), &[(SIZE, json!("200Gi"))])])?;
     exits(2, &site.on_renders(&["migrate", "--yes", "--timeout=1s"])?)?
-        .saying("gave up after 1s of waiting for the driver to grow claim data-db-0")?;
+        .saying("gave up after 1s of waiting for the driver to grow PVC data-db-0")?;
     let has_failed =
         |claim: &Value| items(&claim["status"]["conditions"]).iter().any(|it| text(&it["type"]).ends_with("Error"));
     site.namespace.wait_for(Resource::CLAIMS, "data-db-0", has_failed)?;

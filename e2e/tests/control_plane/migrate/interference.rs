@@ -73,7 +73,7 @@ fn a_replica_that_is_added_in_the_outage_keeps_its_volume() -> Result<()> {
 
     site.namespace.kubectl(&["scale", "statefulset/db", "--replicas=3"])?.success()?;
     let volumes = site.mounted()?;
-    exits(COULD_NOT_RUN, &site.command(&["migrate", "--resume"])?)?.saying("has got claim data-db-2")?;
+    exits(COULD_NOT_RUN, &site.command(&["migrate", "--resume"])?)?.saying("has gained PVC data-db-2")?;
     site.take_up("--abort")?;
     let policy = &site.namespace.get(Resource::STATEFUL_SETS, "db")?["spec"]["persistentVolumeClaimRetentionPolicy"];
     assert_eq!(*policy, deleting_claims().1);
@@ -142,7 +142,7 @@ fn a_resize_that_fails_is_named_while_the_run_waits() -> Result<()> {
     let mut site = Site::new(Helm4, Policies::Off, &[set("db", "data")])?;
     site.want(&[edited(set("db", "data"), &[(SIZE, json!("200Gi"))])])?;
     let mut migration = Background::start(&mut site.on_renders(&["migrate", "--yes"])?)?;
-    assert!(migration.wait_for("failed to grow claim data-db-1")?.contains("volume resize failed"));
+    assert!(migration.wait_for("failed to grow PVC data-db-1")?.contains("volume resize failed"));
     assert!(!migration.interrupt()?.contains("is stopped"));
     Ok(())
 }

@@ -10,8 +10,8 @@ use std::thread;
 use anyhow::{Context, Result};
 use serde_json::{Value, json};
 use statewarden::Kind;
-use statewarden::migration::{Verb, Write};
 use statewarden_e2e::control_plane::{ControlPlane, Namespace, Resource, items, name_of, text, wait_until};
+use statewarden_planner::migration::{Verb, Write};
 use statewarden_simulation::{Moment, NAMESPACES, tell};
 
 const KINDS: [Kind; 5] = [Kind::Volume, Kind::Claim, Kind::StatefulSet, Kind::Deployment, Kind::Pod];

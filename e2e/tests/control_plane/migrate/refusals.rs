@@ -21,7 +21,7 @@ fn without_a_yes_nothing_is_written() -> Result<()> {
     for new in [set("store", "data"), set("db", "disk"), set("db", "data")] {
         site.want(&[edited(new, &[(SIZE, json!("2Gi"))])])?;
         let plan = exits(CLEAN, &site.on_renders(&["migrate", "--dry-run"])?)?.stdout;
-        assert!(plan.contains(". Grow claim data-db-0 to 2Gi") && plan.contains("cannot shrink again"), "{plan}");
+        assert!(plan.contains(". Grow PVC data-db-0 to 2Gi") && plan.contains("cannot shrink again"), "{plan}");
         exits(CLEAN, &site.on_chart("app", &["--dry-run"])?)?;
         exits(COULD_NOT_RUN, &site.on_renders(&["migrate"])?)?.saying("pass --yes")?;
     }

@@ -3,7 +3,7 @@
 use anyhow::Result;
 use fastrand::Rng;
 use statewarden::Kind;
-use statewarden::migration::Write;
+use statewarden_planner::migration::Write;
 
 use super::Story;
 

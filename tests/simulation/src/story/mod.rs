@@ -8,9 +8,9 @@ use std::collections::BTreeMap;
 use anyhow::{Context, Result, bail, ensure};
 use fastrand::Rng;
 use serde_json::{Value, json};
-use statewarden::migration::{Consent, Proposal, Verb, Write};
 use statewarden::{Cluster, Kind, Object, Settings};
-use statewarden_manifests::{Upgrade, propose};
+use statewarden_manifests::Upgrade;
+use statewarden_planner::migration::{Choices, Proposal, Verb, Write, propose};
 
 use self::run::{Outcome, Task};
 use crate::marks::Marks;
@@ -125,9 +125,8 @@ impl Story<'_> {
     fn proposal(&self, mappings: &[String]) -> Result<Proposal> {
         let mut upgrade = Upgrade::new(&self.renders[1]);
         upgrade.deployed = &self.renders[0];
-        upgrade.live = Some(&self.world.cluster);
         let mappings = mappings.iter().map(|mapping| mapping.parse()).collect::<Result<_, _>>()?;
-        Ok(propose(&upgrade, &Settings::default(), &Consent { mappings, ..Consent::default() }))
+        Ok(propose(&upgrade, &self.world.cluster, &Settings::default(), &Choices { mappings, ..Choices::default() }))
     }
 
     fn follow(&mut self, mut task: Task) -> Result<Ending> {
@@ -137,7 +136,7 @@ impl Story<'_> {
                 Outcome::AtDeploy => self.deploy_as_asked()?,
                 Outcome::Broken => self.either_way(),
                 Outcome::Halted(why) => {
-                    let has_reason = self.interference.has_changed_cluster() || why.contains("the deploy has come");
+                    let has_reason = self.interference.has_changed_cluster() || why.contains("the deploy has happened");
                     ensure!(has_reason, "a run halted for no reason: {why}");
                     self.world.suspend_flux(true)?;
                     self.either_way()
@@ -194,8 +193,8 @@ impl Story<'_> {
         self.world.settle();
         self.marks.observe(&self.world)?;
         let is_back = ending == Ending::TakenBack;
-        for app in self.scenario.old.iter().filter(|_| is_back) {
-            self.ensure_count(app)?;
+        if is_back {
+            self.scenario.old.iter().try_for_each(|app| self.ensure_count(app))?;
         }
         self.marks.forget_late();
         // The migration is over, and a user who has scaled past the manifest deploys its count and its policy of Delete.

@@ -1,7 +1,7 @@
 //! One run of `statewarden migrate`, with the journals kept as the CLI keeps them.
 
 use anyhow::{Result, ensure};
-use statewarden::migration::{Halt, Migration, Migrations, Next};
+use statewarden_planner::migration::{Halt, Migration, Migrations, Next};
 
 use super::{Ending, Story};
 

@@ -1,0 +1,132 @@
+//! Plays a plan, and then the deploy with its prune, on a copy of the cluster, and judges what comes of it.
+
+use statewarden::{
+    Change, Cluster, Deployer, Finding, Policy, Settings, Severity,
+    internals::{
+        Context, Pruning,
+        succession::{HOW_TO_COPY, needs_copy},
+    },
+};
+use statewarden_manifests::Upgrade;
+
+use super::{
+    Controller, Halt, Migrations, Next, Proposal, Simulation, Wait, draft::Drafts, dry_runs::DryRuns,
+    expectations::Expectations, quota::QuotaUsage,
+};
+
+pub(super) struct Proof<'a> {
+    pub upgrade: &'a Upgrade<'a>,
+    pub live: &'a dyn Cluster,
+    pub settings: &'a Settings,
+    pub expected: Expectations,
+}
+
+impl Proof<'_> {
+    /// Adds to the drafts what the deploy shows to be needed, and to the proposal its errors and the dry runs.
+    pub fn play(&self, drafts: &mut Drafts, proposal: &mut Proposal) -> Result<(), Halt> {
+        let mut migrations: Migrations = drafts.values().map(|draft| draft.migration()).collect();
+        let mut copy = Simulation::copying(self.live, &self.expected.claims, &self.expected.stored_workloads());
+        let (start, mut dry_runs) = (QuotaUsage::of(&copy), DryRuns::new(self.live));
+
+        let mut play = |migrations: &mut Migrations, copy: &mut Simulation| {
+            let Some(Wait { what, .. }) = take_steps(migrations, copy, Controller::BEFORE_DEPLOY, &mut dry_runs)?
+            else {
+                return Ok(());
+            };
+            Err(Halt(format!("The migration would wait for ever for {what}.")))
+        };
+        play(&mut migrations, &mut copy)?;
+        play(&mut migrations.reversed(&copy)?.migrations, &mut copy.clone())?;
+
+        let changes = self.judge(&copy, proposal);
+        soften_inherited(&mut proposal.findings, drafts);
+        // What the server would refuse is among the findings.
+        let deploy = |copy: &mut Simulation, is_due: fn(&Change) -> bool| {
+            changes.iter().filter(|change| is_due(change)).for_each(|change| drop(copy.apply(change)));
+            copy.settle(Controller::ALL);
+        };
+        deploy(&mut copy, |change| change.after().is_some());
+        let peak = QuotaUsage::of(&copy);
+        // Pods may wait for a claim that an operator makes, which no copy shows.
+        take_steps(&mut migrations, &mut copy.clone(), Controller::ALL, &mut dry_runs)?;
+        deploy(&mut copy, may_be_pruned);
+        self.expected.compare(&copy, &changes, drafts)?;
+
+        for draft in drafts.values_mut().filter(|draft| draft.steps().next().is_some()) {
+            peak.ensure_fits(&start, draft)?;
+            dry_runs.add_unplayed(draft)?;
+        }
+        proposal.dry_runs = dry_runs.into_vec();
+        Ok(())
+    }
+
+    /// Lets every rule judge the deploy against the copy, and returns its changes.
+    fn judge(&self, copy: &Simulation, proposal: &mut Proposal) -> Vec<Change> {
+        let followed: Vec<_> = proposal.findings.iter().map(|finding| (finding.rule, finding.object.clone())).collect();
+        let is_new = |finding: &Finding| !followed.contains(&(finding.rule, finding.object.clone()));
+        self.upgrade.evaluate(copy, self.settings, |evaluation| {
+            for change in evaluation.changes() {
+                let mut errors = evaluation.findings(change);
+                errors.retain(|it| {
+                    it.severity == Severity::Error && is_new(it) && !self.expected.given_up.excuses(it, change)
+                });
+                proposal
+                    .findings
+                    .extend(errors.into_iter().map(|error| with_way_to_copy(error, change, evaluation.context())));
+            }
+            evaluation.changes().to_vec()
+        })
+    }
+}
+
+/// A new name does not make a problem new. One that waits for a later rollout is a warning, as under the old name.
+fn soften_inherited(findings: &mut Vec<Finding>, drafts: &mut Drafts) {
+    findings.retain(|finding| {
+        let Some(draft) = drafts.get_mut(finding.object.namespace.as_str()) else { return true };
+        let is_grave = finding.rule.loses_data || finding.is_refused() || finding.rule.policy == Policy::DataContinuity;
+        let is_softened =
+            !is_grave && !finding.is_set_off() && draft.inherited.contains(&(finding.object.clone(), finding.rule.id));
+        if is_softened {
+            draft.warn(format!("{}. {}", finding.message, finding.fix.advice));
+        }
+        !is_softened
+    });
+}
+
+/// As far as the deploy, or to the end. Returns what it is left waiting for, if it gets stuck.
+fn take_steps(
+    migrations: &mut Migrations,
+    copy: &mut Simulation,
+    controllers: &[Controller],
+    dry_runs: &mut DryRuns,
+) -> Result<Option<Wait>, Halt> {
+    // What a step waits for may have come since its turn.
+    let mut has_written = false;
+    loop {
+        match migrations.next(copy)? {
+            (_, Next::Deploy | Next::End) => return Ok(None),
+            (_, Next::Done(_)) => {}
+            (part, Next::Write(write)) => {
+                let namespace = migrations.parts()[part].namespace();
+                copy.send(namespace, &write)?;
+                dry_runs.add(namespace, write);
+                has_written = true;
+            }
+            (_, Next::Wait(_)) if copy.settle(controllers) || has_written => has_written = false,
+            (_, Next::Wait(wait)) => return Ok(Some(wait)),
+        }
+    }
+}
+
+/// Even kubectl prunes, when it is asked to.
+fn may_be_pruned(change: &Change) -> bool {
+    change.after().is_none()
+        && (change.pruning() != Pruning::Kept || change.deployers().known() == Some(Deployer::Kubectl))
+}
+
+fn with_way_to_copy(mut finding: Finding, change: &Change, cx: Context) -> Finding {
+    if needs_copy(change, cx) {
+        finding.fix.advice = format!("{} {HOW_TO_COPY}", finding.fix.advice);
+    }
+    finding
+}

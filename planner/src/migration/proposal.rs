@@ -1,0 +1,189 @@
+//! Works out what an upgrade needs done first, and what stands in the way.
+
+use std::collections::BTreeSet;
+
+use statewarden::{
+    Answer, Change, Cluster, Finding, Object, Settings, Severity, Waiver,
+    internals::{
+        Context, Evaluation, Side,
+        succession::{ClaimUse, Halt, Mapping, Pairing, Succession, is_planned_for},
+    },
+};
+use statewarden_manifests::Upgrade;
+
+use super::{
+    DryRun, Migration, Migrations, adoption,
+    draft::{Draft, Drafts},
+    expectations::Expectations,
+    proof::Proof,
+    reconciler::Reconciler,
+    relocation, replacement,
+    scalable::Scalable,
+    view::NamespaceView,
+};
+
+/// What the user has said beyond the manifests.
+#[derive(Clone, Debug, Default)]
+pub struct Choices {
+    /// Protected claims may be moved.
+    pub protected: bool,
+    /// Hostnames may change under a program that keeps them in its data.
+    pub new_hostnames: bool,
+    /// A Flux or Argo CD that cannot be seen from here is suspended.
+    pub suspended: bool,
+    /// The Helm release that is about to be deployed.
+    pub release: Option<String>,
+    /// That release's namespace.
+    pub release_namespace: Option<String>,
+    /// Which workloads and claims take the place of which.
+    pub mappings: Vec<Mapping>,
+    /// Those of the settings that hold today.
+    pub waivers: Vec<Waiver>,
+}
+
+/// What could be done for an upgrade. None of it may be begun while there are refusals or findings.
+#[derive(Debug, Default)]
+pub struct Proposal {
+    /// It has no parts if there is nothing to do.
+    pub migrations: Migrations,
+    /// What stops, what stays behind, and what cannot be undone.
+    pub warnings: Vec<String>,
+    /// What cannot be migrated.
+    pub refusals: Vec<Halt>,
+    /// The errors that the deploy would have, even after the migration.
+    pub findings: Vec<Finding>,
+    /// The names of the hook claims that their release is to adopt.
+    pub adopted: Vec<String>,
+    /// Every write of the migration and of its way back, to send as a dry run first.
+    pub dry_runs: Vec<DryRun>,
+}
+
+/// What an upgrade of a live cluster needs. The plan has been played on a copy of that, and so has the deploy.
+pub fn propose(upgrade: &Upgrade, live: &dyn Cluster, settings: &Settings, choices: &Choices) -> Proposal {
+    // A workload that has gone may have left claims.
+    let gone = upgrade.deployed.iter().filter(|old| has_gone(old, live));
+    let gone = Vec::from_iter(gone.map(|old| Change::dropped(old.clone()).or_by(settings.deployer)));
+    upgrade.evaluate(live, settings, |evaluation| {
+        let cx = evaluation.context();
+        let has_left_data =
+            |old: &&Change| ClaimUse::all_of(old, Side::Before, cx).iter().any(|it| it.may_hold_data(cx));
+        let changes = evaluation.changes().iter().chain(gone.iter().filter(has_left_data));
+        let changes = Vec::from_iter(changes.filter(|change| is_planned_for(change)));
+        let draft = |namespace| (namespace, Draft::new(NamespaceView { cluster: live, namespace }, choices));
+        let mut drafts: Drafts = changes.iter().map(|change| draft(change.object().namespace())).collect();
+        let pairing = Pairing::of(&changes, &choices.mappings, &choices.waivers, cx);
+
+        let mut proposal = Proposal { refusals: pairing.doubts.clone(), ..Proposal::default() };
+        if proposal.refusals.is_empty() {
+            proposal.plan(&changes, &pairing, &mut drafts, evaluation);
+        }
+        if proposal.refusals.is_empty() {
+            let proven = Expectations::of(&changes, &pairing, &mut drafts, cx)
+                .and_then(|expected| Proof { upgrade, live, settings, expected }.play(&mut drafts, &mut proposal))
+                .and_then(|()| proposal.finish(drafts, settings));
+            proposal.refusals.extend(proven.err());
+        }
+        proposal
+    })
+}
+
+/// Whether it is a Deployment or a StatefulSet that the cluster is known not to have.
+fn has_gone(object: &Object, live: &dyn Cluster) -> bool {
+    Scalable::of(object).is_some_and(|it| live.get(it.kind(), object.namespace(), object.name()) == Answer::Absent)
+}
+
+impl Proposal {
+    fn plan(&mut self, changes: &[&Change], pairing: &Pairing, drafts: &mut Drafts, evaluation: Evaluation) {
+        let cx = evaluation.context();
+        for change in changes {
+            let Some((hook, draft)) = adoption::former_hook(change).zip(drafts.get_mut(change.object().namespace()))
+            else {
+                continue;
+            };
+            self.adopted.push(change.object().name().to_owned());
+            self.refusals.extend(adoption::plan(change, &hook, draft).err());
+        }
+        for succession in Succession::all(changes, pairing, cx) {
+            let Some(draft) = drafts.get_mut(succession.old.object.namespace()) else { continue };
+            match plan_succession(&succession, draft, cx) {
+                Err(refusal) => self.refusals.push(refusal),
+                Ok(()) if succession.moves_data() => self.follow_data(&succession, draft, evaluation),
+                Ok(()) => {}
+            }
+        }
+        if self.refusals.is_empty() {
+            self.refusals.extend(drafts.values().filter_map(|draft| relocation::ensure_sole_users(draft).err()));
+        }
+    }
+
+    /// No other command can follow the data to its new name, so the lesser findings are shown too.
+    fn follow_data(&mut self, succession: &Succession, draft: &mut Draft, evaluation: Evaluation) {
+        let had = succession.old_findings(evaluation);
+        draft.inherited.extend(had.into_iter().map(|finding| (succession.new.object.id(), finding.rule.id)));
+
+        for finding in succession.data_findings(evaluation) {
+            match finding.severity {
+                Severity::Error => self.findings.push(finding),
+                _ => draft.warn(format!("{}. {}", finding.message, finding.fix.advice)),
+            }
+        }
+    }
+
+    fn finish(&mut self, drafts: Drafts, settings: &Settings) -> Result<(), Halt> {
+        let mut parts = Vec::new();
+        for draft in drafts.into_values() {
+            let migration = draft.migration();
+            if !migration.steps.is_empty() {
+                let reconcilers = paused_reconcilers(&draft, settings)?;
+                let has_unseen_reconciler = draft.choices.suspended && reconcilers.is_empty();
+                parts.push(Migration { reconcilers, has_unseen_reconciler, ..migration });
+            }
+            self.warnings.extend(draft.warnings);
+        }
+        let mut seen = BTreeSet::new();
+        self.warnings.retain(|warning| seen.insert(warning.clone()));
+        let namespaces: Vec<_> = parts.iter().map(|part| part.namespace.clone()).collect();
+        self.migrations = parts.into_iter().map(|part| Migration { namespaces: namespaces.clone(), ..part }).collect();
+        Ok(())
+    }
+}
+
+fn plan_succession(succession: &Succession, draft: &mut Draft, cx: Context) -> Result<(), Halt> {
+    let old = succession.old.object;
+    if !(old.is_stored() || has_gone(old, draft.view.cluster)) || old.is_terminating() {
+        return Err(Halt(format!("{old} could not be read from the cluster, or is being deleted.")));
+    }
+    draft.touched.push(old.clone());
+    succession.ensure_possible(cx)?;
+    if !draft.choices.new_hostnames {
+        succession.ensure_hostnames_may_change(cx)?;
+    }
+    if succession.is_outage() {
+        relocation::plan(succession, draft, cx)
+    } else {
+        replacement::plan(succession, draft, cx)
+    }
+}
+
+fn paused_reconcilers(draft: &Draft, settings: &Settings) -> Result<Vec<Reconciler>, Halt> {
+    let cluster = draft.view.cluster;
+    let found: BTreeSet<_> = draft.touched.iter().flat_map(|object| Reconciler::all_of(object, cluster)).collect();
+    let unseen = " If it is suspended where this cannot see, pass --suspended.";
+    for reconciler in &found {
+        match reconciler.is_paused(cluster) {
+            Some(false) => return Err(Halt(reconciler.objection())),
+            None if !draft.choices.suspended => {
+                return Err(Halt(format!("{reconciler} cannot be read.{unseen} {}", reconciler.objection())));
+            }
+            _ => {}
+        }
+    }
+    match settings.deployer.and_then(|deployer| Some((deployer, deployer.pause()?))) {
+        Some((deployer, pause)) if found.is_empty() && !draft.touched.is_empty() && !draft.choices.suspended => {
+            Err(Halt(format!(
+                "{deployer} would undo this, and no mark shows which of its objects deploys it: {pause}, and pass --suspended."
+            )))
+        }
+        _ => Ok(found.into_iter().collect()),
+    }
+}

@@ -1,0 +1,96 @@
+//! Adds up what a whole plan takes of a namespace's quotas. A dry run counts each write alone.
+
+use std::collections::BTreeMap;
+
+use statewarden::{
+    Answer, Cluster, Kind, Object, Quantity,
+    internals::{Claim, ClassName, class},
+};
+
+use super::{Halt, Simulation, draft::Draft, steps::MigrationStep};
+
+/// What the objects of a simulation count for, by namespace and by the name of the resource in a quota.
+pub(super) struct QuotaUsage(BTreeMap<(String, String), Quantity>);
+
+impl QuotaUsage {
+    pub fn of(simulation: &Simulation) -> Self {
+        let mut demand = BTreeMap::new();
+        for object in simulation.objects() {
+            for (resource, amount) in usage(object, simulation) {
+                let sum: &mut Quantity = demand.entry((object.namespace().to_owned(), resource)).or_default();
+                *sum = [*sum, amount].into_iter().sum();
+            }
+        }
+        Self(demand)
+    }
+
+    /// Fails if what this adds to the demand at the start is more than a quota has left.
+    pub fn ensure_fits(&self, start: &Self, draft: &mut Draft) -> Result<(), Halt> {
+        let namespace = draft.view.namespace;
+        let added = self.0.iter().filter(|((own, _), _)| own == namespace).filter_map(|(key, amount)| {
+            let added = amount.minus(start.0.get(key).copied().unwrap_or_default());
+            (added > Quantity::ZERO).then_some((&key.1, added))
+        });
+        let mut added: Vec<_> = added.map(|(resource, amount)| (resource.as_str(), amount)).collect();
+        let adds_any = !added.is_empty();
+        // A set that is deleted cannot be made again under a quota that is exceeded already.
+        if draft.steps().any(|step| matches!(step, MigrationStep::Replace(_))) {
+            added.push(("count/statefulsets.apps", Quantity::ZERO));
+        }
+        if added.is_empty() {
+            return Ok(());
+        }
+        let Answer::Found(quotas) = draft.view.cluster.list(Kind::Quota, Some(namespace)) else {
+            if adds_any {
+                draft.warn(format!(
+                    "The quotas of namespace {namespace} could not be listed, so the plan may exceed one."
+                ));
+            }
+            return Ok(());
+        };
+        // A scope picks some of the claims or pods, so such a quota is left to the dry runs.
+        let is_for_all =
+            |quota: &&Object| quota.at("spec.scopes").is_empty() && quota.at("spec.scopeSelector").is_empty();
+        for quota in quotas.iter().filter(is_for_all) {
+            for (resource, amount) in &added {
+                let [hard, used] = ["spec.hard", "status.used"].map(|path| Quantity::of(&quota.at(path)[*resource]));
+                let used = used.unwrap_or_default();
+                if let Some(hard) = hard.filter(|hard| *amount > hard.minus(used)) {
+                    let need = if *amount > Quantity::ZERO {
+                        format!("{amount} more")
+                    } else {
+                        "a set to be made again".into()
+                    };
+                    return Err(Halt(format!(
+                        "ResourceQuota {} has {used} of {hard} {resource} in use, which leaves no room for {need}. \
+                         Old PVCs and workloads count until the end: raise it until then.",
+                        quota.name()
+                    )));
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+fn usage(object: &Object, cluster: &dyn Cluster) -> Vec<(String, Quantity)> {
+    let one = Quantity::bytes(1);
+    let Some(claim) = Claim::of(object) else {
+        let kind = object.kind().filter(|kind| matches!(kind, Kind::Deployment | Kind::StatefulSet));
+        return Vec::from_iter(kind.map(|kind| (format!("count/{}.{}", kind.plural(), kind.group()), one)));
+    };
+    let class = match claim.class_name() {
+        ClassName::Named(name) => Some(name.to_owned()),
+        ClassName::Default => {
+            let classes = cluster.list(Kind::StorageClass, None).found().unwrap_or_default();
+            class::default_in(&classes).map(|class| class.name().to_owned())
+        }
+        ClassName::None => None,
+    };
+    let scopes = [String::new()].into_iter().chain(class.map(|class| format!("{class}.storageclass.storage.k8s.io/")));
+    let size = claim.size().unwrap_or_default();
+    let scoped = scopes.flat_map(|scope| {
+        [(format!("{scope}persistentvolumeclaims"), one), (format!("{scope}requests.storage"), size)]
+    });
+    scoped.chain([("count/persistentvolumeclaims".to_owned(), one)]).collect()
+}

@@ -1,0 +1,41 @@
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+use statewarden::{Kind, Object};
+
+/// A workload that a count of replicas stops and starts.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) enum Scalable {
+    Deployment(String),
+    StatefulSet(String),
+}
+
+impl Scalable {
+    pub fn of(object: &Object) -> Option<Self> {
+        let name = object.name().to_owned();
+        match object.kind()? {
+            Kind::Deployment => Some(Self::Deployment(name)),
+            Kind::StatefulSet => Some(Self::StatefulSet(name)),
+            _ => None,
+        }
+    }
+
+    pub fn kind(&self) -> Kind {
+        match self {
+            Self::Deployment(_) => Kind::Deployment,
+            Self::StatefulSet(_) => Kind::StatefulSet,
+        }
+    }
+
+    pub fn name(&self) -> &str {
+        let (Self::Deployment(name) | Self::StatefulSet(name)) = self;
+        name
+    }
+}
+
+impl fmt::Display for Scalable {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{} {}", self.kind(), self.name())
+    }
+}

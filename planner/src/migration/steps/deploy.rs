@@ -1,0 +1,86 @@
+//! The user's deploy, and the wait for its pods.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+use statewarden::{Object, internals::Workload};
+
+use super::{Action, DONE, Permission};
+use crate::migration::{Halt, Next, scalable::Scalable, view::NamespaceView};
+
+/// A workload that the deploy will put on a claim.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(in crate::migration) struct Successor {
+    pub workload: Scalable,
+    pub claim: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(in crate::migration) struct Deploy {
+    #[serde(rename = "heirs")]
+    pub successors: Vec<Successor>,
+    /// Without successors nothing shows the deploy, and a run that comes back here is taken to follow it.
+    pub was_asked_for: bool,
+}
+
+impl Successor {
+    fn deployed(&self, view: NamespaceView) -> Result<Option<Object>, Halt> {
+        Ok(view.workload(&self.workload)?.filter(|live| Workload::of(live).is_some_and(|live| live.uses(&self.claim))))
+    }
+}
+
+impl Deploy {
+    pub fn has_come(&self, view: NamespaceView) -> Result<bool, Halt> {
+        for successor in &self.successors {
+            if successor.deployed(view)?.is_none() {
+                return Ok(false);
+            }
+        }
+        Ok(self.was_asked_for || !self.successors.is_empty())
+    }
+}
+
+impl Action for Deploy {
+    fn next(&mut self, view: NamespaceView) -> Result<Next, Halt> {
+        if self.has_come(view)? { DONE } else { Ok(Next::Deploy) }
+    }
+
+    fn permissions(&self) -> Vec<Permission> {
+        self.successors.iter().map(|successor| ("get", successor.workload.kind())).collect()
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(in crate::migration) struct AwaitReady(pub Successor);
+
+impl Action for AwaitReady {
+    fn next(&mut self, view: NamespaceView) -> Result<Next, Halt> {
+        let Successor { workload, claim } = &self.0;
+        let live = self.0.deployed(view)?;
+        let Some(live) = live.as_ref().and_then(Workload::of) else {
+            return Ok(Next::wait(format!("{workload} to be deployed with PVC {claim}")));
+        };
+        let ready = live.object.at("status.readyReplicas").int().unwrap_or(0);
+        if live.is_observed() && ready >= live.replicas() {
+            return DONE;
+        }
+        Ok(Next::wait(format!("the pods of {workload} to be ready: {ready} of {} are", live.replicas())))
+    }
+
+    fn permissions(&self) -> Vec<Permission> {
+        vec![("get", self.0.workload.kind())]
+    }
+}
+
+impl fmt::Display for Deploy {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str("Wait for your deploy; --resume then takes the steps after this")
+    }
+}
+
+impl fmt::Display for AwaitReady {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "Wait until the pods of {} are ready", self.0.workload)
+    }
+}

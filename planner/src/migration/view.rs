@@ -1,0 +1,214 @@
+//! What a step sees of the cluster, and what it may ask for.
+
+use std::{fmt, sync::Arc, time::Duration};
+
+use serde_json::Value;
+use statewarden::{
+    Answer, Cluster, Kind, Object, Unknown,
+    internals::{Json, Pod, Workload},
+};
+
+use super::{Halt, scalable::Scalable};
+
+pub(super) const PLAN_AGAIN: &str = "Take the migration back with --abort, and migrate again.";
+
+/// A kubelet takes this long to report a pod that it has killed.
+const LAST_MOMENTS: Duration = Duration::from_secs(5);
+
+/// What a migration needs next.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Next {
+    /// Send this, and ask again.
+    Write(Write),
+    /// Ask again shortly.
+    Wait(Wait),
+    /// A step is behind it, perhaps with something that the user should know.
+    Done(Option<String>),
+    /// It is the user's turn to deploy.
+    Deploy,
+    /// No step is left.
+    End,
+}
+
+/// What a migration is waiting for.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Wait {
+    /// The words that follow "waiting for".
+    pub what: String,
+    /// A sentence on each thing that will not end by itself.
+    pub troubles: Vec<String>,
+}
+
+/// A request that changes one object. A patch or a deletion holds only for the uid and version that were read.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Write {
+    /// What it does.
+    pub verb: Verb,
+    /// The object's kind.
+    pub kind: Kind,
+    /// The object's name.
+    pub name: String,
+    /// The object, a JSON merge patch, or the options of a deletion.
+    pub body: Value,
+}
+
+/// What a [`Write`] does.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[expect(missing_docs, reason = "each is the API's verb of that name")]
+pub enum Verb {
+    Create,
+    Patch,
+    Delete,
+}
+
+/// One namespace of a cluster. What cannot be read halts the migration, as no step may guess.
+#[derive(Clone, Copy)]
+pub(super) struct NamespaceView<'a> {
+    pub cluster: &'a dyn Cluster,
+    pub namespace: &'a str,
+}
+
+impl NamespaceView<'_> {
+    pub fn find(self, kind: Kind, name: &str) -> Result<Option<Object>, Halt> {
+        let namespace = if kind.is_namespaced() { self.namespace } else { "" };
+        known(self.cluster.get(kind, namespace, name), "get", kind)
+    }
+
+    pub fn workload(self, workload: &Scalable) -> Result<Option<Object>, Halt> {
+        self.find(workload.kind(), workload.name())
+    }
+
+    pub fn list(self, kind: Kind) -> Result<Arc<[Object]>, Halt> {
+        let namespace = kind.is_namespaced().then_some(self.namespace);
+        Ok(known(self.cluster.list(kind, namespace), "list", kind)?.unwrap_or_default())
+    }
+
+    /// The object that was planned for, unless it has gone.
+    pub fn same(self, kind: Kind, name: &str, uid: &str) -> Result<Option<Object>, Halt> {
+        match self.find(kind, name)? {
+            Some(found) if found.uid() != Some(uid) => Err(replaced(&found)),
+            found => Ok(found),
+        }
+    }
+
+    /// The pods that run on a claim, or are about to.
+    pub fn pods_on(self, claim: &str) -> Result<Vec<Object>, Halt> {
+        let mounts = |pod: &&Object| !pod.has_finished() && Workload::of(pod).is_some_and(|pod| pod.uses(claim));
+        Ok(self.list(Kind::Pod)?.iter().filter(mounts).cloned().collect())
+    }
+
+    /// The pods of a Deployment or StatefulSet that have not run to their end.
+    pub fn pods_of(self, workload: &Object) -> Result<Vec<Object>, Halt> {
+        Ok(self.list(Kind::Pod)?.iter().filter(|pod| !pod.has_finished() && runs(workload, pod)).cloned().collect())
+    }
+
+    /// Waits for some pods to go, and names those that are overdue.
+    pub fn awaiting_stop(self, pods: &[Object], what: String) -> Next {
+        // A pod's deletionTimestamp is the end of its grace period.
+        let is_overdue = |pod: &&Object| {
+            let deadline = pod.at("metadata.deletionTimestamp").time();
+            deadline.zip(self.cluster.now()).is_some_and(|(deadline, now)| now > deadline + LAST_MOMENTS)
+        };
+        let trouble = |pod: &Object| {
+            let cause = match pod.at("metadata.finalizers").items().first().and_then(Json::text) {
+                Some(finalizer) => format!("it has the finalizer {finalizer}"),
+                None => format!("see whether its node, {}, is up", Pod(pod).node().unwrap_or("if it has one")),
+            };
+            format!("Pod {} has not stopped within its grace period: {cause}.", pod.name())
+        };
+        Next::Wait(Wait { what, troubles: pods.iter().filter(is_overdue).map(trouble).collect() })
+    }
+
+    /// What runs pods on a claim or may start some, apart from these workloads and their pods.
+    pub fn users_of(self, claim: &str, apart_from: &[&Scalable]) -> Result<Vec<Object>, Halt> {
+        let (mut users, mut known) = (Vec::new(), Vec::new());
+        for kind in [Kind::Deployment, Kind::StatefulSet, Kind::DaemonSet, Kind::CronJob] {
+            for object in self.list(kind)?.iter() {
+                let Some(workload) = Workload::of(object) else { continue };
+                let is_excused = Scalable::of(object).is_some_and(|own| apart_from.contains(&&own));
+                let is_active = workload.replicas() > 0 && !object.at("spec.suspend").is_true();
+                if is_excused || (is_active && workload.uses(claim)) {
+                    known.push(object.clone());
+                    users.extend((!is_excused).then(|| object.clone()));
+                }
+            }
+        }
+        let is_known = |pod: &Object| known.iter().any(|workload| runs(workload, pod));
+        users.extend(self.pods_on(claim)?.into_iter().filter(|pod| !is_known(pod) && !pod.is_terminating()));
+        Ok(users)
+    }
+}
+
+/// A Job's pod may well have the labels of the workload that it backs up, so those tell nothing.
+pub(super) fn runs(workload: &Object, pod: &Object) -> bool {
+    let Some(owner) = pod.controller() else { return false };
+    let deployment = || owner["name"].text()?.strip_suffix(pod.label("pod-template-hash").text()?)?.strip_suffix('-');
+    owner["uid"].text() == workload.uid() || (workload.is(Kind::Deployment) && deployment() == Some(workload.name()))
+}
+
+fn known<T>(answer: Answer<T>, verb: &str, kind: Kind) -> Result<Option<T>, Halt> {
+    match answer {
+        Answer::Unknown(Unknown::Forbidden) => Err(Halt(format!("You may not {verb} {}.", kind.plural()))),
+        Answer::Unknown(_) => Err(Halt(format!("Could not {verb} {}.", kind.plural()))),
+        answer => Ok(answer.found()),
+    }
+}
+
+impl Next {
+    pub(super) fn wait(what: String) -> Self {
+        Self::Wait(Wait { what, troubles: Vec::new() })
+    }
+}
+
+pub(super) fn restarted(workload: &Object) -> Halt {
+    Halt(format!("Something has started {workload} again. See what did: --resume stops it once more."))
+}
+
+pub(super) fn replaced(object: &Object) -> Halt {
+    Halt(format!("{object} is not the one that the plan was made for: something has created it again. {PLAN_AGAIN}"))
+}
+
+impl Write {
+    pub(super) fn create(object: &Object) -> Self {
+        Self::of(Verb::Create, object, object.json())
+    }
+
+    pub(super) fn patch(object: &Object, patch: &Json) -> Self {
+        let guard = |patch: Json, (key, value): (&str, &Json)| patch.with(&format!("metadata.{key}"), value.clone());
+        Self::of(Verb::Patch, object, &preconditions(object).entries().fold(patch.clone(), guard))
+    }
+
+    /// Nothing that a migration deletes may take its pods or claims along.
+    pub(super) fn delete(object: &Object) -> Self {
+        let policy = if object.is(Kind::StatefulSet) { "Orphan" } else { "Background" };
+        let options = Json::map([("preconditions", preconditions(object)), ("propagationPolicy", policy.into())]);
+        Self::of(Verb::Delete, object, &options)
+    }
+
+    /// The same for whichever object has that name.
+    pub(super) fn unconditional(mut self) -> Self {
+        if let Some(options) = self.body.as_object_mut() {
+            options.remove("preconditions");
+        }
+        if let Some(metadata) = self.body.get_mut("metadata").and_then(Value::as_object_mut) {
+            metadata.retain(|key, _| key != "uid" && key != "resourceVersion");
+        }
+        self
+    }
+
+    fn of(verb: Verb, object: &Object, body: &Json) -> Self {
+        let kind = object.kind().expect("steps read objects by their kind");
+        Self { verb, kind, name: object.name().to_owned(), body: body.to_value() }
+    }
+}
+
+/// Such as "create StatefulSet db".
+impl fmt::Display for Write {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{} {} {}", format!("{:?}", self.verb).to_lowercase(), self.kind, self.name)
+    }
+}
+
+fn preconditions(object: &Object) -> Json {
+    Json::map(["uid", "resourceVersion"].map(|key| (key, object.at("metadata")[key].clone())))
+}

@@ -1,0 +1,29 @@
+//! Which workloads and claims take the place of which in an upgrade, and whether their data can follow.
+//!
+//! A finding names `statewarden migrate` by the same answers from which that plans its steps.
+
+mod capacity;
+mod claim_pair;
+mod claim_use;
+mod continuity;
+mod given_up;
+mod mapping;
+mod offer;
+mod pairing;
+mod workloads;
+
+pub(crate) use self::offer::Offers;
+pub use self::{
+    capacity::{HOW_TO_COPY, needs_copy},
+    claim_pair::{ClaimPair, Transfer},
+    claim_use::ClaimUse,
+    given_up::GivenUp,
+    mapping::{InvalidMapping, Mapping, flags_to_give_up},
+    pairing::Pairing,
+    workloads::{Succession, is_planned_for},
+};
+
+/// Why a migration cannot begin or go on, and what to do about it.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{0}")]
+pub struct Halt(pub String);
