@@ -22,11 +22,13 @@ use super::{
     takeover::{self, ClusterDraft, Deployed},
 };
 use crate::{
-    data::{self, Data, ObjectKey},
+    data::{self, Data},
     error::RenderError,
     prose::listed,
     units::Root,
 };
+
+type ByDestination = BTreeMap<String, Vec<ReleaseDiff>>;
 
 struct Assembly<'a> {
     cx: &'a Context<'a>,
@@ -66,7 +68,8 @@ pub(super) fn assemble(Discovered { clusters, is_partial }: &Discovered, cx: &Co
     ensure!(!is_empty, "found nothing that is deployed: no Flux or Argo CD unit, kustomization, chart or manifest");
     let blame = Blame::new(cx.layouts.each_ref().map(|layout| layout.tree.clone()), &cx.changed);
     let (failures, notes, paths) = Default::default();
-    let deployed = || clusters.iter().filter(|walked| walked.entry_points[0].is_deployed);
+    let deployed = || clusters.iter().filter(|cluster| cluster.is_deployed());
+    let deployed_units = || deployed().flat_map(|cluster| cluster.graph.0.values());
     let mut assembly = Assembly {
         cx,
         comparison: Comparison { clusters: Vec::new(), examined: 0, unchanged: 0, failures, notes, paths, blame },
@@ -77,17 +80,13 @@ pub(super) fn assemble(Discovered { clusters, is_partial }: &Discovered, cx: &Co
         unavailable: Vec::new(),
         drafts: Vec::new(),
         has_one_home: deployed().count() == 1,
-        missing_config_maps: deployed()
-            .flat_map(|walked| walked.graph.0.values())
-            .flat_map(missing_config_maps)
-            .collect(),
+        missing_config_maps: deployed_units().flat_map(missing_config_maps).collect(),
     };
-    if clusters.iter().any(|walked| !walked.entry_points[0].is_deployed) {
-        let plans = deployed().flat_map(|walked| walked.graph.0.values()).filter_map(|pair| pair.plan(HEAD));
-        plans.for_each(|plan| assembly.deployed.add(plan));
+    if clusters.iter().any(|cluster| !cluster.is_deployed()) {
+        deployed_units().filter_map(|pair| pair.plan(HEAD)).for_each(|plan| assembly.deployed.add(plan));
     }
-    let names = grouping::names(clusters.iter().map(|walked| walked.entry_points.as_slice()));
-    clusters.iter().zip(&names).for_each(|(walked, name)| assembly.add_cluster(walked, name));
+    let names = grouping::names(clusters);
+    clusters.iter().zip(&names).for_each(|(cluster, name)| assembly.add_cluster(cluster, name));
     assembly.conclude(if *is_partial { cx.session.repository.prefix() } else { "" })
 }
 
@@ -104,9 +103,9 @@ impl Assembly<'_> {
         ordered.sort_by_key(|(_, pair)| pair.nodes.iter().flatten().next().map(|node| node.depth));
         let (second_renders, provenances) = (self.render_again(&ordered), Provenances::of(graph, self.cx));
 
-        let mut destinations: BTreeMap<String, Vec<ReleaseDiff>> = BTreeMap::new();
+        let mut destinations = ByDestination::new();
         let predecessors: HashMap<_, _> =
-            entry_points.iter().filter_map(|entry_point| Some((&entry_point.id, entry_point.predecessor?))).collect();
+            entry_points.iter().filter_map(|it| Some((&it.id, it.predecessor?))).collect();
         for (key, pair) in ordered {
             let again = second_renders.get(key.as_str()).map(|objects| &**objects);
             let release = if let Some(why) = predecessors.get(&pair.latest().entry_point) {
@@ -119,21 +118,14 @@ impl Assembly<'_> {
                 let below = cut_off.get(key.as_str()).into_iter().flatten().flat_map(|pair| pair.plans());
                 let changes =
                     provenances.changes(key).chain(below.flat_map(|plan| self.cx.changes_in(plan))).cloned().collect();
-                let unit = Changed {
-                    graph,
-                    pair,
-                    provenance: provenances.provenance(key),
-                    changes,
-                    cluster: name,
-                    is_deployed,
-                };
-                self.changed(unit, again)
+                let provenance = provenances.provenance(key);
+                self.changed(Changed { graph, pair, provenance, changes, cluster: name, is_deployed }, again)
             } else {
                 self.accounts.record(provenances.changes(key), Account::Noted);
                 self.unchanged(graph, pair, is_deployed)
             };
-            if let Some(release) = release {
-                let (destination, release) = self.with_destination(release, graph, pair);
+            if let Some(mut release) = release {
+                let destination = self.destination_of(&mut release, graph, pair);
                 destinations.entry(destination).or_default().push(release);
             }
         }
@@ -149,7 +141,7 @@ impl Assembly<'_> {
         let plan = &pair.latest().plan;
         match ReleaseDiff::of(pair, None, is_deployed) {
             Ok((release, _)) => return Some(release),
-            // One that was never to be rendered, and that hides no other, takes nothing from the verdict.
+            // The rules miss nothing if it is not deployed, or is known to be unrenderable and defines no other unit.
             Err(_) if !is_deployed || (plan.recipe.error.is_some() && !plan.summary().may_define_units()) => {}
             Err(PairError { error, .. }) => self.unavailable.push((plan.unit.title(), graph.cause_of(pair, &error))),
         }
@@ -187,11 +179,8 @@ impl Assembly<'_> {
         if !is_deployed {
             failure.error.message += ". Nothing was found to deploy it, so if nothing does, list it under `exclude`";
         }
-        self.tentative.push(TentativeFailure {
-            failure,
-            changes: unit.changes,
-            is_harmless: is_harmless && !is_deployed,
-        });
+        let is_harmless = is_harmless && !is_deployed;
+        self.tentative.push(TentativeFailure { failure, changes: unit.changes, is_harmless });
         None
     }
 
@@ -200,10 +189,7 @@ impl Assembly<'_> {
         let differs = |pair: &Pair| {
             let old = data::by_key(pair.objects(BASE));
             let may_be_random = |object: &&Value| object.kind() == "Secret" || object.at("spec.template").is_object();
-            pair.objects(HEAD)
-                .iter()
-                .filter(may_be_random)
-                .any(|object| old.get(&ObjectKey::of(object)) != Some(&object))
+            data::by_key(pair.objects(HEAD)).iter().any(|(key, new)| may_be_random(new) && old.get(key) != Some(new))
         };
         let is_upgrade = |pair: &Pair| pair.is_changed() && pair.plans().count() == 2 && !pair.has_failed();
         let has_chart = |pair: &Pair| pair.latest().plan.recipe.installs().next().is_some();
@@ -214,7 +200,7 @@ impl Assembly<'_> {
     }
 
     /// Returns the cluster that a release deploys to, and notes a move to another.
-    fn with_destination(&mut self, mut release: ReleaseDiff, graph: &Graph, pair: &Pair) -> (String, ReleaseDiff) {
+    fn destination_of(&mut self, release: &mut ReleaseDiff, graph: &Graph, pair: &Pair) -> String {
         let [from, to] = SIDES.map(|side| self.destinations.of_unit(graph, pair, side));
         let was_by_hand = pair.plan(BASE).is_some_and(|plan| plan.unit.root().is_some());
         if let (Some(from), Some(to)) = (&from, &to)
@@ -230,15 +216,10 @@ impl Assembly<'_> {
             };
             self.comparison.notes.push(format!("{} moves from {old} to {new}: {outcome}", release.title));
         }
-        (to.or(from).unwrap_or_default(), release)
+        to.or(from).unwrap_or_default()
     }
 
-    fn add_destinations(
-        &mut self,
-        mut destinations: BTreeMap<String, Vec<ReleaseDiff>>,
-        name: &str,
-        is_deployed: bool,
-    ) {
+    fn add_destinations(&mut self, mut destinations: ByDestination, name: &str, is_deployed: bool) {
         let is_spread = destinations.keys().any(|destination| !destination.is_empty());
         destinations.values_mut().for_each(|releases| self.comparison.notes.extend(takeover::within(releases)));
         let home = destinations.get("").into_iter().flatten();
@@ -264,10 +245,8 @@ impl Assembly<'_> {
             return None;
         }
         let name = old.iter().find(|object| !new.contains(object))?.name();
-        Some(format!(
-            "{} reads a ConfigMap named {name}, which may or may not be this one",
-            self.missing_config_maps[name]
-        ))
+        let reader = &self.missing_config_maps[name];
+        Some(format!("{reader} reads a ConfigMap named {name}, which may or may not be this one"))
     }
 
     fn conclude(mut self, scope: &str) -> Result<Comparison> {

@@ -80,6 +80,12 @@ pub(super) struct ClusterGraph {
     pub graph: Graph,
 }
 
+impl ClusterGraph {
+    pub fn is_deployed(&self) -> bool {
+        self.entry_points[0].is_deployed
+    }
+}
+
 impl PlannedUnit {
     pub fn new(unit: Unit, recipe: Recipe) -> Self {
         Self { unit, recipe, rendered: OnceLock::new(), summary: OnceLock::new() }

@@ -7,7 +7,7 @@ use std::{
 
 use super::{
     context::Context,
-    graph::{BASE, EntryPoint, HEAD, PlannedUnit, SIDES},
+    graph::{BASE, ClusterGraph, EntryPoint, HEAD, PlannedUnit, SIDES},
 };
 use crate::{
     data::title_of,
@@ -21,14 +21,10 @@ const MAX_HOLDERS: usize = 64;
 /// Pairs each removed entry point with the added one that renders the most alike, or else reads the same files.
 pub(super) fn paired(mut entry_points: Vec<EntryPoint>, cx: &Context) -> Vec<EntryPoint> {
     let only_at = |side: usize| -> Vec<_> {
-        let halves = entry_points.iter().enumerate().filter(|(_, entry_point)| {
-            entry_point.units[1 - side].is_none() && entry_point.adopted.is_empty() && entry_point.predecessor.is_none()
-        });
-        halves
-            .filter_map(|(position, entry_point)| {
-                Some((position, cx.plan_alone(entry_point.units[side].as_ref()?, side)))
-            })
-            .collect()
+        let is_unpaired =
+            |it: &EntryPoint| it.units[1 - side].is_none() && it.adopted.is_empty() && it.predecessor.is_none();
+        let unpaired = entry_points.iter().enumerate().filter(|(_, it)| is_unpaired(it));
+        unpaired.filter_map(|(position, it)| Some((position, cx.plan_alone(it.units[side].as_ref()?, side)))).collect()
     };
     let [old, new] = SIDES.map(only_at);
     if old.is_empty() || new.is_empty() {
@@ -83,7 +79,7 @@ struct Group {
 
 /// The entry points of each cluster. They share one unless they define the same object, as two environments do.
 pub(super) fn grouped(entry_points: Vec<EntryPoint>, cx: &Context) -> Vec<Vec<EntryPoint>> {
-    let (alone, mut others): (Vec<_>, Vec<_>) = entry_points.into_iter().partition(is_whole_cluster);
+    let (alone, mut others): (Vec<_>, Vec<_>) = entry_points.into_iter().partition(stands_alone);
     // One that comes or goes belongs where its objects come from or go to.
     others.sort_by_key(|entry_point| entry_point.units.iter().any(Option::is_none));
     let mut groups: Vec<Group> = Vec::new();
@@ -99,10 +95,8 @@ pub(super) fn grouped(entry_points: Vec<EntryPoint>, cx: &Context) -> Vec<Vec<En
         };
         let nearness = |group: &&mut Group| {
             let last = group.entry_points.last().map_or("", |last| &last.folder);
-            (
-                moved.iter().filter(|title| group.titles.contains(title)).count(),
-                paths::shared(last, &entry_point.folder).len(),
-            )
+            let moved_here = moved.iter().filter(|title| group.titles.contains(title)).count();
+            (moved_here, paths::shared(last, &entry_point.folder).len())
         };
         match groups.iter_mut().rev().filter(fits).max_by_key(nearness) {
             Some(group) => {
@@ -112,39 +106,30 @@ pub(super) fn grouped(entry_points: Vec<EntryPoint>, cx: &Context) -> Vec<Vec<En
             None => groups.push(Group { entry_points: vec![entry_point], titles }),
         }
     }
-    let mut all: Vec<_> = alone
-        .into_iter()
-        .map(|entry_point| vec![entry_point])
-        .chain(groups.into_iter().map(|group| group.entry_points))
-        .collect();
+    let mut all: Vec<_> = alone.into_iter().map(|entry_point| vec![entry_point]).collect();
+    all.extend(groups.into_iter().map(|group| group.entry_points));
     all.sort_by_key(|entry_points| !entry_points[0].is_deployed);
     all
 }
 
 /// Whether it stands for a whole cluster, or release, and so shares objects with no other.
-fn is_whole_cluster(entry_point: &EntryPoint) -> bool {
+fn stands_alone(entry_point: &EntryPoint) -> bool {
     let is_whole =
         |unit: &Unit| matches!(unit, Unit::Kustomization(_) | Unit::Root(Root::FluxEntry(_) | Root::Chart(..)));
     entry_point.units.iter().flatten().any(is_whole)
 }
 
-/// A name for each group that no other has: the folder that holds it, or else its first entry point.
-pub(super) fn names<'a>(groups: impl IntoIterator<Item = &'a [EntryPoint]>) -> Vec<String> {
+/// A unique name for each cluster: the folder that holds it, or else its first entry point.
+pub(super) fn names(clusters: &[ClusterGraph]) -> Vec<String> {
     let mut taken = HashSet::from([String::new()]);
-    let name = |entry_points: &[EntryPoint]| {
-        let shared = entry_points
-            .iter()
-            .fold(entry_points[0].folder.as_str(), |shared, entry_point| paths::shared(shared, &entry_point.folder));
-        let root = entry_points[0].units.iter().flatten().next_back().and_then(Unit::root);
-        let own = root.map_or(entry_points[0].folder.as_str(), |root| root.identity().1);
+    let name = |ClusterGraph { entry_points, .. }: &ClusterGraph| {
+        let EntryPoint { folder, units, .. } = &entry_points[0];
+        let shared = entry_points.iter().fold(folder.as_str(), |shared, it| paths::shared(shared, &it.folder));
+        let root = units.iter().flatten().next_back().and_then(Unit::root);
+        let own = root.map_or(folder.as_str(), |root| root.identity().1);
         let first = if matches!(root, Some(Root::Chart(..))) { own } else { shared };
-        let numbered = (2..).map(|number| format!("{own}#{number}"));
-        [first, own]
-            .map(str::to_owned)
-            .into_iter()
-            .chain(numbered)
-            .find(|name| taken.insert(name.clone()))
-            .unwrap_or_default()
+        let mut names = [first.to_owned(), own.to_owned()].into_iter().chain((2..).map(|n| format!("{own}#{n}")));
+        names.find(|name| taken.insert(name.clone())).unwrap_or_default()
     };
-    groups.into_iter().map(name).collect()
+    clusters.iter().map(name).collect()
 }

@@ -44,12 +44,12 @@ pub struct ListedUnit {
 
 pub(super) fn list(Discovered { clusters, .. }: &Discovered, cx: &Context) -> Vec<ListedCluster> {
     let destinations = Destinations::of(cx);
-    let names = grouping::names(clusters.iter().map(|walked| walked.entry_points.as_slice()));
-    let listed = clusters.iter().zip(names).map(|(walked, name)| {
-        let mut pairs: Vec<_> = walked.graph.0.values().collect();
+    let names = grouping::names(clusters);
+    let listed = clusters.iter().zip(names).map(|(cluster, name)| {
+        let mut pairs: Vec<_> = cluster.graph.0.values().collect();
         pairs.sort_by_key(|pair| pair.latest().depth);
-        let units = pairs.into_iter().map(|pair| unit(&walked.graph, pair, &destinations, cx)).collect();
-        ListedCluster { name, is_deployed: walked.entry_points[0].is_deployed, units }
+        let units = pairs.into_iter().map(|pair| unit(&cluster.graph, pair, &destinations, cx)).collect();
+        ListedCluster { name, is_deployed: cluster.is_deployed(), units }
     });
     listed.collect()
 }

@@ -31,8 +31,8 @@ pub(super) struct Reader {
 impl Readers {
     pub fn of(clusters: &[ClusterGraph]) -> Self {
         let mut readers = Self::default();
-        for ClusterGraph { entry_points, graph } in clusters {
-            let is_deployed = entry_points[0].is_deployed;
+        for cluster in clusters {
+            let (graph, is_deployed) = (&cluster.graph, cluster.is_deployed());
             for (side, (key, pair)) in graph.0.iter().flat_map(|candidate| SIDES.map(|side| (side, candidate))) {
                 let Some(node) = &pair.nodes[side] else { continue };
                 let (unit, recipe) = (&node.plan.unit, &node.plan.recipe);

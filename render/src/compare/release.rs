@@ -262,14 +262,10 @@ fn notes(title: &str, pair: &Pair, random_secrets: &[String]) -> Vec<String> {
             format!("moves to {charts}, but one local copy is used for both versions: put {{version}} in its path")
         },
     );
-    let [old, new] = SIDES.map(|side| {
-        pair.objects(side)
-            .iter()
-            .filter(|it| UNSUPPORTED_UNITS.contains(&(it.group(), it.kind())))
-            .collect::<HashSet<_>>()
-    });
-    let failed: BTreeSet<_> = old.symmetric_difference(&new).map(|object| title_of(object)).collect();
-    note(failed.iter().collect(), &|objects| format!("changes {objects}, and what that deploys was not examined"));
+    let is_unsupported = |object: &&Value| UNSUPPORTED_UNITS.contains(&(object.group(), object.kind()));
+    let [old, new]: [HashSet<_>; 2] = SIDES.map(|side| pair.objects(side).iter().filter(is_unsupported).collect());
+    let unsupported: BTreeSet<_> = old.symmetric_difference(&new).map(|object| title_of(object)).collect();
+    note(unsupported.iter().collect(), &|objects| format!("changes {objects}, and what that deploys was not examined"));
     let former = pair.plan(BASE).and_then(|old| old.unit.root()).map(Root::title).filter(|former| former != title);
     note(former.iter().collect(), &|former| format!("was compared with {former}, which it is assumed to replace"));
 

@@ -60,11 +60,8 @@ pub(super) fn between(drafts: &mut Vec<ClusterDraft>, deployed: &Deployed) {
             let (origin, is_of_base) =
                 (draft.is_deployed.then_some(release.origin), release.predecessor == Some(Predecessor::Base));
             for object in only_in(&release.before, &release.after) {
-                departures.entry(object.id()).or_default().push(Departure {
-                    object: object.clone(),
-                    origin,
-                    is_of_base,
-                });
+                let departure = Departure { object: object.clone(), origin, is_of_base };
+                departures.entry(object.id()).or_default().push(departure);
             }
         }
     }

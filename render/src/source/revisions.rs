@@ -45,11 +45,10 @@ impl Repository {
         if head.is_none() {
             head_tree = self.working_tree(&head_tree, &[&base_tree, &*tree_of(&base_commit)?])?.into();
         }
+        let not_in_base = format!("^{base_commit}");
         Ok(Revisions {
             trees: [base_tree, head_tree],
-            messages: self
-                .git
-                .ask(&[&LOG[..], &["--format=%B", &format!("^{base_commit}")], &parents, &["--"]].concat())?,
+            messages: self.git.ask(&[&LOG[..], &["--format=%B", &not_in_base], &parents, &["--"]].concat())?,
             is_checked_out: head.is_none() || self.commit("HEAD") == Some(head_commit),
             base: merge_base,
             targets: self.targets(base, head.unwrap_or("HEAD")),

@@ -79,38 +79,31 @@ impl Blame {
 
     fn likely_edits(&self, provenance: &Provenance) -> LikelyEdits {
         let find = || {
-            let objects = provenance.0.objects.iter().map(|(_, name)| Term::Object(name.clone()));
-            let fields = provenance.0.objects.iter().flat_map(|(_, name)| {
-                provenance.0.settings.iter().map(|(key, _)| Term::Field(name.clone(), key.clone()))
-            });
-            let values = provenance.0.settings.iter().map(|(_, value)| Term::Value(value.clone()));
-            let mut found = self
-                .matching(provenance, &objects.chain(fields).chain(values).chain([Term::Any]).collect::<BTreeSet<_>>());
+            let Evidence { objects, settings, .. } = &*provenance.0;
+            let mut terms = BTreeSet::from([Term::Any]);
+            for (_, name) in objects {
+                terms.insert(Term::Object(name.clone()));
+                terms.extend(settings.iter().map(|(key, _)| Term::Field(name.clone(), key.clone())));
+            }
+            terms.extend(settings.iter().map(|(_, value)| Term::Value(value.clone())));
+            let mut found = self.matching(provenance, &Vec::from_iter(terms));
             found.sort_by_cached_key(|edit| {
                 (-provenance.0.score(edit), edit.place.file.clone(), edit.place.line, Rc::as_ptr(edit))
             });
             found.dedup_by(|a, b| Rc::ptr_eq(a, b));
             found.into_iter().take(ALWAYS_SCORED).collect()
         };
-        self.likely_edits
-            .borrow_mut()
-            .entry(Rc::as_ptr(&provenance.0))
-            .or_insert_with(|| (provenance.clone(), find()))
-            .1
-            .clone()
+        let mut cache = self.likely_edits.borrow_mut();
+        cache.entry(Rc::as_ptr(&provenance.0)).or_insert_with(|| (provenance.clone(), find())).1.clone()
     }
 
-    fn matching<'t>(
-        &self,
-        provenance: &Provenance,
-        terms: impl IntoIterator<Item = &'t Term> + Clone,
-    ) -> Vec<Rc<Edit>> {
+    fn matching(&self, provenance: &Provenance, terms: &[Term]) -> Vec<Rc<Edit>> {
         let mut indexes = self.indexes.borrow_mut();
         let mut found = Vec::new();
         for changes in provenance.0.all() {
             let make = || (changes.clone(), changes.iter().flat_map(|path| self.edits_of(path)).collect());
             let (_, index) = indexes.entry(Rc::as_ptr(changes)).or_insert_with(make);
-            found.extend(terms.clone().into_iter().flat_map(|term| index.with(term)).cloned());
+            found.extend(terms.iter().flat_map(|term| index.with(term)).cloned());
         }
         found
     }
@@ -137,10 +130,8 @@ impl Blame {
 
 /// Of equals, the first.
 fn best(candidates: Vec<Rc<Edit>>, score: impl Fn(&Edit) -> i32) -> Option<Location> {
-    let scored = candidates.iter().map(|edit| (-score(edit), &edit.place.file, edit.place.line, edit.is_removal, edit));
-    scored
-        .min_by_key(|(score, file, line, is_removal, _)| (*score, *file, *line, *is_removal))
-        .map(|(.., edit)| edit.place.clone())
+    let best = candidates.iter().min_by_key(|edit| (-score(edit), &edit.place.file, edit.place.line, edit.is_removal));
+    best.map(|edit| edit.place.clone())
 }
 
 /// How much an edit has to do with a finding, whose field is rendered as `value`.

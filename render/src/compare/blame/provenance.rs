@@ -50,9 +50,8 @@ impl<'a> Provenances<'a> {
         for (key, pair) in &graph.0 {
             changes.insert(key.as_str(), Rc::new(pair.plans().flat_map(|plan| cx.changes_in(plan)).cloned().collect()));
             if pair.is_changed() {
-                holders.extend(
-                    pair.plans().flat_map(|plan| plan.objects()).map(|object| (title_of(object), key.as_str())),
-                );
+                let objects = pair.plans().flat_map(|plan| plan.objects());
+                holders.extend(objects.map(|object| (title_of(object), key.as_str())));
             }
         }
         Self { graph, changes, holders }
