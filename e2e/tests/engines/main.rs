@@ -9,7 +9,7 @@ use anyhow::{Context, Result, bail, ensure};
 use statewarden::Severity;
 
 use self::{
-    programs::Release,
+    programs::EngineRelease,
     volume::{Start, Store, Volume},
 };
 
@@ -46,7 +46,7 @@ fn run<'a>(groups: impl Iterator<Item = &'a str>) -> Result<()> {
 
 fn live_through(history: &str, store: &Store) -> Result<()> {
     let (releases, end) = history.rsplit_once(' ').context("a history needs an end")?;
-    let releases: Vec<_> = releases.split(' ').map(Release::parse).collect::<Result<_>>()?;
+    let releases: Vec<_> = releases.split(' ').map(EngineRelease::parse).collect::<Result<_>>()?;
     let [earlier @ .., old, new] = releases.as_slice() else { bail!("a history needs two versions") };
 
     let volume = Volume::new(store)?;

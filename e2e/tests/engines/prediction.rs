@@ -4,7 +4,7 @@ use anyhow::Result;
 use serde_json::json;
 use statewarden::{Applier, Change, NoCluster, Object, Settings, Severity, judge};
 
-use crate::programs::Release;
+use crate::programs::EngineRelease;
 
 #[derive(Default)]
 pub struct Prediction {
@@ -19,7 +19,7 @@ impl Prediction {
     }
 }
 
-pub fn of(old: &Release, new: &Release) -> Result<Prediction> {
+pub fn of(old: &EngineRelease, new: &EngineRelease) -> Result<Prediction> {
     let change = Change::applied(&set(new)?, None, Some(&set(old)?), Applier::Server, &NoCluster);
     let findings = judge(&[change], &NoCluster, &NoCluster, &Settings::default());
     let step = findings.into_iter().find(|finding| finding.rule.id.starts_with("engine-step-"));
@@ -27,7 +27,7 @@ pub fn of(old: &Release, new: &Release) -> Result<Prediction> {
 }
 
 /// The directory is named, as it is on the real program's command line, so that no image's default moves it.
-fn set(release: &Release) -> Result<Object> {
+fn set(release: &EngineRelease) -> Result<Object> {
     let variables =
         ["PGDATA", "RABBITMQ_MNESIA_DIR", "ETCD_DATA_DIR"].map(|name| json!({"name": name, "value": "/data"}));
     let container = json!({

@@ -26,13 +26,13 @@ pub struct Program {
     pub prepare: fn(&Session, &str) -> Result<String>,
 }
 
-pub struct Release<'a> {
+pub struct EngineRelease<'a> {
     pub program: &'static Program,
     pub version: &'a str,
     pub is_prepared: bool,
 }
 
-impl<'a> Release<'a> {
+impl<'a> EngineRelease<'a> {
     pub fn parse(word: &'a str) -> Result<Self> {
         let (name, version) =
             word.trim_end_matches('+').split_once(':').with_context(|| format!("{word} has no version"))?;
@@ -42,7 +42,7 @@ impl<'a> Release<'a> {
     }
 }
 
-impl fmt::Display for Release<'_> {
+impl fmt::Display for EngineRelease<'_> {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         write!(f, "{} {}", self.program.package, self.version)
     }

@@ -14,7 +14,7 @@ use statewarden_e2e::{
     repository,
 };
 
-use crate::programs::Release;
+use crate::programs::EngineRelease;
 
 /// PostgreSQL refuses to run as root.
 const UNPRIVILEGED: [&str; 4] = ["setpriv", "--reuid=65534", "--regid=65534", "--clear-groups"];
@@ -27,7 +27,7 @@ impl Store {
         Ok(Self(open_scratch(0o755)?))
     }
 
-    fn install(&self, release: &Release) -> Result<PathBuf> {
+    fn install(&self, release: &EngineRelease) -> Result<PathBuf> {
         let package = format!("{}={}", release.program.package, release.version);
         let prefix = self.0.path().join(package.replace('=', "-"));
         let status = Command::new(repository().join("scripts/conda-tools")).arg(&prefix).arg(&package).status()?;
@@ -61,7 +61,7 @@ impl<'a> Volume<'a> {
     }
 
     /// Starts a version, writes or reads the mark, and stops it.
-    pub fn run(&self, release: &Release, is_first: bool) -> Result<Start> {
+    pub fn run(&self, release: &EngineRelease, is_first: bool) -> Result<Start> {
         let program = release.program;
         let session = Session { volume: self, prefix: self.store.install(release)?, ports: free_ports()? };
         if is_first {
@@ -100,7 +100,10 @@ impl Session<'_> {
         let home = self.volume.scratch.path();
         let is_root = fs::metadata(home)?.uid() == 0;
         let mut command = Command::new("/usr/bin/env");
-        command.args(UNPRIVILEGED.iter().filter(|_| is_root)).args(["sh", "-ec", script]).current_dir(home);
+        if is_root {
+            command.args(UNPRIVILEGED);
+        }
+        command.args(["sh", "-ec", script]).current_dir(home);
         command.env("PATH", format!("{0}/bin:{0}/lib/rabbitmq/sbin:/usr/bin:/bin", self.prefix.display()));
         command.env("HOME", home).env("DATA", home.join("data"));
         command.envs(["PORT", "PORT2", "PORT3"].into_iter().zip(self.ports.map(|port| port.to_string())));

@@ -9,7 +9,7 @@ use crate::control_plane::{ControlPlane, Helm, run, text};
 
 const REGISTRY: &str = "registry.example.com/statewarden";
 
-pub(super) struct Release {
+pub(super) struct RenderedChart {
     pub policies: Vec<PolicyResource>,
     pub rbac: Vec<Value>,
 }
@@ -35,7 +35,7 @@ pub(super) struct Spec {
     pub namespace_selector: Value,
 }
 
-impl Release {
+impl RenderedChart {
     pub fn render(plane: &ControlPlane, name: &str, values: &[&str]) -> Result<Self> {
         let mut helm = plane.command(Helm::V4.program()?)?;
         helm.args(["template", name, "chart", "--set", &format!("registry={REGISTRY}"), "--set", "mode=protect"]);

@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 
 use super::{Account, ControlPlane, Namespace, Resource, Webhook, items, name_of, run, wait_until};
 use crate::process::Server;
-use chart::{PolicyResource, Release};
+use chart::{PolicyResource, RenderedChart};
 
 /// Where the chart expects policy-server's service account.
 const NAMESPACE: &str = "kubewarden";
@@ -29,7 +29,7 @@ impl Kubewarden {
     pub fn install(plane: &ControlPlane, release: &str, service_account: &str, values: &[&str]) -> Result<Self> {
         plane.api().ensure(&Resource::NAMESPACES.path(""), &json!({"metadata": {"name": NAMESPACE}}))?;
         let account = plane.service_account(NAMESPACE, service_account)?;
-        let Release { policies, rbac } = Release::render(plane, release, values)?;
+        let RenderedChart { policies, rbac } = RenderedChart::render(plane, release, values)?;
         grant(plane, &account, &rbac)?;
 
         if policy_server::is_installed(plane)? {

@@ -20,9 +20,9 @@ use mirror::Mirror;
 const BATCH: Duration = Duration::from_millis(50);
 
 /// Brings one object a step closer to what is asked of it.
-type Step = fn(&Api, &Mirror, &Value) -> Result<()>;
+type Reconciler = fn(&Api, &Mirror, &Value) -> Result<()>;
 
-const STEPS: [(Resource, Step); 5] = [
+const RECONCILERS: [(Resource, Reconciler); 5] = [
     (Resource::CLAIMS, csi::sync_claim),
     (Resource::VOLUMES, csi::sync_volume),
     (Resource::VOLUME_ATTACHMENTS, csi::sync_attachment),
@@ -33,7 +33,7 @@ const STEPS: [(Resource, Step); 5] = [
 /// Installs the driver, and keeps simulating for the rest of the process's life.
 pub(super) fn start(api: &Api) -> Result<()> {
     csi::install(api)?;
-    let mut mirror = Mirror::follow(api, &STEPS.map(|(resource, _)| resource));
+    let mut mirror = Mirror::follow(api, &RECONCILERS.map(|(resource, _)| resource));
     let api = api.clone();
     thread::spawn(move || {
         loop {
@@ -46,10 +46,10 @@ pub(super) fn start(api: &Api) -> Result<()> {
 }
 
 fn reconcile(api: &Api, mirror: &Mirror) {
-    for (resource, step) in STEPS {
+    for (resource, reconciler) in RECONCILERS {
         for object in mirror.all(resource) {
             // As in any controller, the next round tries again.
-            if let Err(error) = step(api, mirror, object) {
+            if let Err(error) = reconciler(api, mirror, object) {
                 eprintln!("simulator: {} {}: {error:#}", resource.plural, name_of(object));
             }
         }

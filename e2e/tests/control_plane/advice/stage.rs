@@ -12,7 +12,7 @@ use super::story::{Act, Check, Request};
 use super::volumes;
 use crate::cli::{file, statewarden};
 use crate::scenarios::Policies;
-use crate::scenarios::release::{Client, Release, printed_commands};
+use crate::scenarios::release::{ChartRelease, Client, printed_commands};
 
 /// How each kind of step shows in a command. The first that matches counts.
 const SIGNS: [(&str, &str); 14] = [
@@ -92,7 +92,7 @@ impl<'a> Stage<'a> {
 
     fn deploy(&self, render: &str) -> Result<Outcome> {
         let manifests = file(render)?;
-        let release = Release::new(&self.namespace, self.client, "plain");
+        let release = ChartRelease::new(&self.namespace, self.client, "plain");
         release.deploy(&[&format!("--set-file=manifests={}", manifests.path().display())])
     }
 
@@ -137,7 +137,7 @@ impl<'a> Stage<'a> {
         let mut taken: BTreeSet<_> = has_edits.then(|| "EditManifest".to_owned()).into_iter().collect();
         for command in printed_commands(advice) {
             let (kind, _) = SIGNS.iter().find(|(_, sign)| command.contains(sign)).context(command.to_owned())?;
-            self.namespace.shell(&format!("RELEASE={}\n{command}", Release::NAME))?.success()?;
+            self.namespace.shell(&format!("RELEASE={}\n{command}", ChartRelease::NAME))?.success()?;
             taken.insert((*kind).to_owned());
         }
         ensure!(taken == *expected, "expected the steps {expected:?} in:\n{advice}");

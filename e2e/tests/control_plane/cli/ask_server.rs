@@ -10,7 +10,7 @@ use statewarden_e2e::control_plane::{Helm, Namespace, Resource, run};
 use super::objects::{claim, create, create_bound, definition, list, set, with, workload};
 use super::relay::Relay;
 use super::{CLEAN, COULD_NOT_RUN, FINDINGS, NONE, Report, exits, file, namespace, reader, statewarden};
-use crate::scenarios::release::{Client, Release};
+use crate::scenarios::release::{ChartRelease, Client};
 
 const HEALTHY: &str = "e2e/tests/control_plane/scenarios/charts/healthy";
 
@@ -100,13 +100,13 @@ fn a_cluster_wide_kind_that_no_rule_knows_is_sent_without_a_namespace(
 fn a_conflict_counts_only_for_a_deployer_that_does_not_force_it() -> Result<()> {
     let namespace = namespace("conflict")?;
     let (release, values) =
-        (Release::new(&namespace, Client::Helm4, "plain"), file(json!({"manifests": web(1).to_string()}))?);
+        (ChartRelease::new(&namespace, Client::Helm4, "plain"), file(json!({"manifests": web(1).to_string()}))?);
     let flags = ["-f", &values.path().to_string_lossy()];
     release.deploy(&flags)?.success()?;
     namespace.kubectl(&["scale", "deployment/web", "--replicas=3"])?.success()?;
     let helm = |status, more: &[&str]| {
         let mut helm =
-            statewarden(namespace.plane(), &["helm", "-n", namespace.name(), Release::NAME, &release.chart])?;
+            statewarden(namespace.plane(), &["helm", "-n", namespace.name(), ChartRelease::NAME, &release.chart])?;
         Report::of(status, helm.args(flags).args(more))
     };
 

@@ -10,7 +10,7 @@ use tempfile::NamedTempFile;
 use crate::cli::{CLEAN, FINDINGS, exits, file, statewarden};
 use crate::scenarios::Policies;
 use crate::scenarios::observe::{is_terminating, rolled_out, uid};
-use crate::scenarios::release::{Client, Release};
+use crate::scenarios::release::{ChartRelease, Client};
 
 pub const JOURNAL: &str = "statewarden-migration";
 pub const SECRETS: Resource = Resource::new("v1", "secrets");
@@ -77,8 +77,12 @@ impl Site {
         Ok(())
     }
 
-    pub fn release(&self) -> Release<'_> {
-        Release::new(&self.namespace, if self.tool == Tool::Helm3 { Client::Helm3 } else { Client::Helm4 }, "plain")
+    pub fn release(&self) -> ChartRelease<'_> {
+        ChartRelease::new(
+            &self.namespace,
+            if self.tool == Tool::Helm3 { Client::Helm3 } else { Client::Helm4 },
+            "plain",
+        )
     }
 
     /// `statewarden WORDS -n NAMESPACE`
@@ -97,7 +101,7 @@ impl Site {
 
     /// The form that takes Helm's arguments.
     pub fn on_chart(&self, release: &str, flags: &[&str]) -> Result<Command> {
-        let Release { chart, client, .. } = self.release();
+        let ChartRelease { chart, client, .. } = self.release();
         let mut command = self.command(&[&["migrate", "helm", release, &chart], flags].concat())?;
         command
             .arg(format!("--set-file=manifests={}", self.next.path().display()))
@@ -109,7 +113,7 @@ impl Site {
     pub fn migrate(&self, flags: &[&str]) -> Result<String> {
         let flags = [flags, &["--yes", "--timeout=2m"]].concat();
         let command = match self.tool {
-            Tool::Helm3 | Tool::Helm4 => self.on_chart(Release::NAME, &flags),
+            Tool::Helm3 | Tool::Helm4 => self.on_chart(ChartRelease::NAME, &flags),
             Tool::ClientSide | Tool::ServerSide => self.on_renders(&[&["migrate"], &flags[..]].concat()),
         };
         Ok(exits(CLEAN, &command?)?.stdout)

@@ -7,15 +7,15 @@ use statewarden_e2e::control_plane::{Namespace, Resource};
 
 use super::Policies::{self, Bundled, Off, Split};
 use super::observe::{assert_quiet, image, only_pod, rolled_out, uid};
+use super::release::ChartRelease;
 use super::release::Client::{self, Helm3, Helm4};
-use super::release::Release;
 
 const TO_17: &str = "--set-string=tag=17.2";
 const DECLARED_17: &str = "--set-string=annotations.statewarden/data-version=17";
 const DENIAL: &str = "denied the request: [engine-step-fails]";
 
-fn installed<'a>(namespace: &'a Namespace<'a>, client: Client) -> Result<Release<'a>> {
-    let release = Release::new(namespace, client, "postgres");
+fn installed<'a>(namespace: &'a Namespace<'a>, client: Client) -> Result<ChartRelease<'a>> {
+    let release = ChartRelease::new(namespace, client, "postgres");
     assert_quiet(release.deploy(&[])?);
     rolled_out(namespace, Resource::STATEFUL_SETS, "db")?;
     Ok(release)
@@ -60,7 +60,7 @@ fn the_rollback_of_a_waived_upgrade_goes_through(#[values(Helm3, Helm4)] client:
     release.deploy(&[TO_17, "--set=annotations.statewarden/ignore=engine-step-fails"])?.success()?;
     assert_eq!(running_image(&namespace)?, "postgres:17.2");
 
-    release.helm(&["rollback", Release::NAME])?.success()?.saying("[engine-step-fails]")?;
+    release.helm(&["rollback", ChartRelease::NAME])?.success()?.saying("[engine-step-fails]")?;
     assert_eq!(running_image(&namespace)?, "postgres:16.4");
     Ok(())
 }

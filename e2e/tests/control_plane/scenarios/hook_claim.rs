@@ -7,8 +7,8 @@ use statewarden_e2e::control_plane::{Namespace, Resource, name_of, text, wait_un
 
 use super::Policies::{self, Bundled, Off, Split};
 use super::observe::{assert_quiet, is_terminating, live_uids, only_pod, uid};
+use super::release::ChartRelease;
 use super::release::Client::{self, Helm3, Helm4};
-use super::release::Release;
 
 /// How long Helm waits for a deletion that never finishes.
 const BRIEFLY: &str = "--timeout=5s";
@@ -16,7 +16,7 @@ const HELD_BY_JOB: &str = "--set=holder=Job";
 const HELD_BY_DEPLOYMENT: &str = "--set=holder=Deployment";
 
 /// Installs the chart, and returns the claim once its pod has started.
-fn install(release: &Release, holder: &str) -> Result<Value> {
+fn install(release: &ChartRelease, holder: &str) -> Result<Value> {
     release.deploy(&[holder])?.success()?;
     if holder == HELD_BY_DEPLOYMENT {
         only_pod(release.namespace)?;
@@ -37,7 +37,7 @@ fn assert_data_goes_with_the_pod(namespace: &Namespace, claim: &Value) -> Result
 #[case::finished_pod(HELD_BY_JOB)]
 fn without_the_policy_helm_3_fails_and_the_claim_is_lost(#[case] holder: &str) -> Result<()> {
     let namespace = Off.namespace("hook-claim")?;
-    let release = Release::new(&namespace, Helm3, "migration");
+    let release = ChartRelease::new(&namespace, Helm3, "migration");
     let claim = install(&release, holder)?;
 
     release.deploy(&[holder, BRIEFLY])?.failure()?.saying("pre-upgrade hooks failed")?;
@@ -47,7 +47,7 @@ fn without_the_policy_helm_3_fails_and_the_claim_is_lost(#[case] holder: &str) -
 #[test]
 fn without_the_policy_helm_4_succeeds_and_the_claim_is_lost() -> Result<()> {
     let namespace = Off.namespace("hook-claim")?;
-    let release = Release::new(&namespace, Helm4, "migration");
+    let release = ChartRelease::new(&namespace, Helm4, "migration");
     let claim = install(&release, HELD_BY_DEPLOYMENT)?;
 
     release.deploy(&[HELD_BY_DEPLOYMENT])?.success()?;
@@ -65,7 +65,7 @@ fn with_the_policy_the_claim_survives_and_the_message_says_why(
     #[case] holder: &str,
 ) -> Result<()> {
     let namespace = policies.namespace("hook-claim")?;
-    let release = Release::new(&namespace, client, "migration");
+    let release = ChartRelease::new(&namespace, client, "migration");
     let before = install(&release, holder)?;
     let pod = &namespace.list(Resource::PODS)?[0];
 
@@ -81,7 +81,7 @@ fn with_the_policy_the_printed_commands_make_it_an_ordinary_claim(
     #[values(Helm3, Helm4)] client: Client,
 ) -> Result<()> {
     let namespace = Bundled.namespace("hook-claim")?;
-    let release = Release::new(&namespace, client, "migration");
+    let release = ChartRelease::new(&namespace, client, "migration");
     let claim = install(&release, HELD_BY_DEPLOYMENT)?;
     release.run_printed_commands(&release.deploy(&[])?.failure()?)?;
 

@@ -7,13 +7,13 @@ use statewarden_e2e::control_plane::{Namespace, Resource, name_of, text};
 
 use super::Policies::{self, Bundled, Off, Split};
 use super::observe::{event, image, is_terminating, only_pod, rolled_out, uid};
+use super::release::ChartRelease;
 use super::release::Client::{self, Helm3, Helm4, Kubectl};
-use super::release::Release;
 
 const TO_RECREATE: [&str; 2] = ["--set", "strategy.type=Recreate"];
 
 /// Installs the chart and cordons its pod's node, so that the next pod must go to the other one.
-fn install_and_cordon(release: &Release) -> Result<Value> {
+fn install_and_cordon(release: &ChartRelease) -> Result<Value> {
     release.deploy(&[])?.success()?;
     let pod = only_pod(release.namespace)?;
     release.namespace.kubectl(&["cordon", text(&pod["spec"]["nodeName"])])?.success()?;
@@ -21,7 +21,7 @@ fn install_and_cordon(release: &Release) -> Result<Value> {
 }
 
 /// Upgrades the image, and returns the old pod once the new one is stuck behind it.
-fn hang_a_rollout(release: &Release) -> Result<Value> {
+fn hang_a_rollout(release: &ChartRelease) -> Result<Value> {
     let namespace = release.namespace;
     let old = install_and_cordon(release)?;
     release.deploy(&["--set", "tag=2"])?.success()?;
@@ -49,7 +49,7 @@ fn assert_moved_on(namespace: &Namespace, old: &Value) -> Result<()> {
 #[test]
 fn without_the_policy_the_rollout_hangs_until_its_deadline() -> Result<()> {
     let namespace = Off.namespace("multi-attach")?;
-    let old = hang_a_rollout(&Release::new(&namespace, Helm4, "web"))?;
+    let old = hang_a_rollout(&ChartRelease::new(&namespace, Helm4, "web"))?;
 
     let deadline = json!({"spec": {"progressDeadlineSeconds": 3}});
     namespace.api().patch(&Resource::DEPLOYMENTS.object(namespace.name(), "web"), &deadline)?;
@@ -66,7 +66,7 @@ fn without_the_policy_the_rollout_hangs_until_its_deadline() -> Result<()> {
 #[case::kubectl_split(Split, Kubectl)]
 fn with_the_policy_the_rollout_completes(#[case] policies: Policies, #[case] client: Client) -> Result<()> {
     let namespace = policies.namespace("multi-attach")?;
-    let release = Release::new(&namespace, client, "web");
+    let release = ChartRelease::new(&namespace, client, "web");
     let old = install_and_cordon(&release)?;
     release.deploy(&["--set", "tag=2"])?.success()?;
     assert_moved_on(&namespace, &old)
@@ -75,7 +75,7 @@ fn with_the_policy_the_rollout_completes(#[case] policies: Policies, #[case] cli
 #[rstest]
 fn with_the_policy_an_older_deployment_completes_too(#[values(Helm3, Helm4)] client: Client) -> Result<()> {
     let namespace = Off.namespace("multi-attach")?;
-    let release = Release::new(&namespace, client, "web");
+    let release = ChartRelease::new(&namespace, client, "web");
     let old = install_and_cordon(&release)?;
     assert_eq!(namespace.get(Resource::DEPLOYMENTS, "web")?["spec"]["strategy"]["type"], "RollingUpdate");
 
@@ -87,7 +87,7 @@ fn with_the_policy_an_older_deployment_completes_too(#[values(Helm3, Helm4)] cli
 #[test]
 fn without_the_policy_helm_4_cannot_switch_to_recreate() -> Result<()> {
     let namespace = Off.namespace("to-recreate")?;
-    let release = Release::new(&namespace, Helm4, "web");
+    let release = ChartRelease::new(&namespace, Helm4, "web");
     release.deploy(&[])?.success()?;
 
     release.deploy(&TO_RECREATE)?.failure()?.saying("spec.strategy.rollingUpdate: Forbidden")?;
@@ -98,7 +98,7 @@ fn without_the_policy_helm_4_cannot_switch_to_recreate() -> Result<()> {
 #[test]
 fn with_the_policy_helm_4_switches_to_recreate_and_frees_a_hung_rollout() -> Result<()> {
     let namespace = Off.namespace("to-recreate")?;
-    let release = Release::new(&namespace, Helm4, "web");
+    let release = ChartRelease::new(&namespace, Helm4, "web");
     let old = hang_a_rollout(&release)?;
 
     Bundled.guard(&namespace)?;

@@ -7,8 +7,8 @@ use statewarden_e2e::control_plane::{Namespace, Outcome, Resource, name_of, wait
 
 use super::Policies::{self, Bundled, Off, Split, WithoutRbac};
 use super::observe::{assert_quiet, image, is_terminating, live_uids, only_pod, requested_size, rolled_out, uid};
+use super::release::ChartRelease;
 use super::release::Client::{self, Helm3, Helm4, Kubectl};
-use super::release::Release;
 
 /// Waits until the healthy chart's three pods run `tag`, and its hooks have cleaned up after themselves.
 fn wait_until_healthy(namespace: &Namespace, tag: &str) -> Result<()> {
@@ -22,7 +22,7 @@ fn wait_until_healthy(namespace: &Namespace, tag: &str) -> Result<()> {
 }
 
 fn install_healthy(namespace: &Namespace) -> Result<()> {
-    Release::new(namespace, Helm4, "healthy").deploy(&[])?.success()?;
+    ChartRelease::new(namespace, Helm4, "healthy").deploy(&[])?.success()?;
     wait_until_healthy(namespace, "1")
 }
 
@@ -41,18 +41,18 @@ fn a_healthy_chart_installs_upgrades_rolls_back_and_uninstalls(
     #[case] client: Client,
 ) -> Result<()> {
     let namespace = policies.namespace("lifecycle")?;
-    let release = Release::new(&namespace, client, "healthy");
+    let release = ChartRelease::new(&namespace, client, "healthy");
     assert_quiet(release.deploy(&[])?);
     wait_until_healthy(&namespace, "1")?;
     let claims = live_uids(&namespace, Resource::CLAIMS)?;
 
     assert_quiet(release.deploy(&["--set=tag=2"])?);
     wait_until_healthy(&namespace, "2")?;
-    assert_quiet(release.helm(&["rollback", Release::NAME, "1"])?);
+    assert_quiet(release.helm(&["rollback", ChartRelease::NAME, "1"])?);
     wait_until_healthy(&namespace, "1")?;
     assert_eq!(live_uids(&namespace, Resource::CLAIMS)?, claims);
 
-    release.helm(&["uninstall", Release::NAME])?.success()?;
+    release.helm(&["uninstall", ChartRelease::NAME])?.success()?;
     wait_for_no_pods(&namespace)?;
     namespace.wait_until_gone(Resource::CLAIMS, "web")?;
     assert_eq!(namespace.list(Resource::CLAIMS)?.iter().map(name_of).collect::<Vec<_>>(), ["data-db-0", "data-db-1"]);
@@ -78,7 +78,7 @@ fn workloads_scale_to_zero_and_back(#[values(Off, Bundled)] policies: Policies) 
 fn a_faulty_statefulset_older_than_the_policy_still_scales(#[values(Off, Bundled)] policies: Policies) -> Result<()> {
     let namespace = Off.namespace("older-set")?;
     // The policies would have refused this size, and each new replica's claim repeats it.
-    Release::new(&namespace, Helm4, "database").deploy(&["--set=size=100m,versionLabel=true"])?.success()?;
+    ChartRelease::new(&namespace, Helm4, "database").deploy(&["--set=size=100m,versionLabel=true"])?.success()?;
     rolled_out(&namespace, Resource::STATEFUL_SETS, "db")?;
     policies.guard(&namespace)?;
 
@@ -92,7 +92,7 @@ fn a_faulty_statefulset_older_than_the_policy_still_scales(#[values(Off, Bundled
 #[rstest]
 fn finalizers_can_be_removed_from_a_terminating_hook_claim(#[values(Off, Bundled)] policies: Policies) -> Result<()> {
     let namespace = Off.namespace("finalizers")?;
-    Release::new(&namespace, Helm4, "migration").deploy(&[])?.success()?;
+    ChartRelease::new(&namespace, Helm4, "migration").deploy(&[])?.success()?;
     only_pod(&namespace)?;
     let (api, claim) = (namespace.api(), Resource::CLAIMS.object(namespace.name(), "migration"));
     api.patch(&claim, &json!({"metadata": {"finalizers": ["example.com/backup", "kubernetes.io/pvc-protection"]}}))?;
@@ -110,7 +110,7 @@ fn finalizers_can_be_removed_from_a_terminating_hook_claim(#[values(Off, Bundled
 fn a_namespace_of_protected_and_held_claims_can_be_deleted(#[values(Off, Bundled)] policies: Policies) -> Result<()> {
     let namespace = policies.namespace("clean-up")?;
     install_healthy(&namespace)?;
-    namespace.apply(&Release::new(&namespace, Kubectl, "migration").render(&[])?, &[])?.success()?;
+    namespace.apply(&ChartRelease::new(&namespace, Kubectl, "migration").render(&[])?, &[])?.success()?;
     rolled_out(&namespace, Resource::DEPLOYMENTS, "holder")?;
     let retention = json!({"spec": {"persistentVolumeClaimRetentionPolicy": {"whenDeleted": "Delete"}}});
     namespace.api().patch(&Resource::STATEFUL_SETS.object(namespace.name(), "db"), &retention)?;
@@ -127,7 +127,7 @@ fn a_namespace_of_protected_and_held_claims_can_be_deleted(#[values(Off, Bundled
 
 /// Forces a frozen field's change, and returns kubectl's outcome and whether the set is still the same object.
 fn force_a_frozen_field(namespace: &Namespace) -> Result<(Outcome, bool)> {
-    let release = Release::new(namespace, Kubectl, "database");
+    let release = ChartRelease::new(namespace, Kubectl, "database");
     release.deploy(&[])?.success()?;
     let before = rolled_out(namespace, Resource::STATEFUL_SETS, "db")?;
     let forced = namespace.apply(&release.render(&["--set=size=2Gi"])?, &["--force"])?;
@@ -160,12 +160,12 @@ fn without_rbac_requests_are_allowed_with_a_warning() -> Result<()> {
     let namespace = WithoutRbac.namespace("no-rbac")?;
 
     // This one needs to get a claim.
-    Release::new(&namespace, Kubectl, "web").deploy(&[])?.success()?.saying(UNCHECKED)?;
+    ChartRelease::new(&namespace, Kubectl, "web").deploy(&[])?.success()?.saying(UNCHECKED)?;
     let deployment = rolled_out(&namespace, Resource::DEPLOYMENTS, "web")?;
     assert_eq!(deployment["spec"]["strategy"]["type"], "RollingUpdate");
 
     // This one needs to list pods.
-    Release::new(&namespace, Helm4, "migration").deploy(&[])?.success()?;
+    ChartRelease::new(&namespace, Helm4, "migration").deploy(&[])?.success()?;
     rolled_out(&namespace, Resource::DEPLOYMENTS, "holder")?;
     let deletion = namespace.kubectl(&["delete", "pvc", "migration", "--wait=false"])?;
     deletion.success()?.saying("[hook-claim-in-use]")?.saying(UNCHECKED)?;

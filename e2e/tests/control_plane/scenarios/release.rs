@@ -19,14 +19,14 @@ impl Client {
     }
 }
 
-pub struct Release<'a> {
+pub struct ChartRelease<'a> {
     pub namespace: &'a Namespace<'a>,
     pub client: Client,
     /// A chart's directory or archive.
     pub chart: String,
 }
 
-impl<'a> Release<'a> {
+impl<'a> ChartRelease<'a> {
     pub const NAME: &'static str = "app";
 
     pub fn new(namespace: &'a Namespace<'a>, client: Client, chart: &str) -> Self {

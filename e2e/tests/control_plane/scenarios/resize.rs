@@ -7,8 +7,8 @@ use statewarden_e2e::control_plane::{Namespace, Outcome, RESIZE_ERROR, Resource,
 
 use super::Policies::{self, Bundled, Off, Split};
 use super::observe::{assert_quiet, capacity, requested_size};
+use super::release::ChartRelease;
 use super::release::Client::{self, Helm3, Helm4, Kubectl};
-use super::release::Release;
 
 const AUTORESIZED: &str = r"--set=claimAnnotations.resize\.topolvm\.io/storage_limit=50Gi";
 
@@ -23,7 +23,7 @@ fn wait_for_capacity(namespace: &Namespace, size: &str) -> Result<()> {
 
 /// Asks a 10Gi claim for more than the driver can give.
 fn fail_a_resize(namespace: &Namespace) -> Result<()> {
-    Release::new(namespace, Kubectl, "web").deploy(&[])?.success()?;
+    ChartRelease::new(namespace, Kubectl, "web").deploy(&[])?.success()?;
     wait_for_capacity(namespace, "10Gi")?;
     request(namespace, "200Gi")?.success()?;
     namespace.wait_for(Resource::CLAIMS, "web", |claim| {
@@ -33,7 +33,7 @@ fn fail_a_resize(namespace: &Namespace) -> Result<()> {
 }
 
 /// Installs a 10Gi claim, grows it as an autoresizer would, and upgrades with a manifest that still says 10Gi.
-fn upgrade_after_growth(release: &Release) -> Result<Outcome> {
+fn upgrade_after_growth(release: &ChartRelease) -> Result<Outcome> {
     release.deploy(&[AUTORESIZED])?.success()?;
     wait_for_capacity(release.namespace, "10Gi")?;
     request(release.namespace, "11Gi")?.success()?;
@@ -74,7 +74,7 @@ fn without_the_policy_an_autoresized_claim_fails_the_next_apply(
     #[values(Helm3, Helm4, Kubectl)] client: Client,
 ) -> Result<()> {
     let namespace = Off.namespace("autoresized")?;
-    upgrade_after_growth(&Release::new(&namespace, client, "web"))?.failure()?.saying("can not be less than")?;
+    upgrade_after_growth(&ChartRelease::new(&namespace, client, "web"))?.failure()?.saying("can not be less than")?;
 
     assert_eq!(namespace.get(Resource::CLAIMS, "web")?["metadata"]["labels"]["tag"], "1");
     Ok(())
@@ -85,7 +85,7 @@ fn with_the_policy_an_autoresized_claim_survives_the_next_apply(
     #[values(Helm3, Helm4, Kubectl)] client: Client,
 ) -> Result<()> {
     let namespace = Bundled.namespace("autoresized")?;
-    upgrade_after_growth(&Release::new(&namespace, client, "web"))?.success()?.saying("[resize-shrink]")?;
+    upgrade_after_growth(&ChartRelease::new(&namespace, client, "web"))?.success()?.saying("[resize-shrink]")?;
 
     let claim = namespace.get(Resource::CLAIMS, "web")?;
     assert_eq!(claim["metadata"]["labels"]["tag"], "2");

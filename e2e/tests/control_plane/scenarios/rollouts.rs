@@ -7,8 +7,8 @@ use statewarden_e2e::control_plane::{Namespace, Outcome, Resource, items, wait_u
 
 use super::Policies::{self, Bundled, Off, Split};
 use super::observe::{assert_quiet, image, rolled_out, uid};
+use super::release::ChartRelease;
 use super::release::Client::{self, Helm3, Helm4};
-use super::release::Release;
 use crate::cli::objects::{claim, claim_volume, create_bound, install_rollouts, list, set, with, workload};
 use crate::cli::{CLEAN, FINDINGS, Report, file, statewarden};
 
@@ -118,12 +118,12 @@ fn a_left_over_hook_fails_the_upgrade_or_does_not_run(
     #[case] failure: Option<&str>,
 ) -> Result<()> {
     let namespace = Off.namespace("left-over")?;
-    let release = Release::new(&namespace, client, "plain");
+    let release = ChartRelease::new(&namespace, client, "plain");
     let values = |hook: Value| file(json!({"manifests": hook.to_string()}));
     let deploy = |values: &tempfile::NamedTempFile| release.deploy(&["-f", &values.path().to_string_lossy()]);
     let check = |status, values: &tempfile::NamedTempFile| {
         let mut check =
-            statewarden(namespace.plane(), &["helm", "-n", namespace.name(), Release::NAME, &release.chart])?;
+            statewarden(namespace.plane(), &["helm", "-n", namespace.name(), ChartRelease::NAME, &release.chart])?;
         Report::of(
             status,
             check.args(["--ask-server", "-f"]).arg(values.path()).env("HELM_BIN", client.helm().program()?),
