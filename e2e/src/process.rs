@@ -24,11 +24,13 @@ const JANITOR: &str = r#"cat >/dev/null; rm -rf "$1""#;
 struct Tethered(Child);
 
 impl Tethered {
-    /// Starts `command` with only the environment variables that are set on it.
+    /// Starts `command` with the environment variables that are set on it, and none of ours.
     fn spawn(command: &Command, stdout: impl Into<Stdio>, stderr: impl Into<Stdio>) -> Result<Self> {
         let mut shell = Command::new("/bin/sh");
         shell.args(["-c", TETHER, "sh"]).arg(command.get_program()).args(command.get_args());
-        shell.env_clear().envs(command.get_envs().filter_map(|(name, value)| Some((name, value?))));
+        // Kubernetes' programs are in Go, and use less CPU if they collect garbage less often.
+        shell.env_clear().env("GOGC", "400");
+        shell.envs(command.get_envs().filter_map(|(name, value)| Some((name, value?))));
         if let Some(directory) = command.get_current_dir() {
             shell.current_dir(directory);
         }
