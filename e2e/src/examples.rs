@@ -105,15 +105,9 @@ impl Example {
         self.parse("cluster.yaml", |text| Ok(serde_saphyr::from_str_multiple(text)?))
     }
 
-    /// Its own module in [`host_of`](Self::host_of).
-    #[cfg(feature = "full")]
+    /// Its module as `kwctl run` would set it up: with settings.yaml and replay.yaml where they exist, and no cluster.
     pub fn host(&self) -> Result<Host> {
-        self.host_of(Module::built(self.policy))
-    }
-
-    /// A module as `kwctl run` would set it up: with settings.yaml and replay.yaml where they exist, and no cluster.
-    pub fn host_of(&self, module: &Module) -> Result<Host> {
-        let mut host = Host::new(module);
+        let mut host = Host::new(Module::built(self.policy));
         if self.path("settings.yaml").exists() {
             host = host.settings(self.parse("settings.yaml", |text| Ok(serde_saphyr::from_str(text)?))?);
         }

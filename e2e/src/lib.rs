@@ -1,14 +1,11 @@
 //! Runs the built modules: in a wasm host that keeps Kubewarden's contract, then behind a real API server.
 
-#[cfg(feature = "full")]
+pub mod built;
 pub mod control_plane;
 pub mod examples;
 pub mod host;
-#[cfg(feature = "full")]
 pub mod process;
-#[cfg(feature = "full")]
 pub mod samples;
-#[cfg(feature = "full")]
 mod wait;
 
 use std::path::Path;

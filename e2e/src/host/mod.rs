@@ -5,10 +5,7 @@
 
 mod backend;
 mod capabilities;
-#[cfg(feature = "full")]
-mod compiler;
 mod in_memory;
-mod interpreter;
 mod mask;
 mod metadata;
 mod module;

@@ -1,21 +1,42 @@
-//! A module, instantiated afresh for every call.
+//! A module on wasmtime, Kubewarden's engine, instantiated afresh for every call.
 
 use std::{
     fs,
     path::{Path, PathBuf},
-    sync::Arc,
+    sync::{Arc, LazyLock, OnceLock},
+    thread,
+    time::Duration,
 };
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, anyhow};
 use statewarden::Policy;
-use wapc::HostCallback;
+use wapc::{HostCallback, WapcHost};
+use wasmtime_provider::{
+    EpochDeadlines, WasmtimeEngineProviderBuilder, WasmtimeEngineProviderPre,
+    wasmtime::{self, Cache, CacheConfig, Config, Engine},
+};
 
-use super::{Metadata, interpreter};
+use super::Metadata;
+use crate::built;
 
-/// A module as one engine runs it.
-pub(super) trait Code: Send + Sync {
-    fn call(&self, operation: &str, payload: &[u8], callback: Option<Box<HostCallback>>) -> Result<Vec<u8>>;
-}
+/// In seconds. Kubewarden allows 2; this only has to end an endless loop, on however busy a machine.
+const DEADLINES: EpochDeadlines = EpochDeadlines { wapc_init: 60, wapc_func: 60 };
+
+static ENGINE: LazyLock<Engine> = LazyLock::new(|| {
+    let mut cache = CacheConfig::new();
+    cache.with_directory(crate::repository().join("target/wasmtime-cache"));
+    let cache = Cache::new(cache).expect("target/ is writable");
+    let engine = Engine::new(Config::new().epoch_interruption(true).cache(Some(cache))).expect("a valid configuration");
+
+    let clock = engine.clone();
+    thread::spawn(move || {
+        loop {
+            thread::sleep(Duration::from_secs(1));
+            clock.increment_epoch();
+        }
+    });
+    engine
+});
 
 /// An annotated waPC module. Clones share the code.
 #[derive(Clone)]
@@ -25,44 +46,33 @@ struct Loaded {
     path: PathBuf,
     size: usize,
     metadata: Metadata,
-    code: Box<dyn Code>,
+    code: WasmtimeEngineProviderPre,
 }
 
-#[cfg(feature = "full")]
 impl Module {
     /// Compiles a module. Like policy-server, it refuses one without metadata.
     pub fn load(path: &Path) -> Result<Self> {
-        Self::read(path, super::compiler::load)
+        let read = || -> Result<Loaded> {
+            let wasm = fs::read(path)?;
+            let metadata = Metadata::of(&wasm)?;
+            let code = wasmtime::Module::new(&ENGINE, &wasm).map_err(|error| anyhow!("{error:#}"))?;
+            let code = WasmtimeEngineProviderBuilder::new().engine(ENGINE.clone()).module(code).build_pre()?;
+            Ok(Loaded { path: path.to_owned(), size: wasm.len(), metadata, code })
+        };
+        Ok(Self(Arc::new(read().with_context(|| format!("cannot load {}", path.display()))?)))
     }
 
-    /// A policy's module in dist/, compiled once per process.
+    /// A policy's module, as the sources now are. It is loaded once per process.
     ///
     /// # Panics
     ///
-    /// If it has not been built or does not load.
+    /// If it does not build or does not load.
     pub fn built(policy: Policy) -> &'static Self {
-        use std::sync::OnceLock;
         static MODULES: [OnceLock<Module>; Policy::ALL.len()] = [const { OnceLock::new() }; Policy::ALL.len()];
 
         let index = Policy::ALL.iter().position(|known| *known == policy).expect("ALL holds every policy");
-        let load =
-            || Self::load(&in_dist(policy)).unwrap_or_else(|error| panic!("{error:#}; `make modules` builds it"));
-        MODULES[index].get_or_init(load)
-    }
-}
-
-impl Module {
-    /// A policy's module in dist/, on an interpreter instead of Kubewarden's engine.
-    pub fn interpreted(policy: Policy) -> Result<Self> {
-        Self::read(&in_dist(policy), interpreter::load)
-    }
-
-    fn read(path: &Path, load: fn(&[u8]) -> Result<Box<dyn Code>>) -> Result<Self> {
-        let read = || -> Result<Loaded> {
-            let wasm = fs::read(path)?;
-            Ok(Loaded { path: path.to_owned(), size: wasm.len(), metadata: Metadata::of(&wasm)?, code: load(&wasm)? })
-        };
-        Ok(Self(Arc::new(read().with_context(|| format!("cannot load {}", path.display()))?)))
+        let load = || built::module(policy).and_then(|path| Self::load(&path));
+        MODULES[index].get_or_init(|| load().unwrap_or_else(|error| panic!("{error:#}")))
     }
 
     /// The file that it came from.
@@ -91,10 +101,7 @@ impl Module {
         payload: &[u8],
         callback: Option<Box<HostCallback>>,
     ) -> Result<Vec<u8>> {
-        self.0.code.call(operation, payload, callback)
+        let instance = self.0.code.rehydrate(Some(DEADLINES))?;
+        Ok(WapcHost::new(Box::new(instance), callback)?.call(operation, payload)?)
     }
-}
-
-fn in_dist(policy: Policy) -> PathBuf {
-    crate::repository().join(format!("dist/{}.wasm", policy.name()))
 }

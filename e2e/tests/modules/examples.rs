@@ -14,10 +14,8 @@ use statewarden_e2e::{
 #[test]
 fn each_example_gets_its_verdict_and_uses_up_its_replay() -> Result<()> {
     for example in &EXAMPLES {
-        for module in [Module::built(example.policy), &Module::interpreted(example.policy)?] {
-            let evaluation = example.host_of(module)?.validate(&example.request()?).context(example.name)?;
-            example.verify(&evaluation.response)?;
-        }
+        let evaluation = example.host()?.validate(&example.request()?).context(example.name)?;
+        example.verify(&evaluation.response)?;
     }
     Ok(())
 }

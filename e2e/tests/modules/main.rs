@@ -1,4 +1,4 @@
-//! The modules in dist/, run in the test host. `make modules` builds them.
+//! The built modules, run in the test host.
 
 mod bad_input;
 mod cases;

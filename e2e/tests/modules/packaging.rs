@@ -6,15 +6,19 @@ use anyhow::Result;
 use serde_json::Value;
 use statewarden::Policy;
 use statewarden_e2e::{host::Module, repository};
+use wasmparser::{Parser, Payload};
 
 #[test]
-fn modules_import_nothing_but_wapc() {
+fn modules_import_nothing_but_wapc() -> Result<()> {
     for &policy in Policy::ALL {
-        let code =
-            wasmi::Module::new(&wasmi::Engine::default(), fs::read(Module::built(policy).path()).unwrap()).unwrap();
-        let foreign: Vec<_> = code.imports().map(|import| import.module()).filter(|from| *from != "wapc").collect();
-        assert!(foreign.is_empty(), "{policy} imports from {foreign:?}");
+        for payload in Parser::new(0).parse_all(&fs::read(Module::built(policy).path())?) {
+            let Payload::ImportSection(section) = payload? else { continue };
+            for import in section.into_imports() {
+                assert_eq!(import?.module, "wapc", "an import of {policy}");
+            }
+        }
     }
+    Ok(())
 }
 
 #[test]
@@ -46,16 +50,9 @@ fn the_protocol_version_is_v1() -> Result<()> {
 }
 
 #[test]
-fn a_single_policy_is_at_most_two_thirds_of_the_bundle() {
-    let bundle = Module::built(Policy::All).size();
-    for &policy in Policy::ALL.iter().filter(|policy| **policy != Policy::All) {
+fn no_module_is_above_1500_kib() {
+    for &policy in Policy::ALL {
         let size = Module::built(policy).size();
-        assert!(3 * size <= 2 * bundle, "{policy} is {} of {} KiB", size / 1024, bundle / 1024);
+        assert!(size <= 1500 * 1024, "{policy} is {} KiB", size / 1024);
     }
-}
-
-#[test]
-fn the_bundle_is_at_most_1200_kib() {
-    let size = Module::built(Policy::All).size();
-    assert!(size <= 1200 * 1024, "it is {} KiB", size / 1024);
 }

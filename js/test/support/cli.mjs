@@ -7,7 +7,7 @@ import { join } from "node:path";
 
 import { EXAMPLES, REPOSITORY } from "../../build/paths.mjs";
 
-const CLI = process.env.STATEWARDEN ?? join(REPOSITORY, "target/debug/statewarden");
+const CLI = execFileSync(join(REPOSITORY, "scripts/build-program"), ["statewarden"], { encoding: "utf8" }).trimEnd();
 
 export const EXAMPLE_FOLDERS = readdirSync(EXAMPLES, { withFileTypes: true })
   .filter((entry) => entry.isDirectory())

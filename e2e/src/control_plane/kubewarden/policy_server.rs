@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use super::PolicyResource;
 use crate::control_plane::{Account, ControlPlane, Webhook, run, wait_until};
 use crate::process::{Server, free_ports};
-use crate::{WITHOUT_SIGSTORE, repository};
+use crate::{WITHOUT_SIGSTORE, built};
 
 const PROGRAM: &str = "policy-server";
 
@@ -46,7 +46,7 @@ pub(super) fn start(
 
 /// A policy as Kubewarden's controller writes it into `policies.yml`, but with the module in dist/.
 fn entry(policy: &PolicyResource) -> Result<Value> {
-    let module = repository().join(format!("dist/{}.wasm", policy.policy()?.name()));
+    let module = built::module(policy.policy()?)?;
     Ok(json!({
         "module": format!("file://{}", module.display()),
         "policyMode": "protect",

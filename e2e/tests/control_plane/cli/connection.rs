@@ -8,13 +8,12 @@ use std::process::Command;
 use anyhow::Result;
 use rstest::rstest;
 use serde_json::json;
+use statewarden_e2e::built;
 use statewarden_e2e::control_plane::{ControlPlane, Resource};
 
 use super::objects::{claim, claim_volume, create, list, workload};
 use super::relay::Relay;
-use super::{
-    CLEAN, COULD_NOT_RUN, FINDINGS, Report, binary, exits, file, kubeconfig, namespace, read_kubeconfig, statewarden,
-};
+use super::{CLEAN, COULD_NOT_RUN, FINDINGS, Report, exits, file, kubeconfig, namespace, read_kubeconfig, statewarden};
 
 /// Holds its port and never answers.
 fn silent_server() -> Result<(TcpListener, String)> {
@@ -94,7 +93,7 @@ fn credentials_can_come_from_an_exec_plugin() -> Result<()> {
 fn a_silent_server_is_given_up_on() -> Result<()> {
     let (_listener, url) = silent_server()?;
     let config = file(kubeconfig("silent", &url, "default"))?;
-    let mut scan = Command::new(binary()?);
+    let mut scan = Command::new(built::cli()?);
     let outcome = exits(COULD_NOT_RUN, scan.arg("scan").env("KUBECONFIG", config.path()))?;
     outcome.saying("cannot reach the API server")?.saying("no answer within 10 seconds").map(drop)
 }
@@ -104,7 +103,7 @@ fn a_server_that_has_stopped_is_unreachable() -> Result<()> {
     let (listener, url) = silent_server()?;
     let config = file(kubeconfig("stopped", &url, "default"))?;
     drop(listener);
-    let mut scan = Command::new(binary()?);
+    let mut scan = Command::new(built::cli()?);
     let outcome = exits(COULD_NOT_RUN, scan.arg("scan").env("KUBECONFIG", config.path()))?;
     outcome.saying("cannot reach the API server at 127.0.0.1:").map(drop)
 }

@@ -11,6 +11,7 @@ use std::thread;
 use anyhow::Result;
 use rstest::rstest;
 use serde_json::{Value, json};
+use statewarden_e2e::built;
 use statewarden_e2e::control_plane::{ControlPlane, Helm, Resource, run};
 
 use super::objects::{claim, create, with, workload};
@@ -182,7 +183,7 @@ fn a_credential_plugin_runs_once_and_again_only_when_its_token_has_expired() -> 
 
     let manifest = file(create(&namespace, Resource::CLAIMS, &claim("data", "1Gi"))?)?;
     let mut piped = plane.command("sh")?;
-    piped.args(["-c", r#""$0" check --live - <"$1""#]).arg(super::binary()?).arg(manifest.path());
+    piped.args(["-c", r#""$0" check --live - <"$1""#]).arg(built::cli()?).arg(manifest.path());
     assert_eq!(sign_ins(plane, lasting(), &mut piped)?, 1);
     Ok(())
 }

@@ -13,13 +13,13 @@ mod repo;
 mod scale;
 mod scan;
 
-use std::env;
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
 use serde_json::{Value, json};
+use statewarden_e2e::built;
 use statewarden_e2e::control_plane::{Account, ControlPlane, Namespace, Outcome, items, run, text, wait_until};
 use tempfile::NamedTempFile;
 
@@ -28,15 +28,8 @@ pub const FINDINGS: i32 = 1;
 pub const COULD_NOT_RUN: i32 = 2;
 const NONE: [&str; 0] = [];
 
-/// The binary that was built beside this test.
-fn binary() -> Result<PathBuf> {
-    let path = env::current_exe()?.ancestors().nth(2).context("no target folder")?.join("statewarden");
-    ensure!(path.exists(), "{} is missing: run `cargo build -p statewarden-cli`", path.display());
-    Ok(path)
-}
-
 pub fn statewarden(plane: &ControlPlane, arguments: &[&str]) -> Result<Command> {
-    let mut command = plane.command(binary()?)?;
+    let mut command = plane.command(built::cli()?)?;
     command.args(arguments);
     Ok(command)
 }

@@ -7,20 +7,21 @@ use std::process::Command;
 use anyhow::{Context, Result};
 use rstest::rstest;
 use serde_json::Value;
+use statewarden_e2e::built;
 use statewarden_e2e::control_plane::Helm::{self, V3, V4};
 use statewarden_e2e::control_plane::{run, text};
 use statewarden_e2e::repository;
 
 use super::helm::STORE;
 use super::objects::wait_until_bound;
-use super::{CLEAN, FINDINGS, NONE, Report, binary, namespace};
+use super::{CLEAN, FINDINGS, NONE, Report, namespace};
 
 #[rstest]
 fn installs_and_takes_the_flags_that_helm_keeps_from_plugins(#[values(V3, V4)] helm: Helm) -> Result<()> {
     let namespace = namespace("plugin")?;
     namespace.helm(helm, &["install", "app", STORE])?.success()?;
     wait_until_bound(&namespace, "data-db-0")?;
-    let (home, program, binary) = (tempfile::tempdir()?, helm.program()?, binary()?);
+    let (home, program, binary) = (tempfile::tempdir()?, helm.program()?, built::cli()?);
     let path = env::join_paths([program.parent(), binary.parent()].into_iter().flatten())?;
     let isolated = |arguments: &[&str]| {
         let mut command = Command::new("helm");

@@ -4,10 +4,11 @@ use std::process::Command;
 
 use anyhow::Result;
 use serde_json::{Value, json};
+use statewarden_e2e::built;
 use statewarden_e2e::control_plane::{Helm, Namespace, RESIZE_ERROR, Resource, items, run, wait_until};
 
 use super::objects::{claim, claim_volume, create, create_bound, install_rollouts, secret_volume, workload};
-use super::{CLEAN, COULD_NOT_RUN, FINDINGS, NONE, Report, binary, exits, namespace, reader, statewarden};
+use super::{CLEAN, COULD_NOT_RUN, FINDINGS, NONE, Report, exits, namespace, reader, statewarden};
 
 fn scan(namespace: &Namespace) -> Result<Command> {
     statewarden(namespace.plane(), &["scan", "-n", namespace.name()])
@@ -120,7 +121,7 @@ fn progress_shows_only_on_a_terminal() -> Result<()> {
     assert!(!exits(CLEAN, &scan(&namespace)?)?.stderr.contains("Reading"));
 
     let mut on_terminal = namespace.plane().command("python3")?;
-    on_terminal.args(["-c", "import pty, sys; pty.spawn(sys.argv[1:])"]).arg(binary()?);
+    on_terminal.args(["-c", "import pty, sys; pty.spawn(sys.argv[1:])"]).arg(built::cli()?);
     let screen = run(on_terminal.args(["scan", "-n", namespace.name()]))?.success()?.stdout;
     assert!(screen.contains("Reading deployments...") && screen.contains("\r\x1b[KChecked 0 objects"), "{screen:?}");
     Ok(())
