@@ -1,18 +1,42 @@
 POLICIES := rwo-rollout hook-claims frozen-fields claim-resize recreate-loop claim-protection data-continuity statewarden
-PYTHON := bench/check bench/growth bench/repo bench/repo-growth bench/shapes.py bench/timing.py
+PYTHON := bench/check bench/growth bench/repo bench/repo-growth bench/shapes.py bench/timing.py scripts/test-except
 LINTERS := $(CURDIR)/.tools/lint/bin
+# One part's waits and single-threaded steps are filled with another's work. A number after -j would cap cargo too.
+TOGETHER := -j --no-print-directory $(if $(filter output-sync,$(.FEATURES)),--output-sync)
 
-.PHONY: demo test test-engines test-migrate lint build modules generate playground push bench check-release control-plane cargo
-.NOTPARALLEL:
+.PHONY: demo check test test-crates test-node test-browser test-programs test-control-plane test-engines test-migrate
+.PHONY: lint build modules generate playground push bench check-release control-plane registry wasm-toolchain cargo
 
 # Shows the examples being caught by the built modules.
 demo: modules
-	@cargo run --locked --profile demo --package statewarden-e2e --no-default-features --bin demo
+	@demo="$$(scripts/build-program demo)" && "$$demo"
 
-# Lints everything, then runs every test.
-test: lint modules control-plane
-	cargo test --locked --workspace
-	scripts/test-js
+# Lints, and runs the tests that need no server.
+check:
+	$(MAKE) $(TOGETHER) lint test-crates test-node
+
+# Lints, and runs every test. The control plane comes last, as it keeps the cores busy by itself.
+test:
+	$(MAKE) $(TOGETHER) lint test-crates test-node test-browser test-programs
+	$(MAKE) test-control-plane
+
+# Every Rust test that the parts below leave. All say --workspace, as --package would build with other features.
+test-crates: modules control-plane registry
+	scripts/test-except repo flux_build engines control_plane
+
+test-node: playground
+	cd js && npm run --silent lint && npm test --silent
+
+test-browser: playground
+	scripts/test-browser
+
+# The tests with git, chart servers, Flux and databases.
+test-programs: cargo control-plane registry
+	cargo test --locked --workspace --test repo --test flux_build --test engines
+
+# These tests mostly wait for controllers, so more of them run at once than there are cores.
+test-control-plane: modules control-plane
+	cargo test --locked --workspace --test control_plane -- --test-threads=8
 
 # Starts real databases on each other's data, and holds the table of engines against what they do.
 test-engines: cargo
@@ -42,7 +66,7 @@ lint: cargo
 build: modules
 	cargo build --locked --release --package statewarden-cli
 
-modules: cargo
+modules: wasm-toolchain
 	scripts/wasm-cargo build --locked --profile wasm $(POLICIES:%=--package statewarden-policy-%)
 	@mkdir -p dist
 	@for policy in $(POLICIES); do \
@@ -55,7 +79,7 @@ generate: cargo
 	cargo xtask generate
 
 # The npm package in js/, and the playground in dist/playground/.
-playground: cargo
+playground: wasm-toolchain
 	scripts/build-js
 
 push: modules
@@ -83,6 +107,13 @@ control-plane:
 	scripts/conda-tools kube kubernetes-server=1.34.3 kubernetes-client=1.34.3 etcd=3.4.16 kubernetes-helm=4.2.0
 	scripts/conda-tools helm3 kubernetes-helm=3.19.0
 	scripts/conda-tools gitops flux=2.8.8 kustomize=5.8.1
+
+# Without apt there is none, and its tests say that they are skipped.
+registry:
+	@scripts/registry-tool >/dev/null || test $$? = 3
+
+wasm-toolchain: cargo
+	@scripts/wasm-cargo --version >/dev/null
 
 cargo:
 	@command -v cargo >/dev/null || { echo "Rust is missing: install it from https://rustup.rs" >&2; exit 1; }

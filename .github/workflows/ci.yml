@@ -13,16 +13,23 @@ concurrency:
   cancel-in-progress: true
 
 jobs:
+  # The parts of `make test`.
   test:
+    strategy:
+      fail-fast: false
+      matrix:
+        part: [lint, test-crates, test-node, test-browser, test-programs, test-control-plane]
     runs-on: ubuntu-24.04
-    timeout-minutes: 60
+    timeout-minutes: 30
     steps:
       - uses: actions/checkout@v5
         with:
           persist-credentials: false
       - uses: mamba-org/setup-micromamba@v2
       - uses: Swatinem/rust-cache@v2
-      - run: .ci/run
+        with:
+          key: ${{ matrix.part }}
+      - run: make ${{ matrix.part }}
 
   packaging:
     runs-on: ubuntu-24.04

@@ -9,7 +9,7 @@ import { chromium } from "playwright-core";
 
 export async function launchChromium() {
   const executablePath = process.env.CHROMIUM;
-  assert.ok(executablePath, "set CHROMIUM to the browser's path, or run scripts/test-js");
+  assert.ok(executablePath, "set CHROMIUM to the browser's path, or run make test-browser");
   const browser = await chromium.launch({
     executablePath,
     args: ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"],

@@ -4,13 +4,13 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { pathToFileURL } from "node:url";
 
-import { readExamples } from "../build/examples.mjs";
-import { PLAYGROUND } from "../build/paths.mjs";
-import { forThePage } from "./support/advice.mjs";
-import { cliCheck } from "./support/cli.mjs";
-import { check, InputError } from "./support/install.mjs";
-import { MALFORMED, TEMPLATE, TYPO, WEB } from "./support/manifests.mjs";
-import { editor, open, paste, press, server, waitForStatus } from "./support/playground.mjs";
+import { readExamples } from "../../build/examples.mjs";
+import { PLAYGROUND } from "../../build/paths.mjs";
+import { forThePage } from "../support/advice.mjs";
+import { cliCheck } from "../support/cli.mjs";
+import { check, InputError } from "../support/install.mjs";
+import { MALFORMED, TEMPLATE, TYPO, WEB } from "../support/manifests.mjs";
+import { editor, open, paste, press, server, waitForStatus } from "../support/playground.mjs";
 
 /** @typedef {import("playwright-core").Locator} Locator */
 

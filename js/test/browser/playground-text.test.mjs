@@ -3,9 +3,9 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
-import { readExamples } from "../build/examples.mjs";
-import { TYPO, WEB } from "./support/manifests.mjs";
-import { editor, open, paste, press, server, waitForStatus } from "./support/playground.mjs";
+import { readExamples } from "../../build/examples.mjs";
+import { TYPO, WEB } from "../support/manifests.mjs";
+import { editor, open, paste, press, server, waitForStatus } from "../support/playground.mjs";
 
 /** @typedef {import("playwright-core").Page} Page */
 
