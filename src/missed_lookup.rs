@@ -56,8 +56,11 @@ pub(crate) fn findings(rule: &'static Rule, change: &Change, mut missed_lookups:
         let (reason, fix) = alike[0].reason_and_fix(change);
         let object = change.object();
         let subjects = prose::list(alike.iter().enumerate().map(|(position, missed)| {
-            let without_kind = missed.subject.strip_prefix(missed.kind.name()).filter(|_| position > 0);
-            without_kind.map_or(missed.subject.as_str(), str::trim_start)
+            // The kind is named once, before the first.
+            match missed.subject.strip_prefix(missed.kind.name()) {
+                Some(name) if position > 0 => name.trim_start(),
+                _ => missed.subject.as_str(),
+            }
         }));
         let message = format!("{object} could not be checked without {subjects} ({reason})");
         let finding = Finding::new(rule, object, "metadata.name".into(), message);

@@ -10,7 +10,7 @@ pub enum Policy {
     RwoRollout,
     /// Claims that hooks delete.
     HookClaims,
-    /// Edits that the API server refuses.
+    /// Edits to immutable fields, and updates that do not take effect.
     FrozenFields,
     /// Claim sizes and resizes that cannot work.
     ClaimResize,
@@ -62,13 +62,13 @@ impl Policy {
     /// What it does, in one line.
     pub fn summary(self) -> &'static str {
         match self {
-            Self::RwoRollout => "Stops rollouts and replicas from hanging on a disk that attaches to one node",
-            Self::HookClaims => "Stops Helm and Argo CD hooks from deleting a claim that is still needed",
-            Self::FrozenFields => "Explains or repairs StatefulSet and claim edits that the API server refuses",
-            Self::ClaimResize => "Catches claim sizes and resizes that cannot work, and reports stalled ones",
+            Self::RwoRollout => "Stops rollouts and replicas from hanging on a PVC that attaches to only one node",
+            Self::HookClaims => "Stops Helm and Argo CD hooks from deleting a PVC that is still needed",
+            Self::FrozenFields => "Explains or repairs edits to the immutable fields of StatefulSets and PVCs",
+            Self::ClaimResize => "Catches PVC sizes and resizes that cannot work, and reports stalled ones",
             Self::RecreateLoop => "Stops an operator that deletes and recreates its StatefulSet without end",
             Self::ClaimProtection => {
-                "Warns before a change deletes a volume's data, and denies it for protected objects"
+                "Warns before a change deletes the data in a PVC, and denies it for protected objects"
             }
             Self::DataContinuity => "Stops an upgrade after which a database would not find or open its data",
             Self::All => "Stops changes that would hang a stateful workload, fail its upgrade halfway or lose its data",

@@ -63,9 +63,9 @@ impl Replacement {
             if wanted.size() == was.size() {
                 continue;
             }
-            let members = claims_in(&series, old.object.namespace(), cx);
-            plan.may_miss_claims |= !members.is_complete && wanted.size() > was.size();
-            for (ordinal, state) in members.claims {
+            let existing = claims_in(&series, old.object.namespace(), cx);
+            plan.may_miss_claims |= !existing.is_complete && wanted.size() > was.size();
+            for (ordinal, state) in existing.claims {
                 plan.growth.extend(Growth::of(series.name(ordinal), state, was, wanted, cx)?);
             }
         }
@@ -126,19 +126,21 @@ impl fmt::Display for Obstacle {
         match self {
             Self::SelectorMissesTemplate => f.write_str("its new selector does not match its own pod template"),
             Self::PartitionedRollout => f.write_str(
-                "it is partway through a partitioned rollout, and a new set would restart the pods below the partition \
-                 on the new revision; finish or undo that rollout first",
+                "it is partway through a partitioned rollout, and a new StatefulSet would restart the pods below the \
+                 partition on the new revision; finish or undo that rollout first",
             ),
             Self::DropsTemplate(name) => write!(
                 f,
-                "without template {name:?} its pods would leave that data behind and start on empty claims; copy it over first"
+                "without volume claim template {name:?} its pods would leave that data behind and start on empty PVCs; \
+                 copy it over first"
             ),
             Self::CannotShrink { claim, has, wanted } => {
-                write!(f, "claim {claim:?} has {has}, and cannot shrink to {wanted}")
+                write!(f, "PVC {claim:?} has {has}, and cannot shrink to {wanted}")
             }
             Self::CannotExpand(claim) => write!(
                 f,
-                "the class of claim {claim:?} cannot expand, so it would stay as it is; set allowVolumeExpansion first"
+                "the StorageClass of PVC {claim:?} cannot expand volumes, so it would keep its size; set \
+                 allowVolumeExpansion first"
             ),
         }
     }

@@ -10,7 +10,7 @@ pub(crate) const WAIVER: &str = "statewarden/ignore";
 pub struct Rule {
     /// The name in messages, settings and waivers.
     pub id: &'static str,
-    /// The module that holds it.
+    /// The policy that it is filed under. Its module runs the rule only if that has an `action`.
     pub policy: Policy,
     /// What it finds, in one line.
     pub summary: &'static str,
@@ -20,6 +20,8 @@ pub struct Rule {
     pub remedy: &'static str,
     /// What looks similar and passes, in Markdown.
     pub leaves_alone: &'static str,
+    /// What other programs print when that happens. [`Rule::error_texts`] adds those of the engines.
+    pub(crate) errors: &'static [ErrorText],
     /// The default at admission, or none if the rule cannot run there.
     pub action: Option<Action>,
     /// The default outside admission, or none if the rule cannot run there.
@@ -36,6 +38,20 @@ pub struct Rule {
     pub steps: &'static [StepKind],
     /// Whether it may deny controllers, which are otherwise only warned.
     pub(crate) binds_controllers: bool,
+}
+
+/// Part of an error that another program prints, letter for letter.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct ErrorText {
+    /// The program that prints it.
+    pub program: &'static str,
+    /// The text. A `…` stands for a part that varies: between quotes, for one name.
+    pub text: &'static str,
+    /// The `reason` of the Event that carries it, if one does.
+    pub event: Option<&'static str>,
+    /// Whether what the rule finds is the usual cause of the error, and not just one of several.
+    pub is_usual_cause: bool,
 }
 
 /// What a rule does with a finding at admission.
@@ -75,6 +91,7 @@ impl Rule {
         explanation: "",
         remedy: "",
         leaves_alone: "",
+        errors: &[],
         action: None,
         severity: None,
         watches: &[],
@@ -105,6 +122,47 @@ impl Rule {
     pub fn is_waived_on(&self, object: &Object) -> bool {
         object.annotation_list(WAIVER).any(|id| id == self.id)
     }
+}
+
+impl ErrorText {
+    pub(crate) const fn new(program: &'static str, text: &'static str) -> Self {
+        Self { program, text, event: None, is_usual_cause: true }
+    }
+
+    pub(crate) const fn event(self, reason: &'static str) -> Self {
+        Self { event: Some(reason), ..self }
+    }
+
+    /// For a rule that finds only one of the error's causes.
+    pub(crate) const fn sometimes(self) -> Self {
+        Self { is_usual_cause: false, ..self }
+    }
+}
+
+/// The errors that several rules declare.
+impl ErrorText {
+    pub(crate) const MULTI_ATTACH: Self =
+        Self::new("kube-controller-manager", "Multi-Attach error").event("FailedAttachVolume");
+    pub(crate) const ONE_POD_ONLY: Self =
+        Self::new("kube-scheduler", "PersistentVolumeClaim with ReadWriteOncePod access mode")
+            .event("FailedScheduling");
+    pub(crate) const PROGRESS_DEADLINE: Self =
+        Self::new("kubectl rollout status, Argo CD", "exceeded its progress deadline");
+    pub(crate) const PVC_STILL_EXISTS: Self =
+        Self::new("kube-apiserver", r#"object is being deleted: persistentvolumeclaims "…" already exists"#);
+    pub(crate) const PVC_BEING_DELETED: Self =
+        Self::new("kube-scheduler", r#"persistentvolumeclaim "…" is being deleted"#).event("FailedScheduling");
+    pub(crate) const PVC_NOT_FOUND: Self =
+        Self::new("kube-scheduler", r#"persistentvolumeclaim "…" not found"#).event("FailedScheduling");
+    pub(crate) const PVC_IMMUTABLE: Self =
+        Self::new("kube-apiserver", "spec is immutable after creation except resources.requests");
+    pub(crate) const FIELD_IMMUTABLE: Self = Self::new("kube-apiserver", "field is immutable");
+    pub(crate) const STATEFULSET_FORBIDDEN: Self =
+        Self::new("kube-apiserver", "updates to statefulset spec for fields other than");
+    pub(crate) const RESIZE_FAILED: Self =
+        Self::new("external-resizer", r#"resize volume "…" by resizer "…" failed"#).event("VolumeResizeFailed");
+    pub(crate) const OPERATOR_RECREATES: Self =
+        Self::new("prometheus-operator", "recreating StatefulSet because the update operation wasn't possible");
 }
 
 impl Watch {

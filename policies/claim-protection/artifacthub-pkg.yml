@@ -3,7 +3,7 @@ version: 0.1.0
 name: claim-protection
 displayName: "statewarden: claim-protection"
 createdAt: "2026-12-25T00:00:00Z"
-description: "Warns before a change deletes a volume's data, and denies it for protected objects"
+description: "Warns before a change deletes the data in a PersistentVolumeClaim (PVC), and denies it for protected objects"
 license: Apache-2.0
 keywords: [storage, statefulset, persistentvolumeclaim, helm, upgrade]
 containersImages:
@@ -91,21 +91,21 @@ annotations:
     questions:
       - variable: rules.claim-delete-loses-data
         label: claim-delete-loses-data
-        description: "A claim is deleted, and its volume's reclaim policy deletes the data too. If unset: warn."
+        description: "A PVC is deleted, and its volume's reclaim policy deletes the data too. If unset: warn."
         group: Rules
         type: enum
         options: ["deny", "warn", "off"]
         required: false
       - variable: rules.retention-deletes-claims
         label: retention-deletes-claims
-        description: "A StatefulSet is deleted or scaled to 0 under a retention policy that deletes its claims. If unset: warn."
+        description: "A StatefulSet is deleted or scaled to 0 under a retention policy that deletes its PVCs. If unset: warn."
         group: Rules
         type: enum
         options: ["deny", "warn", "off"]
         required: false
       - variable: rules.owner-deletes-claims
         label: owner-deletes-claims
-        description: "Something is deleted or renamed that takes claims with it. If unset: warn."
+        description: "Deleting or renaming a Namespace, a CRD, an operator's resource or a release deletes its PVCs too. If unset: warn."
         group: Rules
         type: enum
         options: ["deny", "warn", "off"]

@@ -79,7 +79,7 @@ annotations:
   io.artifacthub.resources: "Cluster, Elasticsearch, KafkaNodePool, Kafka, MariaDB, Namespace, PerconaPGCluster, PerconaServerMongoDB, PerconaXtraDBCluster, PersistentVolumeClaim, PostgresCluster, postgresql, RabbitmqCluster, StatefulSet"
   io.kubewarden.policy.title: "claim-protection"
   io.kubewarden.policy.version: "0.1.0"
-  io.kubewarden.policy.description: "Warns before a change deletes a volume's data, and denies it for protected objects"
+  io.kubewarden.policy.description: "Warns before a change deletes the data in a PersistentVolumeClaim (PVC), and denies it for protected objects"
   io.kubewarden.policy.license: "Apache-2.0"
   io.kubewarden.policy.ociUrl: "registry.example.com/statewarden/claim-protection"
   io.kubewarden.policy.category: "Storage"

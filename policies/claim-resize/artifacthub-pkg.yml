@@ -3,7 +3,7 @@ version: 0.1.0
 name: claim-resize
 displayName: "statewarden: claim-resize"
 createdAt: "2026-12-25T00:00:00Z"
-description: "Catches claim sizes and resizes that cannot work, and reports stalled ones"
+description: "Catches PersistentVolumeClaim (PVC) sizes and resizes that cannot work, and reports stalled ones"
 license: Apache-2.0
 keywords: [storage, statefulset, persistentvolumeclaim, helm, upgrade]
 containersImages:
@@ -37,49 +37,49 @@ annotations:
     questions:
       - variable: rules.resize-shrink
         label: resize-shrink
-        description: "A claim's request falls, which the API server refuses. If unset: mutate."
+        description: "The storage request of a PVC is lowered, which the API server refuses. If unset: mutate."
         group: Rules
         type: enum
         options: ["mutate", "deny", "warn", "off"]
         required: false
       - variable: rules.resize-unsupported
         label: resize-unsupported
-        description: "A claim grows, but it is unbound or its class cannot expand. If unset: deny."
+        description: "A PVC grows, but it is unbound or its StorageClass does not allow expansion. If unset: deny."
         group: Rules
         type: enum
         options: ["deny", "warn", "off"]
         required: false
       - variable: rules.resize-stalled
         label: resize-stalled
-        description: "A claim's last resize failed, or has not finished. If unset: warn."
+        description: "The last resize of a PVC failed, or has not finished. If unset: warn."
         group: Rules
         type: enum
         options: ["deny", "warn", "off"]
         required: false
       - variable: rules.resize-limit
         label: resize-limit
-        description: "A claim asks for more than its class or driver allows, or grows implausibly in one step. If unset: deny."
+        description: "A PVC asks for more than its StorageClass or driver allows, or grows implausibly in one step. If unset: deny."
         group: Rules
         type: enum
         options: ["deny", "warn", "off"]
         required: false
       - variable: rules.autoresize-invalid
         label: autoresize-invalid
-        description: "A claim's pvc-autoresizer annotations will never make it grow. If unset: deny."
+        description: "The pvc-autoresizer annotations of a PVC will never make it grow. If unset: deny."
         group: Rules
         type: enum
         options: ["deny", "warn", "off"]
         required: false
       - variable: rules.claim-size-typo
         label: claim-size-typo
-        description: "A claim asks for less than a megabyte, which is almost always a wrong or missing unit. If unset: deny."
+        description: "A PVC asks for less than a megabyte, which is almost always a wrong or missing unit. If unset: deny."
         group: Rules
         type: enum
         options: ["deny", "warn", "off"]
         required: false
       - variable: rules.claim-unprovisionable
         label: claim-unprovisionable
-        description: "A claim will stay Pending, as its class cannot provide it. If unset: deny."
+        description: "A PVC will stay Pending, as its StorageClass cannot provision it. If unset: deny."
         group: Rules
         type: enum
         options: ["deny", "warn", "off"]

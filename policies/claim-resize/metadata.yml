@@ -26,7 +26,7 @@ annotations:
   io.artifacthub.resources: "PersistentVolumeClaim, StatefulSet"
   io.kubewarden.policy.title: "claim-resize"
   io.kubewarden.policy.version: "0.1.0"
-  io.kubewarden.policy.description: "Catches claim sizes and resizes that cannot work, and reports stalled ones"
+  io.kubewarden.policy.description: "Catches PersistentVolumeClaim (PVC) sizes and resizes that cannot work, and reports stalled ones"
   io.kubewarden.policy.license: "Apache-2.0"
   io.kubewarden.policy.ociUrl: "registry.example.com/statewarden/claim-resize"
   io.kubewarden.policy.category: "Storage"

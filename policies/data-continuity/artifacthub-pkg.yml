@@ -73,7 +73,7 @@ annotations:
     questions:
       - variable: rules.engine-step-fails
         label: engine-step-fails
-        description: "A database's new version will refuse the data on its claim. If unset: deny."
+        description: "A database's new version will refuse the data on its PVC. If unset: deny."
         group: Rules
         type: enum
         options: ["deny", "warn", "off"]
@@ -87,21 +87,21 @@ annotations:
         required: false
       - variable: rules.data-location-changed
         label: data-location-changed
-        description: "A program will look for its data in another folder of its claim, and start empty. If unset: warn."
+        description: "A program will look for its data in another folder of its PVC, and start empty. If unset: warn."
         group: Rules
         type: enum
         options: ["deny", "warn", "off"]
         required: false
       - variable: rules.data-not-persisted
         label: data-not-persisted
-        description: "Data will be written where it goes with the pod. If unset: warn."
+        description: "Data will be written outside any PVC, and lost with the pod. If unset: warn."
         group: Rules
         type: enum
         options: ["deny", "warn", "off"]
         required: false
       - variable: rules.init-value-changed
         label: init-value-changed
-        description: "A password, user or database name changes that the database read on its first start alone. If unset: warn."
+        description: "A password, user or database name changes, but the database reads it only on its first start. If unset: warn."
         group: Rules
         type: enum
         options: ["deny", "warn", "off"]

@@ -55,7 +55,7 @@ annotations:
   io.artifacthub.resources: "CronJob, DaemonSet, Deployment, Job, PersistentVolumeClaim, StatefulSet"
   io.kubewarden.policy.title: "frozen-fields"
   io.kubewarden.policy.version: "0.1.0"
-  io.kubewarden.policy.description: "Explains or repairs StatefulSet and claim edits that the API server refuses"
+  io.kubewarden.policy.description: "Explains or repairs edits to the immutable fields of StatefulSets and PersistentVolumeClaims (PVCs)"
   io.kubewarden.policy.license: "Apache-2.0"
   io.kubewarden.policy.ociUrl: "registry.example.com/statewarden/frozen-fields"
   io.kubewarden.policy.category: "Storage"

@@ -2,14 +2,14 @@
 questions:
   - variable: rules.frozen-field-changed
     label: frozen-field-changed
-    description: "An update edits a field that the API server will not let change. If unset: mutate."
+    description: "An update changes a field that is immutable, so the API server refuses it. If unset: mutate."
     group: Rules
     type: enum
     options: ["mutate", "deny", "warn", "off"]
     required: false
   - variable: rules.frozen-field-versioned
     label: frozen-field-versioned
-    description: "A version is in a selector or claim template, so the next release will fail. If unset: warn."
+    description: "A version label is in a selector or volume claim template, which is immutable, so the next release will fail. If unset: warn."
     group: Rules
     type: enum
     options: ["deny", "warn", "off"]
@@ -23,7 +23,7 @@ questions:
     required: false
   - variable: rules.update-not-rolled
     label: update-not-rolled
-    description: "A StatefulSet's template changes, but its update strategy restarts no pod. If unset: warn."
+    description: "A StatefulSet's pod template changes, but its update strategy restarts no pod. If unset: warn."
     group: Rules
     type: enum
     options: ["deny", "warn", "off"]

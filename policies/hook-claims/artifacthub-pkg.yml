@@ -3,7 +3,7 @@ version: 0.1.0
 name: hook-claims
 displayName: "statewarden: hook-claims"
 createdAt: "2026-12-25T00:00:00Z"
-description: "Stops Helm and Argo CD hooks from deleting a claim that is still needed"
+description: "Stops Helm and Argo CD hooks from deleting a PersistentVolumeClaim (PVC) that is still needed"
 license: Apache-2.0
 keywords: [storage, statefulset, persistentvolumeclaim, helm, upgrade]
 containersImages:
@@ -55,21 +55,21 @@ annotations:
     questions:
       - variable: rules.hook-claim-recreated
         label: hook-claim-recreated
-        description: "A claim is a hook, so each upgrade deletes it and its data. If unset: warn."
+        description: "A PVC is a hook, so each upgrade deletes it and its data. If unset: warn."
         group: Rules
         type: enum
         options: ["deny", "warn", "off"]
         required: false
       - variable: rules.hook-claim-in-use
         label: hook-claim-in-use
-        description: "A hook claim is deleted while a pod holds it, which hangs the upgrade. If unset: deny."
+        description: "A hook PVC is deleted while a pod holds it, which hangs the upgrade. If unset: deny."
         group: Rules
         type: enum
         options: ["deny", "warn", "off"]
         required: false
       - variable: rules.claim-terminating
         label: claim-terminating
-        description: "A change relies on a claim that is being deleted. If unset: deny."
+        description: "A change relies on a PVC that is being deleted. If unset: deny."
         group: Rules
         type: enum
         options: ["deny", "warn", "off"]

@@ -44,7 +44,7 @@ annotations:
   io.artifacthub.resources: "CronJob, DaemonSet, Deployment, Job, PersistentVolumeClaim, StatefulSet"
   io.kubewarden.policy.title: "hook-claims"
   io.kubewarden.policy.version: "0.1.0"
-  io.kubewarden.policy.description: "Stops Helm and Argo CD hooks from deleting a claim that is still needed"
+  io.kubewarden.policy.description: "Stops Helm and Argo CD hooks from deleting a PersistentVolumeClaim (PVC) that is still needed"
   io.kubewarden.policy.license: "Apache-2.0"
   io.kubewarden.policy.ociUrl: "registry.example.com/statewarden/hook-claims"
   io.kubewarden.policy.category: "Storage"

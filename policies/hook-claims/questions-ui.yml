@@ -2,21 +2,21 @@
 questions:
   - variable: rules.hook-claim-recreated
     label: hook-claim-recreated
-    description: "A claim is a hook, so each upgrade deletes it and its data. If unset: warn."
+    description: "A PVC is a hook, so each upgrade deletes it and its data. If unset: warn."
     group: Rules
     type: enum
     options: ["deny", "warn", "off"]
     required: false
   - variable: rules.hook-claim-in-use
     label: hook-claim-in-use
-    description: "A hook claim is deleted while a pod holds it, which hangs the upgrade. If unset: deny."
+    description: "A hook PVC is deleted while a pod holds it, which hangs the upgrade. If unset: deny."
     group: Rules
     type: enum
     options: ["deny", "warn", "off"]
     required: false
   - variable: rules.claim-terminating
     label: claim-terminating
-    description: "A change relies on a claim that is being deleted. If unset: deny."
+    description: "A change relies on a PVC that is being deleted. If unset: deny."
     group: Rules
     type: enum
     options: ["deny", "warn", "off"]

@@ -56,7 +56,7 @@ annotations:
         required: false
       - variable: rules.operator-recreates
         label: operator-recreates
-        description: "A prometheus-operator resource changes its claim template, so every pod is deleted. If unset: warn."
+        description: "A prometheus-operator resource changes its volume claim template, so every pod is deleted. If unset: warn."
         group: Rules
         type: enum
         options: ["deny", "warn", "off"]

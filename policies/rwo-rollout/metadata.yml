@@ -65,7 +65,7 @@ annotations:
   io.artifacthub.resources: "DaemonSet, Deployment, HorizontalPodAutoscaler, Rollout, StatefulSet"
   io.kubewarden.policy.title: "rwo-rollout"
   io.kubewarden.policy.version: "0.1.0"
-  io.kubewarden.policy.description: "Stops rollouts and replicas from hanging on a disk that attaches to one node"
+  io.kubewarden.policy.description: "Stops rollouts and replicas from hanging on a PersistentVolumeClaim (PVC) that attaches to only one node"
   io.kubewarden.policy.license: "Apache-2.0"
   io.kubewarden.policy.ociUrl: "registry.example.com/statewarden/rwo-rollout"
   io.kubewarden.policy.category: "Storage"

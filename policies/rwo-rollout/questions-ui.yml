@@ -9,21 +9,21 @@ questions:
     required: false
   - variable: rules.rwo-rollout-deadlock
     label: rwo-rollout-deadlock
-    description: "A rolling Deployment will wait for ever for a disk that its old pod holds. If unset: mutate."
+    description: "A Deployment's rolling update will hang, as its old pod holds a ReadWriteOnce PVC that the new one needs. If unset: mutate."
     group: Rules
     type: enum
     options: ["mutate", "deny", "warn", "off"]
     required: false
   - variable: rules.rwo-rollout-overlap
     label: rwo-rollout-overlap
-    description: "During a rollout, two pods can write to one single-node volume. If unset: warn."
+    description: "During a rollout, two pods can write to one ReadWriteOnce PVC. If unset: warn."
     group: Rules
     type: enum
     options: ["deny", "warn", "off"]
     required: false
   - variable: rules.rwo-replicas
     label: rwo-replicas
-    description: "Several pods of one workload share a claim that only one node can use. If unset: deny."
+    description: "Several pods of one workload share a PVC that only one node can use. If unset: deny."
     group: Rules
     type: enum
     options: ["deny", "warn", "off"]

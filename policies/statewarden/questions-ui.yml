@@ -9,56 +9,56 @@ questions:
     required: false
   - variable: rules.rwo-rollout-deadlock
     label: rwo-rollout-deadlock
-    description: "A rolling Deployment will wait for ever for a disk that its old pod holds. If unset: mutate."
+    description: "A Deployment's rolling update will hang, as its old pod holds a ReadWriteOnce PVC that the new one needs. If unset: mutate."
     group: Rules
     type: enum
     options: ["mutate", "deny", "warn", "off"]
     required: false
   - variable: rules.rwo-rollout-overlap
     label: rwo-rollout-overlap
-    description: "During a rollout, two pods can write to one single-node volume. If unset: warn."
+    description: "During a rollout, two pods can write to one ReadWriteOnce PVC. If unset: warn."
     group: Rules
     type: enum
     options: ["deny", "warn", "off"]
     required: false
   - variable: rules.rwo-replicas
     label: rwo-replicas
-    description: "Several pods of one workload share a claim that only one node can use. If unset: deny."
+    description: "Several pods of one workload share a PVC that only one node can use. If unset: deny."
     group: Rules
     type: enum
     options: ["deny", "warn", "off"]
     required: false
   - variable: rules.hook-claim-recreated
     label: hook-claim-recreated
-    description: "A claim is a hook, so each upgrade deletes it and its data. If unset: warn."
+    description: "A PVC is a hook, so each upgrade deletes it and its data. If unset: warn."
     group: Rules
     type: enum
     options: ["deny", "warn", "off"]
     required: false
   - variable: rules.hook-claim-in-use
     label: hook-claim-in-use
-    description: "A hook claim is deleted while a pod holds it, which hangs the upgrade. If unset: deny."
+    description: "A hook PVC is deleted while a pod holds it, which hangs the upgrade. If unset: deny."
     group: Rules
     type: enum
     options: ["deny", "warn", "off"]
     required: false
   - variable: rules.claim-terminating
     label: claim-terminating
-    description: "A change relies on a claim that is being deleted. If unset: deny."
+    description: "A change relies on a PVC that is being deleted. If unset: deny."
     group: Rules
     type: enum
     options: ["deny", "warn", "off"]
     required: false
   - variable: rules.frozen-field-changed
     label: frozen-field-changed
-    description: "An update edits a field that the API server will not let change. If unset: mutate."
+    description: "An update changes a field that is immutable, so the API server refuses it. If unset: mutate."
     group: Rules
     type: enum
     options: ["mutate", "deny", "warn", "off"]
     required: false
   - variable: rules.frozen-field-versioned
     label: frozen-field-versioned
-    description: "A version is in a selector or claim template, so the next release will fail. If unset: warn."
+    description: "A version label is in a selector or volume claim template, which is immutable, so the next release will fail. If unset: warn."
     group: Rules
     type: enum
     options: ["deny", "warn", "off"]
@@ -72,7 +72,7 @@ questions:
     required: false
   - variable: rules.update-not-rolled
     label: update-not-rolled
-    description: "A StatefulSet's template changes, but its update strategy restarts no pod. If unset: warn."
+    description: "A StatefulSet's pod template changes, but its update strategy restarts no pod. If unset: warn."
     group: Rules
     type: enum
     options: ["deny", "warn", "off"]
@@ -86,49 +86,49 @@ questions:
     required: false
   - variable: rules.resize-shrink
     label: resize-shrink
-    description: "A claim's request falls, which the API server refuses. If unset: mutate."
+    description: "The storage request of a PVC is lowered, which the API server refuses. If unset: mutate."
     group: Rules
     type: enum
     options: ["mutate", "deny", "warn", "off"]
     required: false
   - variable: rules.resize-unsupported
     label: resize-unsupported
-    description: "A claim grows, but it is unbound or its class cannot expand. If unset: deny."
+    description: "A PVC grows, but it is unbound or its StorageClass does not allow expansion. If unset: deny."
     group: Rules
     type: enum
     options: ["deny", "warn", "off"]
     required: false
   - variable: rules.resize-stalled
     label: resize-stalled
-    description: "A claim's last resize failed, or has not finished. If unset: warn."
+    description: "The last resize of a PVC failed, or has not finished. If unset: warn."
     group: Rules
     type: enum
     options: ["deny", "warn", "off"]
     required: false
   - variable: rules.resize-limit
     label: resize-limit
-    description: "A claim asks for more than its class or driver allows, or grows implausibly in one step. If unset: deny."
+    description: "A PVC asks for more than its StorageClass or driver allows, or grows implausibly in one step. If unset: deny."
     group: Rules
     type: enum
     options: ["deny", "warn", "off"]
     required: false
   - variable: rules.autoresize-invalid
     label: autoresize-invalid
-    description: "A claim's pvc-autoresizer annotations will never make it grow. If unset: deny."
+    description: "The pvc-autoresizer annotations of a PVC will never make it grow. If unset: deny."
     group: Rules
     type: enum
     options: ["deny", "warn", "off"]
     required: false
   - variable: rules.claim-size-typo
     label: claim-size-typo
-    description: "A claim asks for less than a megabyte, which is almost always a wrong or missing unit. If unset: deny."
+    description: "A PVC asks for less than a megabyte, which is almost always a wrong or missing unit. If unset: deny."
     group: Rules
     type: enum
     options: ["deny", "warn", "off"]
     required: false
   - variable: rules.claim-unprovisionable
     label: claim-unprovisionable
-    description: "A claim will stay Pending, as its class cannot provide it. If unset: deny."
+    description: "A PVC will stay Pending, as its StorageClass cannot provision it. If unset: deny."
     group: Rules
     type: enum
     options: ["deny", "warn", "off"]
@@ -142,35 +142,35 @@ questions:
     required: false
   - variable: rules.operator-recreates
     label: operator-recreates
-    description: "A prometheus-operator resource changes its claim template, so every pod is deleted. If unset: warn."
+    description: "A prometheus-operator resource changes its volume claim template, so every pod is deleted. If unset: warn."
     group: Rules
     type: enum
     options: ["deny", "warn", "off"]
     required: false
   - variable: rules.claim-delete-loses-data
     label: claim-delete-loses-data
-    description: "A claim is deleted, and its volume's reclaim policy deletes the data too. If unset: warn."
+    description: "A PVC is deleted, and its volume's reclaim policy deletes the data too. If unset: warn."
     group: Rules
     type: enum
     options: ["deny", "warn", "off"]
     required: false
   - variable: rules.retention-deletes-claims
     label: retention-deletes-claims
-    description: "A StatefulSet is deleted or scaled to 0 under a retention policy that deletes its claims. If unset: warn."
+    description: "A StatefulSet is deleted or scaled to 0 under a retention policy that deletes its PVCs. If unset: warn."
     group: Rules
     type: enum
     options: ["deny", "warn", "off"]
     required: false
   - variable: rules.owner-deletes-claims
     label: owner-deletes-claims
-    description: "Something is deleted or renamed that takes claims with it. If unset: warn."
+    description: "Deleting or renaming a Namespace, a CRD, an operator's resource or a release deletes its PVCs too. If unset: warn."
     group: Rules
     type: enum
     options: ["deny", "warn", "off"]
     required: false
   - variable: rules.engine-step-fails
     label: engine-step-fails
-    description: "A database's new version will refuse the data on its claim. If unset: deny."
+    description: "A database's new version will refuse the data on its PVC. If unset: deny."
     group: Rules
     type: enum
     options: ["deny", "warn", "off"]
@@ -184,21 +184,21 @@ questions:
     required: false
   - variable: rules.data-location-changed
     label: data-location-changed
-    description: "A program will look for its data in another folder of its claim, and start empty. If unset: warn."
+    description: "A program will look for its data in another folder of its PVC, and start empty. If unset: warn."
     group: Rules
     type: enum
     options: ["deny", "warn", "off"]
     required: false
   - variable: rules.data-not-persisted
     label: data-not-persisted
-    description: "Data will be written where it goes with the pod. If unset: warn."
+    description: "Data will be written outside any PVC, and lost with the pod. If unset: warn."
     group: Rules
     type: enum
     options: ["deny", "warn", "off"]
     required: false
   - variable: rules.init-value-changed
     label: init-value-changed
-    description: "A password, user or database name changes that the database read on its first start alone. If unset: warn."
+    description: "A password, user or database name changes, but the database reads it only on its first start. If unset: warn."
     group: Rules
     type: enum
     options: ["deny", "warn", "off"]

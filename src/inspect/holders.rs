@@ -19,21 +19,22 @@ pub(crate) fn holds(pod: &Object, claim: &Object) -> bool {
     held_by(pod).any(|mount| mount.claim == claim.name())
 }
 
-/// A scheduled pod holds the claim's finalizer even after it has finished. One that is being deleted lets go unasked.
+/// A scheduled pod holds the claim's finalizer even after it has finished. A terminating one soon releases it.
 fn held_by(pod: &Object) -> impl Iterator<Item = Mount<'_>> {
     let is_holder = pod.at("spec.nodeName").text().is_some() && !pod.is_terminating();
-    Workload::of(pod).filter(|_| is_holder).into_iter().flat_map(Workload::mounts)
+    let holder = if is_holder { Workload::of(pod) } else { None };
+    holder.into_iter().flat_map(Workload::mounts)
 }
 
 /// Advice in place of any that stops a workload's pods, if they are all that keeps a claim that is being deleted.
 pub(crate) fn warning_against_stopping(workload: &Object, cx: Context) -> Option<String> {
-    let is_dying = |mount: &Mount| {
+    let is_terminating_claim = |mount: &Mount| {
         let claim = cx.quietly().get(Kind::Claim, workload.namespace(), mount.claim).found();
         claim.is_some_and(|claim| claim.is_terminating())
     };
-    let claim = Workload::of(workload)?.mounts().find(is_dying)?.claim;
+    let claim = Workload::of(workload)?.mounts().find(is_terminating_claim)?.claim;
     Some(format!(
-        "Do not stop {workload} yet: claim {claim:?} is being deleted, and would go with it. Retain its volume first, as \
-         `statewarden scan` shows."
+        "Do not stop {workload} yet: PVC {claim:?} is being deleted, and stays only while a pod uses it. Retain its \
+         volume first, as `statewarden scan` shows."
     ))
 }

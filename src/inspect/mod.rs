@@ -2,11 +2,11 @@
 
 mod affinity;
 mod class;
-mod disk;
 mod holders;
-mod members;
+mod rwo;
+mod series;
 
 pub(crate) use class::{can_expand, class_of};
-pub(crate) use disk::{Contention, Disk, worst_disk};
 pub(crate) use holders::{holders_of, holds, warning_against_stopping};
-pub(crate) use members::{MOST_CLAIMS, claims_in};
+pub(crate) use rwo::{Contention, RwoMount, worst_rwo_mount};
+pub(crate) use series::{MOST_CLAIMS, claims_in};

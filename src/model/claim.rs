@@ -157,7 +157,7 @@ impl<'a> Claim<'a> {
 impl std::fmt::Display for Claim<'_> {
     fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
         match self.template_position {
-            Some(_) => write!(f, "Claim template {:?} of {}", self.name(), self.object),
+            Some(_) => write!(f, "Volume claim template {:?} of {}", self.name(), self.object),
             None => self.object.fmt(f),
         }
     }

@@ -1,5 +1,7 @@
 //! Runs `tests/cases/rules/*.yaml`.
 
+use std::collections::BTreeSet;
+
 use serde_json::Value;
 use statewarden::{Applier, Edit, Finding, Policy, Rule, Segment};
 use statewarden_cases::UpgradeCase;
@@ -7,6 +9,7 @@ use statewarden_manifests::{Upgrade, check, scan};
 use statewarden_planner::dry_run::ServerCheck;
 
 use crate::{
+    declarations::says_bare_claim,
     live::Live,
     support::{objects, settings, verdict},
 };
@@ -49,6 +52,21 @@ fn findings_that_need_a_cluster_read_as_they_did() {
             });
         }
     }
+}
+
+/// Kubernetes has other claims too, and a search for "PVC" should find each finding about one.
+#[test]
+fn no_finding_calls_a_pvc_a_claim() {
+    let mut texts = Vec::new();
+    for case in statewarden_cases::all() {
+        let verdict = verdict(&case, Policy::All);
+        texts.extend(verdict.message.into_iter().chain([verdict.warnings.join(" ")]));
+    }
+    for case in statewarden_cases::upgrades() {
+        texts.extend(findings(&case, &case.render).iter().map(text));
+    }
+    let lines: BTreeSet<_> = texts.iter().flat_map(|text| text.lines()).filter(|line| says_bare_claim(line)).collect();
+    assert!(lines.is_empty(), "{lines:#?}");
 }
 
 fn run(case: &UpgradeCase) -> Result<(), String> {

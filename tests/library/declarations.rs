@@ -1,6 +1,6 @@
 //! What each rule says about itself.
 
-use statewarden::Rule;
+use statewarden::{Policy, Rule};
 
 #[test]
 fn every_rule_has_cases_wherever_it_runs() {
@@ -30,4 +30,22 @@ fn data_is_lost_by_hooks_by_a_wrong_place_and_by_whatever_claim_protection_finds
             (rule.policy.name() == "claim-protection" && rule.id != "not-checked") || others.contains(&rule.id);
         assert_eq!(rule.loses_data, loses_data, "{rule:?}");
     }
+}
+
+#[test]
+fn the_manual_uses_kubernetes_words() {
+    let pages = Rule::all().flat_map(|rule| [rule.summary, rule.explanation, rule.remedy, rule.leaves_alone]);
+    for text in pages.chain(Policy::ALL.iter().map(|policy| policy.summary())) {
+        assert!(!says_bare_claim(text) && !words(text).any(|word| word == "frozen"), "{text}");
+    }
+}
+
+/// Whether it has the word "claim" other than in "volume claim template".
+pub fn says_bare_claim(text: &str) -> bool {
+    words(&text.replace("olume claim template", "")).any(|word| word == "claim" || word == "claims")
+}
+
+/// A rule's id is one word.
+fn words(text: &str) -> impl Iterator<Item = String> {
+    text.split(|c: char| !c.is_alphanumeric() && c != '-').map(str::to_lowercase)
 }

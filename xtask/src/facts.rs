@@ -40,11 +40,21 @@ pub struct RuleFacts {
     explanation: &'static str,
     remedy: &'static str,
     leaves_alone: &'static str,
+    errors: Vec<ErrorFacts>,
+    /// `admission`, or else `ci` or `scan`.
+    runs_in: &'static str,
     action: Option<String>,
     /// The actions that make a difference to it.
     choices: &'static [&'static str],
     severity: Option<String>,
     needs: Needs,
+}
+
+#[derive(Serialize)]
+struct ErrorFacts {
+    text: &'static str,
+    program: &'static str,
+    event: Option<&'static str>,
 }
 
 /// A folder under examples/, and the optional files that it has.
@@ -88,6 +98,7 @@ impl Module {
 impl RuleFacts {
     fn of(rule: &'static Rule) -> Self {
         let can_repair = rule.action == Some(Action::Mutate);
+        let errors = rule.error_texts().into_iter();
         Self {
             id: rule.id,
             policy: rule.policy.name(),
@@ -95,6 +106,12 @@ impl RuleFacts {
             explanation: rule.explanation.trim(),
             remedy: rule.remedy.trim(),
             leaves_alone: rule.leaves_alone.trim(),
+            errors: errors.map(|it| ErrorFacts { text: it.text, program: it.program, event: it.event }).collect(),
+            runs_in: match rule.action {
+                Some(_) => "admission",
+                None if rule.is_scan_only() => "scan",
+                None => "ci",
+            },
             action: rule.action.map(|action| action.to_string()),
             choices: if can_repair { &["mutate", "deny", "warn", "off"] } else { &["deny", "warn", "off"] },
             severity: rule.severity.map(|severity| severity.to_string()),

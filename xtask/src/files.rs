@@ -69,7 +69,8 @@ impl Output {
         let path = path.into();
         let template = self.environment.get_template(&format!("{template}.j2"))?;
         let text = template.render(context).with_context(|| format!("cannot render {}", path.display()))?;
-        self.files.insert(path, text);
+        let is_page = path.extension().is_some_and(|extension| extension == "md");
+        self.files.insert(path, if is_page { templates::spell_out_pvc(&text) } else { text });
         Ok(())
     }
 

@@ -13,6 +13,7 @@ pub fn environment() -> Result<Environment<'static>> {
     environment.add_filter("quote", quote);
     environment.add_filter("code", code);
     environment.add_filter("cell", cell);
+    environment.add_filter("spell_out_pvc", spell_out_pvc);
     Ok(environment)
 }
 
@@ -23,7 +24,18 @@ fn quote(text: &str) -> String {
 
 /// Markdown inline code.
 fn code(text: &str) -> String {
-    format!("`{text}`")
+    if text.contains('`') { format!("`` {text} ``") } else { format!("`{text}`") }
+}
+
+/// Writes the first PVC as "PersistentVolumeClaim (PVC)", unless it is in code, which quotes another program.
+pub fn spell_out_pvc(text: &str) -> String {
+    let is_prose = |at: &usize| text[..*at].matches('`').count().is_multiple_of(2);
+    let Some(at) = text.match_indices("PVC").map(|(at, _)| at).find(is_prose) else { return text.to_owned() };
+    let (before, after) = (&text[..at], &text[at + "PVC".len()..]);
+    match after.strip_prefix('s') {
+        Some(after) => format!("{before}PersistentVolumeClaims (PVCs){after}"),
+        None => format!("{before}PersistentVolumeClaim (PVC){after}"),
+    }
 }
 
 /// A Markdown table cell.

@@ -3,20 +3,19 @@ use statewarden::Rule;
 use crate::Folder;
 
 #[test]
-fn every_rule_is_listed_and_explained() {
-    let folder = Folder::with(&[]);
-    let listing = folder.run("rules").stdout;
-    for (rule, line) in Rule::all().zip(listing.lines().skip(1)) {
-        assert!(line.starts_with(rule.id) && line.ends_with(rule.summary), "{line}");
-        let explanation = folder.run(&format!("explain [{}]", rule.id)).stdout;
-        assert!(explanation.starts_with(rule.id) && explanation.contains("\nWhat to do\n"), "{explanation}");
+fn every_rule_is_listed_once_under_where_it_runs() {
+    let listing = Folder::with(&[]).run("rules").stdout;
+    let sections: Vec<_> = listing.split("\n\n").collect();
+    let [admission, ci, scan] = sections[..] else { panic!("{listing}") };
+    let lists = |section: &str, id: &str| section.lines().any(|line| line.split(' ').next() == Some(id));
+    assert!(admission.starts_with("At admission") && lists(admission, "claim-terminating"));
+    assert!(ci.starts_with("In CI") && lists(ci, "claim-removed") && lists(ci, "server-refuses"));
+    assert!(scan.starts_with("Only in `scan`") && lists(scan, "claim-lost"));
+    for rule in Rule::all() {
+        assert_eq!(lists(admission, rule.id), rule.action.is_some(), "{rule:?}");
+        let is_its_row = |line: &&str| line.starts_with(rule.id) && line.ends_with(rule.summary);
+        assert_eq!(listing.lines().filter(is_its_row).count(), 1, "{rule:?}");
     }
-    assert_eq!(listing.lines().count(), Rule::all().count() + 1);
-}
-
-#[test]
-fn a_misspelt_rule_gets_a_suggestion() {
-    Folder::with(&[]).run("explain rwo-replica").assert_could_not_run("did you mean `rwo-replicas`?");
 }
 
 #[test]

@@ -20,7 +20,7 @@ pub(super) static ENGINE: Engine = Engine {
             stop("3.5.32").advised(),
             stop("3.6.11").advised(),
         ]),
-        preparation: "Before each step, run etcdctl snapshot save, and see that every member runs the same version.",
+        preparation: "Before each upgrade, run etcdctl snapshot save, and check that every member runs the same version.",
         transfer: "Restore a snapshot that was taken under that version.",
         ..Compatibility::DEFAULTS
     }),

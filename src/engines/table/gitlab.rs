@@ -37,7 +37,7 @@ pub(super) static ENGINE: Engine = Engine {
             stop("18.11"),
         ]),
         too_old: "It is required to upgrade to the latest",
-        preparation: "Take each stop's last patch release, and let its background migrations end before the next step.",
+        preparation: "At each version, use its last patch release, and let its background migrations finish before you go on.",
         transfer: "Restore a backup that was made by that very version.",
         ..Compatibility::DEFAULTS
     }),

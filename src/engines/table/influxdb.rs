@@ -44,12 +44,12 @@ pub(super) static ENGINE: Engine = Engine {
                 applies: |_, new| Certainty::from(!new.holds("DOCKER_INFLUXDB_INIT_MODE", &["upgrade"])),
                 condition: "without `DOCKER_INFLUXDB_INIT_MODE=upgrade`",
                 transfer: "Back up the data and convert it with influxd upgrade. The official image does that under \
-                    DOCKER_INFLUXDB_INIT_MODE=upgrade, with claims on both /var/lib/influxdb and /var/lib/influxdb2.",
+                     DOCKER_INFLUXDB_INIT_MODE=upgrade, with PVCs on both /var/lib/influxdb and /var/lib/influxdb2.",
                 ..Incompatibility::UP
             },
             Incompatibility { written_by: before("3"), opened_by: since("3"), ..Incompatibility::UP },
         ],
-        transfer: "Start the new version on a new claim, export the data as line protocol, and write it there.",
+        transfer: "Start the new version on a new PVC, export the data as line protocol, and write it there.",
         ..Compatibility::DEFAULTS
     }),
     first_start: &[

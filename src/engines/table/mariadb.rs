@@ -26,7 +26,7 @@ pub(super) static ENGINE: Engine = Engine {
         }],
         preparation: "Stop the server cleanly, as no other series recovers from a crash, and run mariadb-upgrade \
             afterwards. The official image does that under MARIADB_AUTO_UPGRADE=1, and Bitnami's always.",
-        transfer: "Dump the data with mysqldump or mariadb-dump and restore it into a new claim.",
+        transfer: "Dump the data with mysqldump or mariadb-dump and restore it into a new PVC.",
         ..Compatibility::DEFAULTS
     }),
     first_start: &[

@@ -40,7 +40,7 @@ pub(super) static ENGINE: Engine = Engine {
     ..Engine::DEFAULTS
 };
 
-const TRANSFER: &str = "Start the new version on a new claim, and copy the buckets with mc mirror.";
+const TRANSFER: &str = "Start the new version on a new PVC, and copy the buckets with mc mirror.";
 
 const BITNAMI: Layout = Layout { images: &["bitnami/minio"], variables: &["MINIO_DATA_DIR"], ..Layout::BITNAMI };
 

@@ -43,9 +43,9 @@ pub(super) static ENGINE: Engine = Engine {
         ]),
         down: Down::UntilFinalised,
         too_old: "UPGRADE PROBLEM: Found an invalid featureCompatibilityVersion document",
-        preparation: "Before each step, run db.adminCommand({setFeatureCompatibilityVersion: \"X.Y\"}) with the series \
-            that is running, from 7.0 with confirm: true. That also ends the way back from that series.",
-        transfer: "Dump the data with mongodump and restore it into a new claim.",
+        preparation: "Before each upgrade, run db.adminCommand({setFeatureCompatibilityVersion: \"X.Y\"}) with the series that \
+             is running, from 7.0 with confirm: true. After that, it cannot be rolled back to an earlier series.",
+        transfer: "Dump the data with mongodump and restore it into a new PVC.",
         ..Compatibility::DEFAULTS
     }),
     first_start: &[

@@ -25,9 +25,9 @@ pub(super) static ENGINE: Engine = Engine {
             ..Incompatibility::DOWN
         }],
         too_old: "Invalid MySQL server upgrade",
-        preparation: "Before each step, run util.checkForServerUpgrade() in MySQL Shell and stop the server cleanly. 8.4 \
-            exits on --default-authentication-plugin and turns native passwords off; 9 has none.",
-        transfer: "Dump the data with mysqldump and restore it into a new claim.",
+        preparation: "Before each upgrade, run util.checkForServerUpgrade() in MySQL Shell and stop the server cleanly. 8.4 \
+             exits on --default-authentication-plugin and turns native passwords off; 9 has none.",
+        transfer: "Dump the data with mysqldump and restore it into a new PVC.",
         ..Compatibility::DEFAULTS
     }),
     first_start: &[

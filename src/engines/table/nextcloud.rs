@@ -20,7 +20,7 @@ pub(super) static ENGINE: Engine = Engine {
         down: Down::Never,
         too_old: "Can't start Nextcloud because upgrading from",
         too_new: "downgrading is not supported",
-        preparation: "At each step, let the upgrade end, then run occ db:add-missing-indices and the background jobs.",
+        preparation: "At each version, let the upgrade finish, then run occ db:add-missing-indices and the background jobs.",
         transfer: "Restore the files and the database from a backup of that version.",
         ..Compatibility::DEFAULTS
     }),

@@ -48,8 +48,8 @@ pub(super) static ENGINE: Engine = Engine {
             stop("4.2"),
         ]),
         too_old: "required feature flag not enabled",
-        preparation: "Before each step, run the series' last patch release and rabbitmqctl enable_feature_flag all. A \
-            3.13 that uses Khepri cannot be upgraded.",
+        preparation: "Before each upgrade, run the series' last patch release and rabbitmqctl enable_feature_flag all. A 3.13 \
+             that uses Khepri cannot be upgraded.",
         transfer: "Start a new cluster, import the definitions, and move the messages with a shovel.",
         ..Compatibility::DEFAULTS
     }),

@@ -55,8 +55,8 @@ pub(super) static ENGINE: Engine = Engine {
 };
 
 pub(super) const UNKNOWN_FORMAT: &str = "Can't handle RDB format version";
-pub(super) const TRANSFER: &str = "Start the new version on a new claim, and copy the keys by their values: snapshots, \
-    replication and DUMP all use the format that it lacks.";
+pub(super) const TRANSFER: &str = "Start the new version on a new PVC, and copy the keys by their values: snapshots, replication and DUMP all use \
+     the format that it lacks.";
 
 pub(super) fn working_directory(process: &Process) -> Option<Value> {
     Some(Value::plain(process.container.at("workingDir").text()?, process.container.field().key("workingDir")))

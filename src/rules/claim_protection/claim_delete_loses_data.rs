@@ -3,13 +3,15 @@ use crate::rules::prelude::*;
 pub(crate) static RULE: Rule = Rule {
     id: "claim-delete-loses-data",
     policy: Policy::ClaimProtection,
-    summary: "A claim is deleted, and its volume's reclaim policy deletes the data too",
-    explanation: "Dynamically provisioned volumes have the reclaim policy Delete unless their class says otherwise, so an \
-        uninstall, a prune or a forced apply that deletes the claim destroys the disk. The deletion is denied if the claim \
-        has the label `statewarden/protect: \"true\"`, and otherwise gets a warning. Deleting the namespace is never blocked.",
-    remedy: "Set the volume's reclaim policy to Retain first, with the printed command. To delete a protected claim for \
-        good, remove its label.",
-    leaves_alone: "Volumes with Retain, unbound claims, hooks' scratch claims, and the claims of ephemeral volumes.",
+    summary: "A PVC is deleted, and its volume's reclaim policy deletes the data too",
+    explanation: "Dynamically provisioned volumes have the reclaim policy Delete unless their StorageClass says \
+        otherwise, so an uninstall, a prune or a forced apply that deletes the PVC destroys the disk. The deletion is \
+        denied if the PVC has the label `statewarden/protect: \"true\"`, and otherwise gets a warning. Deleting the \
+        namespace is never blocked.",
+    remedy: "Set the volume's reclaim policy to Retain first, with the printed command. To delete a protected PVC, \
+        remove its label.",
+    leaves_alone: "Volumes with Retain, unbound PVCs, temporary hook PVCs (`hook-succeeded`), and the PVCs of \
+        ephemeral volumes.",
     action: Some(Action::Warn),
     watches: &[Watch::on(Kind::Claim, &[Operation::Delete])],
     reads: &[Kind::Volume],
@@ -34,9 +36,9 @@ pub(crate) fn check(change: &Change, cx: Context) {
     let message = format!("Deleting {claim} destroys its data, as volume {name:?} has reclaim policy Delete");
     let finding = cx.finding(claim, "spec.volumeName", message).protected_if(claim.is_protected());
     let advice = if claim.is_protected() {
-        "It is protected: remove its label statewarden/protect if the data may go, or retain the volume first:"
+        "It is protected: remove its label statewarden/protect if the data is not needed, or retain the volume first:"
     } else {
-        "To keep the data, retain the volume while the claim still exists:"
+        "To keep the data, retain the volume while the PVC still exists:"
     };
     cx.report(finding.advice(advice).plan([FixStep::retain_volume(name)]));
 }

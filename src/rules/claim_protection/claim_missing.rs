@@ -1,15 +1,16 @@
-use crate::{Answer, model::PodLifetime, rules::prelude::*};
+use crate::{Answer, model::PodLifetime, rule::ErrorText, rules::prelude::*};
 
 pub(crate) static RULE: Rule = Rule {
     id: "claim-missing",
     policy: Policy::ClaimProtection,
-    summary: "A workload mounts a claim that does not exist",
-    explanation: "Its pods stay Pending. If the claim was pruned or deleted, the next deploy may create an empty one in its \
-        place, and the application then starts without its data. The finding names a volume that the claim had, if one \
-        is left. Only [`scan`](../live.md#scan) reports this.",
-    remedy: "Look for the old volume before anything creates the claim again. Then create it with `volumeName`, or from a \
-        backup.",
+    summary: "A workload mounts a PVC that does not exist",
+    explanation: "Its pods stay Pending. If the PVC was pruned or deleted, the next deploy may create an empty one in \
+        its place, and the application then starts without its data. The finding names the PVC's old PersistentVolume, \
+        if that still exists. Only [`scan`](../live.md#scan) reports this.",
+    remedy: "Look for the old volume before anything creates the PVC again. Then create it with `volumeName`, or from \
+        a backup.",
     leaves_alone: "Jobs that have ended. A workload that is scaled to 0 or suspended gets a warning.",
+    errors: &[ErrorText::PVC_NOT_FOUND],
     severity: Some(Severity::Error),
     watches: &[
         Watch::manifests(Kind::Deployment),
@@ -32,17 +33,18 @@ pub(crate) fn scan(change: &Change, cx: Context) {
     if is_pod && !Pod(object).is_alive() {
         return;
     }
-    // A pod speaks only for a claim that no workload's template names.
+    // A pod is reported only for a PVC that no workload's pod template names.
     let mounts = workload.mounts().filter(|mount| !is_pod || cx.release().users_of(namespace, mount.claim).is_empty());
     for mount in mounts.filter(|mount| cx.quietly().get(Kind::Claim, namespace, mount.claim) == Answer::Absent) {
-        let message = format!("{object} mounts claim {:?}, which does not exist, so no new pod can start", mount.claim);
+        let message = format!("{object} mounts PVC {:?}, which does not exist, so no new pod can start", mount.claim);
         let advice = match cx.release().volumes_of(namespace, mount.claim).first() {
             Some(volume) => format!(
-                "Its data may still be on volume {:?}. Remove the uid from that volume's claimRef, and create the claim with \
-                 its name in volumeName. A claim without that starts empty.",
+                "Its data may still be on volume {:?}. Remove the uid from that volume's claimRef, and create the PVC \
+                 with volumeName set to that volume. Otherwise the PVC starts empty.",
                 volume.name()
             ),
-            None => "Mend the name if it is a typo. If the claim was deleted, restore a backup into it: a new one starts empty."
+            None => "Fix the name if it is a typo. If the PVC was deleted, restore a backup into it: a new one starts \
+                 empty."
                 .to_owned(),
         };
         let finding = cx.finding(object, workload.mount_field(mount), message).key(mount.claim);

@@ -1,27 +1,31 @@
 use super::{
-    keeping,
     moves::{self, Move},
+    prune_advice,
 };
 use crate::{
     deployer::{Force, Forced, Pruning},
     release::{Index, grouped},
+    rule::ErrorText,
     rules::prelude::*,
 };
 
 pub(crate) static RULE: Rule = Rule {
     id: "claim-removed",
     policy: Policy::ClaimProtection,
-    summary: "The deployer will delete a claim: it prunes it, or replaces it by force",
-    explanation: "Helm, Argo CD and Flux delete what a release no longer renders, or renders as a hook, and with the usual \
-        reclaim policy the volume goes too. The classic way in is to set `existingClaim` to the chart's own claim: the \
-        claim is still mounted, so it lingers in Terminating and vanishes at the next restart. Argo CD also deletes a \
-        claim that has the sync options `Force=true,Replace=true`, and Flux a forced one whose update is refused.\n\n\
-        It is a warning if the volume is known to be retained and no workload needs the claim, or if the \
-        [deployer](../deployers.md) is unknown and only some tools would delete the claim.",
-    remedy: "Put your deployer's own marker on the live claim before the upgrade, with the printed command: no tool reads \
-        another's. No marker stops force, so remove the force. If the data may go, waive the rule on the deployed claim.",
-    leaves_alone: "A claim with its deployer's marker, written exactly as that tool reads it, and plain `kubectl apply`, \
-        which deletes nothing.",
+    summary: "The deployer will delete a PVC: it prunes it, or replaces it by force",
+    explanation: "Helm, Argo CD and Flux delete what a release no longer renders, or renders as a hook, and with the \
+        usual reclaim policy the volume is deleted too. A common cause is to set `existingClaim` to the chart's own \
+        PVC: the PVC is still mounted, so it lingers in Terminating and vanishes at the next restart. Argo CD also \
+        deletes a PVC that has the sync options `Force=true,Replace=true`, and Flux a forced one whose update is \
+        refused.\n\n\
+        It is a warning if the volume is known to be retained and no workload needs the PVC, or if the \
+        [deployer](../deployers.md) is unknown and only some tools would delete the PVC.",
+    remedy: "Put your deployer's keep annotation on the live PVC before the upgrade, with the printed command: each \
+        tool reads only its own. No annotation stops a forced replacement, so turn that off. If the data is not \
+        needed, waive the rule on the deployed PVC.",
+    leaves_alone: "A PVC with its deployer's keep annotation, written exactly as that tool reads it, and plain \
+        `kubectl apply`, which deletes nothing.",
+    errors: &[ErrorText::PVC_BEING_DELETED.sometimes(), ErrorText::PVC_NOT_FOUND.sometimes()],
     severity: Some(Severity::Error),
     watches: &[Watch::manifests(Kind::Claim)],
     reads: &[Kind::Claim, Kind::Volume],
@@ -32,7 +36,7 @@ pub(crate) static RULE: Rule = Rule {
 
 pub(crate) fn check(change: &Change, cx: Context) {
     let claim = change.before().unwrap_or(change.object());
-    // What goes with a whole unit is reported on that, by `owner-deletes-claims`.
+    // `owner-deletes-claims` reports it on the HelmRelease, Kustomization or Application that is deleted.
     if change.goes_with.is_some() {
         return;
     }
@@ -52,7 +56,7 @@ pub(crate) fn check(change: &Change, cx: Context) {
     }
 }
 
-/// Whether this rule fails the check for a claim that a workload leaves, and so has said it all.
+/// Whether this rule reports the PVC as an error, so that no other needs to.
 pub(super) fn is_error_for(change: &Change, cx: Context) -> bool {
     let is_enforced = !matches!(cx.settings().chosen(&RULE), Some(Action::Off | Action::Warn));
     is_enforced && change.pruning() == Pruning::Certain && !RULE.is_waived_on(change.object())
@@ -63,43 +67,45 @@ fn report_prune(claim: &Object, change: &Change, cx: Context) {
     let (cause, field) = match &hook {
         Some(hook) => ("it becomes a hook, which takes it out of the release", hook.field.clone()),
         None if cx.release().renders(claim) => {
-            ("it moves to another unit, and the one that had it may prune it first", Field::at("metadata.name"))
+            ("it moves to another release, and the old release may prune it first", Field::at("metadata.name"))
         }
         None => ("the new release no longer has it", Field::at("metadata.name")),
     };
     let retained = retained_volume(claim, cx);
-    let need = need_for(claim, cx);
-    let mut message = format!("{claim} will be deleted{}{}: {cause}", keeping::condition(&pruning), fate(&retained));
-    message.extend(need.as_ref().map(|need| need.clause.as_str()));
+    let dependent = dependent_of(claim, cx);
+    let mut message =
+        format!("{claim} will be deleted{}{}: {cause}", prune_advice::condition(&pruning), data_outcome(&retained));
+    message.extend(dependent.as_ref().map(|dependent| dependent.clause.as_str()));
 
-    let mut finding = cx.finding(claim, field, message).label("this claim is deleted");
-    // After a migration, what is suspended has time to be put on the new claim.
-    let can_wait = |need: &Need| {
-        Workload::of(&need.user).is_some_and(|user| !user.runs_pods())
-            && moves::has_left(claim.name(), claim.namespace(), cx)
+    let mut finding = cx.finding(claim, field, message).label("this PVC is deleted");
+    // After a migration, a suspended workload can still be moved to the new PVC in time.
+    let can_wait = |dependent: &Dependent| {
+        Workload::of(&dependent.user).is_some_and(|user| !user.runs_pods())
+            && moves::was_rebound(claim.name(), claim.namespace(), cx)
     };
-    if pruning != Pruning::Certain || (retained.is_some() && need.as_ref().is_none_or(can_wait)) {
+    if pruning != Pruning::Certain || (retained.is_some() && dependent.as_ref().is_none_or(can_wait)) {
         finding = finding.advisory();
     }
-    if let Some(Need { user, field, label, .. }) = need {
+    if let Some(Dependent { user, field, label, .. }) = dependent {
         finding = finding.related(&user, field, label);
     }
     cx.report(match hook {
-        Some(_) => finding.advice("Keep it an ordinary claim: remove the hook annotations."),
-        None => keeping::against_pruning(finding, change),
+        Some(_) => finding.advice("Keep it an ordinary PVC: remove the hook annotations."),
+        None => prune_advice::against_pruning(finding, change),
     });
 }
 
 fn report_force(claim: &Object, force: &Force, change: &Change, cx: Context) {
     let (known, retained) = (change.deployers.known(), retained_volume(claim, cx));
     let when = if change.before().is_some() { "" } else { " at the next sync" };
-    let message = format!("{claim} will be deleted{when}{}: {}", fate(&retained), force.clause(known));
-    let finding = cx.finding(claim, force.field.clone(), message).label("this deletes the claim").key("force");
+    let message = format!("{claim} will be deleted{when}{}: {}", data_outcome(&retained), force.clause(known));
+    let finding = cx.finding(claim, force.field.clone(), message).label("this deletes the PVC").key("force");
     let is_harmless = retained.is_some() && cx.release().users_of(claim.namespace(), claim.name()).is_empty();
     let finding = if known.is_none() || is_harmless { finding.advisory() } else { finding.set_off_if(true) };
 
     let force = Force { is_live: force.is_live || change.is_stored(), ..force.clone() };
-    let volume = Claim::of(claim).and_then(Claim::volume_name).filter(|_| force.is_live && retained.is_none());
+    let is_at_risk_now = force.is_live && retained.is_none();
+    let volume = if is_at_risk_now { Claim::of(claim).and_then(Claim::volume_name) } else { None };
     let safeguard = if volume.is_some() { " Before any of that, retain the volume:" } else { "" };
     cx.report(finding.advice(force.remedy() + safeguard).plan(volume.map(FixStep::retain_volume)));
 }
@@ -109,43 +115,46 @@ fn retained_volume(claim: &Object, cx: Context) -> Option<Object> {
     volume.filter(|volume| volume.is_retained())
 }
 
-fn fate(retained: &Option<Object>) -> String {
+fn data_outcome(retained: &Option<Object>) -> String {
     match retained {
         Some(volume) => format!(", though volume {:?} is retained", volume.name()),
         None => ", and its data with it".to_owned(),
     }
 }
 
-/// A workload that will miss the claim.
+/// A workload that needs the PVC's data.
 #[derive(Clone)]
-struct Need {
+struct Dependent {
     clause: String,
     user: Object,
     field: Field,
     label: &'static str,
 }
 
-fn need_for(claim: &Object, cx: Context) -> Option<Need> {
+fn dependent_of(claim: &Object, cx: Context) -> Option<Dependent> {
     let (release, namespace, name) = (cx.release(), claim.namespace(), claim.name());
-    let among = |needs: &Index<String, Need>| needs.get(name)?.first().cloned();
+    let among = |dependents: &Index<String, Dependent>| dependents.get(name)?.first().cloned();
     if let Some(user) = release.users_of(namespace, name).last().and_then(Workload::of) {
-        return among(&release.memo("mounted claims", &user.object.to_string(), || still_mounted_by(user)));
+        return among(&release.memo("mounted PVCs", &user.object.to_string(), || still_mounted_by(user)));
     }
-    let left = |user: &Change| release.memo("left claims", &user.subject(), || left_by(user, cx.quietly()));
+    let left = |user: &Change| release.memo("left PVCs", &user.subject(), || left_by(user, cx.quietly()));
     release.former_users_of(namespace, name).find_map(|user| among(&left(user)))
 }
 
-fn still_mounted_by(user: Workload) -> Index<String, Need> {
+fn still_mounted_by(user: Workload) -> Index<String, Dependent> {
     grouped(user.mounts().map(|mount| {
         let clause = format!(", even though it is still mounted by {}", user.object);
         let (field, label) = (user.mount_field(mount), "but it is still mounted here");
-        (mount.claim.to_owned(), Need { clause, user: user.object.clone(), field, label })
+        (mount.claim.to_owned(), Dependent { clause, user: user.object.clone(), field, label })
     }))
 }
 
-fn left_by(user: &Change, cx: Context) -> Index<String, Need> {
+fn left_by(user: &Change, cx: Context) -> Index<String, Dependent> {
     grouped(moves::to_empty_claims(user, cx).into_iter().map(|Move { from, to }| {
-        let clause = format!(", and {} will start on the empty claim {:?}", to.workload.object, to.claim);
-        (from.claim, Need { clause, user: to.workload.object.clone(), field: to.field, label: "this one is empty" })
+        let clause = format!(", and {} will start on the empty PVC {:?}", to.workload.object, to.claim);
+        (
+            from.claim,
+            Dependent { clause, user: to.workload.object.clone(), field: to.field, label: "this one is empty" },
+        )
     }))
 }

@@ -9,14 +9,14 @@ use crate::rules::prelude::*;
 pub(crate) static RULE: Rule = Rule {
     id: "claim-replaced",
     policy: Policy::ClaimProtection,
-    summary: "A workload's data directory moves from its claim to a new, empty one",
-    explanation: "When a chart renames its claim, or a Deployment becomes a StatefulSet, the old claim may well survive. \
+    summary: "A workload's data directory moves from its PVC to a new, empty one",
+    explanation: "When a chart renames its PVC, or a Deployment becomes a StatefulSet, the old PVC may well survive. \
         But the pod starts on an empty one, and many programs then set themselves up afresh and take new writes. A \
         workload that is renamed, or changes its kind, is matched to its successor by image name and mount path.",
-    remedy: "Go on mounting the old claim, often through the chart's `existingClaim`. Or give the new claim the data \
-        first: clone the old one with `dataSource`, restore a backup, or have [`statewarden migrate`](../migrate.md) hand \
-        it the old volume. If an empty start is what you want, waive the rule on the workload.",
-    leaves_alone: "A new claim that is bound already or has a data source, a selector or a volume; a further claim beside \
+    remedy: "Keep mounting the old PVC, often through the chart's `existingClaim`. Or give the new PVC the data first: \
+        clone the old one with `dataSource`, restore a backup, or have [`statewarden migrate`](../migrate.md) hand it \
+        the old volume. If an empty start is what you want, waive the rule on the workload.",
+    leaves_alone: "A new PVC that is bound already or has a data source, a selector or a volume; an extra PVC beside \
         the old one; Jobs and hooks; and what `claim-removed` or `claims-stranded` reports as an error.",
     severity: Some(Severity::Error),
     watches: &[
@@ -31,7 +31,7 @@ pub(crate) static RULE: Rule = Rule {
 };
 
 pub(crate) fn check(change: &Change, cx: Context) {
-    let is_stranded = LazyCell::new(|| claims_stranded::finds_loss(change, cx));
+    let is_stranded = LazyCell::new(|| claims_stranded::finds_empty_start(change, cx));
     for Move { from, to } in moves::to_empty_claims(change, cx) {
         let (old, new) = (from.workload.object, to.workload.object);
         let is_reported = match from.series {
@@ -44,12 +44,12 @@ pub(crate) fn check(change: &Change, cx: Context) {
         }
         let subject = if change.after().is_some() { new.to_string() } else { format!("{new} replaces {old}, and") };
         let message = format!(
-            "{subject} will find {} empty: it mounts the new claim {:?} there, and its data is in {:?}",
+            "{subject} will find {} empty: it mounts the new PVC {:?} there, and its data is in {:?}",
             to.path, to.claim, from.claim
         );
         let finding = cx.finding(new, to.field, message).label(format!("was {:?}", from.claim)).key(&from.claim);
         cx.report(finding.advice(format!(
-            "Go on mounting {:?} (charts often have existingClaim), or fill the new claim first: from a backup, or as a \
+            "Keep mounting {:?} (charts often have existingClaim), or fill the new PVC first: from a backup, or as a \
              clone through dataSource.",
             from.claim
         )));

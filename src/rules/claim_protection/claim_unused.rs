@@ -3,14 +3,15 @@ use crate::{model::series, rules::prelude::*};
 pub(crate) static RULE: Rule = Rule {
     id: "claim-unused",
     policy: Policy::ClaimProtection,
-    summary: "A claim holds a volume that nothing mounts",
-    explanation: "A renamed StatefulSet, template or claim starts on a new, empty volume and leaves the old one bound. \
-        Nothing fails, and the data looks lost. The finding names a newer claim in use that looks like its successor, if \
-        there is one. Only [`scan`](../live.md#scan) reports this, and only if it may list pods and every kind of workload.",
-    remedy: "If a rename left it behind, save what has been written since, and go back to the old name. \
-        [`statewarden migrate`](../migrate.md) makes the rename with the data. Delete the claim only if its data may go.",
-    leaves_alone: "Claims that a pod mounts or a workload's template names, those with an owner, and hooks. Those of a \
-        StatefulSet's scaled-down replicas get a note.",
+    summary: "A PVC holds a volume that nothing mounts",
+    explanation: "After a StatefulSet, a volume claim template or a PVC is renamed, the pods start on a new, empty \
+        volume, and the old PVC stays bound. Nothing fails, and the data looks lost. The finding names a newer PVC in \
+        use that looks like its successor, if there is one. Only [`scan`](../live.md#scan) reports this, and only if \
+        it may list pods and every kind of workload.",
+    remedy: "If a rename left it behind, save what has been written since, and go back to the old name. [`statewarden \
+        migrate`](../migrate.md) makes the rename with the data. Delete the PVC only if its data is not needed.",
+    leaves_alone: "PVCs that a pod mounts or a workload's pod template names, those with an owner, and hooks. Those of \
+        a StatefulSet's scaled-down replicas get a note.",
     severity: Some(Severity::Warning),
     watches: &[Watch::manifests(Kind::Claim)],
     reads: &[Kind::Pod, Kind::Volume],
@@ -33,9 +34,9 @@ pub(crate) fn scan(change: &Change, cx: Context) {
     }
     let volume = claim.volume_name().and_then(|volume| cx.quietly().get(Kind::Volume, "", volume).found());
     let deletion = if volume.is_some_and(|volume| volume.is_retained()) {
-        "Deleting the claim leaves its data on a Released volume."
+        "Deleting the PVC leaves its data on a Released volume."
     } else {
-        "Deleting the claim deletes its data for good."
+        "Deleting the PVC deletes its data for good."
     };
     let finding = |what: String| cx.finding(object, "metadata.name", format!("{} {what}", claim.with_size()));
 
@@ -50,8 +51,8 @@ pub(crate) fn scan(change: &Change, cx: Context) {
     }
     let successor = inventory
         .successor_of(object)
-        .map(|other| format!(": the newer claim {:?} may have taken its place", other.name()));
-    let finding = finding(format!("is mounted by no pod and named by no workload{}", successor.unwrap_or_default()));
+        .map(|other| format!(": the newer PVC {:?} may have taken its place", other.name()));
+    let finding = finding(format!("is not used by any pod or workload{}", successor.unwrap_or_default()));
     cx.report(finding.advice(format!(
         "If a rename left it behind, the workload started empty: save what it has written since, and go back to the old name. {deletion}"
     )));

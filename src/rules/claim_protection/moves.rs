@@ -69,19 +69,19 @@ fn to_successors<'a>(old: Workload<'a>, cx: Context<'a>) -> Vec<Move<'a>> {
     old.data_mounts().into_iter().filter(|from| !is_taken_over(from)).filter_map(moved).collect()
 }
 
-/// A claim that cannot be seen is taken to.
+/// A PVC that cannot be read is assumed to hold data.
 fn holds_data(data_mount: &DataMount, cx: Context) -> bool {
     let namespace = data_mount.workload.object.namespace();
     let in_release = cx.release().change(Kind::Claim, namespace, &data_mount.claim).and_then(Change::before).cloned();
     match in_release.map_or_else(|| cx.quietly().get(Kind::Claim, namespace, &data_mount.claim), Answer::Found) {
-        Answer::Found(claim) => claim.at("status.phase") != "Pending" && !has_left(&data_mount.claim, namespace, cx),
+        Answer::Found(claim) => claim.at("status.phase") != "Pending" && !was_rebound(&data_mount.claim, namespace, cx),
         Answer::Absent => false,
         Answer::Unknown(_) => true,
     }
 }
 
-/// Whether a claim has lost its volume to another one that exists, as in a migration.
-pub(super) fn has_left(claim: &str, namespace: &str, cx: Context) -> bool {
+/// Whether a PVC's volume is now bound to another PVC, as after a migration.
+pub(super) fn was_rebound(claim: &str, namespace: &str, cx: Context) -> bool {
     let successor = || {
         let lost = cx.release().object(Kind::Claim, namespace, claim, Side::Before)?;
         let name = Claim::of(&lost)?.volume_name()?;

@@ -1,4 +1,4 @@
-//! The claims that go when an object does.
+//! The PVCs that are deleted with an object.
 
 use crate::{
     model::group_of,
@@ -6,8 +6,8 @@ use crate::{
     rules::prelude::*,
 };
 
-/// Each with its namespace, as far as they can be seen. One that ends in `*` stands for those that an operator names.
-pub(super) fn claims_going_with(object: &Object, cx: Context) -> Vec<String> {
+/// Those that can be seen, as `namespace/name`. A name that ends in `*` stands for those that an operator generates.
+pub(super) fn claims_deleted_with(object: &Object, cx: Context) -> Vec<String> {
     let mut claims = match object.kind() {
         Some(Kind::Claim) => vec![path(object, object.name())],
         Some(Kind::Namespace) => in_namespace(object.name(), cx),
@@ -54,7 +54,7 @@ fn of_owner(owner: &Object, cx: Context) -> Vec<String> {
 
 /// `key_of` words an owner reference as `owner` is worded, in one way for a namespace and in another for all.
 fn owned_by(owner: &str, key_of: fn(&Json) -> String, namespace: Option<&str>, cx: Context) -> Vec<String> {
-    let by_owner = cx.release().memo("owned claims", namespace.unwrap_or("*"), || {
+    let by_owner = cx.release().memo("owned PVCs", namespace.unwrap_or("*"), || {
         grouped(cx.release().existing(Kind::Claim, namespace).iter().flat_map(|claim| {
             claim.at("metadata.ownerReferences").items().iter().map(|owner| (key_of(owner), path(claim, claim.name())))
         }))
@@ -62,6 +62,6 @@ fn owned_by(owner: &str, key_of: fn(&Json) -> String, namespace: Option<&str>, c
     or_empty(by_owner.get(owner)).to_vec()
 }
 
-fn path(neighbour: &Object, claim: &str) -> String {
-    format!("{}/{claim}", neighbour.namespace())
+fn path(in_namespace_of: &Object, claim: &str) -> String {
+    format!("{}/{claim}", in_namespace_of.namespace())
 }

@@ -1,4 +1,4 @@
-use super::{claims_stranded, keeping, owned::claims_going_with};
+use super::{owned::claims_deleted_with, prune_advice};
 use crate::{
     deployer::{Pruning, unit},
     finding::Evidence,
@@ -8,19 +8,20 @@ use crate::{
 pub(crate) static RULE: Rule = Rule {
     id: "owner-deletes-claims",
     policy: Policy::ClaimProtection,
-    summary: "Something is deleted or renamed that takes claims with it",
-    explanation: "No manifest of a claim changes, and the data goes all the same. A Namespace takes every claim in it, \
-        whatever marks they have. A CRD takes its resources. The resources of CloudNativePG, Zalando, Crunchy, ECK and \
-        RabbitMQ take their claims by default, and those of Strimzi, Percona, mariadb-operator and prometheus-operator \
-        if they say so. A rename is a deletion and a creation.\n\n\
+    summary: "Deleting or renaming a Namespace, a CRD, an operator's resource or a release deletes its PVCs too",
+    explanation: "No PVC's manifest changes, but the data is deleted. Deleting a Namespace deletes every PVC in it, \
+        whatever its annotations. Deleting a CRD deletes its resources. The resources of CloudNativePG, Zalando, \
+        Crunchy, ECK and RabbitMQ delete their PVCs by default, and those of Strimzi, Percona, mariadb-operator and \
+        prometheus-operator do if they are configured to. A rename is a deletion and a creation.\n\n\
         [`statewarden repo`](../repo.md) also reports a Kustomization, HelmRelease, Application or ApplicationSet that \
         is deleted with what it deployed, and a HelmRelease that is uninstalled as it gets a new release name, \
         namespace or chart.\n\n\
-        Admission warns for an operator's resource. It denies that, or a Namespace, only if it is labelled \
-        `statewarden/protect: \"true\"`.",
-    remedy: "Keep it, under its old name. To let go of it and keep the data, deploy your tool's keep marker first, in a \
-        change of its own. If the data may go, add a [waiver](../settings.md#waivers) to the settings.",
-    leaves_alone: "What the deployer keeps, owners without claims, and operators that are told to keep them. Zalando's \
+        At admission, deleting an operator's resource gets a warning. Deleting such a resource or a Namespace is \
+        denied only if it is labelled `statewarden/protect: \"true\"`.",
+    remedy: "Keep it, under its old name. To stop managing it and keep the data, first deploy it with your tool's keep \
+        annotation, in a separate change. If the data is not needed, add a [waiver](../settings.md#waivers) to the \
+        settings.",
+    leaves_alone: "What the deployer keeps, owners without PVCs, and operators that are told to keep them. Zalando's \
         operator can be told so only in its own configuration, which the rule does not read.",
     action: Some(Action::Warn),
     severity: Some(Severity::Error),
@@ -52,12 +53,14 @@ pub(crate) static RULE: Rule = Rule {
 };
 
 const DELETE: &[Operation] = &[Operation::Delete];
-const OR_WAIVE: &str = "If the data may go, add a waiver to the settings.";
+const OR_WAIVE: &str = "If the data is not needed, add a waiver to the settings.";
 
 pub(crate) fn check(change: &Change, cx: Context) {
-    let Some(object) = change.before().filter(|object| !object.is_terminating() && change.goes_with.is_none()) else {
+    let Some(object) = change.before() else { return };
+    let is_reported_on_its_release = change.goes_with.is_some();
+    if object.is_terminating() || is_reported_on_its_release {
         return;
-    };
+    }
     if unit::deployer_of(object).is_some() {
         check_unit(object, change, cx);
     } else if change.requester().is_some() {
@@ -67,7 +70,7 @@ pub(crate) fn check(change: &Change, cx: Context) {
     }
 }
 
-/// Whether this rule says that an operator's resource loses its claims, which is all there is to say.
+/// Whether this rule reports that an operator's resource loses its PVCs, so that no other needs to.
 pub(super) fn reports(change: &Change, cx: Context) -> bool {
     let object = change.object();
     let is_on = !RULE.is_waived_on(object) && cx.settings().chosen(&RULE) != Some(Action::Off);
@@ -80,18 +83,18 @@ pub(super) fn reports(change: &Change, cx: Context) -> bool {
 
 /// A renamed resource of prometheus-operator, which is a StatefulSet in all but name.
 fn is_left_to_claims_stranded(object: &Object, cx: Context) -> bool {
-    object.id().group == Kind::Prometheus.group() && claims_stranded::new_name(object, cx).is_some()
+    object.id().group == Kind::Prometheus.group() && cx.release().successor_of(object).is_some()
 }
 
 fn check_request(object: &Object, change: &Change, cx: Context) {
     // No module may list claims, so the label is all that shows a Namespace to hold data.
-    let claims = match claims_going_with(object, cx) {
-        _ if object.is(Kind::Namespace) && object.is_protected() => "every claim in it".to_owned(),
+    let claims = match claims_deleted_with(object, cx) {
+        _ if object.is(Kind::Namespace) && object.is_protected() => "every PVC in it".to_owned(),
         claims if claims.is_empty() || change.deleted().is_none() => return,
-        claims => prose::named("claim", &claims),
+        claims => prose::named("PVC", &claims),
     };
     let advice = if object.is_protected() {
-        "If that is meant, back the data up, and remove the label statewarden/protect first."
+        "If that is intended, back the data up, and remove the label statewarden/protect first."
     } else {
         "Unless the volumes are retained, only a backup brings the data back. The label statewarden/protect: \"true\" \
          would have denied this."
@@ -101,31 +104,32 @@ fn check_request(object: &Object, change: &Change, cx: Context) {
 }
 
 fn check_prune(object: &Object, change: &Change, cx: Context) {
-    let (claims, pruning) = (claims_going_with(object, cx), change.pruning());
+    let (claims, pruning) = (claims_deleted_with(object, cx), change.pruning());
     if claims.is_empty() {
         if object.is(Kind::Namespace) && !object.is_stored() {
-            let message = format!("{object} will be deleted, and could not be checked for claims outside the input");
+            let message = format!("{object} will be deleted, and could not be checked for PVCs outside the input");
             let finding = cx.finding(object, "metadata.name", message).with_evidence(Evidence::Unchecked);
-            cx.report(finding.advice("Use --live, or pass its claims with --with."));
+            cx.report(finding.advice("Use --live, or pass its PVCs with --with."));
         }
         return;
     }
-    let (deed, undo) = match claims_stranded::new_name(object, cx) {
+    let (event, undo) = match cx.release().successor_of(object).map(Object::name) {
         Some(name) => {
             (format!("is renamed to {name}, which starts empty. The old one will be deleted"), "Keep the old name.")
         }
         None if cx.release().renders(object) => {
-            ("moves to another unit, and will be deleted".to_owned(), "Leave it where it is.")
+            ("moves to another release, and will be deleted".to_owned(), "Leave it where it is.")
         }
         None => ("will be deleted".to_owned(), "Keep it in the release."),
     };
     let message = format!(
-        "{object} {deed}{}, and with it the data in {}",
-        keeping::condition(&pruning),
-        prose::named("claim", &claims)
+        "{object} {event}{}, and with it the data in {}",
+        prune_advice::condition(&pruning),
+        prose::named("PVC", &claims)
     );
-    let advice = format!("{undo} Or first deploy it with {}, so that it is left behind. {OR_WAIVE}", markers(change));
-    let finding = cx.finding(object, "metadata.name", message).label("the claims go with this").advice(advice);
+    let advice =
+        format!("{undo} Or first deploy it with {}, so that it is left behind. {OR_WAIVE}", keep_annotations(change));
+    let finding = cx.finding(object, "metadata.name", message).label("the PVCs depend on this").advice(advice);
     cx.report(if pruning == Pruning::Certain {
         finding.protected_if(object.is_protected())
     } else {
@@ -135,33 +139,34 @@ fn check_prune(object: &Object, change: &Change, cx: Context) {
 
 fn check_unit(unit: &Object, change: &Change, cx: Context) {
     let removals = cx.release().going_with(unit).iter().filter(|removal| removal.pruning() != Pruning::Kept);
-    let losses = removals.map(|removal| (*removal, claims_going_with(removal.object(), cx)));
+    let losses = removals.map(|removal| (*removal, claims_deleted_with(removal.object(), cx)));
     let losses: Vec<_> = losses.filter(|(_, claims)| !claims.is_empty()).collect();
     let Some((worst, _)) = losses.iter().find(|(removal, _)| removal.is_deletion()).or(losses.first()) else { return };
 
-    let (deed, undo) = match change.after() {
+    let (event, undo) = match change.after() {
         Some(_) => {
             ("gets a new release name, namespace or chart, so its old release is uninstalled", "Undo that edit.")
         }
         None if cx.release().renders(unit) => {
-            ("moves to another unit, and is deleted by the one that had it", "Leave it where it is.")
+            ("moves to another release, and is deleted by the old one", "Leave it where it is.")
         }
         None => ("is deleted or renamed", "Keep it, under its name."),
     };
     let mut seen = std::collections::BTreeSet::new();
     let claims: Vec<_> = losses.iter().flat_map(|(_, claims)| claims).filter(|claim| seen.insert(*claim)).collect();
-    let condition = keeping::condition(&worst.pruning());
-    let message = format!("{unit} {deed}{condition}, which deletes the data in {}", prose::named("claim", &claims));
-    let holders = prose::list(losses.iter().map(|(removal, _)| removal.object()));
-    let advice = format!("{undo} Or, in a change of its own, first give {holders} {}. {OR_WAIVE}", markers(worst));
-    let finding = cx.finding(unit, "metadata.name", message).label("what it deployed goes with it").advice(advice);
+    let condition = prune_advice::condition(&worst.pruning());
+    let message = format!("{unit} {event}{condition}, which deletes the data in {}", prose::named("PVC", &claims));
+    let owners = prose::list(losses.iter().map(|(removal, _)| removal.object()));
+    let advice =
+        format!("{undo} Or, in a separate change, first give {owners} {}. {OR_WAIVE}", keep_annotations(worst));
+    let finding = cx.finding(unit, "metadata.name", message).label("what it deployed is deleted too").advice(advice);
     cx.report(if worst.is_deletion() { finding } else { finding.advisory() });
 }
 
-fn markers(change: &Change) -> String {
+fn keep_annotations(change: &Change) -> String {
     let is_known = change.deployers.known().is_some();
-    let markers = change.deployers.keep_markers().map(|(tool, marker)| {
+    let keep_annotations = change.deployers.keep_markers().map(|(tool, marker)| {
         format!("{}: {}{}", marker.key, marker.value, if is_known { String::new() } else { format!(" for {tool}") })
     });
-    format!("the annotation {}", markers.collect::<Vec<_>>().join(", or "))
+    format!("the annotation {}", keep_annotations.collect::<Vec<_>>().join(", or "))
 }

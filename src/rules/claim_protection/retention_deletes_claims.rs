@@ -1,19 +1,20 @@
-use super::keeping;
+use super::prune_advice;
 use crate::{deployer::Pruning, rules::prelude::*};
 
 pub(crate) static RULE: Rule = Rule {
     id: "retention-deletes-claims",
     policy: Policy::ClaimProtection,
-    summary: "A StatefulSet is deleted or scaled to 0 under a retention policy that deletes its claims",
-    explanation: "With `persistentVolumeClaimRetentionPolicy` set to Delete, which some charts do by default, stopping a \
-        StatefulSet for maintenance or recreating it deletes every claim. Admission denies it if the set or one of its \
-        claim templates has the label `statewarden/protect: \"true\"`, and otherwise gets a warning.\n\n\
-        In the CLI it is an error, also where a deployer recreates such a set by force. It is a warning if the set's \
-        volumes are known to be retained, if pruning waits for a request, or if the [deployer](../deployers.md) is \
-        unknown and only some tools would delete the set.",
-    remedy: "Delete the set with `--cascade=orphan`, mark it so that the deployer leaves it, or deploy the policy Retain \
-        first, in a change of its own.",
-    leaves_alone: "Orphan deletes, scaling down to one replica or more, and sets without claim templates.",
+    summary: "A StatefulSet is deleted or scaled to 0 under a retention policy that deletes its PVCs",
+    explanation: "With `persistentVolumeClaimRetentionPolicy` set to Delete, which some charts do by default, stopping \
+        a StatefulSet for maintenance or recreating it deletes every PVC. Admission denies that if the StatefulSet or \
+        one of its volume claim templates has the label `statewarden/protect: \"true\"`, and otherwise warns.\n\n\
+        In the CLI it is an error, also where a deployer recreates such a StatefulSet by force. It is a warning if the \
+        volumes are known to be retained, if pruning has to be requested by hand, or if the \
+        [deployer](../deployers.md) is unknown and only some tools would delete the StatefulSet.",
+    remedy: "Delete the StatefulSet with `--cascade=orphan`, give it your deployer's keep annotation, or first deploy \
+        the retention policy Retain, in a separate change.",
+    leaves_alone: "Deletions with `--cascade=orphan`, scaling down to one replica or more, and StatefulSets without \
+        volume claim templates.",
     action: Some(Action::Warn),
     severity: Some(Severity::Error),
     watches: &[
@@ -30,10 +31,10 @@ const POLICY: &str = "spec.persistentVolumeClaimRetentionPolicy";
 
 pub(crate) fn check(change: &Change, cx: Context) {
     let Some(set) = change.before().filter(|set| Claim::templates_in(set).next().is_some()) else { return };
-    // What goes with a whole unit is reported on that, by `owner-deletes-claims`.
-    let goes_with_set =
+    // If a whole release is deleted, `owner-deletes-claims` reports that instead.
+    let deletion_loses_claims =
         set.at(POLICY)["whenDeleted"] == "Delete" && !set.is_terminating() && change.goes_with.is_none();
-    if let Some(finding) = goes_with_set.then(|| check_deletion(set, change, cx)).flatten() {
+    if deletion_loses_claims && let Some(finding) = check_deletion(set, change, cx) {
         cx.report(finding);
     } else if let Some((old, new)) = change.updated_workload()
         && (old.replicas() > 0 && new.replicas() == 0)
@@ -44,24 +45,28 @@ pub(crate) fn check(change: &Change, cx: Context) {
 }
 
 fn check_deletion(set: &Object, change: &Change, cx: Context) -> Option<Finding> {
-    if let Some(force) = change.force(cx.settings().kube_version).filter(|_| change.has_manifest()) {
+    if change.has_manifest()
+        && let Some(force) = change.force(cx.settings().kube_version)
+    {
         let known = change.deployers.known();
         let message = format!(
-            "{set} will lose all its claims and their data: its retention policy has whenDeleted: Delete, and {}",
+            "{set} will lose all its PVCs and their data: its retention policy has whenDeleted: Delete, and {}",
             force.clause(known)
         );
-        let finding = cx.finding(set, force.field.clone(), message).label("this deletes the set");
+        let finding = cx.finding(set, force.field.clone(), message).label("this deletes the StatefulSet");
         let finding = finding.advice(force.remedy());
         return Some(if known.is_some() { finding.protected_if(set.is_protected()) } else { finding.advisory() });
     }
     let pruning = change.pruning();
-    let finding = loss(set, change, &format!("Deleting {set}"), "whenDeleted", &keeping::condition(&pruning), cx);
+    let finding = loss(set, change, &format!("Deleting {set}"), "whenDeleted", &prune_advice::condition(&pruning), cx);
     match pruning {
-        Pruning::Certain => Some(keeping::against_pruning(finding, change)),
-        Pruning::Possible(_) | Pruning::OnRequest => Some(keeping::against_pruning(finding, change).advisory()),
+        Pruning::Certain => Some(prune_advice::against_pruning(finding, change)),
+        Pruning::Possible(_) | Pruning::OnRequest => Some(prune_advice::against_pruning(finding, change).advisory()),
         // Retain would do too, but only once the controller has taken its references off the claims.
         Pruning::Kept if change.is_deletion() && !change.orphans_dependents() => Some(
-            finding.advice("To keep them, and its pods, orphan them:").plan(FixStep::on(set, FixAction::OrphanSet)),
+            finding
+                .advice("To keep the PVCs and the pods, delete it with --cascade=orphan:")
+                .plan(FixStep::on(set, FixAction::OrphanSet)),
         ),
         Pruning::Kept => None,
     }
@@ -71,20 +76,20 @@ fn scaled_to_zero(set: &Object, change: &Change, cx: Context) -> Finding {
     let finding = loss(set, change, &format!("Scaling {set} to 0"), "whenScaled", "", cx);
     // A manifest that says Delete would undo a patch in the same request that scales the set.
     if change.has_manifest() || change.before().is_some_and(|old| !old.deletes_claims_when_scaled()) {
-        return finding.advice("To keep them, set whenScaled to Retain in the manifest.");
+        return finding.advice("To keep the PVCs, set whenScaled to Retain in the manifest.");
     }
     finding
-        .advice("To keep them, set the policy to Retain first, in its manifest too:")
+        .advice("To keep the PVCs, first set whenScaled to Retain, in the manifest and on the live object:")
         .plan(FixStep::on(set, FixAction::RetainClaims { when: "whenScaled" }))
 }
 
-fn loss(set: &Object, change: &Change, deed: &str, when: &str, condition: &str, cx: Context) -> Finding {
+fn loss(set: &Object, change: &Change, action: &str, when: &str, condition: &str, cx: Context) -> Finding {
     let is_retained = change.before().is_some_and(|old| has_retained_volumes(old, cx));
     let (data, though) =
         if is_retained { ("", ", though their volumes are retained") } else { (" and their data", "") };
     let message =
-        format!("{deed} deletes all its claims{data}{condition}, as its retention policy has {when}: Delete{though}");
-    let finding = cx.finding(set, Field::at(POLICY).key(when), message).label("the claims go with the pods");
+        format!("{action} deletes all its PVCs{data}{condition}, as its retention policy has {when}: Delete{though}");
+    let finding = cx.finding(set, Field::at(POLICY).key(when), message).label("the default is Retain");
     finding.advisory_if(is_retained).protected_if(set.is_protected())
 }
 

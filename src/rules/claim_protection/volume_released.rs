@@ -1,15 +1,17 @@
-use crate::{Quantity, rules::prelude::*};
+use crate::{Quantity, rule::ErrorText, rules::prelude::*};
 
 pub(crate) static RULE: Rule = Rule {
     id: "volume-released",
     policy: Policy::ClaimProtection,
-    summary: "A volume has outlived its claim, and no other can bind to it",
-    explanation: "A retained volume keeps its data and its cost when its claim is deleted. A new claim of the same name does \
-        not get it, and starts empty. One with the reclaim policy Delete is still there only because its driver has not \
-        deleted it yet. Only [`scan`](../live.md#scan) reports this, under the namespace of the claim that it had.",
-    remedy: "To use the data, remove `uid` from the volume's `claimRef`, and create a claim of that name with the volume's \
-        in `volumeName`. Delete the volume only if its data may go.",
+    summary: "A PersistentVolume is left over from a deleted PVC, and no other PVC can bind to it",
+    explanation: "A retained volume keeps its data and its cost when its PVC is deleted. A new PVC of the same name \
+        does not get it, and starts empty. A volume with the reclaim policy Delete is still there only because its \
+        driver has not deleted it yet. Only [`scan`](../live.md#scan) reports this, under the namespace of the PVC \
+        that it had.",
+    remedy: "To use the data, remove `uid` from the volume's `claimRef`, and create a PVC of the old name with \
+        `volumeName` set to the volume. Delete the volume only if its data is not needed.",
     leaves_alone: "A volume with the policy Delete, for the first `stuck.afterSeconds`.",
+    errors: &[ErrorText::new("kube-controller-manager", "already bound to a different claim").event("FailedBinding")],
     severity: Some(Severity::Warning),
     watches: &[Watch::manifests(Kind::Volume)],
     reads: &[Kind::Claim],
@@ -23,27 +25,30 @@ pub(crate) fn scan(change: &Change, cx: Context) {
     let Some(phase @ ("Released" | "Failed")) = volume.at("status.phase").text() else { return };
     let Some((namespace, name)) = volume.claim_reference() else { return };
     let since = volume.at("status.lastPhaseTransitionTime").time();
-    let is_passing =
+    let is_about_to_be_deleted =
         phase == "Released" && !volume.is_retained() && cx.age(since).is_some() && cx.overdue(since).is_none();
-    if is_passing || cx.settings().exempts_namespace(namespace) {
+    if is_about_to_be_deleted || cx.settings().exempts_namespace(namespace) {
         return;
     }
 
     let size = Quantity::of(volume.at("spec.capacity.storage")).map(|size| format!(" ({size})")).unwrap_or_default();
     let ago = cx.age(since).map(|age| format!(" {} ago", prose::duration(age))).unwrap_or_default();
     let is_replaced = cx.quietly().get(Kind::Claim, namespace, name).found().is_some();
-    let since_then = if is_replaced { "; the claim that now has that name does not use it" } else { "" };
+    let since_then = if is_replaced { "; the PVC that now has that name does not use it" } else { "" };
     let message =
-        format!("{volume}{size} is {phase}: it holds the data of claim {namespace}/{name}, deleted{ago}{since_then}");
+        format!("{volume}{size} is {phase}: it holds the data of PVC {namespace}/{name}, deleted{ago}{since_then}");
     let finding = cx.finding(volume, "status.phase", message);
     cx.report(if volume.is_retained() {
         finding.advice(
-            "To use the data, remove the uid from its claimRef, and create that claim with this name in volumeName. Deleting \
-             the volume leaves its disk at the storage backend; setting its reclaim policy to Delete destroys the data.",
+            "To use the data, remove the uid from its claimRef, and create that PVC with volumeName set to this \
+             volume. Deleting the volume leaves its disk at the storage backend; setting its reclaim policy to Delete \
+             destroys the data.",
         )
     } else {
         finding
-            .advice("Its driver has yet to delete it, and may do so at any moment. If the data is needed, retain it now:")
+            .advice(
+                "Its driver has yet to delete it, and may do so at any moment. If the data is needed, retain it now:",
+            )
             .plan([FixStep::retain_volume(volume.name())])
     });
 }

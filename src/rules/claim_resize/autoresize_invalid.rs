@@ -2,19 +2,28 @@ use super::{STORAGE_LIMIT, autoresize_limit};
 use crate::{
     Quantity,
     inspect::{can_expand, class_of},
+    rule::ErrorText,
     rules::prelude::*,
 };
 
 pub(crate) static RULE: Rule = Rule {
     id: "autoresize-invalid",
     policy: Policy::ClaimResize,
-    summary: "A claim's pvc-autoresizer annotations will never make it grow",
-    explanation: "pvc-autoresizer skips a claim whose `resize.topolvm.io/*` annotations it cannot parse, with only a line \
-        in its log, and it never checks that the class can expand. Either way the first sign is a full disk.",
-    remedy: "Give `storage_limit` a quantity, `threshold` and `increase` a percentage up to 100% or a positive quantity, \
-        and `inodes-threshold` a percentage. The class needs `allowVolumeExpansion: true` and the annotation \
-        `resize.topolvm.io/enabled: \"true\"`.",
-    leaves_alone: "These only get a warning: no limit, a limit that is reached, a class that is not enabled, and Block mode.",
+    summary: "The pvc-autoresizer annotations of a PVC will never make it grow",
+    explanation: "pvc-autoresizer skips a PVC whose `resize.topolvm.io/*` annotations it cannot parse, with only a \
+        line in its log, and it never checks that the StorageClass can expand. Either way the first sign is a full \
+        disk.",
+    remedy: "Give `storage_limit` a quantity, `threshold` and `increase` a percentage up to 100% or a positive \
+        quantity, and `inodes-threshold` a percentage. The StorageClass needs `allowVolumeExpansion: true` and the \
+        annotation `resize.topolvm.io/enabled: \"true\"`.",
+    leaves_alone: "These only get a warning: no limit, a limit that is reached, a StorageClass without that \
+        annotation, and Block mode.",
+    errors: &[
+        ErrorText::new("pvc-autoresizer", "failed to convert threshold annotation"),
+        ErrorText::new("pvc-autoresizer", "failed to convert increase annotation"),
+        ErrorText::new("pvc-autoresizer", "invalid storage limit"),
+        ErrorText::new("pvc-autoresizer", "volume storage limit reached"),
+    ],
     action: Some(Action::Deny),
     severity: Some(Severity::Error),
     watches: &[Watch::writes(Kind::Claim), Watch::on(Kind::StatefulSet, &[Operation::Create])],
@@ -63,14 +72,15 @@ fn check_claim(claim: Claim, cx: Context) {
         let advice = "Set a limit above its size to turn growth on.";
         cx.report(finding(STORAGE_LIMIT, "its limit is 0").advisory().advice(advice));
     } else if can_expand(claim, cx) == Some(false) {
-        let advice = "Use a class with `allowVolumeExpansion: true`, or remove the resize.topolvm.io annotations.";
-        cx.report(finding(first.key, "its class cannot expand volumes").advice(advice));
-    } else if let Some((cause, advice)) = reason_to_idle(claim, cx) {
+        let advice =
+            "Use a StorageClass with `allowVolumeExpansion: true`, or remove the resize.topolvm.io annotations.";
+        cx.report(finding(first.key, "its StorageClass cannot expand volumes").advice(advice));
+    } else if let Some((cause, advice)) = reason_not_to_grow(claim, cx) {
         cx.report(finding(first.key, cause).advisory().advice(advice));
     }
 }
 
-fn reason_to_idle(claim: Claim, cx: Context) -> Option<(&'static str, &'static str)> {
+fn reason_not_to_grow(claim: Claim, cx: Context) -> Option<(&'static str, &'static str)> {
     let Some(limit) = autoresize_limit(claim) else {
         return Some(("it has no limit", "Set resize.topolvm.io/storage_limit."));
     };
@@ -81,17 +91,19 @@ fn reason_to_idle(claim: Claim, cx: Context) -> Option<(&'static str, &'static s
         return Some(("it has reached its limit", "Raise resize.topolvm.io/storage_limit if it should grow further."));
     }
     let class = class_of(claim, cx.quietly())?;
-    (!class.annotation("resize.topolvm.io/enabled").says_true())
-        .then_some(("its class is not enabled for that", "Annotate the class with resize.topolvm.io/enabled=true."))
+    (!class.annotation("resize.topolvm.io/enabled").says_true()).then_some((
+        "autoresizing is not enabled on its StorageClass",
+        "Annotate the StorageClass with resize.topolvm.io/enabled=true.",
+    ))
 }
 
 /// The autoresizer does not trim its annotations, as the API server trims a request.
 fn quantity(text: &str) -> Option<Quantity> {
-    text.parse().ok().filter(|_| text.trim() == text)
+    if text.trim() == text { text.parse().ok() } else { None }
 }
 
 fn is_percentage(text: &str) -> bool {
-    // A quantity without a unit is written as a float is, and reading floats would add 20 KiB to a module.
+    // A quantity without a unit is written like a float.
     let rate = text.strip_suffix('%').filter(|rate| !rate.ends_with(char::is_alphabetic)).and_then(quantity);
     rate.is_some_and(|rate| rate >= Quantity::ZERO && Some(rate) <= quantity("100"))
 }

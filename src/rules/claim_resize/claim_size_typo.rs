@@ -1,14 +1,18 @@
-use crate::{Quantity, finding::Evidence, inspect::class_of, rules::prelude::*};
+use crate::{Quantity, finding::Evidence, inspect::class_of, rule::ErrorText, rules::prelude::*};
 
 pub(crate) static RULE: Rule = Rule {
     id: "claim-size-typo",
     policy: Policy::ClaimResize,
-    summary: "A claim asks for less than a megabyte, which is almost always a wrong or missing unit",
+    summary: "A PVC asks for less than a megabyte, which is almost always a wrong or missing unit",
     explanation: "`100m` is a tenth of a byte, and `10` is ten bytes. The API server accepts both, and the driver then \
-        fails or makes its smallest volume. In a StatefulSet's claim template the slip cannot be corrected afterwards.",
+        fails or makes its smallest volume. In a StatefulSet's volume claim template the size is immutable, so the \
+        typo cannot be corrected afterwards.",
     remedy: "Write the unit: `100Mi`, `10Gi`.",
-    leaves_alone: "Decimal sizes such as `1.5Gi` and `0.1Gi`, and claims that bind to an existing volume, as on a class without a provisioner, for which the \
-        size is only a minimum.",
+    leaves_alone: "Decimal sizes such as `1.5Gi` and `0.1Gi`, and PVCs that bind to an existing volume, as with a \
+        StorageClass that has no provisioner, for which the size is only a minimum.",
+    errors: &[
+        ErrorText::new("kube-apiserver", r#"fractional byte value "…" is invalid, must be an integer"#).sometimes()
+    ],
     action: Some(Action::Deny),
     severity: Some(Severity::Error),
     watches: &[Watch::writes(Kind::Claim), Watch::on(Kind::StatefulSet, &[Operation::Create])],
@@ -43,5 +47,5 @@ fn check_claim(claim: Claim, cx: Context) {
     };
     let finding =
         cx.finding(claim.object, claim.size_field(), format!("{claim} asks for {written}, which is {amount}"));
-    cx.report(finding.label(amount).advice(advice).key(claim.name()).with_evidence(evidence));
+    cx.report(finding.label("wrong or missing unit").advice(advice).key(claim.name()).with_evidence(evidence));
 }

@@ -3,18 +3,20 @@ use crate::{
     Quantity,
     inspect::class_of,
     model::{ClassName, drivers},
+    rule::ErrorText,
     rules::prelude::*,
 };
 
 pub(crate) static RULE: Rule = Rule {
     id: "resize-limit",
     policy: Policy::ClaimResize,
-    summary: "A claim asks for more than its class or driver allows, or grows implausibly in one step",
+    summary: "A PVC asks for more than its StorageClass or driver allows, or grows implausibly in one step",
     explanation: "A mistyped size such as `10Pi` is accepted, and then either fails in the backend or is billed. A volume \
         that has grown cannot shrink again, so admission is the only place to stop it. The limits are \
         `resize.classes.<name>.maxSize`, else the driver's known maximum, and `resize.maxGrowthFactor` times the old size.",
-    remedy: "Correct the size. If it is meant, raise the limit in the settings or waive the rule.",
-    leaves_alone: "Lowering a request, and claims on drivers without a known maximum.",
+    remedy: "Correct the size. If it is intended, raise the limit in the settings or waive the rule.",
+    leaves_alone: "Lowering a request, and PVCs on drivers without a known maximum.",
+    errors: &[ErrorText::RESIZE_FAILED.sometimes()],
     action: Some(Action::Deny),
     severity: Some(Severity::Error),
     watches: &[Watch::writes(Kind::Claim), Watch::on(Kind::StatefulSet, &[Operation::Create])],
@@ -32,7 +34,7 @@ pub(crate) fn check(change: &Change, cx: Context) {
         let Some(size) = claim.size() else { continue };
         match (maximum(claim, size, cx), resize) {
             (Some((limit, source)), _) if size > limit => cx.report(too_large(claim, size, limit, &source, cx)),
-            (_, Some(resize)) => check_step(resize, cx),
+            (_, Some(resize)) => check_growth_factor(resize, cx),
             (_, None) => {}
         }
     }
@@ -40,7 +42,7 @@ pub(crate) fn check(change: &Change, cx: Context) {
 
 fn too_large(claim: Claim, size: Quantity, limit: Quantity, source: &str, cx: Context) -> Finding {
     let message = format!("{claim} asks for {size}, more than the {limit} that {source} allows");
-    let finding = cx.finding(claim.object, claim.size_field(), message).label(format!("at most {limit}"));
+    let finding = cx.finding(claim.object, claim.size_field(), message);
     let advice = format!("Ask for at most {limit}, or set a higher resize.classes.<name>.maxSize.");
     finding.advice(advice).key(claim.name()).magnitude(size.magnitude())
 }
@@ -49,7 +51,7 @@ fn too_large(claim: Claim, size: Quantity, limit: Quantity, source: &str, cx: Co
 fn maximum(claim: Claim, size: Quantity, cx: Context) -> Option<(Quantity, String)> {
     let limits = &cx.settings().resize.classes;
     let limit_of = |class: &str| limits.iter().find(|(name, _)| name == class).map(|(_, limit)| limit);
-    let configured = |class: &str| Some((limit_of(class)?.max_size, format!("class {class:?}")));
+    let configured = |class: &str| Some((limit_of(class)?.max_size, format!("StorageClass {class:?}")));
     let mut lowest = drivers::smallest_max_size();
     match claim.class_name() {
         ClassName::Named(class) if limit_of(class).is_some() => return configured(class),
@@ -65,7 +67,7 @@ fn maximum(claim: Claim, size: Quantity, cx: Context) -> Option<(Quantity, Strin
     configured(class.name()).or_else(|| Some((drivers::find(driver)?.max_size?, format!("driver {driver}"))))
 }
 
-fn check_step(Resize { old, new, from, to }: Resize, cx: Context) {
+fn check_growth_factor(Resize { old, new, from, to }: Resize, cx: Context) {
     let factor = cx.settings().resize.max_growth_factor;
     // A volume may have been made much larger than its claim asked.
     let limit = old.capacity().map_or(from, |capacity| capacity.max(from)).times(factor);
@@ -75,6 +77,6 @@ fn check_step(Resize { old, new, from, to }: Resize, cx: Context) {
     let message =
         format!("{new} would grow from {from} to {to}, over {factor} times its size, and can never shrink again");
     let finding = cx.finding(new.object, new.size_field(), message).label(format!("was {from}"));
-    let advice = format!("Check the unit. If the size is meant, grow it in steps, to at most {limit} at first.");
+    let advice = format!("Check the unit. If the size is intended, grow it in steps, to at most {limit} at first.");
     cx.report(finding.advice(advice));
 }

@@ -3,20 +3,31 @@ use crate::{
     Quantity,
     inspect::class_of,
     model::{drivers::TRIDENT, immutable::RESIZE_RECOVERY},
+    rule::ErrorText,
     rules::prelude::*,
 };
 
 pub(crate) static RULE: Rule = Rule {
     id: "resize-stalled",
     policy: Policy::ClaimResize,
-    summary: "A claim's last resize failed, or has not finished",
-    explanation: "The API server accepts a resize that the storage backend then refuses, and only the claim's conditions \
-        say so. pvc-autoresizer waits for such a claim for ever while its disk fills.\n\n\
-        No manifest can predict a backend's error. The rule reports the stall, with the driver's message, in audits and \
-        scans and when the claim is grown further. It does not deny that growth, since a manual retry sometimes works.",
-    remedy: "Mend what the driver reports; Trident writes the cause only to its controller's log. From Kubernetes 1.32 the \
-        request can also be lowered to anything above the current capacity.",
+    summary: "The last resize of a PVC failed, or has not finished",
+    explanation: "The API server accepts a resize that the storage backend then refuses, and only the PVC's conditions \
+        say so. pvc-autoresizer waits for such a PVC for ever while its disk fills.\n\n\
+        No manifest can predict a backend's error. The rule reports the stall, with the driver's message, in audits \
+        and scans and when the PVC is grown further. It does not deny that growth, since a manual retry sometimes \
+        works.",
+    remedy: "Fix the error that the driver reports; Trident writes the cause only to its controller's log. From \
+        Kubernetes 1.32 the request can also be lowered to anything above the current capacity.",
     leaves_alone: "Lowering the request. A resize that is only pending is a warning.",
+    errors: &[
+        ErrorText::RESIZE_FAILED,
+        ErrorText::new("kubelet", "MountVolume.NodeExpandVolume failed"),
+        ErrorText::new("external-resizer", "Waiting for user to (re-)start a pod to finish file system resize"),
+        ErrorText::new("kube-controller-manager", "waiting for an external controller to expand this PVC")
+            .event("ExternalExpanding")
+            .sometimes(),
+        ErrorText::new("pvc-autoresizer", "waiting for resizing..."),
+    ],
     action: Some(Action::Warn),
     severity: Some(Severity::Error),
     watches: &[Watch::writes(Kind::Claim)],
@@ -52,15 +63,15 @@ pub(crate) fn check(change: &Change, cx: Context) {
 fn advice_on_failure(claim: Claim, capacity: Quantity, failure: &str, cx: Context) -> String {
     let is_trident = is_trident(claim, failure, cx);
     let mut advice = vec![if is_trident {
-        "Only the log of Trident's controller has the cause: mend it there, or retry with another size.".to_owned()
+        "Find the cause in the log of Trident's controller and fix it, or retry with another size.".to_owned()
     } else {
-        "Mend what the driver reports, or retry with another size.".to_owned()
+        "Fix the error that the driver reports, or retry with another size.".to_owned()
     }];
     if cx.settings().kube_version >= RESIZE_RECOVERY {
         advice.push(format!("The request may be lowered to anything above {capacity}."));
     }
     if autoresize_limit(claim).is_some() || is_trident {
-        advice.push("An autoresizer waits for ever on such a claim, and will not grow it again.".to_owned());
+        advice.push("An autoresizer waits for ever on such a PVC, and will not grow it again.".to_owned());
     }
     advice.join(" ")
 }

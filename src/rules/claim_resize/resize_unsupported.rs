@@ -1,15 +1,20 @@
 use super::Resize;
-use crate::{Answer, inspect::can_expand, model::ClassName, rules::prelude::*};
+use crate::{Answer, inspect::can_expand, model::ClassName, rule::ErrorText, rules::prelude::*};
 
 pub(crate) static RULE: Rule = Rule {
     id: "resize-unsupported",
     policy: Policy::ClaimResize,
-    summary: "A claim grows, but it is unbound or its class cannot expand",
-    explanation: "The API server refuses the growth halfway through the release. It lets a claim grow only once it is \
+    summary: "A PVC grows, but it is unbound or its StorageClass does not allow expansion",
+    explanation: "The API server refuses the growth halfway through the release. It lets a PVC grow only once it is \
         bound, and only if its StorageClass has `allowVolumeExpansion: true`.",
-    remedy: "Wait until the claim is bound. If the driver supports expansion, turn it on in the class with the printed \
-        command. Otherwise keep the size, and copy the data to a new, larger claim.",
+    remedy: "Wait until the PVC is bound. If the driver supports expansion, turn it on in the StorageClass with the \
+        printed command. Otherwise keep the size, and copy the data to a new, larger PVC.",
     leaves_alone: "Another spelling of the same size.",
+    errors: &[
+        ErrorText::new("kube-apiserver", "only dynamically provisioned pvc can be resized"),
+        ErrorText::new("kube-apiserver", "the storageclass that provisions the pvc must support resize"),
+        ErrorText::PVC_IMMUTABLE.sometimes(),
+    ],
     action: Some(Action::Deny),
     severity: Some(Severity::Error),
     watches: &[Watch::on(Kind::Claim, &[Operation::Update])],
@@ -22,16 +27,16 @@ pub(crate) static RULE: Rule = Rule {
 pub(crate) fn check(change: &Change, cx: Context) {
     let Some(Resize { old, new, from, to }) = Resize::growth(change) else { return };
     let finding = |cause: &str| {
-        let message = format!("{new} will be refused growth from {from} to {to}: {cause}");
+        let message = format!("{new} will be refused, as it cannot grow from {from} to {to}: {cause}");
         cx.finding(new.object, new.size_field(), message).label(format!("was {from}")).refused()
     };
-    let keep_or_copy = format!("Keep {from}, or copy the data to a new, larger claim.");
+    let keep_or_copy = format!("Keep {from}, or copy the data to a new, larger PVC.");
     cx.report(match old.class_name() {
         _ if !old.is_bound() => {
             finding("it is not bound yet").advice(format!("Keep {from} until it is bound, and grow it then."))
         }
         class if class != new.class_name() && class != ClassName::Default => {
-            finding("its class changes in the same update").advice("Keep its class as it is.")
+            finding("its StorageClass changes in the same update").advice("Keep its storageClassName as it is.")
         }
         ClassName::Named(class) if cx.quietly().get(Kind::StorageClass, "", class) == Answer::Absent => {
             finding(&format!("its StorageClass {class:?} does not exist")).advice(keep_or_copy)

@@ -10,14 +10,14 @@ const HARMLESS: [&str; 22] = [
     "sleep", "stat", "test", "touch", "true", ":",
 ];
 /// These only lead to the program that runs.
-const LEADS: [&str; 19] = [
+const WRAPPERS: [&str; 19] = [
     "sh", "ash", "bash", "dash", "busybox", "env", "exec", "sudo", "xargs", "pipefail", "if", "then", "else", "elif",
     "do", "!", "{", "}", "{}",
 ];
 
 /// What a container runs, apart from its image's tag and from changes of owners and modes.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Work<'a> {
+pub(super) struct Script<'a> {
     /// Only where the image's entrypoint runs.
     image: Option<&'a str>,
     commands: Vec<String>,
@@ -25,7 +25,7 @@ pub(super) struct Work<'a> {
     variables: Vec<String>,
 }
 
-impl<'a> Work<'a> {
+impl<'a> Script<'a> {
     /// None if it can convert nothing.
     pub fn of(container: Container<'a>) -> Option<Self> {
         let arguments = ["command", "args"].into_iter().flat_map(|key| container.at(key).items());
@@ -78,7 +78,7 @@ fn program(command: &str) -> &str {
     let command = [" -exec ", " -execdir "].iter().find_map(|flag| command.split_once(flag)).map_or(command, |it| it.1);
     let words = command.split(' ').filter(|word| !word.starts_with('-') && !word.contains('='));
     let mut names = words.map(|word| word.trim_matches(['"', '\'']).rsplit('/').next().unwrap_or_default());
-    names.find(|name| !name.is_empty() && !LEADS.contains(name)).unwrap_or_default()
+    names.find(|name| !name.is_empty() && !WRAPPERS.contains(name)).unwrap_or_default()
 }
 
 fn is_harmless(command: &str) -> bool {

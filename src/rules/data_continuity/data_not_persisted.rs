@@ -1,6 +1,6 @@
 use super::{
     engine_step_fails,
-    pairs::{self, Member, Pair},
+    pairs::{self, Pair, ResolvedContainer},
     transition::Transition,
 };
 use crate::{
@@ -12,20 +12,20 @@ use crate::{
 pub(crate) static RULE: Rule = Rule {
     id: "data-not-persisted",
     policy: Policy::DataContinuity,
-    summary: "Data will be written where it goes with the pod",
+    summary: "Data will be written outside any PVC, and lost with the pod",
     explanation: "The program runs well until its pod is replaced, and then starts empty. The rule finds:\n\n\
-        - [a known engine](../engines.md) that mounts a claim, but not where it keeps its data;\n\
-        - a path of any program that was on a claim, and is now on an `emptyDir` or on no volume, as when a chart \
+        - [a known engine](../engines.md) that mounts a PVC, but not where it keeps its data;\n\
+        - a path of any program that was on a PVC, and is now on an `emptyDir` or on no volume, as when a chart \
         renames its `persistence` values;\n\
         - a resource of prometheus-operator, Percona or mariadb-operator that loses its storage.\n\n\
-        It warns where the image's own `VOLUME` lies between the claim and the data, as containerd mounts scratch \
-        space there; where RabbitMQ's folder is named after a pod that has no lasting name; and, outside admission, \
-        where an upgrade restarts an engine whose data is on no volume. Admission denies only for an object that is \
-        labelled `statewarden/protect: \"true\"`.",
-    remedy: "Mount the claim at the data directory. If pods have already run this way, dump their data first: mending \
-        the mount replaces them too.",
-    leaves_alone: "A mount that only moves, read-only mounts, and data on a `hostPath` or a network volume. An engine that \
-        is given an outside database, or has a command of its own. Without a claim: Redis, Valkey, Grafana, Prometheus \
+        It warns where the image declares a `VOLUME` between the PVC's mount path and the data, as containerd mounts \
+        temporary storage there; where RabbitMQ's folder is named after a pod that has no stable name; and, outside \
+        admission, where an upgrade restarts an engine whose data is on no volume. Admission denies only for an object \
+        that is labelled `statewarden/protect: \"true\"`.",
+    remedy: "Mount the PVC at the data directory. If pods have already run this way, dump their data first: fixing the \
+        mount replaces them too.",
+    leaves_alone: "A mount that only moves, read-only mounts, and data on a `hostPath` or a network volume. An engine \
+        that uses an external database, or has a command of its own. Without a PVC: Redis, Valkey, Grafana, Prometheus \
         and cluster members that may hold no data. Strimzi, which ignores a change of storage type. A directory that \
         cannot be worked out gets a note.",
     action: Some(Action::Warn),
@@ -54,14 +54,15 @@ pub(crate) fn check(change: &Change, cx: Context) {
         return check_resource(change, cx);
     }
     for pair in pairs::of(change, cx) {
-        let found = [misplaced(&pair, cx), taken_off_claim(&pair, cx), erased(&pair, change, cx)];
+        let found = [outside_its_claim(&pair, cx), taken_off_claim(&pair, cx), lost_on_restart(&pair, change, cx)];
         let Some(finding) = found.into_iter().flatten().rev().max_by_key(|finding| finding.severity) else { continue };
 
         let transition = Transition::of(&pair);
         if transition.as_ref().is_some_and(|it| it.moved().is_some() && engine_step_fails::is_error_for(it, cx)) {
             continue;
         }
-        let is_revert = transition.and_then(|it| it.step()).is_some_and(|step| step.direction == Direction::Down);
+        let is_revert =
+            transition.and_then(|it| it.version_change()).is_some_and(|step| step.direction == Direction::Down);
         let is_guarded = finding.severity == Severity::Error && change.object().is_protected();
         let finding = if is_revert { finding.advisory() } else { finding.protected_if(is_guarded) };
         cx.report(finding.set_off_if(change.starts_rollout()));
@@ -69,14 +70,14 @@ pub(crate) fn check(change: &Change, cx: Context) {
 }
 
 /// An engine that has a claim, and makes no use of it.
-fn misplaced(pair: &Pair, cx: Context) -> Option<Finding> {
+fn outside_its_claim(pair: &Pair, cx: Context) -> Option<Finding> {
     let new = pair.new.engine()?;
     let (process, object, title) = (new.process, new.process.object(), new.engine.title);
     let (mount_path, claim) = process.claim_mounts().next()?;
     if let Some(directory) = new.directory.as_ref().filter(|directory| directory.claim().is_some()) {
-        return fleeting(&new, directory, cx);
+        return missed_by_next_pod(&new, directory, cx);
     }
-    let old = pair.old.as_ref().and_then(Member::engine);
+    let old = pair.old.as_ref().and_then(ResolvedContainer::engine);
     let was_on_claim = old.as_ref().is_some_and(|old| old.data_claim().is_some());
     let is_elsewhere = new.directory.as_ref().is_some_and(|directory| !directory.place.is_scratch());
     if is_elsewhere || (new.has_own_command && !was_on_claim) || (new.engine.has_outside_database)(process) {
@@ -87,39 +88,42 @@ fn misplaced(pair: &Pair, cx: Context) -> Option<Finding> {
     if let Some(directory) = new.directory.as_ref().filter(is_sure) {
         let (shown, mount) = (directory.shown(), directory.volume.unwrap_or(directory.shown()));
         let message =
-            format!("{object} will lose its data with each pod: {title} keeps it in {shown}, which is on no claim");
-        let finding = cx.finding(object, field, message).label(format!("claim {claim:?} is mounted here"));
-        return Some(finding.key(process.container.name()).advice(format!("Mount the claim at {mount}. {DUMP_FIRST}")));
+            format!("{object} will lose its data with each pod: {title} keeps it in {shown}, which is not on a PVC");
+        let finding = cx.finding(object, field, message).label(format!("PVC {claim:?} is mounted here"));
+        return Some(finding.key(process.container.name()).advice(format!("Mount the PVC at {mount}. {DUMP_FIRST}")));
     }
     if old.is_some_and(|old| !was_on_claim && old.process.claim_mounts().eq(process.claim_mounts())) {
         return None;
     }
     let usually =
         new.directory.as_ref().map(|found| format!(": it usually uses {}", found.shown())).unwrap_or_default();
-    let message = format!("{object} does not show whether {title} keeps its data on claim {claim:?}{usually}");
-    let mapping =
-        if new.is_listed { "" } else { " If the image is laid out as a known one, say so in the setting engines." };
+    let message = format!("{object} does not show whether {title} keeps its data on PVC {claim:?}{usually}");
+    let mapping = if new.is_listed {
+        ""
+    } else {
+        " If the image uses the same paths as a known one, say so in the setting `engines`."
+    };
     let finding = cx.finding(object, field, message).key("unseen").advisory();
-    let finding = finding.advice(format!("See that its data directory is below {mount_path}.{mapping}"));
+    let finding = finding.advice(format!("Check that its data directory is below {mount_path}.{mapping}"));
     Some(if was_on_claim { finding } else { Finding { severity: Severity::Note, ..finding } })
 }
 
-/// A directory on a claim that the next pod will not find all the same.
-fn fleeting(new: &Instance, directory: &Directory, cx: Context) -> Option<Finding> {
+/// A directory that is on a PVC, but that the next pod will not find.
+fn missed_by_next_pod(new: &Instance, directory: &Directory, cx: Context) -> Option<Finding> {
     let (object, title, (_, mounted)) = (new.process.object(), new.engine.title, directory.place.mount?);
     if !new.is_listed || new.version.is_none() && new.layout.has_versions() {
         return None;
     }
     let finding = if let Some(volume) = directory.hidden_by() {
         let message = format!(
-            "{object} will lose its data with each pod under containerd, which mounts scratch space over the claim at \
-             {volume}, a VOLUME of the image"
+            "{object} will lose its data with each pod under containerd, which hides the PVC under temporary storage \
+             at {volume}, a VOLUME of the image"
         );
         let inner = new.process.locate(volume).inner;
         cx.finding(object, new.process.mount_field(mounted, "mountPath"), message)
             .label(format!("{title} writes to {}", directory.shown()))
             .advice(format!(
-                "Mount the claim at {volume}, with subPath {:?}. {DUMP_FIRST}",
+                "Mount the PVC at {volume}, with subPath {:?}. {DUMP_FIRST}",
                 inner.trim_start_matches('/')
             ))
     } else if directory.place.inner.contains(EACH_POD) {
@@ -131,7 +135,7 @@ fn fleeting(new: &Instance, directory: &Directory, cx: Context) -> Option<Findin
     } else {
         return None;
     };
-    Some(finding.key("fleeting").advisory())
+    Some(finding.key("next pod").advisory())
 }
 
 /// A path of any program that a claim no longer holds.
@@ -140,23 +144,29 @@ fn taken_off_claim(pair: &Pair, cx: Context) -> Option<Finding> {
     let had_claim_at =
         |process: &Process, path| process.mount_at(path).is_some_and(|mounted| mounted.claim().is_some());
     let only_moves = new.claim_mounts().any(|(path, _)| !had_claim_at(old, path));
-    let (path, claim) = old.claim_mounts().find(|(path, _)| !only_moves && new.locate(path).is_scratch())?;
+    if only_moves {
+        return None;
+    }
+    let (path, claim) = old.claim_mounts().find(|(path, _)| new.locate(path).is_scratch())?;
     let (object, mount) = (new.object(), new.locate(path).mount);
     let (field, now) = match mount {
-        Some((_, mounted)) => (new.mount_field(mounted, "name"), format!("scratch volume {:?}", mounted.volume)),
+        Some((_, mounted)) => (new.mount_field(mounted, "name"), format!("temporary volume {:?}", mounted.volume)),
         None => (new.container.field().key("name"), "no volume".to_owned()),
     };
     let message =
         format!("{object} will find {path} empty, and lose what it writes there with each pod: it is now on {now}");
-    let finding = cx.finding(object, field, message).label(format!("{path} was on claim {claim:?}")).key(path);
+    let finding = cx.finding(object, field, message).label(format!("{path} was on PVC {claim:?}")).key(path);
     Some(
-        finding.advice("Mount the claim there again. In a chart, see whether the values for persistence were renamed."),
+        finding.advice("Mount the PVC there again. In a chart, check whether the values for persistence were renamed."),
     )
 }
 
-/// An engine that has run with nothing to keep its data on, and is restarted.
-fn erased(pair: &Pair, change: &Change, cx: Context) -> Option<Finding> {
-    let old = pair.old.as_ref().filter(|_| change.has_manifest())?.engine()?;
+/// An engine that runs without persistent storage, and is restarted.
+fn lost_on_restart(pair: &Pair, change: &Change, cx: Context) -> Option<Finding> {
+    if !change.has_manifest() {
+        return None;
+    }
+    let old = pair.old.as_ref()?.engine()?;
     let process = old.process;
     let is_on_scratch = |directory: &Directory| directory.is_certain && directory.place.is_scratch();
     let is_lost = match &old.directory {
@@ -170,18 +180,23 @@ fn erased(pair: &Pair, change: &Change, cx: Context) -> Option<Finding> {
     let (object, title) = (change.object(), old.engine.title);
     let directory = old.directory.as_ref().map_or("its data directory", Directory::shown);
     let message = format!(
-        "{object} will lose what {title} has stored: the upgrade replaces its pods, and no claim holds {directory}"
+        "{object} will lose what {title} has stored: the upgrade replaces its pods, and no PVC holds {directory}"
     );
     let advice =
-        format!("If the data matters, dump it before this deploy, and restore it once a claim holds {directory}.");
-    Some(cx.finding(object, "metadata.name", message).key("erased").advisory().advice(advice))
+        format!("If the data matters, dump it before this deploy, and restore it once a PVC holds {directory}.");
+    Some(cx.finding(object, "metadata.name", message).key("restart").advisory().advice(advice))
 }
 
 fn check_resource(change: &Change, cx: Context) {
     let Some((old, new)) = change.updated() else { return };
-    let Some(series) = old.series().into_iter().next().filter(|_| new.series().is_empty()) else { return };
+    let Some(series) = old.series().into_iter().next() else { return };
+    let keeps_storage = !new.series().is_empty();
+    if keeps_storage {
+        return;
+    }
     let message = format!("{new} loses its storage: its pods will start empty, and keep nothing that they write");
-    let finding = cx.finding(new, series.field.clone(), message).label(format!("the data is in {}", series.first()));
-    let advice = "Give it its storage again. In a chart, see whether the values for persistence were renamed.";
+    let finding =
+        cx.finding(new, series.field.clone(), message).label(format!("the data is in PVC {}", series.first()));
+    let advice = "Put its storage settings back. In a chart, check whether the values for persistence were renamed.";
     cx.report(finding.protected_if(new.is_protected()).advice(advice));
 }

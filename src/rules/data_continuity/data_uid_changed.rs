@@ -2,7 +2,7 @@ use super::{
     UPDATES, pairs,
     transition::{self, Transition},
 };
-use crate::{model::Container, rules::prelude::*};
+use crate::{model::Container, rule::ErrorText, rules::prelude::*};
 
 pub(crate) static RULE: Rule = Rule {
     id: "data-uid-changed",
@@ -13,9 +13,15 @@ pub(crate) static RULE: Rule = Rule {
         their files, and exit.",
     remedy: "Keep the old user. Or add an init container that runs as root and gives the data to the new one with \
         `chown -R`; many charts have it as `volumePermissions`.",
-    leaves_alone: "An image that starts as root and takes the data over, an init container that does, a server that \
-        runs as root, and `fsGroup` where that is enough. Some volumes ignore `fsGroup`, as NFS and `hostPath` do, which \
-        the rule cannot see.",
+    leaves_alone: "An image that starts as root and changes the owner itself, an init container that does so, a server \
+        that runs as root, and `fsGroup` where that is enough. Some volumes ignore `fsGroup`, as NFS and `hostPath` \
+        do, which the rule cannot see.",
+    errors: &[
+        ErrorText::new("PostgreSQL", r#"data directory "…" has wrong ownership"#),
+        ErrorText::new("PostgreSQL", "The server must be started by the user that owns the data directory"),
+        ErrorText::new("MongoDB", "WiredTiger.wt: handle-open: open … Operation not permitted"),
+        ErrorText::new("MySQL", "OS errno: 13 - Permission denied"),
+    ],
     action: Some(Action::Warn),
     severity: Some(Severity::Warning),
     watches: UPDATES,
@@ -37,16 +43,17 @@ pub(crate) fn check(change: &Change, cx: Context) {
         }
         let title = new.engine.title;
         let message = format!(
-            "{object} will run {title} as user {user}, but the data in claim {claim:?} belongs to user {owner}{}",
+            "{object} will run {title} as user {user}, but the data in PVC {claim:?} belongs to user {owner}{}",
             if gets_group { ", and fsGroup changes only its group" } else { "" }
         );
         let field = container.user().map_or_else(|| transition.image_field(), |(_, field)| field);
         let or_group =
-            if new.layout.needs_ownership { "" } else { " A new fsGroup does too, on volumes that honour it." };
-        cx.report(cx.finding(object, field, message).label(format!("was user {owner}")).key(claim).advisory().advice(format!(
+            if new.layout.needs_ownership { "" } else { " A new fsGroup also works, on volumes that honour it." };
+        let advice = format!(
             "Set runAsUser to {owner}. Or add an init container that runs chown -R {user} on the data as root, which \
              charts often call volumePermissions.{or_group}"
-        )));
+        );
+        cx.report(cx.finding(object, field, message).key(claim).advisory().advice(advice));
     }
 }
 

@@ -1,32 +1,34 @@
 use super::{
     UPDATES, pairs,
     transition::{self, Transition},
-    way_through::{declaration, onward, pin, sentences},
+    upgrade_advice::{annotate_when_ready, pin_image, sentences, upgrade_path},
 };
 use crate::{
     engines::{Direction, Directory, Instance, Risk, VersionChange},
     finding::Evidence,
+    rule::ErrorText,
     rules::prelude::*,
 };
 
 pub(crate) static RULE: Rule = Rule {
     id: "engine-step-fails",
     policy: Policy::DataContinuity,
-    summary: "A database's new version will refuse the data on its claim",
-    explanation: "Kubernetes accepts any image. The old pod stops, the new one exits on data that is too old for it, and \
-        the database is down. It is often a chart's minor release that brings the new major version. \
-        [Engines](../engines.md) lists the images and steps that are known.\n\n\
-        Admission denies only a step up, and only while every pod runs the old version and is ready by a readiness \
-        probe, which shows that the data is that version's. Otherwise it warns. A step down is never denied, as it \
-        may be a rollback; the CLI calls it an error if the live workload is ready on the higher version.",
-    remedy: "Pin the old image. Then take the way that the finding gives: through the versions in between, or by a dump \
-        or an upgrade tool. Once the data is ready, annotate the workload or its pod template with \
-        `statewarden/data-version` and the new version. That excuses the step to that version, and no later one.",
-    leaves_alone: "Containers without a claim, Jobs, and images that upgrade the data by themselves. It only warns if \
-        an init container or Job that mounts the claim is new or gets another command; if the container gets a command \
-        of its own; if the workload had 0 replicas; or if the data directory cannot be worked out. A new tag on the \
-        same command converts nothing, and neither does a command that only changes owners or modes. A floating tag, \
-        or a version newer than those known, is left to `engine-step-risky`, except for PostgreSQL's major versions.",
+    summary: "A database's new version will refuse the data on its PVC",
+    explanation: "Kubernetes accepts any image. The old pod stops, the new one exits on data that is too old for it, \
+        and the database is down. It is often a chart's minor release that brings the new major version. \
+        [Engines](../engines.md) lists the images and upgrade paths that are known.\n\n\
+        Admission denies only an upgrade, and only while every pod runs the old version and passes a readiness probe, \
+        which shows that the data is that version's. Otherwise it warns. A downgrade is never denied, as it may be a \
+        rollback; the CLI calls it an error if the live workload is ready on the higher version.",
+    remedy: "Pin the old image. Then upgrade as the finding says: through the versions in between, or by a dump or an \
+        upgrade tool. Once the data is ready, annotate the workload or its pod template with \
+        `statewarden/data-version` and the new version. That allows the change to that version, and to no later one.",
+    leaves_alone: "Containers without a PVC, Jobs, and images that upgrade the data by themselves. It only warns if an \
+        init container or Job that mounts the PVC is new or gets another command; if the container gets a command of \
+        its own; if the workload had 0 replicas; or if the data directory cannot be worked out. A new tag on the same \
+        command converts nothing, and neither does a command that only changes owners or modes. A floating tag, or a \
+        version newer than those known, is left to `engine-step-risky`, except for PostgreSQL's major versions.",
+    errors: &[ErrorText::new("PostgreSQL", "The data directory was initialized by PostgreSQL version")],
     action: Some(Action::Deny),
     severity: Some(Severity::Error),
     watches: UPDATES,
@@ -44,21 +46,21 @@ pub(crate) fn check(change: &Change, cx: Context) {
 /// Whether this rule reports a transition as more than a warning, with any move of its directory.
 pub(super) fn is_error_for<'a>(transition: &Transition<'a>, cx: Context<'a>) -> bool {
     let is_on = !RULE.is_waived_on(transition.object()) && cx.settings().chosen(&RULE) != Some(Action::Off);
-    is_on && failing_step(transition).is_some() && excuse(transition, cx).is_none()
+    is_on && failing_step(transition).is_some() && mitigation(transition, cx).is_none()
 }
 
-/// A step down from a version that may never have started is more likely the way back.
+/// A downgrade from a version that may never have started is more likely a rollback.
 pub(super) fn failing_step(transition: &Transition) -> Option<VersionChange> {
-    let step = transition.step().filter(|step| step.risk == Risk::Refused)?;
-    (step.direction == Direction::Up || transition.is_proven()).then_some(step)
+    let step = transition.version_change().filter(|step| step.risk == Risk::Refused)?;
+    (step.direction == Direction::Up || transition.is_old_version_ready()).then_some(step)
 }
 
 fn finding<'a>(transition: &Transition<'a>, step: &VersionChange, cx: Context<'a>) -> Finding {
     let (Transition { old, new, claim }, object) = (transition, transition.object());
-    let mut message = format!("{object} goes from {old} to {new}, which cannot open the data in claim {claim:?}");
+    let mut message = format!("{object} goes from {old} to {new}, which cannot open the data in PVC {claim:?}");
     let symptom = match transition.moved() {
         Some((_, to)) => {
-            let place = if to.claim().is_some() { "another place in that claim" } else { "on no claim" };
+            let place = if to.claim().is_some() { "another place in that PVC" } else { "not on a PVC" };
             message += &format!(" and looks for it in {}, which is {place}", to.shown());
             if to.is_default { new.layout.misplaced } else { "" }
         }
@@ -67,21 +69,21 @@ fn finding<'a>(transition: &Transition<'a>, step: &VersionChange, cx: Context<'a
     if !symptom.is_empty() {
         message += &format!(": it will exit with {symptom:?}");
     }
-    let excuse = excuse(transition, cx);
-    let evidence = match &excuse {
-        Some(excuse) => {
-            message += &format!(", unless {excuse}");
+    let mitigation = mitigation(transition, cx);
+    let evidence = match &mitigation {
+        Some(mitigation) => {
+            message += &format!(", unless {mitigation}");
             Evidence::Advisory
         }
         None if is_sure_to_fail(transition, step) => Evidence::Shown,
         None => Evidence::Likely,
     };
-    let advice = sentences([&pin(transition), &onward(transition, step), &declaration(transition)]);
-    let finding = cx.finding(object, transition.image_field(), message).label(format!("the data is of {old}"));
+    let advice = sentences([&pin_image(transition), &upgrade_path(transition, step), &annotate_when_ready(transition)]);
+    let finding = cx.finding(object, transition.image_field(), message).label(format!("the data was written by {old}"));
     finding.key(claim).with_evidence(evidence).advice(advice)
 }
 
-/// Whether the data is known to be the old version's, and the step to be no way back.
+/// Whether the data is known to be the old version's, and the change to be no rollback.
 fn is_sure_to_fail(transition: &Transition, step: &VersionChange) -> bool {
     let Transition { old, new, .. } = transition;
     let is_on_claim =
@@ -94,13 +96,13 @@ fn is_sure_to_fail(transition: &Transition, step: &VersionChange) -> bool {
     });
     step.direction == Direction::Up
         && !step.may_be_rollback
-        && transition.is_proven()
+        && transition.is_old_version_ready()
         && is_on_claim
         && !is_sent_elsewhere
 }
 
-/// What may make the step work after all.
-fn excuse<'a>(transition: &Transition<'a>, cx: Context<'a>) -> Option<String> {
+/// Why the new version may start after all, as a clause.
+fn mitigation<'a>(transition: &Transition<'a>, cx: Context<'a>) -> Option<String> {
     let Transition { old, new, .. } = transition;
     let upgrades_itself = |image| cx.settings().engine_in(image).is_some_and(|named| named.upgrades_itself());
     let upgrader = || transition.init_containers().find(|init| upgrades_itself(init.image()));
@@ -110,14 +112,14 @@ fn excuse<'a>(transition: &Transition<'a>, cx: Context<'a>) -> Option<String> {
     if let Some(job) = transition.converting_job(cx) {
         return Some(format!("{job} converts it first"));
     }
-    let excuse = if new.has_own_command && !old.has_own_command {
+    let mitigation = if new.has_own_command && !old.has_own_command {
         "its new command converts it first"
     } else if old.process.container.workload.replicas() == 0 {
         "it was converted while no pod ran"
     } else if old.is_listed && old.data_claim().is_none() {
-        "its data directory is not on that claim"
+        "its data directory is not on that PVC"
     } else {
         return None;
     };
-    Some(excuse.to_owned())
+    Some(mitigation.to_owned())
 }

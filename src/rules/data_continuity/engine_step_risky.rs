@@ -1,10 +1,11 @@
 use super::{
     UPDATES, engine_step_fails, pairs,
     transition::{self, Transition},
-    way_through::{onward, pin, sentences},
+    upgrade_advice::{pin_image, sentences, upgrade_path},
 };
 use crate::{
     engines::{Direction, Risk, VersionChange},
+    rule::ErrorText,
     rules::prelude::*,
 };
 
@@ -12,14 +13,19 @@ pub(crate) static RULE: Rule = Rule {
     id: "engine-step-risky",
     policy: Policy::DataContinuity,
     summary: "A database's new version cannot be rolled back, needs preparation, or may refuse the data",
-    explanation: "Many engines convert their data on the first start of a new series. From then on `helm rollback`, \
-        `--atomic` and a revert all bring back a version that cannot read it.\n\n\
-        The rule also reports what [`engine-step-fails`](engine-step-fails.md) cannot be sure of: a step down, which may \
-        be the revert of an upgrade that never started; a step that is unsupported but may work; a floating tag; and a \
-        version newer than [those known](../engines.md). For PostgreSQL it reports a change of C library too.",
-    remedy: "Take a backup that the old version can restore, and do what the finding says before the step. \
-        `statewarden/data-version` with the new version silences it for that step.",
-    leaves_alone: "Patch releases, steps that can be taken back, and containers without a claim.",
+    explanation: "Many engines convert their data on the first start of a new major or minor version. From then on \
+        `helm rollback`, `--atomic` and a revert all bring back a version that cannot read it.\n\n\
+        The rule also reports what [`engine-step-fails`](engine-step-fails.md) cannot be sure of: a downgrade, which \
+        may be the revert of an upgrade that never started; an upgrade that is unsupported but may work; a floating \
+        tag; and a version newer than [those known](../engines.md). For PostgreSQL it reports a change of C library \
+        too.",
+    remedy: "Take a backup that the old version can restore, and do what the finding says before you deploy. \
+        `statewarden/data-version` with the new version silences it for that version.",
+    leaves_alone: "Patch releases, upgrades that can be rolled back, and containers without a PVC.",
+    errors: &[
+        ErrorText::new("MySQL", "Invalid MySQL server downgrade"),
+        ErrorText::new("etcd", "cluster cannot be downgraded"),
+    ],
     action: Some(Action::Warn),
     severity: Some(Severity::Warning),
     watches: UPDATES,
@@ -38,9 +44,11 @@ pub(crate) fn check(change: &Change, cx: Context) {
             let finding = cx.finding(object, transition.image_field(), message).key(claim).advice(advice);
             cx.report(finding.label(format!("was {}", old.process.container.image())).advisory());
         };
-        if let Some((risk, advice)) = transition.step().and_then(|step| risk(&transition, &step)) {
+        if let Some((risk, advice)) = transition.version_change().and_then(|step| risk(&transition, &step)) {
             report(format!("{object} goes from {old} to {new}, {risk}"), advice);
-        } else if let Some(caution) = new.caution_after(old).filter(|_| new.series() == old.series()) {
+        } else if new.series() == old.series()
+            && let Some(caution) = new.caution_after(old)
+        {
             let image = new.process.container.image();
             report(format!("{object} moves to the image {image}, which {}", caution.effect), caution.advice.to_owned());
         }
@@ -50,7 +58,7 @@ pub(crate) fn check(change: &Change, cx: Context) {
 /// The end of the message, and the advice.
 fn risk(transition: &Transition, step: &VersionChange) -> Option<(String, String)> {
     let Transition { old, new, claim } = transition;
-    let data = format!("the data in claim {claim:?}");
+    let data = format!("the data in PVC {claim:?}");
     let title = new.engine.title;
     Some(match (step.risk, step.direction) {
         (Risk::Safe, _) => return None,
@@ -58,15 +66,15 @@ fn risk(transition: &Transition, step: &VersionChange) -> Option<(String, String
             (format!("after which a rollback may find {data} unreadable"), sentences([BACK_UP, step.preparation]))
         }
         (Risk::Unreadable, _) => (
-            format!("and the tags do not show whether that can open {data}"),
-            format!("Use a tag that names the version of {title}, so that the step can be checked. {BACK_UP}"),
+            format!("and the tags do not show whether the new version can open {data}"),
+            format!("Use a tag that names the version of {title}, so that the change can be checked. {BACK_UP}"),
         ),
         (Risk::TooNew, _) => (
             format!("which may not open {data}: statewarden knows {title} up to {}", new.newest_known()?),
             if step.stops.is_empty() {
-                format!("Read its notes on upgrading. {BACK_UP}")
+                format!("Read its upgrade notes. {BACK_UP}")
             } else {
-                sentences(["Read its notes on upgrading.", &onward(transition, step)])
+                sentences(["Read its upgrade notes.", &upgrade_path(transition, step)])
             },
         ),
         (Risk::Doubtful | Risk::Refused, Direction::Down) => (
@@ -84,7 +92,7 @@ fn risk(transition: &Transition, step: &VersionChange) -> Option<(String, String
             format!("If so, keep the image {} for now. {}", old.process.container.image(), step.transfer),
         ),
         (Risk::Doubtful | Risk::Refused, Direction::Up) => {
-            (format!("which may refuse {data}"), sentences([&pin(transition), &onward(transition, step)]))
+            (format!("which may refuse {data}"), sentences([&pin_image(transition), &upgrade_path(transition, step)]))
         }
     })
 }

@@ -8,7 +8,7 @@ pub(super) mod init_value_changed;
 mod pairs;
 pub(super) mod quorum_at_risk;
 mod transition;
-mod way_through;
+mod upgrade_advice;
 
 use super::prelude::*;
 

@@ -11,13 +11,14 @@ use crate::{
 
 /// A container as it will be, and as it was unless it is new.
 pub(super) struct Pair<'a> {
-    pub old: Option<Member<'a>>,
-    pub new: Member<'a>,
+    pub old: Option<ResolvedContainer<'a>>,
+    pub new: ResolvedContainer<'a>,
 }
 
-pub(super) struct Member<'a> {
+/// A container with its variables resolved, and its image if that is a known engine's.
+pub(super) struct ResolvedContainer<'a> {
     pub process: Process<'a>,
-    pub named: Option<KnownImage>,
+    pub known_image: Option<KnownImage>,
 }
 
 impl<'a> Pair<'a> {
@@ -27,9 +28,9 @@ impl<'a> Pair<'a> {
     }
 }
 
-impl Member<'_> {
+impl ResolvedContainer<'_> {
     pub fn engine(&self) -> Option<Instance<'_>> {
-        Instance::new(&self.process, self.named?)
+        Instance::new(&self.process, self.known_image?)
     }
 }
 
@@ -45,15 +46,15 @@ pub(super) fn of<'a>(change: &'a Change, cx: Context<'a>) -> Vec<Pair<'a>> {
         let Some(old) = before.filter(|old| old.has_claims() && mounts_differ(*old, new)) else { return Vec::new() };
         Some(old)
     };
-    matched(old.map_or_else(Vec::new, |old| members(old, Side::Before, cx)), members(new, Side::After, cx))
+    matched(old.map_or_else(Vec::new, |old| resolve(old, Side::Before, cx)), resolve(new, Side::After, cx))
 }
 
-/// The same, but none for the everyday request, in which nothing that an engine sees changes but its patch release.
+/// The same, but none for a request that changes nothing but an engine's patch version.
 pub(super) fn unless_routine<'a>(change: &'a Change, cx: Context<'a>) -> Vec<Pair<'a>> {
     let is_patch = |(old, new): (Container, Container)| {
         let (from, to) = (old.image(), new.image());
         old.is_but_for_image(new)
-            && (from == to || cx.settings().engine_in(to).is_some_and(|named| named.is_patch(from, to)))
+            && (from == to || cx.settings().engine_in(to).is_some_and(|known_image| known_image.is_patch(from, to)))
     };
     let is_routine = |(old, new): (Workload, Workload)| {
         let (was, now) = (old.pod_spec(), new.pod_spec());
@@ -61,7 +62,7 @@ pub(super) fn unless_routine<'a>(change: &'a Change, cx: Context<'a>) -> Vec<Pai
             && was["containers"].items().len() == now["containers"].items().len()
             && old.main_containers().zip(new.main_containers()).all(is_patch)
     };
-    // Five rules ask, and a world without manifests holds one update.
+    // Five rules ask, and a request holds only one update, so the key is empty.
     let is_routine = |update| *cx.release().memo("routine", "", || is_routine(update));
     // In a release, what a variable refers to may change too.
     if !change.has_manifest() && change.updated_workload().is_some_and(is_routine) {
@@ -72,10 +73,13 @@ pub(super) fn unless_routine<'a>(change: &'a Change, cx: Context<'a>) -> Vec<Pai
 }
 
 /// A request comes without its Secrets, and no module reads them.
-pub(super) fn members<'a>(workload: Workload<'a>, side: Side, cx: Context<'a>) -> Vec<Member<'a>> {
+pub(super) fn resolve<'a>(workload: Workload<'a>, side: Side, cx: Context<'a>) -> Vec<ResolvedContainer<'a>> {
     let sources = move |kind, name: &str| cx.release().object(kind, workload.object.namespace(), name, side);
-    let member = |process: Process<'a>| Member { named: cx.settings().engine_in(process.container.image()), process };
-    Process::all_in(workload, &(Rc::new(sources) as _)).into_iter().map(member).collect()
+    let resolved = |process: Process<'a>| ResolvedContainer {
+        known_image: cx.settings().engine_in(process.container.image()),
+        process,
+    };
+    Process::all_in(workload, &(Rc::new(sources) as _)).into_iter().map(resolved).collect()
 }
 
 fn mounts_differ<'a>(old: Workload<'a>, new: Workload<'a>) -> bool {
@@ -91,18 +95,18 @@ fn predecessor<'a>(new: Workload<'a>, cx: Context<'a>) -> Option<Workload<'a>> {
     new.mounts().find_map(|mount| cx.release().removed_user_of(new.object.namespace(), mount.claim))
 }
 
-/// By name, then by what their images hold, and at last one engine with another.
-fn matched<'a>(old: Vec<Member<'a>>, new: Vec<Member<'a>>) -> Vec<Pair<'a>> {
-    let keys = |Member { process, named }: &Member<'a>| {
-        let engine = named.map(|named| named.engine.id);
+/// By name, then by what their images hold, and finally any engine with any other.
+fn matched<'a>(old: Vec<ResolvedContainer<'a>>, new: Vec<ResolvedContainer<'a>>) -> Vec<Pair<'a>> {
+    let keys = |ResolvedContainer { process, known_image }: &ResolvedContainer<'a>| {
+        let engine = known_image.map(|known_image| known_image.engine.id);
         [Some(process.container.name()), engine.or(Some(process.container.image().name())), engine.and(Some(""))]
     };
     let mut old: Vec<_> = old.into_iter().map(Some).collect();
     let mut pairs: Vec<_> = new.into_iter().map(|new| Pair { old: None, new }).collect();
     for pass in 0..3 {
         let mut positions = BTreeMap::new();
-        for (position, member) in old.iter().enumerate().rev() {
-            positions.extend(member.as_ref().and_then(|member| keys(member)[pass]).map(|key| (key, position)));
+        for (position, resolved) in old.iter().enumerate().rev() {
+            positions.extend(resolved.as_ref().and_then(|resolved| keys(resolved)[pass]).map(|key| (key, position)));
         }
         for pair in pairs.iter_mut().filter(|pair| pair.old.is_none()) {
             pair.old = keys(&pair.new)[pass].and_then(|key| old[*positions.get(key)?].take());

@@ -1,5 +1,5 @@
 use super::pairs;
-use crate::{engines, model::Container, release::Side, rules::prelude::*};
+use crate::{engines, model::Container, release::Side, rule::ErrorText, rules::prelude::*};
 
 pub(crate) static RULE: Rule = Rule {
     id: "quorum-at-risk",
@@ -15,6 +15,10 @@ pub(crate) static RULE: Rule = Rule {
         less than half at a time, and remove each member from the cluster with its own tools first.",
     leaves_alone: "Rollouts under `OnDelete`, or with a partition that lets one pod change; a scale to 0; a startup probe \
         or a readiness gate in place of the probe; Kafka's brokers, and nodes that cannot be master.",
+    errors: &[
+        ErrorText::new("etcd", "etcdserver: no leader").sometimes(),
+        ErrorText::new("Elasticsearch", "master not discovered or elected yet").sometimes(),
+    ],
     action: Some(Action::Warn),
     severity: Some(Severity::Warning),
     watches: &[
@@ -32,19 +36,20 @@ pub(crate) fn check(change: &Change, cx: Context) {
     if was < 3 || now < 1 {
         return;
     }
-    let members = pairs::members(new, Side::After, cx);
+    let members = pairs::resolve(new, Side::After, cx);
     let voter = members
         .iter()
-        .find_map(|member| Some((engines::voter(&member.process, member.named)?, member.process.container)));
+        .find_map(|member| Some((engines::voter(&member.process, member.known_image)?, member.process.container)));
     let Some((program, container)) = voter else { return };
     let is_majority = |left: i64, of: i64| left > of / 2;
 
     if !is_majority(now, was) {
         let message = format!(
-            "{object} goes from {was} members of {program} to {now}, which is no majority, so the cluster stops"
+            "{object} goes from {was} members of {program} to {now}, which leaves no majority, so the cluster stops"
         );
         let advice = format!(
-            "Go no lower than {} in one step. First remove each member that goes from the cluster, with {program}'s own tools.",
+            "Go no lower than {} in one step. Before its pod stops, remove each member from the cluster with \
+             {program}'s own tools.",
             was / 2 + 1
         );
         return cx.report(cx.finding(object, "spec.replicas", message).label(format!("was {was}")).advice(advice));
@@ -57,7 +62,7 @@ pub(crate) fn check(change: &Change, cx: Context) {
         let message =
             format!("{object} stops {down} of its {now} members of {program} at once, which leaves no majority");
         cx.report(cx.finding(object, field, message).advice("Replace one pod at a time."));
-    } else if !is_paced(container) {
+    } else if !waits_until_ready(container) {
         let message = format!(
             "{object} will restart its {now} members of {program} within seconds, without waiting for each to join: the cluster loses its majority"
         );
@@ -69,7 +74,7 @@ pub(crate) fn check(change: &Change, cx: Context) {
 }
 
 /// Whether anything holds the rollout up after a new pod's container has started.
-fn is_paced(container: Container) -> bool {
+fn waits_until_ready(container: Container) -> bool {
     let workload = container.workload;
     ["readinessProbe", "startupProbe"].iter().any(|key| !container.at(key).is_empty())
         || !workload.pod_spec()["readinessGates"].is_empty()

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::{conversion::Work, pairs::Pair};
+use super::{conversion::Script, pairs::Pair};
 use crate::{
     engines::{Directory, Instance, VersionChange},
     model::Container,
@@ -18,7 +18,7 @@ pub(super) struct Transition<'a> {
     pub claim: &'a str,
 }
 
-/// One for each place with data. Where a sidecar of the same image shares it, the server speaks for both.
+/// One for each place with data. Where a sidecar of the same image shares it, only the server is reported.
 pub(super) fn among<'a>(pairs: &'a [Pair<'a>]) -> Vec<Transition<'a>> {
     let all = pairs.iter().filter_map(Transition::of);
     let (scripted, plain): (Vec<_>, Vec<_>) = all.partition(|transition| transition.old.has_own_command);
@@ -44,10 +44,10 @@ impl<'a> Transition<'a> {
         self.new.process.container.field().key("image")
     }
 
-    /// The step that the data takes, unless it is left behind for another claim or has been declared ready.
-    pub fn step(&self) -> Option<VersionChange> {
+    /// The change of version, unless the data is left behind for another PVC or is annotated as ready.
+    pub fn version_change(&self) -> Option<VersionChange> {
         let stays = self.new.data_claim().is_none_or(|claim| claim == self.claim);
-        (stays && !self.is_declared()).then(|| VersionChange::between(&self.old, &self.new))?
+        if stays && !self.is_declared() { VersionChange::between(&self.old, &self.new) } else { None }
     }
 
     /// Charts often let users annotate only the pods.
@@ -66,8 +66,8 @@ impl<'a> Transition<'a> {
         (old.claim().is_some() && !new.has_place_of(old)).then_some((old, new))
     }
 
-    /// Whether the old version is ready by a probe, which it would not be on data that is not its own.
-    pub fn is_proven(&self) -> bool {
+    /// Whether the old version passes a readiness probe, which it would not on data that is not its own.
+    pub fn is_old_version_ready(&self) -> bool {
         let old = self.old.process.container;
         old.at("readinessProbe").is_map() && old.workload.is_rolled_out()
     }
@@ -79,8 +79,8 @@ impl<'a> Transition<'a> {
 
     /// An init container on the claim that may convert the data, with a command that none on the claim has run so far.
     pub fn converting_init_container(&self) -> Option<Container<'a>> {
-        let earlier: BTreeSet<_> = init_containers_on(&self.old, self.claim).filter_map(Work::of).collect();
-        self.init_containers().find(|init| is_new_work(*init, &earlier))
+        let earlier: BTreeSet<_> = init_containers_on(&self.old, self.claim).filter_map(Script::of).collect();
+        self.init_containers().find(|init| runs_new_script(*init, &earlier))
     }
 
     /// The same for the release's Jobs, its hooks included. Names do not count, as many hold a version.
@@ -91,17 +91,17 @@ impl<'a> Transition<'a> {
             let jobs: Vec<_> = users.filter_map(|job| release.change(Kind::Job, namespace, job.name())).collect();
             let former = release.former_users_of(namespace, self.claim).filter_map(Change::before);
             let former = former.chain(jobs.iter().filter_map(|job| job.vanished())).filter(|old| old.is(Kind::Job));
-            let earlier = former.flat_map(|job| containers_on(job, self.claim)).filter_map(Work::of).collect();
+            let earlier = former.flat_map(|job| containers_on(job, self.claim)).filter_map(Script::of).collect();
             let is_new =
-                |job: &&Object| containers_on(job, self.claim).any(|container| is_new_work(container, &earlier));
+                |job: &&Object| containers_on(job, self.claim).any(|container| runs_new_script(container, &earlier));
             jobs.iter().filter_map(|job| job.after()).find(is_new).cloned()
         };
         Option::clone(&release.memo("converting job", &[namespace, self.claim].join("/"), first))
     }
 }
 
-fn is_new_work<'a>(container: Container<'a>, earlier: &BTreeSet<Work<'a>>) -> bool {
-    Work::of(container).is_some_and(|work| !earlier.contains(&work))
+fn runs_new_script<'a>(container: Container<'a>, earlier: &BTreeSet<Script<'a>>) -> bool {
+    Script::of(container).is_some_and(|script| !earlier.contains(&script))
 }
 
 fn init_containers_on<'a>(instance: &Instance<'a>, claim: &str) -> impl Iterator<Item = Container<'a>> + use<'a> {

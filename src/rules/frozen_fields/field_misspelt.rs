@@ -2,6 +2,7 @@ use super::value_unknown;
 use crate::{
     Segment,
     model::typos::{self, Suggestion, Typo},
+    rule::ErrorText,
     rules::prelude::*,
 };
 
@@ -9,12 +10,13 @@ pub(crate) static RULE: Rule = Rule {
     id: "field-misspelt",
     policy: Policy::FrozenFields,
     summary: "A field that the rules rely on is misspelt, or at the wrong depth",
-    explanation: "Kubernetes reads keys and values exactly as they are written. It refuses `type: recreate`, and it refuses \
-        or drops `claimname` and a `volumes` that is indented too little, depending on the client. The other rules \
-        cannot see such a field either, so their silence means nothing until it is mended.",
+    explanation: "Kubernetes reads keys and values exactly as they are written. It refuses `type: recreate`, and it \
+        refuses or drops `claimname` and a `volumes` that is indented too little, depending on the client. The other \
+        rules cannot see such a field either, so their silence means nothing until it is fixed.",
     remedy: "Write the key, the value or the place that the finding names.",
-    leaves_alone: "Fields that no rule reads, and keys that resemble none: this is no schema validator. For that, \
+    leaves_alone: "Fields that no rule reads, and keys that resemble none: this is not a schema validator. For that, \
         [ask the server](../live.md#asking-the-server).",
+    errors: &[ErrorText::new("kube-apiserver", "strict decoding error: unknown field")],
     severity: Some(Severity::Warning),
     watches: value_unknown::RULE.watches,
     ..Rule::DEFAULTS
@@ -31,18 +33,12 @@ pub(crate) fn check(change: &Change, cx: Context) {
             Segment::Index(_) => None,
         });
         let key = key.unwrap_or_default();
-        let (fault, label, advice) = match meant {
-            Suggestion::Key(meant) => {
-                (format!("a misspelt key, {key:?}"), "unknown key", format!("Did you mean {meant}?"))
-            }
-            Suggestion::Place(path) => {
-                (format!("{key} in the wrong place"), "does not belong here", format!("Move it to {path}."))
-            }
-            Suggestion::Value(meant) => {
-                (format!("an unknown value in {key}"), "unknown value", format!("Did you mean {meant}?"))
-            }
+        let (fault, advice) = match meant {
+            Suggestion::Key(meant) => (format!("a misspelt key, {key:?}"), format!("Did you mean {meant}?")),
+            Suggestion::Place(path) => (format!("{key} in the wrong place"), format!("Move it to {path}.")),
+            Suggestion::Value(meant) => (format!("an unknown value in {key}"), format!("Did you mean {meant}?")),
         };
         let message = format!("{object} has {fault}, which neither Kubernetes nor the other rules will read");
-        cx.report(cx.finding(&object, field.clone(), message).label(label).advice(advice).key(&field).advisory());
+        cx.report(cx.finding(&object, field.clone(), message).advice(advice).key(&field).advisory());
     }
 }

@@ -1,32 +1,43 @@
 use std::collections::BTreeSet;
 
-use super::{is_version_label, migration};
+use super::{immutable_advice, is_version_label};
 use crate::{
     Unknown,
     finding::Repair,
     missed_lookup::MissedLookup,
     model::{UNSEEN, diff::Difference, immutable},
+    rule::ErrorText,
     rules::prelude::*,
 };
 
 pub(crate) static RULE: Rule = Rule {
     id: "frozen-field-changed",
     policy: Policy::FrozenFields,
-    summary: "An update edits a field that the API server will not let change",
-    explanation: "The server refuses the update halfway through the release, and before Kubernetes 1.37 does not say which \
-        field of a StatefulSet is at fault. Frozen in a StatefulSet are the selector, `serviceName`, `podManagementPolicy`, the claim templates and, \
-        before Kubernetes 1.33, `revisionHistoryLimit`; in a claim, all of the spec but its size. Outside admission the rule \
-        also covers every workload's selector, a Job's template, completions and policies, and a Service's `clusterIP`.\n\n\
-        When only version labels in claim templates differ, admission keeps the live ones and the upgrade goes through. A \
-        size is never put back in silence.",
-    remedy: "Undo the edit, or run the printed commands in order: they grow each claim if the size changed, and delete the \
-        StatefulSet with `--cascade=orphan`, which keeps its pods and claims. Then apply again. The finding says when that \
-        is not enough, and prints no delete if the new object would be denied, would come back with fewer replicas \
-        under `whenScaled: Delete`, or would restart the pods below its partition on a new revision. [`statewarden migrate`](../migrate.md) does all this for you, and can be resumed.",
-    leaves_alone: "Whatever is equal after defaulting, such as `1Gi` and `1024Mi`; binding a claim, setting its unset class, \
-        or a bound claim's `volumeAttributesClassName`; a suspended Job's scheduling and, from Kubernetes 1.36, its \
-        resources; hooks, which are created anew; and what the \
-        [deployer](../deployers.md) skips or recreates by force. Force that restarts a workload with claims is a warning.",
+    summary: "An update changes a field that is immutable, so the API server refuses it",
+    explanation: "The server refuses the update halfway through the release, and before Kubernetes 1.37 does not say \
+        which field of a StatefulSet is at fault. In a StatefulSet the selector, `serviceName`, `podManagementPolicy` \
+        and `volumeClaimTemplates` are immutable, and so is `revisionHistoryLimit` before Kubernetes 1.33. In a PVC, \
+        all of the spec but its size is immutable. Outside admission the rule also covers every workload's selector, a \
+        Job's template, completions and policies, and a Service's `clusterIP`.\n\n\
+        When only version labels in volume claim templates differ, admission keeps the live ones and the upgrade goes \
+        through. A changed size is never reverted this way.",
+    remedy: "Undo the edit, or run the printed commands in order: they grow each PVC if the size changed, and delete \
+        the StatefulSet with `--cascade=orphan`, which keeps its pods and PVCs. Then apply again. The finding says \
+        when that is not enough, and prints no delete if the new object would be denied, would come back with fewer \
+        replicas under `whenScaled: Delete`, or would restart the pods below its partition on a new revision. \
+        [`statewarden migrate`](../migrate.md) does all this for you, and can be resumed.",
+    leaves_alone: "Whatever is equal after defaulting, such as `1Gi` and `1024Mi`; binding a PVC, setting its \
+        StorageClass for the first time, or changing a bound PVC's `volumeAttributesClassName`; a suspended Job's \
+        scheduling and, from Kubernetes 1.36, its resources; hooks, which are created anew; and what the \
+        [deployer](../deployers.md) skips or recreates by force. A forced recreation that restarts a workload with \
+        PVCs is a warning.",
+    errors: &[
+        ErrorText::STATEFULSET_FORBIDDEN,
+        ErrorText::PVC_IMMUTABLE,
+        ErrorText::FIELD_IMMUTABLE,
+        ErrorText::new("kube-apiserver", "may not change once set"),
+        ErrorText::new("Flux", "immutable field detected"),
+    ],
     action: Some(Action::Mutate),
     severity: Some(Severity::Error),
     watches: &[
@@ -58,30 +69,36 @@ pub(crate) fn check(change: &Change, cx: Context) {
     let Some(first) = edits.first() else { return };
 
     let changes = prose::list(edits.iter().map(|edit| format!("{} {}", edit.field, describe(edit))));
-    let message = format!("{new} will be refused, as it changes what is fixed at creation: {changes}");
+    let message = format!("{new} will be refused, as it edits what cannot be changed after creation: {changes}");
     let mut finding = cx.finding(new, first.field.clone(), message).label(label(first)).refused();
     if let Some(second) = edits.get(1).filter(|edit| !edit.new.is_null()) {
         finding = finding.related(new, second.field.clone(), label(second));
     }
-    cx.report(migration::advise(finding, change, &edits, cx).repair(keep_version_labels(new, &edits)));
+    cx.report(immutable_advice::advise(finding, change, &edits, cx).repair(keep_version_labels(new, &edits)));
 }
 
 fn warn_of_forced_restart(change: &Change, cx: Context) {
     let Some((workload, force)) = change.workload().zip(change.force(cx.settings().kube_version)) else { return };
     let series = change.before().map(Object::series).unwrap_or_default();
     let has_claims = workload.mounts().next().is_some() || !series.is_empty();
-    // Claims that go with their set are left to `retention-deletes-claims`.
+    // PVCs that are deleted with their StatefulSet are left to `retention-deletes-claims`.
     if workload.is_long_running() && has_claims && !series.iter().any(|series| series.goes_with_owner) {
         let object = workload.object;
         let message = format!("{object} will stop all its pods at once: {}", force.clause(change.deployers.known()));
-        let advice = format!("Its claims stay as they are, whatever its templates now say. {}", force.remedy());
+        let advice =
+            format!("Its PVCs stay as they are, whatever its volumeClaimTemplates now say. {}", force.remedy());
         cx.report(cx.finding(object, force.field, message).label("this recreates it").advisory().advice(advice));
     }
 }
 
 fn label(edit: &Difference) -> String {
-    let absent_key = edit.field.keys().pop().filter(|_| edit.new.is_null());
-    absent_key.map_or_else(|| describe(edit), |key| format!("{key} {}", describe(edit)))
+    let is_shown = edit.field.may_print(&edit.old) && edit.field.may_print(&edit.new) && edit.old != UNSEEN;
+    let was = if is_shown { format!("was {}", prose::value(&edit.old)) } else { "differs".to_owned() };
+    match edit.field.keys().pop() {
+        // The manifest has no line to point at, so the label names the key.
+        Some(key) if edit.new.is_null() => format!("{key} {was}"),
+        _ => was,
+    }
 }
 
 fn describe(edit: &Difference) -> String {
@@ -110,7 +127,7 @@ fn keep_version_labels(set: &Object, edits: &[Difference]) -> Option<Repair> {
         live => Edit::Set(edit.field.clone(), live.to_value()),
     };
     let announcement = format!(
-        "{set} would have been refused for changing {} in its claim templates, so the live values were kept. \
+        "{set} would have been refused for changing {} in its volume claim templates, so the live values were kept. \
          Pin them to those values in the chart.",
         prose::named("label", &labels)
     );

@@ -1,16 +1,18 @@
 use super::is_version_label;
-use crate::rules::prelude::*;
+use crate::{rule::ErrorText, rules::prelude::*};
 
 pub(crate) static RULE: Rule = Rule {
     id: "frozen-field-versioned",
     policy: Policy::FrozenFields,
-    summary: "A version is in a selector or claim template, so the next release will fail",
-    explanation: "Selectors and claim templates cannot change. A chart that puts its full label set there installs well, \
-        and then every upgrade that bumps `helm.sh/chart`, `chart` or `app.kubernetes.io/version` is refused. The first \
-        install is the only cheap moment to notice, so it is an error then and a warning afterwards.",
+    summary: "A version label is in a selector or volume claim template, which is immutable, so the next release will fail",
+    explanation: "Selectors and volume claim templates are immutable. A chart that puts its full label set there \
+        installs without error, and then every upgrade that bumps `helm.sh/chart`, `chart` or \
+        `app.kubernetes.io/version` is refused. The first install is the only cheap moment to notice, so it is an \
+        error then and a warning afterwards.",
     remedy: "Before the first install, keep version labels out of these fields. Afterwards, removing the label is itself \
         refused: pin it to its deployed value, or recreate the object once.",
     leaves_alone: "Canary labels such as `version: v1`, and a `chart` label that holds only a name.",
+    errors: &[ErrorText::STATEFULSET_FORBIDDEN.sometimes(), ErrorText::FIELD_IMMUTABLE.sometimes()],
     action: Some(Action::Warn),
     severity: Some(Severity::Error),
     watches: &[Watch::writes(Kind::StatefulSet), Watch::writes(Kind::Deployment), Watch::writes(Kind::DaemonSet)],
@@ -31,14 +33,18 @@ pub(crate) fn check(change: &Change, cx: Context) {
     }
     let Some(first) = fields.first().cloned() else { return };
 
-    let message =
-        format!("{object} will fail to upgrade when its version changes, as {} can never change", prose::list(&fields));
-    let finding = cx.finding(object, first, message).label("changes with each release, but is fixed at creation");
-    let keep_out = "Keep version labels out of selectors and claim templates; the pod template may have them.";
+    let message = format!(
+        "{object} will fail to upgrade when its version changes, as {} cannot be changed",
+        prose::list(&fields)
+    );
+    let finding = cx.finding(object, first, message).label("changes with each release");
+    let keep_out = "Keep version labels out of selectors and volume claim templates; the pod template may have them.";
     cx.report(if change.is_stored() || change.updated().is_some() {
-        finding.advisory().advice("Pin the label to its deployed value. Removing it takes a recreation of the object.")
+        finding.advisory().advice("Pin the label to its deployed value. To remove it, you have to recreate the object.")
     } else if change.deployers.force(object, None).is_some() {
-        finding.advisory().advice(format!("Force gets past that, with an outage at each release. {keep_out}"))
+        finding
+            .advisory()
+            .advice(format!("A forced recreation gets past that, with an outage at each release. {keep_out}"))
     } else {
         finding.advice(keep_out)
     });

@@ -1,9 +1,9 @@
-//! Fields that cannot change once an object exists, and updates that do not take.
+//! Immutable fields, and updates that do not take effect.
 
 pub(super) mod field_misspelt;
 pub(crate) mod frozen_field_changed;
 pub(super) mod frozen_field_versioned;
-mod migration;
+mod immutable_advice;
 pub(super) mod pod_orphaned;
 mod recreation;
 pub(super) mod reference_missing;

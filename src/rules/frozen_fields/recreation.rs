@@ -1,54 +1,34 @@
 //! A StatefulSet's [`Replacement`] as commands, after which the deploy creates the new set.
 
-use std::{fmt, ops::Range};
+use std::ops::Range;
 
 use crate::{
     inspect::MOST_CLAIMS,
     model::{diff::Difference, ownership},
-    replacement::{Obstacle, Replacement, has_partition},
+    replacement::{Replacement, has_partition},
     rules::prelude::*,
 };
 
-pub(super) struct Recreation {
-    pub advice: String,
-    pub steps: Vec<FixStep>,
-}
-
-/// Why there are no commands. A migration creates the set as it runs today, so only the first kind stops that too.
-pub(super) enum Refusal {
-    NoPlan(Obstacle),
-    DeletesClaims { replicas: i64 },
-    SkipsPartition,
-}
-
-impl fmt::Display for Refusal {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        match self {
-            Self::NoPlan(obstacle) => write!(f, "Recreating the StatefulSet is not enough: {obstacle}."),
-            Self::DeletesClaims { replicas } => write!(
-                f,
-                "Do not recreate the StatefulSet yet: created anew, it may run fewer than today's {replicas} replicas, \
-                 and whenScaled: Delete would delete the claims of the others. First deploy, with no other change, \
-                 whenScaled: Retain or replicas: {replicas}. This finding will then give the commands."
-            ),
-            Self::SkipsPartition => f.write_str(
-                "Do not recreate the StatefulSet yet: created anew, it would know only the new pod template, and restart \
-                 the pods below its partition on that. Make this edit in a deploy that leaves the pod template as it is.",
-            ),
-        }
-    }
-}
-
-pub(super) fn plan(
+pub(super) fn advise(
+    finding: Finding,
     old: Workload,
     new: Workload,
     change: &Change,
     edits: &[Difference],
     cx: Context,
-) -> Result<Recreation, Refusal> {
-    let replacement = Replacement::of(old, new, cx.quietly()).map_err(Refusal::NoPlan)?;
+) -> Finding {
+    const NOT_YET: &str = "Undo that edit. Do not recreate the StatefulSet yet:";
+    let replacement = match Replacement::of(old, new, cx.quietly()) {
+        Ok(replacement) => replacement,
+        Err(obstacle) => {
+            return finding.advice(format!("Undo that edit. Recreating the StatefulSet is not enough: {obstacle}."));
+        }
+    };
     if has_partition(new.object) && new.rolls_from(old) {
-        return Err(Refusal::SkipsPartition);
+        return finding.advice(format!(
+            "{NOT_YET} a new one would know only the new pod template, and restart the pods below its partition with \
+             it. Make this edit in a deploy that leaves the pod template as it is."
+        ));
     }
     let growth = grow_claims(&replacement, old.object.namespace());
     let relabelling = relabel_pods(&replacement, old, cx.quietly());
@@ -59,59 +39,68 @@ pub(super) fn plan(
     // The old policy counts too, as a rollback would create the set from the old manifest.
     let deletes = |set: Workload| set.object.deletes_claims_when_scaled();
     if !keeps_every_pod && (deletes(old) || deletes(new)) && !old.object.series().is_empty() {
-        return Err(Refusal::DeletesClaims { replicas: old.replicas() });
+        let replicas = old.replicas();
+        return finding.advice(format!(
+            "{NOT_YET} a new one may run fewer than today's {replicas} replicas, and whenScaled: Delete would delete \
+             the PVCs of the others. First deploy, with no other change, whenScaled: Retain or replicas: {replicas}. \
+             This finding will then give the commands."
+        ));
     }
 
     let mut advice = vec![if growth.is_empty() {
-        "Undo that edit, or delete the set while keeping its pods and claims, and then apply again.".to_owned()
+        "Undo that edit, or delete the StatefulSet while keeping its pods and PVCs, and then apply again.".to_owned()
     } else {
-        "Undo that edit, or grow each claim, delete the set while keeping its pods and claims, and then apply again."
+        "Undo that edit, or grow each PVC, delete the StatefulSet while keeping its pods and PVCs, and then apply \
+         again."
             .to_owned()
     }];
     let mut say_if = |applies: bool, sentence: &str| advice.extend(applies.then(|| sentence.to_owned()));
-    say_if(replacement.may_miss_claims && !deletes(old), "Grow the claims of any scaled-down replicas too.");
+    say_if(replacement.may_miss_claims && !deletes(old), "Grow the PVCs of any scaled-down replicas too.");
     say_if(
         has_partition(old.object) && old.object.at("status.currentRevision").is_null(),
-        "First finish any rollout that its partition holds back, as a new set would not remember the older revision.",
+        "First finish any rollout that its partition holds back, as a new StatefulSet would not remember the older \
+         revision.",
     );
-    say_if(
-        !relabelling.is_empty(),
-        "That alone is not enough: the new selector does not match the old pods, so they are relabelled too.",
-    );
+    say_if(!relabelling.is_empty(), "The new selector does not match the old pods, so the commands relabel them too.");
     say_if(
         edits.iter().any(outlives_recreation),
-        "That is not enough for existing claims: they keep their spec, and only new replicas get the new one.",
+        "Existing PVCs keep their spec, and only new replicas get the new one.",
     );
     say_if(
         !running.is_empty() && replacement.added_template.is_some(),
-        "No running pod can take on a new claim, so the rollout then waits: delete the old pods one at a time, from the first.",
+        "A running pod cannot get a new PVC, so the rollout then waits: delete the old pods one at a time, from the \
+         first.",
     );
     say_if(
         !keeps_every_pod && recreated != Some(new.ordinals()),
         &format!(
-            "The new set has only the replicas in its manifest, so write replicas: {} there first.",
+            "The new StatefulSet has only the replicas in its manifest, so write replicas: {} there first.",
             new.replicas()
         ),
     );
     if let Some(deployer) = change.deployers.known().filter(|deployer| deployer.tool().pause().is_some()) {
-        advice.push(format!("Do so only once the change is in Git, or {deployer} will create the old set again."));
+        advice.push(format!(
+            "Do so only once the change is in Git, or {deployer} will create the old StatefulSet again."
+        ));
     }
 
     let is_too_long = growth.len().max(relabelling.len()) > MOST_CLAIMS
         || (!growth.is_empty() && old.replicas() > MOST_CLAIMS as i64);
     if is_too_long {
-        advice.push("The set has too many replicas to print the commands for each.".to_owned());
+        advice.push("The StatefulSet has too many replicas to print the commands for each.".to_owned());
+        return finding.advice(advice.join(" "));
     }
     let steps = growth.into_iter().chain(FixStep::on(new.object, FixAction::OrphanSet)).chain(relabelling);
-    Ok(Recreation { advice: advice.join(" "), steps: steps.filter(|_| !is_too_long).collect() })
+    finding.advice(advice.join(" ")).plan(steps)
 }
 
 /// An update keeps the count that an autoscaler or a person has set. A new set has only what its author writes.
 fn recreated_ordinals(new: Workload, change: &Change) -> Option<Range<i64>> {
     let authored = change.authored();
     if !authored.is_null() {
-        let written =
-            |path, default| new.object.at(path).int().filter(|_| !authored.at(path).is_null()).unwrap_or(default);
+        let written = |path, default| {
+            if authored.at(path).is_null() { default } else { new.object.at(path).int().unwrap_or(default) }
+        };
         let first = written("spec.ordinals.start", 0);
         return Some(first..first.saturating_add(written("spec.replicas", 1)));
     }

@@ -3,6 +3,7 @@ use std::collections::BTreeSet;
 use crate::{
     Answer,
     model::references::{self, Reference},
+    rule::ErrorText,
     rules::prelude::*,
 };
 
@@ -19,6 +20,10 @@ pub(crate) static RULE: Rule = Rule {
     leaves_alone: "Optional references, image pull secrets, objects that a custom resource or Job of the release names and \
         so may create, and objects that the release never held, unless the cluster is read. A volume that no \
         container mounts is only a warning, as the kubelet skips it.",
+    errors: &[
+        ErrorText::new("kubelet", r#"secret "…" not found"#).event("FailedMount"),
+        ErrorText::new("kubelet", r#"configmap "…" not found"#).event("FailedMount"),
+    ],
     action: Some(Action::Off),
     severity: Some(Severity::Error),
     watches: &[
@@ -45,21 +50,21 @@ pub(crate) fn check(change: &Change, cx: Context) {
         matches!(cx.as_precaution().get(reference.kind, workload.object.namespace(), reference.name), Answer::Absent)
     };
     let used = workload.used_volumes();
-    let is_idle = |reference: &Reference| reference.volume.is_some_and(|volume| !used.contains(volume));
+    let is_unmounted = |reference: &Reference| reference.volume.is_some_and(|volume| !used.contains(volume));
     let mut references = references::required_by(workload);
-    references.sort_by_key(is_idle);
+    references.sort_by_key(is_unmounted);
     let distinct = references.into_iter().filter(|reference| seen.insert((reference.kind, reference.name)));
     for reference in distinct.filter(is_absent).take(prose::NAMED) {
-        cx.report(finding(change, workload, is_idle(&reference), reference, cx));
+        cx.report(finding(change, workload, is_unmounted(&reference), reference, cx));
     }
 }
 
-fn finding(change: &Change, workload: Workload, is_idle: bool, reference: Reference, cx: Context) -> Finding {
+fn finding(change: &Change, workload: Workload, is_unmounted: bool, reference: Reference, cx: Context) -> Finding {
     let (object, Reference { kind, name, field, volume }) = (workload.object, reference);
     let is_removed = cx.release().change(kind, object.namespace(), name).is_some();
     let missing =
         format!("{kind} {name:?}, which {}", if is_removed { "this upgrade removes" } else { "does not exist" });
-    let outcome = if is_idle {
+    let outcome = if is_unmounted {
         "its pods start only because no container mounts that volume"
     } else {
         "its new pods will not start"
@@ -68,7 +73,8 @@ fn finding(change: &Change, workload: Workload, is_idle: bool, reference: Refere
     let finding = match volume.filter(|volume| is_left_behind(change, volume)) {
         Some(volume) => {
             let message = format!(
-                "{object} keeps volume {volume:?} in the cluster although its manifest has none, and that needs {missing}: {outcome}"
+                "{object} keeps volume {volume:?} in the cluster although its manifest does not have it, and that \
+                 volume needs {missing}: {outcome}"
             );
             cx.finding(object, field, message)
                 .advice("Remove the volume and its mounts from the live object, as no apply will:")
@@ -79,11 +85,11 @@ fn finding(change: &Change, workload: Workload, is_idle: bool, reference: Refere
         }
         None => cx
             .finding(object, field, format!("{object} needs {missing}: {outcome}"))
-            .label(format!("this {kind} will not be there"))
+            .label("required here")
             .advice(format!("Provide the {kind}, remove the reference, or mark it `optional: true`.")),
     };
     let finding = finding.key(format!("{kind}/{name}")).set_off_if(change.starts_rollout());
-    if is_idle { finding.advisory() } else { finding }
+    if is_unmounted { finding.advisory() } else { finding }
 }
 
 fn is_left_behind(change: &Change, volume: &str) -> bool {

@@ -1,6 +1,6 @@
 use std::collections::BTreeSet;
 
-use crate::{finding::Evidence, rules::prelude::*};
+use crate::{finding::Evidence, rule::ErrorText, rules::prelude::*};
 
 pub(crate) static RULE: Rule = Rule {
     id: "server-refuses",
@@ -10,16 +10,25 @@ pub(crate) static RULE: Rule = Rule {
         would send it. That finds what only the cluster knows: its validation, quotas, webhooks and kinds, and the \
         ownership conflicts of server-side apply where the deployer does not force them. Any of these fails a release \
         halfway. The finding quotes the server, without the values that may be secret.",
-    remedy: "Mend what the server names. For a conflict, take the field out of the manifest if its other manager is meant \
-        to set it, or deploy with `--force-conflicts` to take it back.",
+    remedy: "Fix the error that the API server reports. For a conflict, take the field out of the manifest if its \
+        other manager is meant to set it, or deploy with `--force-conflicts` to overwrite it.",
     leaves_alone: "What fails only because its namespace, its CRD or something else that it needs comes in the same release, \
         and what the deployer skips or recreates by force. Those that could not be tried get a note. A custom kind that \
         the cluster lacks is only a warning where a chart may bring its CRD.",
+    errors: &[
+        ErrorText::new("kube-apiserver", "Apply failed with … conflict"),
+        ErrorText::new("kube-apiserver", "exceeded quota: …, requested:"),
+        ErrorText::new("kubectl, Helm", r#"no matches for kind "…" in version"#),
+        ErrorText::new("kubectl, Helm", "ensure CRDs are installed first"),
+        ErrorText::new("kube-apiserver", r#"admission webhook "…" denied the request"#).sometimes(),
+        ErrorText::new("Flux", "dry-run failed").sometimes(),
+        ErrorText::new("Argo CD", "one or more objects failed to apply").sometimes(),
+    ],
     severity: Some(Severity::Error),
     ..Rule::DEFAULTS
 };
 
-/// Why an object will not be taken, or why that cannot be told.
+/// Why the API server will refuse an object, or why that cannot be told.
 #[expect(missing_docs, reason = "`finding` puts each into words")]
 pub enum Objection {
     Refused { field: Field, reason: String },
@@ -33,7 +42,7 @@ pub(crate) fn finding(object: &Object, objection: Objection) -> Finding {
     match objection {
         Objection::Refused { field, reason } => {
             finding(field, format!("{object} will be refused by the API server: {reason}"))
-                .advice("Mend what the server names, and check again.")
+                .advice("Fix the error that the API server reports, and check again.")
         }
         Objection::NotServed { is_sure } => {
             let message =

@@ -1,12 +1,13 @@
 use crate::{
     release::{Index, ReleaseIndex, grouped},
+    rule::ErrorText,
     rules::prelude::*,
 };
 
 pub(crate) static RULE: Rule = Rule {
     id: "service-loses-pods",
     policy: Policy::FrozenFields,
-    summary: "A Service stops selecting the pods of a workload with claims",
+    summary: "A Service stops selecting the pods of a workload with PVCs",
     explanation: "The upgrade succeeds and every pod is ready, but the Service has no endpoints. It is an error if its \
         selector matches no pod template afterwards, whichever of the two has changed.\n\n\
         It is a warning if only the new pods match, as when the selector holds the chart's version: the Service changes \
@@ -15,7 +16,8 @@ pub(crate) static RULE: Rule = Rule {
     remedy: "Select on labels that both the old and the new pods have, and that never change. To move to a new label, add \
         it to the pods in one release and to the selector in the next.",
     leaves_alone: "Labels that Kubernetes adds to pods, a selector that matched no template before, workloads without \
-        claims, and a Service that drops its selector. One outside the release is seen only under `--live` or `--with`.",
+        PVCs, and a Service that drops its selector. One outside the release is seen only under `--live` or `--with`.",
+    errors: &[ErrorText::new("kube-apiserver", "no endpoints available for service").sometimes()],
     severity: Some(Severity::Error),
     watches: &[
         Watch::manifests(Kind::Service),
@@ -50,7 +52,7 @@ fn check_service(old: &Object, service: &Object, cx: Context) {
     let Some(templates) = cx.release().templates(service.namespace()) else { return };
     let Some(template) = templates.selected_before(was).next() else { return };
     let Some(workload) = template.with_data() else { return };
-    let culprit =
+    let unmatched_key =
         |workload: Workload| selector.entries().find(|entry| !workload.has_pod_label(*entry)).map(|(key, _)| key);
     let finding = |key: Option<&str>, message| {
         cx.finding(service, key.map_or(SELECTOR.into(), |key| Field::at(SELECTOR).key(key)), message)
@@ -66,7 +68,7 @@ fn check_service(old: &Object, service: &Object, cx: Context) {
                 .report(finding(Some(key), message).label("no pod template has this key").advice(advice).advisory());
         }
         let finding = finding(
-            template.after().and_then(culprit),
+            template.after().and_then(unmatched_key),
             format!("{service} will select no pods, so traffic to {former} stops"),
         );
         return cx.report(match template.after() {
@@ -79,9 +81,11 @@ fn check_service(old: &Object, service: &Object, cx: Context) {
         let message = format!(
             "{service} will drop every running pod of {former} at once, and get each back only when it has been replaced"
         );
-        let advice =
-            "Keep labels that change out of the selector. Add a new one to the pods a release before it is selected.";
-        cx.report(finding(culprit(workload), message).label("the running pods lack this").advice(advice).advisory());
+        let advice = "Keep labels that change out of the selector. Add a new label to the pods in one release, and to the \
+             selector in the next.";
+        cx.report(
+            finding(unmatched_key(workload), message).label("the running pods lack this").advice(advice).advisory(),
+        );
     }
 }
 

@@ -1,13 +1,16 @@
-use crate::{model::UpdateStrategy, rules::prelude::*};
+use crate::{model::UpdateStrategy, rule::ErrorText, rules::prelude::*};
 
 pub(crate) static RULE: Rule = Rule {
     id: "update-not-rolled",
     policy: Policy::FrozenFields,
-    summary: "A StatefulSet's template changes, but its update strategy restarts no pod",
-    explanation: "Under `OnDelete`, or with a partition that covers every replica, the upgrade reports success while all \
-        the pods go on running the old template. The change then takes effect whenever a pod happens to be replaced.",
+    summary: "A StatefulSet's pod template changes, but its update strategy restarts no pod",
+    explanation: "Under `OnDelete`, or with a partition that covers every replica, the upgrade reports success while \
+        all the pods keep running the old template. The change then takes effect whenever a pod happens to be \
+        replaced.",
     remedy: "Delete the pods one at a time, or lower the partition. If this is how you roll out, waive the rule.",
-    leaves_alone: "Updates that leave the template alone, sets scaled to 0, and partitions that let some pods update.",
+    leaves_alone: "Updates that leave the template alone, StatefulSets scaled to 0, and partitions that let some pods \
+        update.",
+    errors: &[ErrorText::new("kubectl rollout status", "rollout status is only available for … strategy type")],
     action: Some(Action::Warn),
     severity: Some(Severity::Note),
     watches: &[Watch::on(Kind::StatefulSet, &[Operation::Update])],

@@ -4,9 +4,9 @@ pub(crate) static RULE: Rule = Rule {
     id: "value-unknown",
     policy: Policy::FrozenFields,
     summary: "A field that the rules rely on holds a variable, or a value that SOPS has encrypted",
-    explanation: "Flux fills in `${SIZE:=5Gi}` and decrypts `ENC[...]` on the way to the cluster, so the file does not say \
-        what the value will be, whatever default it gives. The other rules take it to stay as it is deployed, and report \
-        nothing about the field itself.",
+    explanation: "Flux fills in `${SIZE:=5Gi}` and decrypts `ENC[...]` on the way to the cluster, so the file does not \
+        say what the value will be, whatever default it gives. The other rules assume that it keeps its deployed \
+        value, and report nothing about the field itself.",
     remedy: "Run [`statewarden repo`](../repo.md), which fills in the variables that the repository sets. To have an \
         encrypted value checked, give `check` what `sops --decrypt` prints.",
     leaves_alone: "A `$` in a script, an environment value, an image or an object's name. Those are compared as text.",

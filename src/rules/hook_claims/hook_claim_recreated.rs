@@ -1,24 +1,26 @@
 use super::advise_ordinary_claim;
 use crate::{
     deployer::{Hook, Occasion},
+    rule::ErrorText,
     rules::prelude::*,
 };
 
 pub(crate) static RULE: Rule = Rule {
     id: "hook-claim-recreated",
     policy: Policy::HookClaims,
-    summary: "A claim is a hook, so each upgrade deletes it and its data",
+    summary: "A PVC is a hook, so each upgrade deletes it and its data",
     explanation: "Helm and Argo CD delete a hook's object before they run it again, unless a delete policy without \
-        `before-hook-creation` says otherwise. `helm.sh/resource-policy: keep` does not prevent that. The upgrade gets an \
-        empty volume, or fails because the old claim is still terminating.\n\n\
-        Its creation is only warned about: by then the old claim has gone, and a denial would block the rollback too. Its \
+        `before-hook-creation` says otherwise. `helm.sh/resource-policy: keep` does not prevent that. The upgrade gets \
+        an empty volume, or fails because the old PVC is still terminating.\n\n\
+        Its creation only gets a warning: by then the old PVC has gone, and a denial would block the rollback too. Its \
         deletion is denied if it has the label `statewarden/protect: \"true\"`.",
-    remedy: "Remove the hook annotations, so that it is an ordinary claim. To keep the claim that exists, run the printed \
-        commands or [`statewarden migrate`](../migrate.md) first: they mark it as part of the release. For scratch space, \
-        use an ephemeral volume.",
-    leaves_alone: "Scratch claims that also have `hook-succeeded`, test and delete hooks, and whatever Flux or \
-        kubectl deploys, as they have no hooks. Only Argo CD runs an install hook again, so that is an error under Argo CD, \
+    remedy: "Remove the hook annotations, so that it is an ordinary PVC. To keep the PVC that exists, run the printed \
+        commands or [`statewarden migrate`](../migrate.md) first: they mark it as part of the release. For scratch \
+        space, use an ephemeral volume.",
+    leaves_alone: "Temporary PVCs that also have `hook-succeeded`, test and delete hooks, and whatever Flux or kubectl \
+        deploys, as they have no hooks. Only Argo CD runs an install hook again, so that is an error under Argo CD, \
         nothing under Helm, and a warning if the deployer is unknown.",
+    errors: &[ErrorText::PVC_STILL_EXISTS, ErrorText::PVC_BEING_DELETED.sometimes()],
     action: Some(Action::Warn),
     severity: Some(Severity::Error),
     watches: &[Watch::on(Kind::Claim, &[Operation::Create, Operation::Delete])],
@@ -34,11 +36,11 @@ pub(crate) fn check(change: &Change, cx: Context) {
         return;
     }
     let finding = |message| {
-        let finding = cx.finding(claim, hook.field.clone(), message).label("a hook is deleted before each run");
+        let finding = cx.finding(claim, hook.field.clone(), message).label("this makes it a hook");
         advise_ordinary_claim(finding.set_off_if(true), change, &hook)
     };
     let (upgrades, tool) = (hook.runs_on_upgrade(), hook.runner);
-    let mut readings = change.deployers.possible().filter_map(|deployer| deployer.tool().hook(claim));
+    let mut hooks = change.deployers.possible().filter_map(|deployer| deployer.tool().hook(claim));
 
     if change.is_deletion() {
         if upgrades || hook.event(Occasion::Install).is_some() {
@@ -47,7 +49,7 @@ pub(crate) fn check(change: &Change, cx: Context) {
         }
     } else if upgrades {
         cx.report(finding(format!("{claim} is a hook, so {tool} will delete it and its data on every upgrade")));
-    } else if let Some(Hook { runner, .. }) = readings.find(Hook::runs_on_upgrade) {
+    } else if let Some(Hook { runner, .. }) = hooks.find(Hook::runs_on_upgrade) {
         let message = format!("{claim} is an install hook: {runner} would delete it and its data on every sync");
         cx.report(finding(message).advisory());
     }

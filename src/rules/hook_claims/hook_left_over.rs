@@ -4,6 +4,7 @@ use crate::{
     deployer::{Hook, Occasion},
     inspect::warning_against_stopping,
     model::{PodLifetime, immutable},
+    rule::ErrorText,
     rules::prelude::*,
 };
 
@@ -11,17 +12,18 @@ pub(crate) static RULE: Rule = Rule {
     id: "hook-left-over",
     policy: Policy::HookClaims,
     summary: "A hook from an earlier run is still there, so the next one fails or does not run",
-    explanation: "A delete policy such as `hook-succeeded` takes the place of the default, `before-hook-creation`. A hook \
-        that failed or was interrupted then stays. Helm 3 fails on it with \"already exists\" at every later upgrade. \
-        Helm 4's server-side apply and Argo CD apply the manifest over it: a Job or a pod is then refused if it has \
-        changed, and otherwise does not run again.\n\n\
-        The hook must be in the cluster, under `--live` or `--with`. Without one, it is a warning if the deployed render \
-        has it and no policy deletes it after a good run.",
-    remedy: "Add `before-hook-creation` to the hook's delete policy. For this one deploy, deleting what is left over is \
-        enough. Do neither for a claim or a Secret that holds something: make that an ordinary object.",
-    leaves_alone: "Hooks with no delete policy, which means `before-hook-creation`; those with a generated name; those that \
-        do not run on this deploy; and, where it is applied over, whatever is neither a Job nor a pod. Hooks of kinds that \
-        statewarden does not know are found only by [`server-refuses`](server-refuses.md).",
+    explanation: "A delete policy such as `hook-succeeded` takes the place of the default, `before-hook-creation`. A \
+        hook that failed or was interrupted then stays. Helm 3 fails on it with \"already exists\" at every later \
+        upgrade. Helm 4's server-side apply and Argo CD apply the manifest over it: a Job or a pod is then refused if \
+        it has changed, and otherwise does not run again.\n\n\
+        The hook must be in the cluster, under `--live` or `--with`. Without one, it is a warning if the deployed \
+        render has it and no policy deletes it after a successful run.",
+    remedy: "Add `before-hook-creation` to the hook's delete policy. For this one deploy, deleting what is left over \
+        is enough. Do neither for a PVC or a Secret that holds something: make that an ordinary object.",
+    leaves_alone: "Hooks with no delete policy, which means `before-hook-creation`; those with a generated name; those \
+        that do not run on this deploy; and anything but a Job or a pod, if the tool applies over the old hook. Hooks \
+        of kinds that statewarden does not know are found only by [`server-refuses`](server-refuses.md).",
+    errors: &[ErrorText::new("Helm 3", "warning: Hook … failed: … already exists")],
     severity: Some(Severity::Error),
     watches: &[
         Watch::manifests(Kind::Job),
@@ -51,7 +53,7 @@ pub(crate) fn check(change: &Change, cx: Context) {
         return;
     }
     let is_seen = change.live().is_some();
-    if !is_seen && !outlives_a_good_run(old, change) {
+    if !is_seen && !stays_after_success(old, change) {
         return;
     }
     let Some((outcome, is_sure)) = outcome(old, new, &hook, applier, change, cx) else { return };
@@ -63,13 +65,13 @@ pub(crate) fn check(change: &Change, cx: Context) {
     cx.report(advise(finding, change, &hook, cx));
 }
 
-fn outlives_a_good_run(deployed: &Object, change: &Change) -> bool {
+fn stays_after_success(deployed: &Object, change: &Change) -> bool {
     let has_run = |hook: &Hook| hook.event(Occasion::Install).is_some();
     deployed.at("spec.ttlSecondsAfterFinished").is_null()
         && change.deployers.hook(deployed).is_some_and(|hook| has_run(&hook) && !hook.is_scratch)
 }
 
-/// What the tool makes of it, as a clause, and whether it is known to work that way.
+/// What the tool will do, as a clause, and whether it is known to work that way.
 fn outcome(
     old: &Object,
     new: &Object,
@@ -84,16 +86,14 @@ fn outcome(
     }
     if !runs_once(new) {
         let may_fail = change.deployers.known().is_none() && fails_with(Applier::Client);
-        return may_fail.then(|| (format!("on which {tool} fails unless it applies server-side"), false));
+        return may_fail.then(|| (format!("so {tool} will fail on it unless it applies server-side"), false));
     }
     let has_failed = old.condition("Failed")["status"] == "True" || old.at("status.phase") == "Failed";
     let is_refused =
         change.applied_over(old).is_some_and(|new| immutable::is_invalid(old, &new, cx.settings().kube_version));
     Some(match (is_refused, has_failed) {
         (true, _) => (format!("and cannot be changed, so {tool} will fail on it"), true),
-        (false, true) => {
-            (format!("so {tool} will not run it again, and will take its old failure for a new one"), true)
-        }
+        (false, true) => (format!("so {tool} will not run it again, and will report its old failure again"), true),
         (false, false) => (format!("so {tool} will not run it again"), true),
     })
 }
@@ -112,21 +112,23 @@ fn advise(finding: Finding, change: &Change, hook: &Hook, cx: Context) -> Findin
     if let Some(warning) = change.live().and_then(|live| warning_against_stopping(live, cx)) {
         return finding.advice(warning);
     }
-    let renew = format!("{} to its {}", hook.renewal.value, hook.renewal.key);
+    let addition = format!("{} to its {}", hook.renewal.value, hook.renewal.key);
     let owns_claims = object.series().iter().any(|series| series.goes_with_owner);
     if object.is(Kind::Secret) || object.is(Kind::ConfigMap) || owns_claims {
         return finding.advice(format!(
-            "If what it holds must last, such as a generated password, make it an ordinary object. If not, add {renew}, \
-             which deletes it and its contents before each run."
+            "If what it holds must last, such as a generated password, make it an ordinary object. If not, add \
+             {addition}, which deletes it and its contents before each run."
         ));
     }
     match change.live() {
         Some(live) if !live.at("status.active").is_empty() || Pod(live).is_running() => finding.advice(format!(
-            "It is still running: let it end, or stop it. Add {renew}, so that each run replaces the last."
+            "It is still running: let it end, or stop it. Add {addition}, so that each run replaces the last."
         )),
         Some(live) => finding
-            .advice(format!("Add {renew}. Or, for this one deploy, read what you need of it and delete it:"))
+            .advice(format!(
+                "Add {addition}. Or, for this one deploy, save what you need from it, such as its logs, and delete it:"
+            ))
             .plan(FixStep::on(live, FixAction::Delete)),
-        None => finding.advice(format!("Add {renew}.")),
+        None => finding.advice(format!("Add {addition}.")),
     }
 }

@@ -15,19 +15,21 @@ use crate::{
 /// Advises to make a hook claim an ordinary one. Helm takes over an existing object only if it is marked as the release's.
 fn advise_ordinary_claim(finding: Finding, change: &Change, hook: &Hook) -> Finding {
     let claim = change.object();
-    let step = |deed| FixStep::new(Kind::Claim, claim.namespace(), claim.name(), deed);
+    let step = |action| FixStep::new(Kind::Claim, claim.namespace(), claim.name(), action);
     // Until every revision that may be deployed has lost the hook, one of them can still delete the claim.
     let volume = Claim::of(change.before().unwrap_or(claim)).and_then(Claim::volume_name);
     let mut steps: Vec<_> = volume.map(FixStep::retain_volume).into_iter().collect();
     steps.push(step(FixAction::Unhook { annotations: hook.annotations.clone() }));
 
-    let advice = "Make it an ordinary claim by removing its hook annotations from the manifest.";
+    let advice = "Make it an ordinary PVC by removing its hook annotations from the manifest.";
     if hook.runner != Deployer::Helm {
-        return finding.advice(format!("{advice} To keep the existing claim, remove them there too:")).plan(steps);
+        return finding
+            .advice(format!("{advice} To keep the existing PVC, remove them from the live object too:"))
+            .plan(steps);
     }
     let release = helm::release_of(claim).map(str::to_owned);
-    let hint = if release.is_some() { "" } else { ", with its name in RELEASE," };
+    let hint = if release.is_some() { "" } else { ", with the release's name in RELEASE," };
     steps.push(step(FixAction::HandOver { release }));
-    let advice = format!("{advice} To keep the existing claim, hand it to the release{hint} before you upgrade:");
+    let advice = format!("{advice} To keep the existing PVC, hand it to the release{hint} before you upgrade:");
     finding.advice(advice).plan(steps)
 }

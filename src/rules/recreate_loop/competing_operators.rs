@@ -1,5 +1,6 @@
 use crate::{
     release::{grouped, or_empty},
+    rule::ErrorText,
     rules::prelude::*,
 };
 
@@ -7,11 +8,12 @@ pub(crate) static RULE: Rule = Rule {
     id: "competing-operators",
     policy: Policy::RecreateLoop,
     summary: "Two prometheus-operators manage the same resources",
-    explanation: "Each operator rewrites the StatefulSet to its own liking, so the pods are replaced over and over. The \
-        second operator is often a stray release, or one that came with the platform.",
+    explanation: "Each operator rewrites the StatefulSet with its own defaults, so the pods are replaced over and \
+        over. The second operator is often a stray release, or one that came with the platform.",
     remedy: "Remove one, or keep them apart with `--namespaces`, `--deny-namespaces` or `--controller-id`.",
     leaves_alone: "Operators with different controller ids or instance selectors, with no namespace in common, scaled to 0, \
         or whose scope comes from an environment variable.",
+    errors: &[ErrorText::OPERATOR_RECREATES.sometimes()],
     severity: Some(Severity::Error),
     watches: &[Watch::manifests(Kind::Deployment)],
     reads: &[Kind::Deployment],
@@ -34,14 +36,18 @@ pub(crate) fn check(change: &Change, cx: Context) {
         let other = deployments.get(**position).filter(|other| other.id() != object.id());
         other.and_then(Operator::of).is_some_and(|other| operator.competes_with(&other))
     };
-    let rivals =
-        operator.rival_scopes().into_iter().filter_map(|scope| or_empty(by_scope.get(&scope)).iter().find(competes));
-    let Some(rival) = rivals.min().map(|position| &deployments[*position]) else { return };
+    let competitors = operator
+        .competing_scopes()
+        .into_iter()
+        .filter_map(|scope| or_empty(by_scope.get(&scope)).iter().find(competes));
+    let Some(competitor) = competitors.min().map(|position| &deployments[*position]) else { return };
 
     let message = format!(
-        "{object} and {rival} are both prometheus-operator and watch the same namespaces, so they will keep replacing each other's pods"
+        "{object} and {competitor} are both prometheus-operator and watch the same namespaces, so they will keep \
+         replacing each other's pods"
     );
-    let finding = cx.finding(object, "metadata.name", message).related(rival, "metadata.name", "the other operator");
+    let finding =
+        cx.finding(object, "metadata.name", message).related(competitor, "metadata.name", "the other operator");
     cx.report(
         finding.advice("Remove one, or keep them apart with --namespaces, --deny-namespaces or --controller-id."),
     );
@@ -99,15 +105,15 @@ impl<'a> Operator<'a> {
         }
     }
 
-    /// What it is found under.
+    /// Its keys in the index of operators.
     fn scopes(&self) -> Vec<Scope> {
         let listed = self.namespaces();
         let namespaces = if listed.is_empty() { vec![""] } else { listed };
         self.scopes_of(&[Some(self.flag(SELECTOR)), None], namespaces.into_iter().map(Some).chain([None]))
     }
 
-    /// What those that may compete with it are found under.
-    fn rival_scopes(&self) -> Vec<Scope> {
+    /// The keys of the operators that may compete with it.
+    fn competing_scopes(&self) -> Vec<Scope> {
         let (selector, listed) = (self.flag(SELECTOR), self.namespaces());
         let selectors = if selector.is_empty() { &[None][..] } else { &[Some(selector), Some("")] };
         let unbounded = if listed.is_empty() { None } else { Some("") };

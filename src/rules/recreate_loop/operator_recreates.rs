@@ -1,19 +1,21 @@
 use crate::{
     Quantity,
     model::{ClaimSeries, PROMETHEUS_TEMPLATE, diff, normal},
+    rule::ErrorText,
     rules::prelude::*,
 };
 
 pub(crate) static RULE: Rule = Rule {
     id: "operator-recreates",
     policy: Policy::RecreateLoop,
-    summary: "A prometheus-operator resource changes its claim template, so every pod is deleted",
-    explanation: "The operator cannot update its StatefulSet's claim template, so it deletes the set with all its pods at \
-        once and creates a new one. The existing claims keep their old size and class, while the resource and any GitOps \
-        tool report success.",
-    remedy: "Grow each claim with the printed commands. To keep the pods running, set `paused: true` in the same change, \
+    summary: "A prometheus-operator resource changes its volume claim template, so every pod is deleted",
+    explanation: "The operator cannot update its StatefulSet's volume claim template, which is immutable, so it \
+        deletes the StatefulSet with all its pods at once and creates a new one. The existing PVCs keep their old size \
+        and StorageClass, while the resource and any GitOps tool report success.",
+    remedy: "Grow each PVC with the printed commands. To keep the pods running, set `paused: true` in the same change, \
         delete the StatefulSet with `--cascade=orphan`, and then unpause.",
     leaves_alone: "Templates that are equal after defaulting, and paused resources.",
+    errors: &[ErrorText::OPERATOR_RECREATES],
     action: Some(Action::Warn),
     severity: Some(Severity::Warning),
     watches: &[
@@ -36,7 +38,8 @@ pub(crate) fn check(change: &Change, cx: Context) {
     let edits = diff::between(&template(old), &template(new), &Field::at(PROMETHEUS_TEMPLATE));
     let Some(first) = edits.first() else { return };
     let message = format!(
-        "{new} changes its claim template, so the operator will delete all its pods at once, and existing claims will keep their size and class"
+        "{new} changes its volume claim template, so the operator will delete all its pods at once, and existing PVCs \
+         will keep their size and StorageClass"
     );
     let finding =
         cx.finding(new, first.field.clone(), message).label("the operator recreates its StatefulSet for this");
@@ -50,7 +53,7 @@ pub(crate) fn check(change: &Change, cx: Context) {
     let more = if claims.len() > MOST_COMMANDS { ", beginning with these" } else { "" };
     let grow = |claim: &String| FixStep::new(Kind::Claim, new.namespace(), claim, FixAction::GrowClaim(grown));
     let steps = claims.iter().take(MOST_COMMANDS).map(grow);
-    cx.report(finding.advice(format!("{pause} Grow each claim yourself{more}:")).plan(steps));
+    cx.report(finding.advice(format!("{pause} Grow each PVC yourself{more}:")).plan(steps));
 }
 
 /// The operator fills in ReadWriteOnce, and ignores the status.

@@ -1,21 +1,28 @@
-use std::collections::BTreeSet;
+use std::{
+    collections::BTreeSet,
+    time::{Duration, SystemTime},
+};
 
-use std::time::{Duration, SystemTime};
-
-use crate::rules::prelude::*;
+use crate::{rule::ErrorText, rules::prelude::*};
 
 pub(crate) static RULE: Rule = Rule {
     id: "recreate-loop",
     policy: Policy::RecreateLoop,
     summary: "An operator deletes and recreates its StatefulSet faster than its pods can start",
-    explanation: "An operator whose update is refused, or that fights a second operator, may delete its StatefulSet and \
-        create it again without end. Each set leaves Events that outlive it. When they show that this set is at least the \
-        fourth of its name in the two minutes up to its creation, its deletion is denied, so that it stays and its pods \
-        start. The brake lets go when the Events expire, after an hour by default. Both numbers are under `recreateLoop` \
-        in the settings.\n\nThis is the one rule that denies a controller.",
+    explanation: "An operator whose update is refused, or that fights a second operator, may delete its StatefulSet \
+        and create it again without end. Each StatefulSet leaves Events that outlive it. When they show that this one \
+        is at least the fourth of its name in the two minutes up to its creation, its deletion is denied, so that it \
+        stays and its pods start. The denials end when the Events expire, after an hour by default. Both numbers are \
+        under `recreateLoop` in the settings.\n\n\
+        This is the one rule that denies a controller.",
     remedy: "Read the operator's log for the update that it cannot make, and look for a second operator with \
-        `statewarden scan`. A person may still delete the set.",
+        `statewarden scan`. A person may still delete the StatefulSet.",
     leaves_alone: "Slower recreations, deletions by people, `--cascade=orphan`, the garbage collector and namespace deletion.",
+    errors: &[
+        ErrorText::OPERATOR_RECREATES,
+        ErrorText::new("older prometheus-operator", "resolving illegal update of Prometheus StatefulSet"),
+        ErrorText::new("older prometheus-operator", "resolving illegal update of Alertmanager StatefulSet"),
+    ],
     action: Some(Action::Deny),
     severity: Some(Severity::Error),
     // CREATE is how an audit replays a stored set.
@@ -37,7 +44,7 @@ pub(crate) fn check(change: &Change, cx: Context) {
         return;
     }
     let limits = &cx.settings().recreate_loop;
-    let Some(count) = incarnations(set, Duration::from_secs(limits.window_seconds.into()), cx) else { return };
+    let Some(count) = times_created(set, Duration::from_secs(limits.window_seconds.into()), cx) else { return };
     if count < limits.count as usize {
         return;
     }
@@ -46,13 +53,14 @@ pub(crate) fn check(change: &Change, cx: Context) {
     let message = format!(
         "{set} is in a loop: its operator created it {count} times within {window} seconds, too fast for its pods to start"
     );
-    let advice = "Read the operator's log for the update that it cannot make, and check for a second operator. A person may still delete the set.";
+    let advice = "Read the operator's log for the update that it cannot make, and check for a second operator. A person may \
+         still delete the StatefulSet.";
     cx.report(cx.finding(set, "metadata.ownerReferences", message).advice(advice));
 }
 
 /// How many sets of this name, this one included, left Events in the window up to its creation. Requests carry no time,
 /// so the set's own creation is the clock.
-fn incarnations(set: &Object, window: Duration, cx: Context) -> Option<usize> {
+fn times_created(set: &Object, window: Duration, cx: Context) -> Option<usize> {
     let created = set.created()?;
     let is_in_window = |time: SystemTime| created.duration_since(time).is_ok_and(|age| age <= window);
     let events = cx.list(Kind::Event, Some(set.namespace()))?;

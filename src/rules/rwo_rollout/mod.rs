@@ -12,7 +12,7 @@ use super::prelude::*;
 use crate::{finding::Evidence, model::Surge};
 
 /// A workload that starts a new pod beside its one old pod. With more replicas no strategy helps, and `rwo-replicas`
-/// speaks instead.
+/// reports it instead.
 fn single_surging_pod(change: &Change, cx: Context) -> Option<(Object, Surge)> {
     let workload = change.workload().filter(|workload| workload.replicas() <= 1)?;
     let surge = Surge::of(workload.object)?;
@@ -24,8 +24,9 @@ fn with_template(object: &Object, cx: Context) -> Option<Object> {
     let reference = object.at("spec.workloadRef");
     let Some(name) = reference["name"].text() else { return Some(object.clone()) };
     if reference["kind"] != Kind::Deployment.name() {
-        let message =
-            format!("{object} could not be checked, as it takes its pod template from another kind than a Deployment");
+        let message = format!(
+            "{object} could not be checked, as it takes its pod template from something other than a Deployment"
+        );
         let finding = cx.finding(object, "spec.workloadRef.kind", message).with_evidence(Evidence::Unchecked);
         cx.report(finding.advice("Put the template in the Rollout, or in a Deployment."));
         return None;

@@ -1,22 +1,25 @@
 use super::with_template;
 use crate::{
-    inspect::{Disk, worst_disk},
+    inspect::{RwoMount, worst_rwo_mount},
     model::group_of,
+    rule::ErrorText,
     rules::prelude::*,
 };
 
 pub(crate) static RULE: Rule = Rule {
     id: "rwo-replicas",
     policy: Policy::RwoRollout,
-    summary: "Several pods of one workload share a claim that only one node can use",
-    explanation: "Pods that land on another node than the first cannot attach a ReadWriteOnce volume, and never start. No \
-        rollout strategy helps. The rule covers Deployments, Argo Rollouts, StatefulSets with a fixed `claimName`, DaemonSets, \
-        `kubectl scale`, and autoscalers whose `maxReplicas` is above 1. It denies only on evidence that the volume attaches.",
-    remedy: "Run one replica, give each pod a claim of its own through a StatefulSet's `volumeClaimTemplates`, or move to \
-        a ReadWriteMany claim.",
-    leaves_alone: "Claim templates, shared claims, and a claim that no container mounts. Pods that are pinned to one node \
-        or follow a single pod by affinity, and volumes that do not attach, \
-        only get a warning, since the pods start but all write to the same files.",
+    summary: "Several pods of one workload share a PVC that only one node can use",
+    explanation: "Pods that land on a different node from the first cannot attach a ReadWriteOnce volume, and never \
+        start. No rollout strategy helps. The rule covers Deployments, Argo Rollouts, StatefulSets with a fixed \
+        `claimName`, DaemonSets, `kubectl scale`, and autoscalers whose `maxReplicas` is above 1. It denies only on \
+        evidence that the volume attaches.",
+    remedy: "Run one replica, give each pod a PVC of its own through a StatefulSet's `volumeClaimTemplates`, or move \
+        to a ReadWriteMany PVC.",
+    leaves_alone: "Volume claim templates, ReadWriteMany and ReadOnlyMany PVCs, and a PVC that no container mounts. It \
+        only warns if the pods are pinned to one node or follow a single pod by affinity, or if the volume does not \
+        attach: the pods then start, but all write to the same files.",
+    errors: &[ErrorText::MULTI_ATTACH.sometimes(), ErrorText::ONE_POD_ONLY.sometimes()],
     action: Some(Action::Deny),
     severity: Some(Severity::Error),
     watches: &[
@@ -44,7 +47,7 @@ pub(crate) static RULE: Rule = Rule {
 };
 
 const ALTERNATIVES: &str =
-    "give each pod its own claim with a StatefulSet's volumeClaimTemplates, or use a ReadWriteMany claim";
+    "give each pod its own PVC with a StatefulSet's volumeClaimTemplates, or use a ReadWriteMany PVC";
 
 pub(crate) fn check(change: &Change, cx: Context) {
     match (change.after(), change.workload()) {
@@ -61,24 +64,24 @@ fn check_replicas(workload: Workload, change: &Change, cx: Context) {
         return;
     }
     let whole = with_template(workload.object, cx);
-    let Some(disk) = whole.as_ref().and_then(|whole| shared_disk(whole, cx)) else { return };
-    let message = format!("{} runs {replicas} replicas, {}", workload.object, consequence(&disk));
+    let Some(rwo) = whole.as_ref().and_then(|whole| shared_mount(whole, cx)) else { return };
+    let message = format!("{} runs {replicas} replicas, {}", workload.object, consequence(&rwo));
     let finding = cx
         .finding(workload.object, "spec.replicas", message)
-        .label(format!("{replicas} pods mount the claim"))
+        .label(format!("{replicas} pods mount the PVC"))
         .advice(format!("Run 1 replica, {ALTERNATIVES}."));
-    cx.report(graded(finding, &disk).magnitude(replicas).set_off_if(change.starts_rollout()));
+    cx.report(graded(finding, &rwo).magnitude(replicas).set_off_if(change.starts_rollout()));
 }
 
 fn check_daemon_set(workload: Workload, cx: Context) {
     if workload.placement().is_pinned() || cx.settings().single_node {
         return;
     }
-    let Some(disk) = worst_disk(workload, false, cx) else { return };
-    let message = format!("{} runs a pod on every node, {}", workload.object, consequence(&disk));
+    let Some(rwo) = worst_rwo_mount(workload, false, cx) else { return };
+    let message = format!("{} runs a pod on every node, {}", workload.object, consequence(&rwo));
     let finding =
-        cx.finding(workload.object, workload.mount_field(disk.mount), message).label("every node's pod mounts this");
-    cx.report(graded(finding, &disk).advice("Use a hostPath or ephemeral volume, or a ReadWriteMany claim."));
+        cx.finding(workload.object, workload.mount_field(rwo.mount), message).label("every node's pod mounts this");
+    cx.report(graded(finding, &rwo).advice("Use a hostPath or ephemeral volume, or a ReadWriteMany PVC."));
 }
 
 fn check_autoscaler(autoscaler: &Object, cx: Context) {
@@ -92,16 +95,16 @@ fn check_autoscaler(autoscaler: &Object, cx: Context) {
         return;
     }
     let whole = with_template(&target, cx);
-    let Some(disk) = whole.as_ref().and_then(|whole| shared_disk(whole, cx)) else { return };
-    let message = format!("{autoscaler} can scale {kind} {name} to {replicas} replicas, {}", consequence(&disk));
+    let Some(rwo) = whole.as_ref().and_then(|whole| shared_mount(whole, cx)) else { return };
+    let message = format!("{autoscaler} can scale {kind} {name} to {replicas} replicas, {}", consequence(&rwo));
     let finding =
-        cx.finding(autoscaler, "spec.maxReplicas", message).label(format!("up to {replicas} pods mount the claim"));
-    cx.report(graded(finding, &disk).magnitude(replicas).advice(format!("Set maxReplicas to 1, {ALTERNATIVES}.")));
+        cx.finding(autoscaler, "spec.maxReplicas", message).label(format!("up to {replicas} pods mount the PVC"));
+    cx.report(graded(finding, &rwo).magnitude(replicas).advice(format!("Set maxReplicas to 1, {ALTERNATIVES}.")));
 }
 
-fn shared_disk<'a>(object: &'a Object, cx: Context) -> Option<Disk<'a>> {
+fn shared_mount<'a>(object: &'a Object, cx: Context) -> Option<RwoMount<'a>> {
     let workload = Workload::of(object)?;
-    worst_disk(workload, workload.placement().is_pinned(), cx)
+    worst_rwo_mount(workload, workload.placement().is_pinned(), cx)
 }
 
 fn scale_target(autoscaler: &Object) -> Option<(Kind, &str)> {
@@ -110,11 +113,11 @@ fn scale_target(autoscaler: &Object) -> Option<(Kind, &str)> {
     [Kind::Deployment, Kind::StatefulSet, Kind::Rollout].contains(&kind).then_some((kind, reference["name"].text()?))
 }
 
-fn consequence(disk: &Disk) -> String {
-    let outcome = if disk.blocks() { "some pods will never start" } else { "all the pods will use the same files" };
-    format!("but {}: {outcome}", disk.limit())
+fn consequence(rwo: &RwoMount) -> String {
+    let outcome = if rwo.blocks() { "some pods will never start" } else { "all the pods will use the same files" };
+    format!("but {}: {outcome}", rwo.restriction())
 }
 
-fn graded(finding: Finding, disk: &Disk) -> Finding {
-    if disk.blocks() { disk.cite_in(finding) } else { disk.cite_in(finding).advisory() }
+fn graded(finding: Finding, rwo: &RwoMount) -> Finding {
+    if rwo.blocks() { rwo.cite_in(finding) } else { rwo.cite_in(finding).advisory() }
 }

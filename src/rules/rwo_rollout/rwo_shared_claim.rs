@@ -1,21 +1,24 @@
 use super::sharing::Sharing;
 use crate::{
     deployer::{Deployers, Hook, Occasion, Stage},
-    inspect::Disk,
+    inspect::RwoMount,
     model::Mount,
+    rule::ErrorText,
     rules::prelude::*,
 };
 
 pub(crate) static RULE: Rule = Rule {
     id: "rwo-shared-claim",
     policy: Policy::RwoRollout,
-    summary: "Two workloads mount one claim that only one node can use",
-    explanation: "Whichever pod lands on another node than the first cannot attach the volume. A backup CronJob that \
-        shares its application's claim is the usual case: it works while both happen to share a node, and then its pods \
-        pile up and no backup runs.",
-    remedy: "Give one workload a required pod affinity to the other on `kubernetes.io/hostname`, or use a ReadWriteMany claim.",
+    summary: "Two workloads mount one PVC that only one node can use",
+    explanation: "Whichever pod lands on a different node from the first cannot attach the volume. A backup CronJob \
+        that shares its application's PVC is the usual case: it works while both happen to share a node, and then its \
+        pods pile up and no backup runs.",
+    remedy: "Give one workload a required pod affinity to the other on `kubernetes.io/hostname`, or use a \
+        ReadWriteMany PVC.",
     leaves_alone: "Workloads that are tied to the same node, hooks that run one after the other, finished Jobs, workloads \
         scaled to 0, and volumes that do not attach.",
+    errors: &[ErrorText::MULTI_ATTACH.sometimes(), ErrorText::ONE_POD_ONLY.sometimes()],
     severity: Some(Severity::Warning),
     watches: &[
         Watch::manifests(Kind::Deployment),
@@ -40,21 +43,23 @@ pub(crate) fn check(change: &Change, cx: Context) {
         let users = Some(cx.release().users_of(object.namespace(), mount.claim)).filter(|users| users.len() > 1)?;
         Some(cx.release().memo("sharing", &[object.namespace(), mount.claim].join("/"), || Sharing::new(users)))
     };
-    let is_rival = |other: &Object| !take_turns(object, other, change.deployers);
+    let runs_alongside = |other: &Object| !take_turns(object, other, change.deployers);
     let is_pinned = |mount: Mount| {
-        let sharing = sharing(mount).filter(|sharing| sharing.before(object).any(is_rival))?;
-        Some(sharing.partners_before(object).any(is_rival))
+        let sharing = sharing(mount).filter(|sharing| sharing.before(object).any(runs_alongside))?;
+        Some(sharing.partners_before(object).any(runs_alongside))
     };
-    for disk in Disk::all_of(workload, is_pinned, cx).filter(Disk::blocks) {
-        let Some(sharing) = sharing(disk.mount) else { continue };
-        let Some(rival) = sharing.before(object).find(|other| is_rival(other)) else { continue };
-        let message =
-            format!("{object} may never start while {rival} runs: both mount one claim, but {}", disk.limit());
+    for rwo in RwoMount::all_of(workload, is_pinned, cx).filter(RwoMount::blocks) {
+        let Some(sharing) = sharing(rwo.mount) else { continue };
+        let Some(other_user) = sharing.before(object).find(|other| runs_alongside(other)) else { continue };
+        let message = format!(
+            "{object} may never start while {other_user} runs: both mount the same volume, but {}",
+            rwo.restriction()
+        );
         let finding =
-            cx.finding(object, workload.mount_field(disk.mount), message).label(format!("{rival} mounts this too"));
+            cx.finding(object, workload.mount_field(rwo.mount), message).label(format!("{other_user} mounts this too"));
         let advice =
-            "Give one a required podAffinity to the other on kubernetes.io/hostname, or use a ReadWriteMany claim.";
-        cx.report(disk.cite_in(finding).key(disk.mount.claim).advice(advice));
+            "Give one a required podAffinity to the other on kubernetes.io/hostname, or use a ReadWriteMany PVC.";
+        cx.report(rwo.cite_in(finding).key(rwo.mount.claim).advice(advice));
     }
 }
 

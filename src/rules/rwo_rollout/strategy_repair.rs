@@ -4,7 +4,7 @@ use crate::{
     Applier, Deployer,
     change::Origin,
     finding::Repair,
-    inspect::Disk,
+    inspect::RwoMount,
     model::{RollingUpdate, ownership},
     rules::prelude::*,
     settings::RolloutFix,
@@ -16,8 +16,8 @@ const NO_SURGE: &str = "rwo-rollout-deadlock=noSurge";
 
 pub(in crate::rules) fn advice(change: &Change) -> &'static str {
     if change.is_of(Kind::Rollout) {
-        return "Set `strategy: {canary: {maxSurge: 0, maxUnavailable: 1}}`, without trafficRouting or experiments, so that \
-                the old pod goes first. Two versions side by side need a ReadWriteMany claim.";
+        return "Set `strategy: {canary: {maxSurge: 0, maxUnavailable: 1}}`, without trafficRouting or experiments, so \
+             that the old pod stops first. Two versions side by side need a ReadWriteMany PVC.";
     }
     let is_client_side = match &change.origin {
         Origin::Manifest { applier, .. } => *applier == Applier::Client,
@@ -51,7 +51,7 @@ pub(super) fn manifest_edits(change: &Change, cx: Context) -> Vec<Edit> {
     }
 }
 
-pub(super) fn repair(deployment: &Object, disk: &Disk, cx: Context) -> Repair {
+pub(super) fn repair(deployment: &Object, rwo: &RwoMount, cx: Context) -> Repair {
     let fix = cx.settings().rollout_fix;
     let (record, strategy) = match fix {
         RolloutFix::Recreate => (RECREATE, "Recreate"),
@@ -61,7 +61,7 @@ pub(super) fn repair(deployment: &Object, disk: &Disk, cx: Context) -> Repair {
     edits.push(Edit::Set(record_field(), record.into()));
     let announcement = format!(
         "{deployment} would hang on a rollout, as {}, so its strategy was set to {strategy}. Set that in its manifest too.",
-        disk.limit()
+        rwo.restriction()
     );
     Repair { edits, announcement }
 }
@@ -73,7 +73,10 @@ pub(crate) fn undo(change: &Change, cx: Context) {
 }
 
 fn reversal(change: &Change, cx: Context) -> Option<Repair> {
-    let deployment = change.workload().filter(|_| change.is_of(Kind::Deployment))?;
+    if !change.is_of(Kind::Deployment) {
+        return None;
+    }
+    let deployment = change.workload()?;
     let object = deployment.object;
     let is_recreate = match object.annotation(RECORD).text()? {
         RECREATE => true,
@@ -88,7 +91,7 @@ fn reversal(change: &Change, cx: Context) -> Option<Repair> {
         return None;
     }
 
-    let mut edits = vec![forget(object)];
+    let mut edits = vec![remove_record(object)];
     if !is_in_place || is_written(repaired_field, change) {
         let announcement = format!("{object} now sets its own strategy, so the annotation {RECORD} was removed.");
         return Some(Repair { edits, announcement });
@@ -96,8 +99,9 @@ fn reversal(change: &Change, cx: Context) -> Option<Repair> {
     // Helm's patch has only what differs from the live object, so a chart that has since agreed leaves no trace.
     if !sets_numbers && !change.has_manifest() && is_patched_by_helm(object) {
         let announcement = format!(
-            "{object} no longer mounts a single-node claim, so the annotation {RECORD} was removed. Its strategy stays, \
-             as its chart may set it: write `type: RollingUpdate` and its numbers there to go back."
+            "{object} no longer mounts a ReadWriteOnce PVC, so the annotation {RECORD} was removed. Its strategy \
+             stays, as its chart may set it: write `type: RollingUpdate`, maxSurge and maxUnavailable there to go \
+             back."
         );
         return Some(Repair { edits, announcement });
     }
@@ -108,7 +112,7 @@ fn reversal(change: &Change, cx: Context) -> Option<Repair> {
             RollingUpdate::default_for(object).to_json().to_value(),
         ));
     }
-    let reason = if sets_numbers { "now sets rollingUpdate" } else { "no longer mounts a single-node claim" };
+    let reason = if sets_numbers { "now sets rollingUpdate" } else { "no longer mounts a ReadWriteOnce PVC" };
     Some(Repair {
         edits,
         announcement: format!("{object} {reason}, so the earlier change to its strategy was undone."),
@@ -148,7 +152,7 @@ fn record_field() -> Field {
     Field::at("metadata.annotations").key(RECORD)
 }
 
-fn forget(deployment: &Object) -> Edit {
+fn remove_record(deployment: &Object) -> Edit {
     let is_only_annotation = deployment.at("metadata.annotations").entries().count() == 1;
     Edit::Remove(if is_only_annotation { Field::at("metadata.annotations") } else { record_field() })
 }

@@ -9,7 +9,7 @@ upgrades:
   - name: a volume that serves another claim
     scan: [*lost, &moved [volume, {spec.claimRef: {namespace: shop, name: other}}], deployment]
     expect: error
-    says: [belongs to claim shop/other]
+    says: [belongs to PVC shop/other]
 
   - name: what a migration leaves until it is resumed
     scan: [*lost, *moved]

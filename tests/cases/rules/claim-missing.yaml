@@ -4,7 +4,7 @@ upgrades:
   - name: a Deployment and its pod
     scan: [deployment, [deployed-pod, pending]]
     expect: error
-    says: [Deployment shop/web mounts claim "data", a new one starts empty]
+    says: [Deployment shop/web mounts PVC "data", a new one starts empty]
 
   - name: a claim whose volume was retained
     scan: [set-with-fixed-claim, [volume, released, retained]]

@@ -181,7 +181,7 @@ upgrades:
     render: [other-claim, [recreating, mounts-logs]]
     cluster: *retained
     expect: error
-    says: ['will start on the empty claim "logs"']
+    says: ['will start on the empty PVC "logs"']
 
   - name: Argo CD's force is added
     old: claim

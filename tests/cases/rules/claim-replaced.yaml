@@ -6,7 +6,7 @@ upgrades:
     render: &after [other-claim, [recreating, mounts-logs]]
     settings: &helm {deployer: helm}
     expect: error
-    says: ['will find /data empty: it mounts the new claim "logs" there, and its data is in "data"']
+    says: ['will find /data empty: it mounts the new PVC "logs" there, and its data is in "data"']
 
   - name: claim-removed has said so already
     deployed: [claim, recreating]
@@ -74,7 +74,7 @@ upgrades:
     render: [set]
     settings: *helm
     expect: error
-    says: ['the new claim "data-db-0"']
+    says: ['the new PVC "data-db-0"']
 
   - name: and the other way round
     deployed: [set]

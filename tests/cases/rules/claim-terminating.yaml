@@ -105,13 +105,13 @@ upgrades:
   - name: a scan finds one that a pod holds
     scan: [[bound-claim, terminating], volume, pod, recreating]
     expect: error
-    says: [(10Gi) has been terminating for 55 minutes, pod web-1, its data goes with it, patch pv pv-1]
+    says: [(10Gi) has been Terminating for 55 minutes, pod web-1, along with its data, patch pv pv-1]
 
   - name: a scan finds one that a finalizer holds
     scan: [[bound-claim, terminating, {metadata.finalizers: [example.com/backup]}], [volume, retained]]
     expect: error
     says: [finalizer example.com/backup]
-    never: [its data goes]
+    never: [along with its data]
 
   - name: a scan passes one that is going with its pod
     scan:

@@ -9,7 +9,7 @@ upgrades:
       - [bound-claim, fresh, {metadata.name: data-store-0}]
       - [pod, {spec.volumes.0.persistentVolumeClaim.claimName: data-store-0}]
     expect: warning
-    says: [data-db-0 (10Gi), newer claim "data-store-0", deletes its data for good]
+    says: [data-db-0 (10Gi), newer PVC "data-store-0", deletes its data for good]
 
   - name: a newer claim of another component
     scan:
@@ -17,13 +17,13 @@ upgrades:
       - [bound-claim, fresh, {metadata: {name: data-store-0, labels: {app.kubernetes.io/component: replica}}}]
       - [pod, {spec.volumes.0.persistentVolumeClaim.claimName: data-store-0}]
     expect: warning
-    never: [newer claim]
+    never: [newer PVC]
 
   - name: a claim on a retained volume
     scan: [bound-claim, [volume, retained]]
     expect: warning
     says: [leaves its data on a Released volume]
-    never: [newer claim]
+    never: [newer PVC]
 
   - name: a claim that only a finished Job has used
     scan:
@@ -31,7 +31,7 @@ upgrades:
       - [job, {status.conditions: [{type: Complete, status: "True"}]}]
       - [pod, {status.phase: Succeeded}]
     expect: warning
-    never: [newer claim]
+    never: [newer PVC]
 
   - name: a scaled-down replica's
     scan: [set, db-0, db-1, db-2]

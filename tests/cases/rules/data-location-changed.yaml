@@ -11,7 +11,7 @@ requests:
     old: set
     new: in-subfolder
     expect: warn
-    says: ['will see folder "db" of claim "data-db-0" at /data']
+    says: ['will see folder "db" of PVC "data-db-0" at /data']
 
   - name: the same place
     old: [postgres, {app.env: [{name: PGDATA, value: /var/lib/postgresql/data/db}]}]

@@ -19,7 +19,7 @@ requests:
     old: [recreating, protected]
     new: on-scratch
     expect: deny
-    says: ['scratch volume "data"']
+    says: ['temporary volume "data"']
 
   - name: a doubt is never denied
     new:
@@ -48,12 +48,12 @@ upgrades:
   - name: a claim beside the data directory
     new: [mysql, {app.volumeMounts.0.mountPath: /data}]
     expect: error
-    says: ["Mount the claim at /var/lib/mysql."]
+    says: ["Mount the PVC at /var/lib/mysql."]
 
   - name: PostgreSQL 18 on the mount of 17
     new: [postgres, {app.image: "postgres:18.1"}]
     expect: error
-    says: ["Mount the claim at /var/lib/postgresql."]
+    says: ["Mount the PVC at /var/lib/postgresql."]
 
   - name: which a failing step says itself
     old: postgres
@@ -113,7 +113,7 @@ upgrades:
   - name: another publisher's image
     new: [engine, {app.image: "linuxserver/mariadb:10.11.8"}, {app.volumeMounts.0.mountPath: /config}]
     expect: note
-    says: ["setting engines"]
+    says: ["setting `engines`"]
 
   - name: Bitnami's Redis chart
     new: [engine, {app.image: "bitnami/redis:7.2.5"}, {app.command: [sh, -c, run.sh]}]
@@ -163,7 +163,7 @@ upgrades:
     old: recreating
     new: on-scratch
     expect: error
-    says: ['/data was on claim "data"']
+    says: ['/data was on PVC "data"']
 
   - name: or on nothing
     old: recreating
@@ -195,7 +195,7 @@ upgrades:
     old: [engine, {app.image: "vaultwarden/server:1.32.0"}, on-scratch, unmounted]
     new: {spec.template.metadata.annotations.checksum: two}
     expect: warning
-    says: ["no claim holds /data"]
+    says: ["no PVC holds /data"]
 
   - name: or left running
     old: [engine, {app.image: "vaultwarden/server:1.32.0"}, on-scratch, unmounted]

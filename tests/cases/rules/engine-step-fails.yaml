@@ -21,7 +21,7 @@ requests:
     new: to-17
     cluster: [claim]
     expect: deny
-    says: ['claim "data"']
+    says: ['PVC "data"']
 
   - name: a DaemonSet
     old:
@@ -137,7 +137,7 @@ requests:
     old: [postgres, ready]
     new: {app.image: "postgres:18.1", app.volumeMounts.0.mountPath: /var/lib/postgresql}
     expect: deny
-    says: ["which is another place in that claim"]
+    says: ["which is another place in that PVC"]
 
   - name: a wall within one series
     old: [minio, ready, {app.image: "minio/minio:RELEASE.2022-05-26T05-48-41Z"}]
@@ -160,7 +160,7 @@ upgrades:
     old: [postgres]
     new: {app.image: "postgres:18.1"}
     expect: error
-    says: ["looks for it in /var/lib/postgresql/18/docker, which is on no claim", "in 18+"]
+    says: ["looks for it in /var/lib/postgresql/18/docker, which is not on a PVC", "in 18+"]
 
   - name: a major version that the table does not know
     old: [postgres, {app.image: "postgres:21.1"}, {app.env: [{name: PGDATA, value: /var/lib/postgresql/data}]}]

@@ -40,7 +40,7 @@ upgrades:
     old: [postgres, {app.image: "postgres:17.2"}]
     new: {app.image: "postgres:16.4"}
     expect: warning
-    says: ['cannot open the data in claim "data-db-0" if PostgreSQL 17.2 has run on it']
+    says: ['cannot open the data in PVC "data-db-0" if PostgreSQL 17.2 has run on it']
 
   - name: a step down that may start
     old: [mysql, {app.image: "mariadb:11.4.3"}]

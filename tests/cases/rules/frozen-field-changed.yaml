@@ -8,12 +8,12 @@ requests:
     expect: deny
     says:
       - 'spec.volumeClaimTemplates[0].spec.resources.requests.storage from "10Gi" to "20Gi"'
-      - grow each claim
+      - grow each PVC
       - |-
         kubectl -n shop patch pvc data-db-0 --type=merge -p '{"spec":{"resources":{"requests":{"storage":"20Gi"}}}}'
           kubectl -n shop patch pvc data-db-1 --type=merge -p '{"spec":{"resources":{"requests":{"storage":"20Gi"}}}}'
           kubectl -n shop delete statefulset db --cascade=orphan
-    never: [data-db-2, not enough, scaled-down, replicas]
+    never: [data-db-2, not enough, keep their spec, relabel them, scaled-down, replicas]
 
   - name: ordinals start elsewhere
     old:
@@ -92,7 +92,7 @@ requests:
     new:
       spec.volumeClaimTemplates.0.metadata.name: db
     expect: deny
-    says: ['from ["data"] to ["db"]', empty claims]
+    says: ['from ["data"] to ["db"]', empty PVCs]
     never: [kubectl]
 
   - name: another class
@@ -100,7 +100,7 @@ requests:
     new:
       spec.volumeClaimTemplates.0.spec.storageClassName: fast
     expect: deny
-    says: [they keep their spec, --cascade=orphan]
+    says: [Existing PVCs keep their spec, --cascade=orphan]
 
   - name: an empty class is not an absent one
     old:
@@ -139,7 +139,7 @@ requests:
       - spec.template.metadata.labels.tier: data
     new: new-selector
     expect: deny
-    never: [label pod, not enough]
+    never: [label pod, not enough, keep their spec, relabel them]
 
   - name: a selector with an expression
     old: set
@@ -559,14 +559,14 @@ upgrades:
       spec.serviceName: null
       spec.volumeClaimTemplates.0.spec.storageClassName: null
     expect: error
-    says: ["\nspec.serviceName from \"db\""]
+    says: ["\nspec.serviceName was \"db\""]
 
   - name: or else its label names the key
     old: set
     new:
       spec.volumeClaimTemplates.0.spec.storageClassName: null
     expect: error
-    says: [storageClassName storageClassName from]
+    says: [storageClassName storageClassName was]
 
   - name: it points at a second field
     old: set
@@ -574,7 +574,7 @@ upgrades:
       spec.serviceName: other
       spec.podManagementPolicy: Parallel
     expect: error
-    says: ["\nspec.podManagementPolicy from"]
+    says: ["\nspec.podManagementPolicy was"]
 
   - name: a field that is dropped goes back to its default
     old:

@@ -5,7 +5,7 @@ requests:
   - name: a running pod
     old: [hook-claim, bound]
     expect: deny
-    says: [pod web-1, Terminating, ordinary claim]
+    says: [pod web-1, Terminating, ordinary PVC]
 
   - name: a finished pod
     old: hook-claim

@@ -10,7 +10,7 @@ requests:
     expect: warn
     says:
       - every upgrade
-      - ordinary claim
+      - ordinary PVC
       - helm.sh/hook-
       - 'release-name="${RELEASE:?}"'
       - managed-by=Helm

@@ -51,7 +51,7 @@ upgrades:
     cluster: [[*hook, stored], [bound-claim, terminating]]
     client: true
     expect: error
-    says: [claim "data" is being deleted]
+    says: [PVC "data" is being deleted]
     never: [kubectl, Add before-hook-creation]
 
   - name: a ServiceAccount under Helm 3
@@ -91,7 +91,7 @@ upgrades:
     cluster: [[*claim, stored, bound]]
     client: true
     expect: error
-    says: [Make it an ordinary claim]
+    says: [Make it an ordinary PVC]
     never: [delete pvc, Add before-hook-creation]
 
   - name: a hook that nothing deletes, without a cluster

@@ -4,7 +4,7 @@ requests:
   - name: an operator's resource
     old: postgres-cluster
     expect: warn
-    says: ["deletes claim shop/db-*"]
+    says: ["deletes PVC shop/db-*"]
 
   - name: a protected one
     old: [postgres-cluster, protected]
@@ -25,7 +25,7 @@ requests:
   - name: a protected Namespace
     old: [namespace, protected]
     expect: deny
-    says: ["every claim in it"]
+    says: ["every PVC in it"]
 
   - name: one that is exempt
     old: [namespace, protected]
@@ -41,13 +41,13 @@ upgrades:
     deployed: [namespace, [claim, kept]]
     settings: {deployer: helm}
     expect: error
-    says: ["claim shop/data", "helm.sh/resource-policy: keep"]
+    says: ["PVC shop/data", "helm.sh/resource-policy: keep"]
 
   - name: and those of a StatefulSet outside the release
     deployed: [namespace]
     cluster: [set]
     expect: error
-    says: ["claim shop/data-db-0", "for Flux"]
+    says: ["PVC shop/data-db-0", "for Flux"]
 
   - name: one that is kept itself
     deployed: [[namespace, kept], claim]
@@ -79,7 +79,7 @@ upgrades:
     deployed: [postgres-cluster]
     cluster: [[claim, {metadata: {name: db-4, ownerReferences: [{kind: Cluster, name: db}]}}]]
     expect: error
-    says: ["claim shop/db-4"]
+    says: ["PVC shop/db-4"]
 
   - name: under kubectl
     deployed: [postgres-cluster]
@@ -148,7 +148,7 @@ upgrades:
     deployed: [cluster-definition]
     cluster: [postgres-cluster]
     expect: error
-    says: ["claim shop/db-*"]
+    says: ["PVC shop/db-*"]
 
   - name: a CRD without any
     deployed: [cluster-definition]

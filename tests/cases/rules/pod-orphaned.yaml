@@ -4,7 +4,7 @@ upgrades:
   - name: a set that never came back
     scan: [&orphan [db-pod, {metadata.ownerReferences: null}]]
     expect: warning
-    says: [outlived StatefulSet db, holds claim data-db-0]
+    says: [outlived StatefulSet db, holds PVC data-db-0]
 
   - name: a new set that does not select it
     scan: [*orphan, [set, new-selector]]
@@ -16,7 +16,7 @@ upgrades:
       - *orphan
       - [set, {spec.selector: {matchLabels: null, matchExpressions: [{key: app, operator: DoesNotExist}]}}]
     expect: error
-    says: [Its claims stay]
+    says: [Its PVCs stay]
 
   - name: a new set that is about to adopt it
     scan: [*orphan, set]

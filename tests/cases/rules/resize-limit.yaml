@@ -39,7 +39,7 @@ requests:
           disk:
             maxSize: 15Gi
     expect: deny
-    says: [15Gi that class "disk"]
+    says: [15Gi that StorageClass "disk"]
 
   - name: exactly that
     old: bound-claim
@@ -63,7 +63,7 @@ requests:
     new: [set, template-grown]
     settings: *limit
     expect: deny
-    says: [Claim template "data"]
+    says: [Volume claim template "data"]
 
   - name: through the default class
     new:

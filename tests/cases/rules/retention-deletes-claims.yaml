@@ -142,7 +142,7 @@ upgrades:
     new: template-grown
     settings: {deployer: flux}
     expect: error
-    says: [will lose all its claims]
+    says: [will lose all its PVCs]
 
   - name: by a deployer that is unknown
     old: [*deleting, forced-by-flux]

@@ -179,7 +179,7 @@ upgrades:
   - name: a scan finds a new pod crashing
     scan: [*mid-roll, db-pod, [second-db-pod, crashing, *updated]]
     expect: error
-    says: ["pod db-1 has not been ready for 1 minute: CrashLoopBackOff", mend or revert, delete pod db-1]
+    says: ["pod db-1 has not been ready for 1 minute: CrashLoopBackOff", fix or revert, delete pod db-1]
 
   - name: a scan finds a cure that has not arrived
     scan: [*mid-roll, [db-pod, crashing], second-db-pod]
@@ -204,7 +204,7 @@ upgrades:
       - &surge [deployed-pod, starting, {metadata.name: web-2, spec.nodeName: node-2}]
       - &refusal [warning, {involvedObject.uid: web-2, message: Multi-Attach error for volume "pv-1"}]
     expect: error
-    says: [pod web-2 cannot attach claim "data", web-1 holds on node node-1, '"type":"Recreate"']
+    says: [pod web-2 cannot attach PVC "data", web-1 holds on node node-1, '"type":"Recreate"']
 
   - name: a scan finds one whose Event has expired
     scan: [blue-green, bound-claim, deployed-pod, [*surge, {status.conditions.0.lastTransitionTime: null}]]
@@ -227,7 +227,7 @@ upgrades:
       - *surge
       - *refusal
     expect: error
-    says: [claim "logs" is being deleted]
+    says: [PVC "logs" is being deleted]
     never: [Recreate]
 
   - name: a scan passes one whose old pod is leaving

@@ -4,7 +4,7 @@ upgrades:
   - name: a retained volume
     scan: [&kept [volume, released, retained]]
     expect: warning
-    says: [pv-1 (10Gi) is Released, "claim shop/data, deleted 9 days ago", destroys the data]
+    says: [pv-1 (10Gi) is Released, "PVC shop/data, deleted 9 days ago", destroys the data]
 
   - name: a claim that was made again without it
     scan: [*kept, [bound-claim, {spec.volumeName: pv-2}]]

@@ -63,6 +63,18 @@ fn the_access_page_lists_the_default_role() {
     assert_eq!(listed, rules.iter().map(|rule| (text(&rule["resources"][0]), verbs(rule))).collect());
 }
 
+#[test]
+fn a_policys_page_says_which_of_its_rules_it_does_not_run() {
+    for policy in Policy::ALL {
+        let page = read(&format!("policies/{policy}/README.md"));
+        let (run, not_run) = page.split_once("## Related rules that it does not run").unwrap_or((&page, ""));
+        for rule in policy.rules() {
+            let row = format!("| [`{}`]", rule.id);
+            assert_eq!((run.contains(&row), not_run.contains(&row)), (rule.action.is_some(), rule.action.is_none()));
+        }
+    }
+}
+
 fn pages() -> Vec<PathBuf> {
     let mut pages: Vec<_> = Policy::ALL.iter().map(|policy| path(&format!("policies/{policy}/README.md"))).collect();
     for folder in ["docs", "docs/rules"] {

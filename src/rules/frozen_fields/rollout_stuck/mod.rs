@@ -9,6 +9,7 @@ use crate::{
     inspect::warning_against_stopping,
     missed_lookup::MissedLookup,
     model::{UpdateStrategy, ownership, series},
+    rule::ErrorText,
     rules::prelude::*,
 };
 
@@ -16,17 +17,28 @@ pub(crate) static RULE: Rule = Rule {
     id: "rollout-stuck",
     policy: Policy::FrozenFields,
     summary: "A rollout waits for ever for a pod that is not ready",
-    explanation: "Under `podManagementPolicy: OrderedReady`, the default, a StatefulSet replaces no pod while any of its \
-        pods is not ready. So the deploy that should cure a crashing pod, or the revert of a bad one, reports success and \
-        never reaches it. See [kubernetes#67250](https://github.com/kubernetes/kubernetes/issues/67250). The rule needs \
-        the pods: at admission it reads them for sets with claims, and in the CLI they come from `--live` or `--with`.\n\n\
-        [`scan`](../live.md#scan) reports an error for a StatefulSet, or any other workload with claims, that is stuck now: \
-        a pod keeps failing, has not been ready for `stuck.afterSeconds`, or waits for a volume that a pod on another \
-        node holds (Multi-Attach).",
-    remedy: "Apply the new template first, and then delete the pod that the finding names. Its claims stay, and it comes \
+    explanation: "Under `podManagementPolicy: OrderedReady`, the default, a StatefulSet replaces no pod while any of \
+        its pods is not ready. So the deploy that should fix a crashing pod, or the revert of a bad one, reports \
+        success and never reaches it. See [kubernetes#67250](https://github.com/kubernetes/kubernetes/issues/67250). \
+        The rule needs the pods: at admission it reads them for StatefulSets with PVCs, and in the CLI they come from \
+        `--live` or `--with`.\n\n\
+        [`scan`](../live.md#scan) reports an error for a StatefulSet, or any other workload with PVCs, that is stuck \
+        now: a pod keeps failing, has not been ready for `stuck.afterSeconds`, or waits for a volume that a pod on \
+        another node holds (Multi-Attach).",
+    remedy: "Apply the new template first, and then delete the pod that the finding names. Its PVCs stay, and it comes \
         back with that template.",
-    leaves_alone: "Parallel sets, `OnDelete`, and a roll that is making progress: a pod that is starting or stopping, with \
-        no sign of an error. In a scan, a pod whose claim is at fault is left to the finding about that claim.",
+    leaves_alone: "`podManagementPolicy: Parallel`, `OnDelete`, and a rollout that is making progress: a pod that is \
+        starting or stopping, with no sign of an error. In a scan, a pod whose PVC is at fault is left to the finding \
+        about that PVC.",
+    errors: &[
+        ErrorText::new("kubectl rollout status", "Waiting for … pods to be ready").sometimes(),
+        ErrorText::new("kubectl rollout status, Argo CD", "waiting for statefulset rolling update to complete")
+            .sometimes(),
+        ErrorText::new("Helm 4", "resource StatefulSet/… not ready").sometimes(),
+        ErrorText::PROGRESS_DEADLINE,
+        ErrorText::new("kube-controller-manager", r#"ReplicaSet "…" has timed out progressing"#),
+        ErrorText::MULTI_ATTACH.sometimes(),
+    ],
     action: Some(Action::Warn),
     severity: Some(Severity::Warning),
     watches: &[
@@ -71,7 +83,7 @@ fn waits_for_every_pod(set: Workload) -> bool {
     set.object.is(Kind::StatefulSet) && set.object.at("spec.podManagementPolicy") != "Parallel" && set.rolled_pods() > 0
 }
 
-/// From the highest ordinal down, as a roll goes, until `count` are found. The controller does not wait for one that it
+/// From the highest ordinal down, as a rollout goes, until `count` are found. The controller does not wait for one that it
 /// scales away.
 fn unready_pods(old: Workload, set: Workload, count: Option<i64>, cx: Context) -> Vec<Object> {
     let (was, now, object) = (old.ordinals(), set.ordinals(), set.object);
@@ -133,5 +145,5 @@ fn advise_replacing(finding: Finding, when: &str, set: Workload, pods: &[Pod], c
         String::new()
     };
     let steps = pods.iter().filter_map(|pod| FixStep::on(pod.0, FixAction::ReplacePod));
-    finding.advice(format!("{condition}{when}, delete what is not ready. Its claims stay:")).plan(steps)
+    finding.advice(format!("{condition}{when}, delete each pod that is not ready. Its PVCs stay:")).plan(steps)
 }

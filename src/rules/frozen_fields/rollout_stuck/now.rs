@@ -22,7 +22,7 @@ pub(crate) fn scan(change: &Change, cx: Context) {
         .filter(|pod| is_its_own(pod) && pod.is_unready() && has_its_claims(*pod, cx))
         .collect();
 
-    let finding = match unready.iter().find_map(|pod| Some((*pod, rival(*pod, inventory, cx)?))) {
+    let finding = match unready.iter().find_map(|pod| Some((*pod, attached_elsewhere(*pod, inventory, cx)?))) {
         Some((pod, (claim, holder))) => multi_attach(change, pod, claim, holder, is_its_own(&holder), cx),
         None => {
             let stuck: Vec<_> = unready
@@ -38,7 +38,7 @@ pub(crate) fn scan(change: &Change, cx: Context) {
     cx.report(finding.graded(Severity::Error));
 }
 
-/// A pod that has not started for want of a claim is a symptom. Other rules report the cause.
+/// A pod that has not started for lack of a PVC is a symptom. Other rules report the cause.
 fn has_its_claims(pod: Pod, cx: Context) -> bool {
     let is_faulty = |name| match cx.get(Kind::Claim, pod.0.namespace(), name) {
         Answer::Found(claim) => claim.is_terminating() || claim.at("status.phase") != "Bound",
@@ -48,24 +48,28 @@ fn has_its_claims(pod: Pod, cx: Context) -> bool {
 }
 
 /// The claim that a pod waits for, and the pod that holds it on another node and is not about to let go.
-fn rival<'a>(pod: Pod<'a>, inventory: &'a Inventory, cx: Context) -> Option<(&'a str, Pod<'a>)> {
-    let node = pod.node().filter(|_| !pod.is_running() && pod.failure().is_none())?;
+fn attached_elsewhere<'a>(pod: Pod<'a>, inventory: &'a Inventory, cx: Context) -> Option<(&'a str, Pod<'a>)> {
+    let node = pod.node()?;
+    if pod.is_running() || pod.failure().is_some() {
+        return None;
+    }
     // The Event comes once, and expires.
     let was_refused = inventory.warnings_about(pod.0).any(|message| message.contains("Multi-Attach"));
+    if !was_refused && cx.overdue(pod.unready_since()).is_none() {
+        return None;
+    }
     let is_single_node = |name: &&str| {
         let claim = cx.get(Kind::Claim, pod.0.namespace(), name).found();
         claim.as_ref().and_then(Claim::of).is_some_and(Claim::is_single_node)
     };
     let holds_it = |other: &Pod| other.is_alive() && other.is_running() && other.node() != Some(node);
-    let mut claims =
-        pod.claims().filter(|_| was_refused || cx.overdue(pod.unready_since()).is_some()).filter(is_single_node);
-    claims.find_map(|claim| Some((claim, inventory.pods_mounting(claim).find(holds_it)?)))
+    pod.claims().filter(is_single_node).find_map(|claim| Some((claim, inventory.pods_mounting(claim).find(holds_it)?)))
 }
 
 fn multi_attach(change: &Change, pod: Pod, claim: &str, holder: Pod, is_sibling: bool, cx: Context) -> Finding {
     let object = change.object();
     let message = format!(
-        "{object} is stuck: pod {} cannot attach claim {claim:?}, which pod {} holds on node {} (Multi-Attach error)",
+        "{object} is stuck: pod {} cannot attach PVC {claim:?}, which pod {} holds on node {} (Multi-Attach error)",
         pod.0.name(),
         holder.0.name(),
         holder.node().unwrap_or_default()
@@ -80,7 +84,7 @@ fn multi_attach(change: &Change, pod: Pod, claim: &str, holder: Pod, is_sibling:
             .advice("Deleting the old pod does not help. Switch to Recreate, which stops it for the new one, and set that in the manifest too:")
             .plan(FixStep::on(object, FixAction::ReplaceStrategy)),
         Some(Kind::Rollout) if is_rollout => finding.advice(strategy_repair::advice(change)),
-        _ => finding.advice("Run one pod on the claim, or give the pods a required affinity on kubernetes.io/hostname."),
+        _ => finding.advice("Run one pod on the PVC, or give the pods a required affinity on kubernetes.io/hostname."),
     }
 }
 
@@ -96,14 +100,16 @@ fn not_ready(workload: Workload, pods: &[Pod], inventory: &Inventory, cx: Contex
     let finding = cx.finding(object, "status", message);
 
     const FIND_CAUSE: &str =
-        "Find the cause with `kubectl describe pod` and in its log, and mend or revert the template.";
+        "Find the cause with `kubectl describe pod` and in its log, and fix or revert the template.";
     if !waits_for_every_pod(workload) {
         return finding.advice(FIND_CAUSE);
     }
     let when = if first.revision() == object.at("status.updateRevision") {
-        format!("{FIND_CAUSE} The set will not pass that on by itself: once it is applied")
+        format!("{FIND_CAUSE} The StatefulSet will not replace the pod by itself: once the fix is applied")
     } else {
-        "The set has a newer template, which cannot reach a pod that is not ready. If that is the cure".to_owned()
+        "The StatefulSet has a newer template, but does not roll it out while a pod is not ready. If that template is \
+         the fix"
+            .to_owned()
     };
     advise_replacing(finding, &when, workload, pods, cx)
 }

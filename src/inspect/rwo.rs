@@ -19,7 +19,7 @@ const ATTACHED_SOURCES: &[&str] =
     &["awsElasticBlockStore", "azureDisk", "cinder", "fc", "gcePersistentDisk", "iscsi", "rbd", "vsphereVolume"];
 const UNATTACHED_SOURCES: &[&str] = &["nfs", "local", "hostPath", "cephfs", "azureFile", "glusterfs"];
 
-/// What a second pod meets, from the mildest to the worst.
+/// What happens to a second pod, from the mildest to the worst.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Contention {
     /// It runs beside the first, and both can write.
@@ -30,15 +30,15 @@ pub(crate) enum Contention {
     Blocked,
 }
 
-/// A single-node claim that a workload mounts.
-pub(crate) struct Disk<'a> {
+/// A workload's mount of a PVC that only one node can use.
+pub(crate) struct RwoMount<'a> {
     pub mount: Mount<'a>,
     pub contention: Contention,
     claim: Object,
     admits_one_pod: bool,
 }
 
-impl<'a> Disk<'a> {
+impl<'a> RwoMount<'a> {
     /// `pinned` says whether the pods that want a claim stay on one node, or gives none to pass over the claim.
     pub fn all_of(
         workload: Workload<'a>,
@@ -70,7 +70,7 @@ impl<'a> Disk<'a> {
     }
 
     /// Why the claim cannot be shared, as a clause.
-    pub fn limit(&self) -> String {
+    pub fn restriction(&self) -> String {
         let limit = match self.contention {
             _ if self.admits_one_pod => "admits one pod at a time (ReadWriteOncePod)",
             Contention::Overlap => "is meant for one writer (ReadWriteOnce)",
@@ -79,27 +79,28 @@ impl<'a> Disk<'a> {
             }
             Contention::Blocked => "attaches to one node at a time (Multi-Attach error)",
         };
-        format!("claim {:?} {limit}", self.mount.claim)
+        format!("PVC {:?} {limit}", self.mount.claim)
     }
 
     /// Points a finding at this claim too, and keeps it from being denied without evidence.
     pub fn cite_in(&self, finding: Finding) -> Finding {
+        let label = if self.admits_one_pod { "only one pod can use this PVC" } else { "this PVC is for one node" };
         let evidence = if self.contention == Contention::LikelyBlocked { Evidence::Likely } else { Evidence::Shown };
-        finding.related(&self.claim, "spec.accessModes", format!("but {}", self.limit())).with_evidence(evidence)
+        finding.related(&self.claim, "spec.accessModes", label).with_evidence(evidence)
     }
 }
 
-/// The claim on which a second pod of the workload fares worst.
-pub(crate) fn worst_disk<'a>(workload: Workload<'a>, pinned: bool, cx: Context) -> Option<Disk<'a>> {
-    let mut worst: Option<Disk> = None;
+/// The mount that hinders a second pod of the workload most.
+pub(crate) fn worst_rwo_mount<'a>(workload: Workload<'a>, pinned: bool, cx: Context) -> Option<RwoMount<'a>> {
+    let mut worst: Option<RwoMount> = None;
     let pinned = LazyCell::new(|| pinned || follows_one_node(workload, cx));
-    for disk in Disk::all_of(workload, |_| Some(*pinned), cx) {
-        if disk.contention == Contention::Blocked {
-            return Some(disk);
+    for rwo in RwoMount::all_of(workload, |_| Some(*pinned), cx) {
+        if rwo.contention == Contention::Blocked {
+            return Some(rwo);
         }
-        let rank = |disk: &Disk| (disk.contention, !disk.mount.read_only);
-        if worst.as_ref().is_none_or(|worst| rank(&disk) > rank(worst)) {
-            worst = Some(disk);
+        let rank = |rwo: &RwoMount| (rwo.contention, !rwo.mount.read_only);
+        if worst.as_ref().is_none_or(|worst| rank(&rwo) > rank(worst)) {
+            worst = Some(rwo);
         }
     }
     worst
@@ -120,7 +121,7 @@ fn by_attachment(claim: Claim, cx: Context) -> Option<Contention> {
         Some(true) if !is_withheld => Contention::Blocked,
         _ if cx.settings().assume.attaches => Contention::Blocked,
         _ => {
-            // Ask again aloud, so that the user learns which lookup stood in the way.
+            // Repeat the lookups with reporting on, so that the user learns which lookup stood in the way.
             attaches(claim, read_volume(cx.as_precaution()).found().as_ref(), cx.as_precaution());
             Contention::LikelyBlocked
         }

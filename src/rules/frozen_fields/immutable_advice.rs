@@ -13,13 +13,11 @@ pub(super) fn advise(finding: Finding, change: &Change, edits: &[Difference], cx
             .advice(format!("Its {} decides what happens next.", owner["kind"].text().unwrap_or("controller")));
     }
     match (new.immutable(), change.updated_workload()) {
-        (Immutable::StatefulSet, Some((old, new))) => match recreation::plan(old, new, change, edits, cx) {
-            Ok(plan) => finding.advice(plan.advice).plan(plan.steps),
-            Err(refusal) => finding.advice(format!("Undo that edit. {refusal}")),
-        },
-        (Immutable::Claim, _) => {
-            finding.advice("Put the live value back, or copy the data to a new claim under another name. Deleting this claim loses its data.")
-        }
+        (Immutable::StatefulSet, Some((old, new))) => recreation::advise(finding, old, new, change, edits, cx),
+        (Immutable::Claim, _) => finding.advice(
+            "Put the live value back, or copy the data to a new PVC under another name. Deleting this PVC loses \
+                 its data.",
+        ),
         (Immutable::Job, _) => {
             finding.advice("Give the Job a new name for each release, or make it a hook, so that it is created anew.")
         }

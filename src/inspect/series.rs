@@ -17,19 +17,19 @@ pub(crate) struct ExistingClaims {
 pub(crate) fn claims_in(series: &ClaimSeries, namespace: &str, cx: Context) -> ExistingClaims {
     let listed = cx.release().claims_of(namespace, series);
     let entry = |claim: &Object| Some((series.ordinal_of(claim.name())?, Answer::Found(claim.clone())));
-    let mut members = ExistingClaims { claims: BTreeMap::new(), is_complete: false };
-    members.claims.extend(listed.filter_map(entry));
-    let Some(in_use) = &series.ordinals else { return members };
+    let mut existing = ExistingClaims { claims: BTreeMap::new(), is_complete: false };
+    existing.claims.extend(listed.filter_map(entry));
+    let Some(in_use) = &series.ordinals else { return existing };
     for ordinal in (in_use.start..i64::MAX).take(MOST_CLAIMS + 1) {
-        if members.claims.contains_key(&ordinal) {
+        if existing.claims.contains_key(&ordinal) {
             continue;
         }
         match (cx.get(Kind::Claim, namespace, &series.name(ordinal)), in_use.contains(&ordinal)) {
             (Answer::Absent, true) => {}
             (Answer::Found(claim), false) if !series.holds(&claim) => {}
-            (answer @ Answer::Found(_), _) | (answer, true) => drop(members.claims.insert(ordinal, answer)),
-            (answer, false) => return ExistingClaims { is_complete: answer == Answer::Absent, ..members },
+            (answer @ Answer::Found(_), _) | (answer, true) => drop(existing.claims.insert(ordinal, answer)),
+            (answer, false) => return ExistingClaims { is_complete: answer == Answer::Absent, ..existing },
         }
     }
-    members
+    existing
 }

@@ -14,7 +14,7 @@ pub(super) fn condition(pruning: &Pruning) -> String {
     }
 }
 
-/// Advises the marker of each tool that would prune the change's object.
+/// Advises the keep annotation of each tool that would prune the change's object.
 pub(super) fn against_pruning(finding: Finding, change: &Change) -> Finding {
     let object = change.before().unwrap_or(change.object());
     let pruners = match change.pruning() {
@@ -28,7 +28,8 @@ pub(super) fn against_pruning(finding: Finding, change: &Change) -> Finding {
         // Git may hold the key, and then the next reconciliation would put the old value back.
         if overwrites && pruner.tool().pause().is_some() {
             sentences += &format!(
-                "Under {pruner}, commit the annotation {}: {}, with any options that it has, and deploy that first. ",
+                "Under {pruner}, commit the annotation {}: {}, keeping any options that it already has, and deploy \
+                 that first. ",
                 marker.key, marker.value
             );
         } else {
@@ -41,8 +42,8 @@ pub(super) fn against_pruning(finding: Finding, change: &Change) -> Finding {
             format!("Keep it in the release, or have {known} leave it behind before you upgrade:")
         }
         (false, None) => {
-            "Keep it in the release, or mark it before you upgrade. Each tool reads only its own marker, and --deployer \
-             says which one is yours:"
+            "Keep it in the release, or annotate it before you upgrade. Each tool reads only its own annotation, and \
+             --deployer says which one is yours:"
                 .to_owned()
         }
     };
