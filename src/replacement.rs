@@ -131,8 +131,8 @@ impl fmt::Display for Obstacle {
             ),
             Self::DropsTemplate(name) => write!(
                 f,
-                "without volume claim template {name:?} its pods would leave that data behind and start on empty PVCs; \
-                 copy it over first"
+                "without template {name:?} its pods would leave that data behind and start on empty PVCs; copy it over \
+                 first"
             ),
             Self::CannotShrink { claim, has, wanted } => {
                 write!(f, "PVC {claim:?} has {has}, and cannot shrink to {wanted}")

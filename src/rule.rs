@@ -188,6 +188,12 @@ impl Watch {
     }
 }
 
+/// The watches of a rule that judges these kinds, and only outside admission.
+macro_rules! manifests {
+    ($($kind:ident),* $(,)?) => { &[$($crate::Watch::manifests($crate::Kind::$kind)),*] };
+}
+pub(crate) use manifests;
+
 impl PartialEq for Rule {
     fn eq(&self, other: &Self) -> bool {
         self.id == other.id

@@ -6,7 +6,7 @@ pub(crate) static RULE: Rule = Rule {
     summary: "A PVC has lost its volume, or is about to",
     explanation: "A PVC is Lost when its PersistentVolume has been deleted, or now belongs to another PVC. Running \
         pods keep it, but no new one can mount it. A volume that is being deleted stays only for as long as its PVC \
-        does. Only [`scan`](../live.md#scan) reports this.",
+        does.",
     remedy: "If the disk still exists at the storage backend, create the volume again under its old name and the PVC \
         binds by itself. Otherwise restore a backup into a new PVC.",
     leaves_alone: "PVCs that are being deleted themselves. It is only a warning if nothing mounts the PVC and its \

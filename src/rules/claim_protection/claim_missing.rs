@@ -1,4 +1,9 @@
-use crate::{Answer, model::PodLifetime, rule::ErrorText, rules::prelude::*};
+use crate::{
+    Answer,
+    model::PodLifetime,
+    rule::{ErrorText, manifests},
+    rules::prelude::*,
+};
 
 pub(crate) static RULE: Rule = Rule {
     id: "claim-missing",
@@ -6,21 +11,13 @@ pub(crate) static RULE: Rule = Rule {
     summary: "A workload mounts a PVC that does not exist",
     explanation: "Its pods stay Pending. If the PVC was pruned or deleted, the next deploy may create an empty one in \
         its place, and the application then starts without its data. The finding names the PVC's old PersistentVolume, \
-        if that still exists. Only [`scan`](../live.md#scan) reports this.",
+        if that still exists.",
     remedy: "Look for the old volume before anything creates the PVC again. Then create it with `volumeName`, or from \
         a backup.",
     leaves_alone: "Jobs that have ended. A workload that is scaled to 0 or suspended gets a warning.",
     errors: &[ErrorText::PVC_NOT_FOUND],
     severity: Some(Severity::Error),
-    watches: &[
-        Watch::manifests(Kind::Deployment),
-        Watch::manifests(Kind::StatefulSet),
-        Watch::manifests(Kind::DaemonSet),
-        Watch::manifests(Kind::Job),
-        Watch::manifests(Kind::CronJob),
-        Watch::manifests(Kind::Rollout),
-        Watch::manifests(Kind::Pod),
-    ],
+    watches: manifests![Deployment, StatefulSet, DaemonSet, Job, CronJob, Rollout, Pod],
     reads: &[Kind::Claim, Kind::Volume],
     loses_data: true,
     ..Rule::DEFAULTS

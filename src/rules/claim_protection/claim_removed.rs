@@ -83,9 +83,8 @@ fn report_prune(claim: &Object, change: &Change, cx: Context) {
         Workload::of(&dependent.user).is_some_and(|user| !user.runs_pods())
             && moves::was_rebound(claim.name(), claim.namespace(), cx)
     };
-    if pruning != Pruning::Certain || (retained.is_some() && dependent.as_ref().is_none_or(can_wait)) {
-        finding = finding.advisory();
-    }
+    let is_harmless = retained.is_some() && dependent.as_ref().is_none_or(can_wait);
+    finding = finding.advisory_if(pruning != Pruning::Certain || is_harmless);
     if let Some(Dependent { user, field, label, .. }) = dependent {
         finding = finding.related(&user, field, label);
     }

@@ -4,7 +4,7 @@ use super::{
     claim_removed, claims_stranded,
     moves::{self, Move},
 };
-use crate::rules::prelude::*;
+use crate::{rule::manifests, rules::prelude::*};
 
 pub(crate) static RULE: Rule = Rule {
     id: "claim-replaced",
@@ -19,12 +19,7 @@ pub(crate) static RULE: Rule = Rule {
     leaves_alone: "A new PVC that is bound already or has a data source, a selector or a volume; an extra PVC beside \
         the old one; Jobs and hooks; and what `claim-removed` or `claims-stranded` reports as an error.",
     severity: Some(Severity::Error),
-    watches: &[
-        Watch::manifests(Kind::Deployment),
-        Watch::manifests(Kind::StatefulSet),
-        Watch::manifests(Kind::DaemonSet),
-        Watch::manifests(Kind::Rollout),
-    ],
+    watches: manifests![Deployment, StatefulSet, DaemonSet, Rollout],
     reads: &[Kind::Claim],
     loses_data: true,
     ..Rule::DEFAULTS

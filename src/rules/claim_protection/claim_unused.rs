@@ -6,8 +6,8 @@ pub(crate) static RULE: Rule = Rule {
     summary: "A PVC holds a volume that nothing mounts",
     explanation: "After a StatefulSet, a volume claim template or a PVC is renamed, the pods start on a new, empty \
         volume, and the old PVC stays bound. Nothing fails, and the data looks lost. The finding names a newer PVC in \
-        use that looks like its successor, if there is one. Only [`scan`](../live.md#scan) reports this, and only if \
-        it may list pods and every kind of workload.",
+        use that looks like its successor, if there is one. It needs permission to list pods and every kind of \
+        workload.",
     remedy: "If a rename left it behind, save what has been written since, and go back to the old name. [`statewarden \
         migrate`](../migrate.md) makes the rename with the data. Delete the PVC only if its data is not needed.",
     leaves_alone: "PVCs that a pod mounts or a workload's pod template names, those with an owner, and hooks. Those of \

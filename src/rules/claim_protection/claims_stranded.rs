@@ -4,7 +4,7 @@ use std::{
 };
 
 use super::{moves, owner_deletes_claims};
-use crate::{deployer::Pruning, model::ClaimSeries, rules::prelude::*};
+use crate::{deployer::Pruning, model::ClaimSeries, rule::manifests, rules::prelude::*};
 
 pub(crate) static RULE: Rule = Rule {
     id: "claims-stranded",
@@ -23,20 +23,20 @@ pub(crate) static RULE: Rule = Rule {
         `owner-deletes-claims` reports. An object in another namespace counts as the successor only if it is new and \
         has the same kind, name and image name, and the old one does not stay.",
     severity: Some(Severity::Error),
-    watches: &[
-        Watch::manifests(Kind::StatefulSet),
-        Watch::manifests(Kind::Prometheus),
-        Watch::manifests(Kind::PrometheusAgent),
-        Watch::manifests(Kind::Alertmanager),
-        Watch::manifests(Kind::ThanosRuler),
-        Watch::manifests(Kind::Kafka),
-        Watch::manifests(Kind::KafkaNodePool),
-        Watch::manifests(Kind::PerconaXtraDb),
-        Watch::manifests(Kind::PerconaMongoDb),
-        Watch::manifests(Kind::PerconaPostgres),
-        Watch::manifests(Kind::MariaDb),
-        Watch::manifests(Kind::Elasticsearch),
-        Watch::manifests(Kind::RabbitMq),
+    watches: manifests![
+        StatefulSet,
+        Prometheus,
+        PrometheusAgent,
+        Alertmanager,
+        ThanosRuler,
+        Kafka,
+        KafkaNodePool,
+        PerconaXtraDb,
+        PerconaMongoDb,
+        PerconaPostgres,
+        MariaDb,
+        Elasticsearch,
+        RabbitMq
     ],
     reads: &[Kind::Claim],
     loses_data: true,

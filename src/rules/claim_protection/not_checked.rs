@@ -1,4 +1,4 @@
-use crate::{deployer::Pruning, rules::prelude::*};
+use crate::{deployer::Pruning, rule::manifests, rules::prelude::*};
 
 pub(crate) static RULE: Rule = Rule {
     id: "not-checked",
@@ -9,12 +9,7 @@ pub(crate) static RULE: Rule = Rule {
     remedy: "Run [`statewarden repo`](../repo.md), which renders them at both revisions.",
     leaves_alone: "Those that are new or unchanged.",
     severity: Some(Severity::Warning),
-    watches: &[
-        Watch::manifests(Kind::Kustomization),
-        Watch::manifests(Kind::HelmRelease),
-        Watch::manifests(Kind::Application),
-        Watch::manifests(Kind::ApplicationSet),
-    ],
+    watches: manifests![Kustomization, HelmRelease, Application, ApplicationSet],
     ..Rule::DEFAULTS
 };
 

@@ -160,7 +160,7 @@ fn check_unit(unit: &Object, change: &Change, cx: Context) {
     let advice =
         format!("{undo} Or, in a separate change, first give {owners} {}. {OR_WAIVE}", keep_annotations(worst));
     let finding = cx.finding(unit, "metadata.name", message).label("what it deployed is deleted too").advice(advice);
-    cx.report(if worst.is_deletion() { finding } else { finding.advisory() });
+    cx.report(finding.advisory_if(!worst.is_deletion()));
 }
 
 fn keep_annotations(change: &Change) -> String {

@@ -6,8 +6,7 @@ pub(crate) static RULE: Rule = Rule {
     summary: "A PersistentVolume is left over from a deleted PVC, and no other PVC can bind to it",
     explanation: "A retained volume keeps its data and its cost when its PVC is deleted. A new PVC of the same name \
         does not get it, and starts empty. A volume with the reclaim policy Delete is still there only because its \
-        driver has not deleted it yet. Only [`scan`](../live.md#scan) reports this, under the namespace of the PVC \
-        that it had.",
+        driver has not deleted it yet. It is reported in the namespace of its old PVC.",
     remedy: "To use the data, remove `uid` from the volume's `claimRef`, and create a PVC of the old name with \
         `volumeName` set to the volume. Delete the volume only if its data is not needed.",
     leaves_alone: "A volume with the policy Delete, for the first `stuck.afterSeconds`.",

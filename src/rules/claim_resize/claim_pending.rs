@@ -1,5 +1,5 @@
 use super::claim_unprovisionable;
-use crate::{inspect::class_of, model::ClassName, release::Inventory, rule::ErrorText, rules::prelude::*};
+use crate::{inspect::class_of, model::ClassName, rule::ErrorText, rules::prelude::*};
 
 pub(crate) static RULE: Rule = Rule {
     id: "claim-pending",
@@ -7,7 +7,7 @@ pub(crate) static RULE: Rule = Rule {
     summary: "A PVC has waited too long for a volume",
     explanation: "A PVC is reported once it has been Pending for `stuck.afterSeconds`, or as soon as it has a warning \
         Event. The finding says what it waits for, quoting the driver or the scheduler, and which pods wait for it. It \
-        is an error if any do. Only [`scan`](../live.md#scan) reports this.",
+        is an error if any do.",
     remedy: "Fix the cause that the finding names. A PVC's StorageClass and access modes are immutable: to change \
         them, delete the PVC and create it again. One that was never bound holds no data.",
     leaves_alone: "A PVC that waits for its first pod, under `volumeBindingMode: WaitForFirstConsumer`, and one that \
@@ -42,11 +42,8 @@ pub(crate) fn scan(change: &Change, cx: Context) {
     {
         return;
     }
-    let pods: Vec<_> = inventory
-        .into_iter()
-        .flat_map(|inventory: &Inventory| inventory.pods_mounting(claim.name()))
-        .filter(|pod| pod.is_alive())
-        .collect();
+    let pods = inventory.into_iter().flat_map(|inventory| inventory.pods_mounting(claim.name()));
+    let pods: Vec<_> = pods.filter(|pod| pod.is_alive()).collect();
     let Some((cause, advice)) = warning.map(cause_in_event).or_else(|| cause(claim, &pods, cx)) else { return };
 
     let wait = cx.for_how_long(object.created());

@@ -6,7 +6,7 @@ pub(crate) static RULE: Rule = Rule {
     summary: "A StatefulSet's PVC is smaller than its volume claim template",
     explanation: "A volume claim template applies only to new PVCs. When a StatefulSet is deleted and created again \
         with a larger template, by hand, by force or by an operator, its PVCs keep their old size. The manifest then \
-        promises space that the pods do not have. Only [`scan`](../live.md#scan) reports this.",
+        promises space that the pods do not have.",
     remedy: "Grow the PVC with the printed command. If its StorageClass cannot expand volumes, set \
         `allowVolumeExpansion` there first, or move the data.",
     leaves_alone: "PVCs that are larger, or whose volume is large enough, or that have been asked to grow.",

@@ -71,7 +71,7 @@ fn engine_moves(transition: &Transition, from: &Directory, to: &Directory, cx: C
     };
     let finding = cx.finding(object, field, message).label(format!("{} ends up in {now}", to.shown())).key(claim);
     let finding = finding.advice(format!("Mount the PVC so that the data directory is {was} again. {OR_MOVE}"));
-    if is_sure { finding } else { finding.advisory() }
+    finding.advisory_if(!is_sure)
 }
 
 /// Whether something suggests that the data has moved too, or was not all there.

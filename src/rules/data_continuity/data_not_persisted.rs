@@ -105,7 +105,7 @@ fn outside_its_claim(pair: &Pair, cx: Context) -> Option<Finding> {
     };
     let finding = cx.finding(object, field, message).key("unseen").advisory();
     let finding = finding.advice(format!("Check that its data directory is below {mount_path}.{mapping}"));
-    Some(if was_on_claim { finding } else { Finding { severity: Severity::Note, ..finding } })
+    Some(if was_on_claim { finding } else { finding.graded(Severity::Note) })
 }
 
 /// A directory that is on a PVC, but that the next pod will not find.

@@ -99,7 +99,7 @@ fn finding<'a>(
         None => finding,
     };
     let finding = finding.key(name).advice(advice);
-    if is_random { Finding { severity: Severity::Error, ..finding } } else { finding.advisory() }
+    if is_random { finding.graded(Severity::Error) } else { finding.advisory() }
 }
 
 fn second_render<'a>(

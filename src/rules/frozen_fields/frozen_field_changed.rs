@@ -92,7 +92,7 @@ fn warn_of_forced_restart(change: &Change, cx: Context) {
 }
 
 fn label(edit: &Difference) -> String {
-    let is_shown = edit.field.may_print(&edit.old) && edit.field.may_print(&edit.new) && edit.old != UNSEEN;
+    let is_shown = may_print(edit) && edit.old != UNSEEN;
     let was = if is_shown { format!("was {}", prose::value(&edit.old)) } else { "differs".to_owned() };
     match edit.field.keys().pop() {
         // The manifest has no line to point at, so the label names the key.
@@ -101,8 +101,12 @@ fn label(edit: &Difference) -> String {
     }
 }
 
+fn may_print(edit: &Difference) -> bool {
+    edit.field.may_print(&edit.old) && edit.field.may_print(&edit.new)
+}
+
 fn describe(edit: &Difference) -> String {
-    if !edit.field.may_print(&edit.old) || !edit.field.may_print(&edit.new) {
+    if !may_print(edit) {
         "differs".to_owned()
     } else if edit.old == UNSEEN {
         format!("from the value that the cluster set to {}", prose::value(&edit.new))

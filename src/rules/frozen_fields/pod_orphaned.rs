@@ -11,7 +11,7 @@ pub(crate) static RULE: Rule = Rule {
     explanation: "`--cascade=orphan` keeps the pods for a new workload to adopt. If none comes, or its selector misses \
         them, they run on with no updates, and nothing recreates a StatefulSet's pod that is deleted. They hold their \
         PVCs, and a new StatefulSet cannot create its own pods under their names, which is an error. A Deployment \
-        leaves its ReplicaSet in the same way. Only [`scan`](../live.md#scan) reports this.",
+        leaves its ReplicaSet in the same way.",
     remedy: "Deploy the workload again, with a selector that matches the pods. If it is there and does not match, give the \
         pods its labels with the printed command.",
     leaves_alone: "Pods that never had a workload, pods that have ended, and pods without a PVC that were not a \

@@ -47,13 +47,10 @@ pub(super) fn advise(
         ));
     }
 
-    let mut advice = vec![if growth.is_empty() {
-        "Undo that edit, or delete the StatefulSet while keeping its pods and PVCs, and then apply again.".to_owned()
-    } else {
-        "Undo that edit, or grow each PVC, delete the StatefulSet while keeping its pods and PVCs, and then apply \
-         again."
-            .to_owned()
-    }];
+    let grow = if growth.is_empty() { "" } else { "grow each PVC, " };
+    let mut advice = vec![format!(
+        "Undo that edit, or {grow}delete the StatefulSet while keeping its pods and PVCs, and then apply again."
+    )];
     let mut say_if = |applies: bool, sentence: &str| advice.extend(applies.then(|| sentence.to_owned()));
     say_if(replacement.may_miss_claims && !deletes(old), "Grow the PVCs of any scaled-down replicas too.");
     say_if(

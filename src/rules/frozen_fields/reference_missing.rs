@@ -89,7 +89,7 @@ fn finding(change: &Change, workload: Workload, is_unmounted: bool, reference: R
             .advice(format!("Provide the {kind}, remove the reference, or mark it `optional: true`.")),
     };
     let finding = finding.key(format!("{kind}/{name}")).set_off_if(change.starts_rollout());
-    if is_unmounted { finding.advisory() } else { finding }
+    finding.advisory_if(is_unmounted)
 }
 
 fn is_left_behind(change: &Change, volume: &str) -> bool {

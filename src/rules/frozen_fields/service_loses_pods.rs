@@ -1,6 +1,6 @@
 use crate::{
     release::{Index, ReleaseIndex, grouped},
-    rule::ErrorText,
+    rule::{ErrorText, manifests},
     rules::prelude::*,
 };
 
@@ -19,13 +19,7 @@ pub(crate) static RULE: Rule = Rule {
         PVCs, and a Service that drops its selector. One outside the release is seen only under `--live` or `--with`.",
     errors: &[ErrorText::new("kube-apiserver", "no endpoints available for service").sometimes()],
     severity: Some(Severity::Error),
-    watches: &[
-        Watch::manifests(Kind::Service),
-        Watch::manifests(Kind::Deployment),
-        Watch::manifests(Kind::StatefulSet),
-        Watch::manifests(Kind::DaemonSet),
-        Watch::manifests(Kind::Rollout),
-    ],
+    watches: manifests![Service, Deployment, StatefulSet, DaemonSet, Rollout],
     reads: &[Kind::Service],
     lists: &[Kind::Service],
     ..Rule::DEFAULTS

@@ -1,4 +1,4 @@
-use crate::{finding::Evidence, rules::prelude::*};
+use crate::{finding::Evidence, rule::manifests, rules::prelude::*};
 
 pub(crate) static RULE: Rule = Rule {
     id: "value-unknown",
@@ -11,26 +11,26 @@ pub(crate) static RULE: Rule = Rule {
         encrypted value checked, give `check` what `sops --decrypt` prints.",
     leaves_alone: "A `$` in a script, an environment value, an image or an object's name. Those are compared as text.",
     severity: Some(Severity::Note),
-    watches: &[
-        Watch::manifests(Kind::Deployment),
-        Watch::manifests(Kind::StatefulSet),
-        Watch::manifests(Kind::DaemonSet),
-        Watch::manifests(Kind::ReplicaSet),
-        Watch::manifests(Kind::Rollout),
-        Watch::manifests(Kind::Job),
-        Watch::manifests(Kind::CronJob),
-        Watch::manifests(Kind::Pod),
-        Watch::manifests(Kind::Service),
-        Watch::manifests(Kind::Autoscaler),
-        Watch::manifests(Kind::Claim),
-        Watch::manifests(Kind::Volume),
-        Watch::manifests(Kind::StorageClass),
-        Watch::manifests(Kind::Prometheus),
-        Watch::manifests(Kind::PrometheusAgent),
-        Watch::manifests(Kind::Alertmanager),
-        Watch::manifests(Kind::ThanosRuler),
-        Watch::manifests(Kind::Secret),
-        Watch::manifests(Kind::ConfigMap),
+    watches: manifests![
+        Deployment,
+        StatefulSet,
+        DaemonSet,
+        ReplicaSet,
+        Rollout,
+        Job,
+        CronJob,
+        Pod,
+        Service,
+        Autoscaler,
+        Claim,
+        Volume,
+        StorageClass,
+        Prometheus,
+        PrometheusAgent,
+        Alertmanager,
+        ThanosRuler,
+        Secret,
+        ConfigMap
     ],
     ..Rule::DEFAULTS
 };

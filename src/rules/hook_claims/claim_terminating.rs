@@ -52,11 +52,8 @@ pub(crate) fn check(change: &Change, cx: Context) {
 pub(crate) fn scan(change: &Change, cx: Context) {
     let Some(claim) = Claim::of(change.object()).filter(|claim| claim.object.is_terminating()) else { return };
     let (object, since, cx) = (claim.object, claim.object.at("metadata.deletionTimestamp").time(), cx.quietly());
-    let pods = cx
-        .release()
-        .inventory(object.namespace())
-        .into_iter()
-        .flat_map(|inventory| inventory.pods_mounting(object.name()));
+    let inventory = cx.release().inventory(object.namespace());
+    let pods = inventory.into_iter().flat_map(|inventory| inventory.pods_mounting(object.name()));
     let holders: Vec<_> = pods.filter(|pod| pod.node().is_some()).collect();
     if holders.iter().all(|pod| pod.0.is_terminating()) && cx.overdue(since).is_none() {
         return;

@@ -65,7 +65,7 @@ fn check_mount(workload: Workload, hook: &Hook, mount: Mount, cx: Context) {
         .label(format!("mounted at {}", event.name))
         .related(claim, "metadata.name", "but this is created after the hook")
         .advice(advice);
-    cx.report(if hangs_now { finding } else { finding.advisory() });
+    cx.report(finding.advisory_if(!hangs_now));
 }
 
 /// When the tool that runs `hook` creates the claim, if it does on this occasion.

@@ -1,6 +1,11 @@
 use std::ops::Range;
 
-use crate::{KubeVersion, model::PROMETHEUS_TEMPLATE, rule::ErrorText, rules::prelude::*};
+use crate::{
+    KubeVersion,
+    model::PROMETHEUS_TEMPLATE,
+    rule::{ErrorText, manifests},
+    rules::prelude::*,
+};
 
 pub(crate) static RULE: Rule = Rule {
     id: "claim-template-type-meta",
@@ -14,13 +19,7 @@ pub(crate) static RULE: Rule = Rule {
     leaves_alone: "Every other version: charts add the fields on purpose, to keep Argo CD from showing a difference.",
     errors: &[ErrorText::STATEFULSET_FORBIDDEN.sometimes()],
     severity: Some(Severity::Error),
-    watches: &[
-        Watch::manifests(Kind::StatefulSet),
-        Watch::manifests(Kind::Prometheus),
-        Watch::manifests(Kind::PrometheusAgent),
-        Watch::manifests(Kind::Alertmanager),
-        Watch::manifests(Kind::ThanosRuler),
-    ],
+    watches: manifests![StatefulSet, Prometheus, PrometheusAgent, Alertmanager, ThanosRuler],
     steps: &[StepKind::EditManifest],
     ..Rule::DEFAULTS
 };

@@ -63,18 +63,9 @@ struct Operator<'a> {
 impl<'a> Operator<'a> {
     fn of(deployment: &'a Object) -> Option<Self> {
         let workload = Workload::of(deployment).filter(|workload| workload.replicas() > 0)?;
-        let container = workload.pod_spec()["containers"]
-            .items()
-            .iter()
-            .find(|container| is_operator_image(&container["image"]))?;
-        Some(Self {
-            arguments: container["command"]
-                .items()
-                .iter()
-                .chain(container["args"].items())
-                .filter_map(Json::text)
-                .collect(),
-        })
+        let container = workload.main_containers().find(|container| is_operator_image(container.at("image")))?;
+        let arguments = ["command", "args"].into_iter().flat_map(|key| container.at(key).items());
+        Some(Self { arguments: arguments.filter_map(Json::text).collect() })
     }
 
     /// Go's flags take one dash or two, and their value after `=` or as the next argument.

@@ -119,5 +119,5 @@ fn consequence(rwo: &RwoMount) -> String {
 }
 
 fn graded(finding: Finding, rwo: &RwoMount) -> Finding {
-    if rwo.blocks() { rwo.cite_in(finding) } else { rwo.cite_in(finding).advisory() }
+    rwo.cite_in(finding).advisory_if(!rwo.blocks())
 }

@@ -3,7 +3,7 @@ use crate::{
     deployer::{Deployers, Hook, Occasion, Stage},
     inspect::RwoMount,
     model::Mount,
-    rule::ErrorText,
+    rule::{ErrorText, manifests},
     rules::prelude::*,
 };
 
@@ -20,14 +20,7 @@ pub(crate) static RULE: Rule = Rule {
         scaled to 0, and volumes that do not attach.",
     errors: &[ErrorText::MULTI_ATTACH.sometimes(), ErrorText::ONE_POD_ONLY.sometimes()],
     severity: Some(Severity::Warning),
-    watches: &[
-        Watch::manifests(Kind::Deployment),
-        Watch::manifests(Kind::StatefulSet),
-        Watch::manifests(Kind::DaemonSet),
-        Watch::manifests(Kind::Job),
-        Watch::manifests(Kind::CronJob),
-        Watch::manifests(Kind::Rollout),
-    ],
+    watches: manifests![Deployment, StatefulSet, DaemonSet, Job, CronJob, Rollout],
     reads: &[Kind::Claim, Kind::Volume, Kind::StorageClass, Kind::CsiDriver],
     lists: &[Kind::StorageClass],
     ..Rule::DEFAULTS
