@@ -6,6 +6,7 @@ mod chart;
 mod coverage;
 mod generated;
 mod helm;
+mod imports;
 mod manual;
 mod registry;
 mod settings;
