@@ -67,7 +67,7 @@ pub use model::{
 };
 pub use plan::StepKind;
 pub use policy::{Policy, UnknownPolicy};
-pub use rule::{Action, Rule, Watch};
+pub use rule::{Action, ErrorText, Rule, Watch};
 pub use rules::UnknownRule;
 pub use settings::{Settings, SettingsError, Waiver};
 pub use severity::Severity;

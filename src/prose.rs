@@ -32,7 +32,7 @@ pub(crate) fn duration(duration: Duration) -> String {
 
 /// A place in a volume, from its clean path.
 pub(crate) fn folder(path: &str) -> String {
-    path.strip_prefix('/').map_or_else(|| "the root".to_owned(), |folder| format!("folder {folder:?}"))
+    path.strip_prefix('/').map_or_else(|| "the root folder".to_owned(), |folder| format!("folder {folder:?}"))
 }
 
 /// A field's value, cut short.

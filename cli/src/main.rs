@@ -3,6 +3,7 @@
 mod asking;
 mod commands;
 mod config;
+mod error_search;
 mod fix;
 mod helm;
 mod input;

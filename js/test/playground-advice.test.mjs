@@ -51,7 +51,7 @@ test("flags become the page's tabs and fields, in whole sentences", () => {
   const rewordings = {
     "Create it, or pass it with --with.": "Create it, or paste it into the Cluster tab.",
     "Pass it with --with or use --live.": "Paste it into the Cluster tab.",
-    "Use --live, or pass its claims with --with.": "Paste its claims into the Cluster tab.",
+    "Use --live, or pass its PVCs with --with.": "Paste its PVCs into the Cluster tab.",
     "Pass the Secret or ConfigMap as it is deployed, with --from or --with.":
       "Paste the Secret or ConfigMap as it is deployed into the Deployed or Cluster tab.",
     "If both are for one namespace, pass it with -n.": "If both are for one namespace, put it in the Namespace field.",

@@ -40,7 +40,7 @@ impl Force {
                 "The live object asks for force too, so first {pause}. Then remove {marker} from the live object and \
                  from the manifest, and resume."
             ),
-            _ => format!("Remove {marker} from the manifest, as no marker stops force."),
+            _ => format!("Remove {marker} from the manifest. No annotation that keeps an object overrides it."),
         }
     }
 }

@@ -181,7 +181,7 @@ impl Kind {
     }
 
     /// The kind of this name in an API group, at any version.
-    pub(crate) fn find(group: &str, name: &str) -> Option<Self> {
+    pub fn find(group: &str, name: &str) -> Option<Self> {
         // Workloads were served from `extensions` until 1.16.
         let group = if group == "extensions" { "apps" } else { group };
         Self::ALL.iter().copied().find(|kind| kind.name() == name && kind.group() == group)

@@ -27,7 +27,7 @@ pub struct Settings {
     pub(crate) rollout_fix: RolloutFix,
     /// What to do when a lookup that a rule needs fails.
     pub(crate) on_unknown: OnUnknown,
-    /// Stands in for claims that cannot be read.
+    /// Stands in for PersistentVolumeClaims (PVCs) that cannot be read.
     #[serde(deserialize_with = "read::map")]
     pub(crate) assume: Assume,
     /// The cluster has one node, so no volume ever has to move.
@@ -39,7 +39,7 @@ pub struct Settings {
     /// What is never judged.
     #[serde(deserialize_with = "read::map")]
     pub(crate) exempt: Exempt,
-    /// Limits on the size of claims.
+    /// Limits on the size of PVCs.
     #[serde(deserialize_with = "read::map")]
     pub(crate) resize: Resize,
     /// When recreations of a StatefulSet count as a loop.
@@ -89,7 +89,7 @@ pub(crate) enum OnUnknown {
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields, rename_all = "camelCase")]
 pub(crate) struct Assume {
-    /// The access mode of a claim that cannot be read.
+    /// The access mode of a PVC that cannot be read.
     pub access_mode: Option<AccessMode>,
     /// Take it as proven that a volume attaches to one node when nothing shows whether it does.
     pub attaches: bool,
@@ -119,7 +119,7 @@ pub(crate) struct Exempt {
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields, rename_all = "camelCase")]
 pub(crate) struct Resize {
-    /// A claim may grow to at most this many times its size in one step.
+    /// A PVC may grow to at most this many times its size in one step.
     #[serde(deserialize_with = "read::at_least::<1, _>")]
     #[cfg_attr(feature = "schema", schemars(range(min = 1, max = u32::MAX)))]
     pub max_growth_factor: u32,
@@ -133,7 +133,7 @@ pub(crate) struct Resize {
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields, rename_all = "camelCase")]
 pub(crate) struct ClassLimit {
-    /// The largest claim, such as "2Ti".
+    /// The largest PVC, such as "2Ti".
     #[serde(deserialize_with = "read::size")]
     #[cfg_attr(feature = "schema", schemars(with = "String"))]
     pub max_size: Quantity,
@@ -157,7 +157,7 @@ pub(crate) struct RecreateLoop {
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields, rename_all = "camelCase")]
 pub(crate) struct Stuck {
-    /// How long a claim or a pod may wait, with no sign of an error, before it counts as stuck.
+    /// How long a PVC or a pod may wait, with no sign of an error, before it counts as stuck.
     #[serde(deserialize_with = "read::at_least::<0, _>")]
     #[cfg_attr(feature = "schema", schemars(range(min = 0, max = u32::MAX)))]
     after_seconds: u32,

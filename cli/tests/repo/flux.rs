@@ -115,7 +115,7 @@ fn a_removed_or_renamed_kustomization_takes_its_releases_claims_unless_it_orphan
     repo.remove(APPS);
     let found =
         ["error owner-deletes-claims clusters/prod/apps.yaml:4", "warning claims-stranded clusters/prod/apps.yaml:4"];
-    repo.check().finds(&found).saying("claim shop/db-uploads");
+    repo.check().finds(&found).saying("PVC shop/db-uploads");
 
     let repo = with_release("");
     repo.edit(APPS, "prune", "deletionPolicy: Orphan\n  prune").commit();
@@ -147,7 +147,7 @@ fn a_claim_that_moves_to_another_kustomization_is_safe_only_with_its_marker() {
         repo.git("mv apps/claim.yaml storage/claim.yaml");
         repo.check()
     };
-    move_it(&with_claim()).finds(&["error claim-removed storage/claim.yaml:4"]).saying("moves to another unit");
+    move_it(&with_claim()).finds(&["error claim-removed storage/claim.yaml:4"]).saying("moves to another release");
     let marker = "uploads\n  annotations: {kustomize.toolkit.fluxcd.io/prune: disabled}";
     move_it(with_claim().edit("apps/claim.yaml", "uploads", marker).commit()).finds(&[]);
 }

@@ -199,7 +199,7 @@ impl<'a> Selection<'a> {
 }
 
 fn kind_of(object: &Value) -> Option<Kind> {
-    Kind::ALL.iter().copied().find(|kind| kind.name() == object.kind() && kind.group() == object.group())
+    Kind::find(object.group(), object.kind())
 }
 
 fn mounted_claims(workload: &Value) -> BTreeSet<&str> {

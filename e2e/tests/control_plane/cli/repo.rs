@@ -29,6 +29,6 @@ fn a_removed_namespace_is_judged_by_the_claims_that_only_the_cluster_shows() -> 
 
     let mut repo = statewarden(plane, &["repo", "--base=HEAD", "--live"])?;
     let report = Report::of(FINDINGS, repo.current_dir(&folder))?;
-    assert!(report.message("owner-deletes-claims")?.contains(&format!("claim {}/data", namespace.name())));
+    assert!(report.message("owner-deletes-claims")?.contains(&format!("PVC {}/data", namespace.name())));
     Ok(())
 }
