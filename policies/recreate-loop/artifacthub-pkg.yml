@@ -63,7 +63,7 @@ annotations:
         required: false
       - variable: assume.accessMode
         label: assume.accessMode
-        description: "The access mode of a claim that cannot be read."
+        description: "The access mode of a PVC that cannot be read."
         group: Settings
         type: "enum"
         options: ["ReadWriteOnce", "ReadWriteOncePod", "ReadWriteMany", "ReadOnlyMany"]
@@ -127,7 +127,7 @@ annotations:
         required: false
       - variable: resize.maxGrowthFactor
         label: resize.maxGrowthFactor
-        description: "A claim may grow to at most this many times its size in one step."
+        description: "A PVC may grow to at most this many times its size in one step."
         group: Settings
         type: "int"
         default: 100
@@ -149,7 +149,7 @@ annotations:
         required: false
       - variable: stuck.afterSeconds
         label: stuck.afterSeconds
-        description: "How long a claim or a pod may wait, with no sign of an error, before it counts as stuck."
+        description: "How long a PVC or a pod may wait, with no sign of an error, before it counts as stuck."
         group: Settings
         type: "int"
         default: 300
