@@ -32,7 +32,7 @@ test-browser: playground
 
 # The tests with git, chart servers, Flux and databases.
 test-programs: cargo control-plane registry
-	cargo test --locked --workspace --test repo --test flux_build --test engines
+	cargo test --locked --workspace --no-fail-fast --test repo --test flux_build --test engines
 
 # These tests mostly wait for controllers, so more of them run at once than there are cores.
 test-control-plane: modules control-plane
