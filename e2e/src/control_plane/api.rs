@@ -157,7 +157,9 @@ impl Api {
 
     /// The watch events of a collection, beginning with an `ADDED` for each object it holds.
     pub(super) fn watch(&self, path: &str) -> Result<impl Iterator<Item = Value> + use<>> {
-        let response = self.open("GET", &format!("{path}?watch=true"), &Value::Null)?;
+        // Without a version the server waits for its cache to reach etcd's revision. With this etcd, only a write to
+        // the same collection brings it there, and the tests may all be waiting for the simulator.
+        let response = self.open("GET", &format!("{path}?watch=true&resourceVersion=0"), &Value::Null)?;
         ensure!(response.status().is_success(), "cannot watch {path}: {}", response.status());
         let stream = BufReader::new(response.into_body().into_reader());
         Ok(Deserializer::from_reader(stream).into_iter().map_while(Result::ok))
