@@ -15,22 +15,25 @@ pub struct Namespace<'a> {
     name: String,
 }
 
-impl<'a> Namespace<'a> {
-    pub(super) fn create(plane: &'a ControlPlane, prefix: &str) -> Result<Self> {
+impl ControlPlane {
+    /// A new namespace whose name begins with `prefix`, with two nodes of its own. It needs the controllers.
+    pub fn namespace(&self, prefix: &str) -> Result<Namespace<'_>> {
         let name = format!("{prefix}-{:06x}", fastrand::u32(..1 << 24));
         let selector = format!("{}={name}", simulator::POOL_LABEL);
         let metadata = json!({"name": name, "annotations": {"scheduler.alpha.kubernetes.io/node-selector": selector}});
-        plane.api().create(&Resource::NAMESPACES.path(""), &json!({"metadata": metadata}))?;
+        self.api().create(&Resource::NAMESPACES.path(""), &json!({"metadata": metadata}))?;
         for suffix in ["a", "b"] {
-            simulator::add_node(plane.api(), &format!("{name}-{suffix}"), &name)?;
+            simulator::add_node(self.api(), &format!("{name}-{suffix}"), &name)?;
         }
-        let namespace = Self { plane, name };
+        let namespace = Namespace { plane: self, name };
         wait_until("the default service account", || {
             Ok(namespace.find(Resource::SERVICE_ACCOUNTS, "default")?.is_some())
         })?;
         Ok(namespace)
     }
+}
 
+impl<'a> Namespace<'a> {
     /// The namespace's name.
     pub fn name(&self) -> &str {
         &self.name

@@ -12,7 +12,7 @@ use serde_json::json;
 
 use super::pki::Pki;
 use super::tools::bin_directory;
-use super::{Api, Namespace, Resource, servers, simulator, text, wait_until};
+use super::{Api, Resource, servers, simulator, text, wait_until};
 use crate::process::{Scratch, Server, free_ports};
 use crate::repository;
 
@@ -101,11 +101,6 @@ impl ControlPlane {
     /// A client certificate with every permission and its key, in PEM.
     pub fn client_certificate(&self) -> &(String, String) {
         &self.pki.client
-    }
-
-    /// A new namespace whose name begins with `prefix`, with two nodes of its own. It needs the controllers.
-    pub fn namespace(&self, prefix: &str) -> Result<Namespace<'_>> {
-        Namespace::create(self, prefix)
     }
 
     /// Signs in as a service account, creating it if need be.

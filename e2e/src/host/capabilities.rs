@@ -6,10 +6,9 @@ use std::{
 };
 
 use anyhow::{Result, bail};
-use serde_json::Value;
 use wapc::HostCallback;
 
-use super::{Backend, Metadata, Query, Replay, Resource, backend};
+use super::{Backend, Call, Metadata, Outcome, Query, Replay, Resource, backend};
 
 /// What a deployer lets a policy read.
 #[derive(Clone, Debug, Default)]
@@ -38,28 +37,6 @@ impl Grants {
         };
         Some(format!("Policy has not been granted access to {missing}. The violation has been reported."))
     }
-}
-
-/// One read and what came of it.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Call {
-    /// What the guest asked.
-    pub query: Query,
-    /// What it got.
-    pub outcome: Outcome,
-}
-
-/// What came of a read.
-#[derive(Clone, Debug, PartialEq)]
-pub enum Outcome {
-    /// An object or a list.
-    Answered(Value),
-    /// An error from the cluster's side; not finding an object is one.
-    Failed(String),
-    /// An error before the cluster was asked: an allow-list or a full queue.
-    Refused(String),
-    /// The real host would retry for ever, because of this.
-    Hung(String),
 }
 
 #[derive(Clone)]

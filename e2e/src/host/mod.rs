@@ -21,11 +21,11 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 pub use backend::{Backend, Failure, NoCluster};
-pub use capabilities::{Call, Grants, Outcome};
+pub use capabilities::Grants;
 pub use in_memory::InMemory;
 pub use metadata::{Metadata, Resource};
 pub use module::Module;
-pub use query::{Get, List, Query};
+pub use query::{Call, Get, List, Outcome, Query};
 pub use replay::Replay;
 pub use response::{Mode, Response, Status};
 

@@ -1,9 +1,10 @@
-//! The reads that a guest can ask for.
+//! The reads that a guest can ask for, and what comes of them.
 
 use std::{collections::BTreeSet, fmt};
 
 use anyhow::{Result, bail, ensure};
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 use statewarden::Kind;
 
 /// The payload of `get_resource`.
@@ -102,4 +103,26 @@ impl fmt::Display for Query {
             Self::List(List { kind, .. }) => write!(f, "list {kind}"),
         }
     }
+}
+
+/// One read and what came of it.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Call {
+    /// What the guest asked.
+    pub query: Query,
+    /// What it got.
+    pub outcome: Outcome,
+}
+
+/// What came of a read.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Outcome {
+    /// An object or a list.
+    Answered(Value),
+    /// An error from the cluster's side; not finding an object is one.
+    Failed(String),
+    /// An error before the cluster was asked: an allow-list or a full queue.
+    Refused(String),
+    /// The real host would retry for ever, because of this.
+    Hung(String),
 }
