@@ -47,7 +47,11 @@ impl Json {
     /// Unlike indexing, tells a null from a missing key.
     pub fn get(&self, key: &str) -> Option<&Json> {
         let Self::Map(entries) = self else { return None };
-        let position = entries.binary_search_by(|(other, _)| other.as_str().cmp(key)).ok()?;
+        // Most maps are short and their keys differ in length, which makes a scan the quicker.
+        let position = match entries.len() {
+            ..=16 => entries.iter().position(|(other, _)| other == key)?,
+            _ => entries.binary_search_by(|(other, _)| other.as_str().cmp(key)).ok()?,
+        };
         Some(&entries[position].1)
     }
 
