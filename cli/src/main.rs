@@ -1,6 +1,6 @@
 //! The `statewarden` command: reads files, talks to clusters and Helm, and prints findings.
 
-mod asking;
+mod ask_server;
 mod commands;
 mod config;
 mod error_search;
@@ -21,7 +21,7 @@ use clap::{Parser, Subcommand};
 
 use commands::{check, completions, eval, explain, rules, scan};
 
-/// A sixth of a large check goes on the system allocator and its page faults.
+/// A large check takes a third longer on the system allocator.
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 

@@ -35,10 +35,10 @@ pub const MULTI_ATTACH: Example = Example {
     decision: Decision::Mutated,
 };
 
-/// Helm deletes a hook claim that a pod holds.
+/// Helm deletes a hook PVC that a pod holds.
 pub const HOOK_CLAIM: Example = Example {
     name: "hook-claim",
-    failure: "A Helm upgrade fails on a hook claim that is stuck in Terminating",
+    failure: "A Helm upgrade fails on a hook PVC that is stuck in Terminating",
     policy: Policy::HookClaims,
     rule: "hook-claim-in-use",
     decision: Decision::Denied,

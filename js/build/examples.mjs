@@ -9,9 +9,9 @@ import { EXAMPLES } from "./paths.mjs";
 const OFFERED = [
   { folder: "multi-attach", title: "Rollout that hangs", rule: "rwo-rollout-deadlock" },
   { folder: "postgres-major", title: "PostgreSQL 16 to 17", rule: "engine-step-fails" },
-  { folder: "protected-claim", title: "Claim removed", rule: "claim-removed" },
-  { folder: "hook-claim", title: "Hook claim recreated", rule: "hook-claim-recreated" },
-  { folder: "frozen-statefulset", title: "Frozen StatefulSet", rule: "frozen-field-changed" },
+  { folder: "protected-claim", title: "PVC removed", rule: "claim-removed" },
+  { folder: "hook-claim", title: "Hook PVC recreated", rule: "hook-claim-recreated" },
+  { folder: "frozen-statefulset", title: "Immutable StatefulSet field", rule: "frozen-field-changed" },
   { folder: "stalled-resize", title: "Stalled resize", rule: "resize-stalled" },
   { folder: "recreate-loop", title: "Operator recreates pods", rule: "operator-recreates" },
 ];

@@ -22,7 +22,7 @@ export type Deployer = "helm" | "argocd" | "flux" | "kubectl";
 export interface CheckOptions {
   /** The render that is deployed now. Leave it out for a first install. */
   from?: Manifests | undefined;
-  /** Objects that exist but are not part of the release, such as claims and classes. */
+  /** Objects that exist but are not part of the release, such as PVCs and StorageClasses. */
   with?: Manifests | undefined;
   /** The namespace of objects that name none. The default is `default`. */
   namespace?: string | undefined;

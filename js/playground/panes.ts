@@ -14,7 +14,7 @@ const WORDING: Record<PaneName, { hint: string; placeholder: string }> = {
     placeholder: "Paste YAML or JSON, such as the output of\nhelm get manifest RELEASE\nhelm get hooks RELEASE",
   },
   with: {
-    hint: "Optional: other objects that exist, such as claims and classes.",
+    hint: "Optional: other objects that exist, such as PVCs and StorageClasses.",
     placeholder: "Paste YAML or JSON, such as the output of\nkubectl get pvc,pv,sc -o yaml",
   },
   settings: {

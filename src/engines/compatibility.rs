@@ -27,8 +27,8 @@ pub(crate) struct Compatibility {
     pub preparation: &'static str,
     /// How to get the data to a version that will not open it, in sentences.
     pub transfer: &'static str,
-    /// What a change between two listed images, each a layout and a tag, may call for whatever their versions.
-    pub caution: fn((&Layout, &str), (&Layout, &str)) -> Option<Caution>,
+    /// What a change between two listed images may call for whatever their versions.
+    pub caution: fn(ListedImage, ListedImage) -> Option<Caution>,
 }
 
 /// A move to a fork counts as up, and one back to the original as down.
@@ -91,6 +91,9 @@ pub(crate) enum Certainty {
     Maybe,
     Yes,
 }
+
+/// Its layout and its tag.
+pub(crate) type ListedImage<'a> = (&'a Layout, &'a str);
 
 pub(crate) struct Caution {
     /// What follows from the change, as a clause.

@@ -21,7 +21,8 @@ impl KnownImage {
             publisher => publisher,
         };
         let name = image.name();
-        let is_it = |listed: &&&str| listed.strip_suffix(name).and_then(|rest| rest.strip_suffix('/')) == Some(publisher);
+        let is_it =
+            |listed: &&&str| listed.strip_suffix(name).and_then(|rest| rest.strip_suffix('/')) == Some(publisher);
         for engine in table::ENGINES {
             if let Some(listed) = engine.layouts.iter().find_map(|layout| layout.images.iter().find(is_it)) {
                 return Some(Self { engine, image: Some(listed) });

@@ -6,7 +6,7 @@ use anyhow::{Result, ensure};
 use statewarden::KubeVersion;
 use statewarden_manifests::InputError;
 
-use crate::asking::Asking;
+use crate::ask_server::ServerCheckFlags;
 use crate::config::Config;
 use crate::input::{self, Input};
 use crate::job::Job;
@@ -30,7 +30,7 @@ pub struct Args {
     #[arg(long)]
     live: bool,
     #[command(flatten)]
-    asking: Asking,
+    ask_server: ServerCheckFlags,
     #[command(flatten)]
     cluster: live::Flags,
     /// The API server's version [default: 1.34, or with --live the server's]
@@ -57,7 +57,7 @@ pub fn run(args: &Args) -> Result<Status> {
     job.existing = reader.read(&args.with);
     let write_errors = if args.fix { fix_files(&mut job, || reader.read(&paths)) } else { Vec::new() };
     let migration = terminal::command("migrate", [args.renders.words(&paths), args.cluster.words()].concat());
-    let mut report = job.report(args.asking.server_check(live.as_ref())).migrating_by(&migration);
+    let mut report = job.report(args.ask_server.server_check(live.as_ref())).migrating_by(&migration);
     report.errors.extend(write_errors);
     if let Some(live) = live {
         report = live.conclude(report)?;

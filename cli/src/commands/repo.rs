@@ -6,7 +6,7 @@ use anyhow::{Result, ensure};
 use statewarden::{Cluster, KubeVersion, Object};
 use statewarden_render::{Comparison, Options, Patterns, Renderer, Repository};
 
-use crate::asking::Asking;
+use crate::ask_server::ServerCheckFlags;
 use crate::config::Config;
 use crate::input::{self, Input};
 use crate::live::{self, Live};
@@ -42,7 +42,7 @@ pub struct Args {
     #[arg(long)]
     live: bool,
     #[command(flatten)]
-    asking: Asking,
+    ask_server: ServerCheckFlags,
     #[command(flatten)]
     cluster: live::Flags,
     /// The API server's version [default: 1.34, or with --live the server's]
@@ -99,7 +99,7 @@ pub fn run(args: &Args) -> Result<Status> {
         comparison: &comparison,
         existing: existing.manifests.objects().iter().map(|object| object.clone().in_namespace("default")).collect(),
         live: live.as_ref().map(|live| live as &dyn Cluster),
-        server_check: args.asking.server_check(live.as_ref()),
+        server_check: args.ask_server.server_check(live.as_ref()),
         settings: &settings,
     };
     let (findings, notes) = rendering(|| judge.findings())?;

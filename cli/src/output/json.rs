@@ -37,10 +37,6 @@ pub fn write(out: &mut dyn Write, report: &Report) -> io::Result<()> {
 
 /// Writes serialised JSON, escaping the control characters that JSON allows in a string but a terminal obeys.
 pub fn write_json(out: &mut dyn Write, json: &str) -> io::Result<()> {
-    // Printable ASCII is nearly all of it, and far quicker to tell.
-    if json.bytes().fold(true, |all, byte| all & matches!(byte, b' '..=b'~' | b'\n')) && !json.contains("##") {
-        return writeln!(out, "{}", json.trim_end());
-    }
     for line in json.lines() {
         writeln!(out, "{}", escape_controls(line, |control| format!("\\u{:04x}", u32::from(control))))?;
     }

@@ -119,7 +119,7 @@ test("a tab that was filled out of sight opens at its top", async (t) => {
   await paste(page, "Deployed", "#\n".repeat(100));
   assert.ok((await scrollTop()) > 0);
   await page.getByRole("tab", { name: "New" }).click();
-  await press(page, "Hook claim recreated");
+  await press(page, "Hook PVC recreated");
   await page.getByRole("tab", { name: "Deployed" }).click();
   assert.equal(await scrollTop(), 0);
 });
@@ -207,7 +207,7 @@ test("each command can be copied, and all of a fix's at once", async (t) => {
   const { findings } = cliCheck("frozen-statefulset", ["upgrade.yaml", "--from=deployed.yaml", "--with=cluster.yaml"]);
   const commands = findings.flatMap(({ fix }) => fix.split("\n  ").slice(1));
   const page = await open(t);
-  await press(page, "Frozen StatefulSet");
+  await press(page, "Immutable StatefulSet field");
   assert.ok(commands.length > 1);
   for (const [index, command] of commands.entries()) {
     assert.equal(await copy(page.locator(".command button").nth(index)), command);
@@ -227,7 +227,7 @@ test("a command inside a sentence can be copied", async (t) => {
 test("without a clipboard, Copy selects the commands and nothing else", async (t) => {
   const page = await open(t);
   await page.evaluate(() => Object.defineProperty(navigator, "clipboard", { value: undefined }));
-  await press(page, "Frozen StatefulSet");
+  await press(page, "Immutable StatefulSet field");
   await press(page, "Copy all");
   await page.getByRole("button", { name: "Selected" }).waitFor();
   const selected = await page.evaluate(() => String(getSelection()));

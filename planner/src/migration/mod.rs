@@ -5,6 +5,7 @@
 //! anywhere, and another can take it up.
 
 mod adoption;
+mod choices;
 mod deployed;
 mod draft;
 mod drift;
@@ -33,9 +34,10 @@ use serde::{Deserialize, Serialize};
 use statewarden::{Cluster, Kind};
 
 pub use self::{
+    choices::Choices,
     dry_runs::DryRun,
     field_managers::FIELD_MANAGER,
-    proposal::{Choices, Proposal, propose},
+    proposal::{Proposal, propose},
     reversal::Reversal,
     run::{Migrations, Stage},
     simulation::{Controller, Simulation},

@@ -10,7 +10,7 @@ use statewarden::{
 use statewarden_manifests::Upgrade;
 
 use super::{
-    Controller, Halt, Migrations, Next, Proposal, Simulation, Wait, draft::Drafts, dry_runs::DryRuns,
+    Controller, DryRun, Halt, Migrations, Next, Simulation, Wait, draft::Drafts, dry_runs::DryRuns,
     expectations::Expectations, quota::QuotaUsage,
 };
 
@@ -22,8 +22,8 @@ pub(super) struct Proof<'a> {
 }
 
 impl Proof<'_> {
-    /// Adds to the drafts what the deploy shows to be needed, and to the proposal its errors and the dry runs.
-    pub fn play(&self, drafts: &mut Drafts, proposal: &mut Proposal) -> Result<(), Halt> {
+    /// Adds to the drafts what the deploy shows to be needed, and to `findings` its errors. Returns the dry runs.
+    pub fn play(&self, drafts: &mut Drafts, findings: &mut Vec<Finding>) -> Result<Vec<DryRun>, Halt> {
         let mut migrations: Migrations = drafts.values().map(|draft| draft.migration()).collect();
         let mut copy = Simulation::copying(self.live, &self.expected.claims, &self.expected.stored_workloads());
         let (start, mut dry_runs) = (QuotaUsage::of(&copy), DryRuns::new(self.live));
@@ -38,8 +38,8 @@ impl Proof<'_> {
         play(&mut migrations, &mut copy)?;
         play(&mut migrations.reversed(&copy)?.migrations, &mut copy.clone())?;
 
-        let changes = self.judge(&copy, proposal);
-        soften_inherited(&mut proposal.findings, drafts);
+        let changes = self.judge(&copy, findings);
+        soften_inherited(findings, drafts);
         // What the server would refuse is among the findings.
         let deploy = |copy: &mut Simulation, is_due: fn(&Change) -> bool| {
             changes.iter().filter(|change| is_due(change)).for_each(|change| drop(copy.apply(change)));
@@ -56,13 +56,12 @@ impl Proof<'_> {
             peak.ensure_fits(&start, draft)?;
             dry_runs.add_unplayed(draft)?;
         }
-        proposal.dry_runs = dry_runs.into_vec();
-        Ok(())
+        Ok(dry_runs.into_vec())
     }
 
     /// Lets every rule judge the deploy against the copy, and returns its changes.
-    fn judge(&self, copy: &Simulation, proposal: &mut Proposal) -> Vec<Change> {
-        let followed: Vec<_> = proposal.findings.iter().map(|finding| (finding.rule, finding.object.clone())).collect();
+    fn judge(&self, copy: &Simulation, findings: &mut Vec<Finding>) -> Vec<Change> {
+        let followed: Vec<_> = findings.iter().map(|finding| (finding.rule, finding.object.clone())).collect();
         let is_new = |finding: &Finding| !followed.contains(&(finding.rule, finding.object.clone()));
         self.upgrade.evaluate(copy, self.settings, |evaluation| {
             for change in evaluation.changes() {
@@ -70,9 +69,7 @@ impl Proof<'_> {
                 errors.retain(|it| {
                     it.severity == Severity::Error && is_new(it) && !self.expected.given_up.excuses(it, change)
                 });
-                proposal
-                    .findings
-                    .extend(errors.into_iter().map(|error| with_way_to_copy(error, change, evaluation.context())));
+                findings.extend(errors.into_iter().map(|error| with_way_to_copy(error, change, evaluation.context())));
             }
             evaluation.changes().to_vec()
         })

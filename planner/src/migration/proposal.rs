@@ -3,16 +3,16 @@
 use std::collections::BTreeSet;
 
 use statewarden::{
-    Answer, Change, Cluster, Finding, Object, Settings, Severity, Waiver,
+    Answer, Change, Cluster, Finding, Object, Settings, Severity,
     internals::{
         Context, Evaluation, Side,
-        succession::{ClaimUse, Halt, Mapping, Pairing, Succession, is_planned_for},
+        succession::{ClaimUse, Halt, Pairing, Succession, is_planned_for},
     },
 };
 use statewarden_manifests::Upgrade;
 
 use super::{
-    DryRun, Migration, Migrations, adoption,
+    Choices, DryRun, Migration, Migrations, adoption,
     draft::{Draft, Drafts},
     expectations::Expectations,
     proof::Proof,
@@ -21,25 +21,6 @@ use super::{
     scalable::Scalable,
     view::NamespaceView,
 };
-
-/// What the user has said beyond the manifests.
-#[derive(Clone, Debug, Default)]
-pub struct Choices {
-    /// Protected claims may be moved.
-    pub protected: bool,
-    /// Hostnames may change under a program that keeps them in its data.
-    pub new_hostnames: bool,
-    /// A Flux or Argo CD that cannot be seen from here is suspended.
-    pub suspended: bool,
-    /// The Helm release that is about to be deployed.
-    pub release: Option<String>,
-    /// That release's namespace.
-    pub release_namespace: Option<String>,
-    /// Which workloads and claims take the place of which.
-    pub mappings: Vec<Mapping>,
-    /// Those of the settings that hold today.
-    pub waivers: Vec<Waiver>,
-}
 
 /// What could be done for an upgrade. None of it may be begun while there are refusals or findings.
 #[derive(Debug, Default)]
@@ -78,9 +59,11 @@ pub fn propose(upgrade: &Upgrade, live: &dyn Cluster, settings: &Settings, choic
             proposal.plan(&changes, &pairing, &mut drafts, evaluation);
         }
         if proposal.refusals.is_empty() {
-            let proven = Expectations::of(&changes, &pairing, &mut drafts, cx)
-                .and_then(|expected| Proof { upgrade, live, settings, expected }.play(&mut drafts, &mut proposal))
-                .and_then(|()| proposal.finish(drafts, settings));
+            let proven = Expectations::of(&changes, &pairing, &mut drafts, cx).and_then(|expected| {
+                proposal.dry_runs =
+                    Proof { upgrade, live, settings, expected }.play(&mut drafts, &mut proposal.findings)?;
+                proposal.finish(drafts, settings)
+            });
             proposal.refusals.extend(proven.err());
         }
         proposal

@@ -5,7 +5,7 @@ use statewarden_planner::dry_run::ServerCheck;
 use crate::live::Live;
 
 #[derive(clap::Args)]
-pub struct Asking {
+pub struct ServerCheckFlags {
     /// Also send each object to the API server as a dry run, which changes nothing
     #[arg(long, requires = "live")]
     ask_server: bool,
@@ -14,7 +14,7 @@ pub struct Asking {
     force_conflicts: bool,
 }
 
-impl Asking {
+impl ServerCheckFlags {
     pub fn server_check<'a>(&self, live: Option<&'a Live>) -> Option<ServerCheck<'a>> {
         if !self.ask_server {
             return None;

@@ -1,0 +1,20 @@
+use statewarden::{Waiver, internals::succession::Mapping};
+
+/// What the user has said beyond the manifests.
+#[derive(Clone, Debug, Default)]
+pub struct Choices {
+    /// Protected claims may be moved.
+    pub protected: bool,
+    /// Hostnames may change under a program that keeps them in its data.
+    pub new_hostnames: bool,
+    /// A Flux or Argo CD that cannot be seen from here is suspended.
+    pub suspended: bool,
+    /// The Helm release that is about to be deployed.
+    pub release: Option<String>,
+    /// That release's namespace.
+    pub release_namespace: Option<String>,
+    /// Which workloads and claims take the place of which.
+    pub mappings: Vec<Mapping>,
+    /// Those of the settings that hold today.
+    pub waivers: Vec<Waiver>,
+}
