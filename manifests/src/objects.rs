@@ -81,7 +81,7 @@ impl Candidate<'_> {
             return Err(fault_in(node, &"kind".into(), problem));
         }
         let mut value = node.to_value()?;
-        if self.implied.is_some() {
+        if self.implied.is_some() && value.is_object() {
             (value["apiVersion"], value["kind"]) = (api_version.into(), kind.into());
         }
         let object = if node.may_mention(&["$", "ENC["]) {

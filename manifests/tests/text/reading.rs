@@ -229,6 +229,14 @@ fn other_yaml_is_told_from_a_broken_manifest() {
 }
 
 #[test]
+fn an_item_of_a_typed_list_that_is_no_map_is_an_error() {
+    for item in ["data", "5", "- metadata: {name: a}"] {
+        let errors = errors(&format!("apiVersion: v1\nkind: PersistentVolumeClaimList\nitems:\n- {item}\n"));
+        assert!(matches!(&errors[..], [only] if only.contains("apiVersion is missing")), "{item}: {errors:?}");
+    }
+}
+
+#[test]
 fn a_template_gets_one_error_that_says_so() {
     let claim = "apiVersion: v1\nkind: PersistentVolumeClaim\nmetadata:\n  name: a\n";
     let templates = [
