@@ -155,7 +155,7 @@ impl ErrorText {
     pub(crate) const PVC_NOT_FOUND: Self =
         Self::new("kube-scheduler", r#"persistentvolumeclaim "…" not found"#).event("FailedScheduling");
     pub(crate) const PVC_IMMUTABLE: Self =
-        Self::new("kube-apiserver", "spec is immutable after creation except resources.requests");
+        Self::new("kube-apiserver", "is immutable after creation except resources.requests");
     pub(crate) const FIELD_IMMUTABLE: Self = Self::new("kube-apiserver", "field is immutable");
     pub(crate) const STATEFULSET_FORBIDDEN: Self =
         Self::new("kube-apiserver", "updates to statefulset spec for fields other than");

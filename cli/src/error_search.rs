@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use statewarden::Rule;
 
-/// Whether it is one word, at least half of whose runs of three letters are in one rule's id.
+/// Whether it is words joined as in an id, at least half of whose runs of three letters are in one rule's.
 pub fn resembles_an_id(word: &str) -> bool {
     let letters = Words::of(word).0.concat();
     let runs: Vec<_> = letters.as_bytes().windows(3).collect();
@@ -13,8 +13,7 @@ pub fn resembles_an_id(word: &str) -> bool {
         let shared = runs.iter().filter(|run| id.as_bytes().windows(3).any(|own| own == **run)).count();
         shared > 0 && shared * 2 >= runs.len()
     };
-    let is_event_reason = Rule::all().flat_map(Rule::error_texts).any(|error| error.event == Some(word));
-    !word.contains(char::is_whitespace) && !is_event_reason && Rule::all().any(is_alike)
+    word.contains(['-', '_']) && !word.contains(char::is_whitespace) && Rule::all().any(is_alike)
 }
 
 /// A rule that knows an error.
@@ -37,6 +36,10 @@ pub fn fits(error: &str) -> Vec<Fit> {
     if fits.is_empty() {
         let is_reason = |event: &str| event.eq_ignore_ascii_case(error.trim());
         fits = ranked(|text, event| if event.is_some_and(is_reason) { Some(0) } else { words.overlap(text) });
+        // An Event's reason, or "permission denied", is a part of many errors that no rule knows.
+        if words.0.len() < Words::FEWEST_WORDS {
+            fits.iter_mut().for_each(|fit| fit.is_usual_cause = false);
+        }
     }
     fits
 }
@@ -61,7 +64,7 @@ struct Words(Vec<String>);
 impl Words {
     /// Less than this, such as "not found", says nothing.
     const FEWEST_LETTERS: usize = 9;
-    /// The same for a text that is cut off by either end of a longer error.
+    /// Fewer than these do not tell one error from another.
     const FEWEST_WORDS: usize = 4;
 
     fn of(text: &str) -> Self {

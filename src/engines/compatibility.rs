@@ -114,7 +114,7 @@ impl Compatibility {
         too_old: "",
         too_new: "",
         preparation: "",
-        transfer: "Restore a backup into a new claim.",
+        transfer: "Restore a backup into a new PVC.",
         caution: |_, _| None,
     };
 

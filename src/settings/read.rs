@@ -59,7 +59,10 @@ fn segment(segment: &serde_path_to_error::Segment) -> Segment {
 
 /// Serde says "unknown field `a`, expected one of `b`, `c`", or "invalid type: null, expected a sequence".
 fn reworded(message: &str) -> String {
-    let Some((complaint, expected)) = message.rsplit_once(", expected ") else { return message.to_owned() };
+    let is_from_serde = ["invalid ", "unknown field", "unknown variant"].iter().any(|start| message.starts_with(start));
+    let (true, Some((complaint, expected))) = (is_from_serde, message.rsplit_once(", expected ")) else {
+        return message.to_owned();
+    };
     let (noun, word) = match (complaint.split_once(" `"), expected) {
         (Some(("unknown field", word)), _) => ("key", word),
         (Some(("unknown variant", word)), _) => ("value", word),

@@ -56,6 +56,8 @@ fn a_part_of_an_error_is_enough() {
         ("only dynamically provisioned pvc can be resized", "resize-unsupported"),
         ("database files are incompatible", "engine-step-fails"),
         ("persistentvolumeclaim not found", "claim-missing"),
+        ("Forbidden: is immutable after creation except resources.requests for bound claims", "frozen-field-changed"),
+        ("timeout expired waiting for volumes to attach or mount for pod", "rwo-rollout-deadlock"),
         ("has wrong ownership", "data-uid-changed"),
     ] {
         assert_eq!(rules_in(&explain([part])).first(), Some(&rule), "{part}");
@@ -78,12 +80,17 @@ fn it_says_how_sure_it_is() {
     let [sure, unsure] = ["field can not be less than", "etcdserver: no leader"].map(|error| explain([error]).stdout);
     assert!(sure.starts_with("One rule fits") && !sure.contains("causes that no rule finds"), "{sure}");
     assert!(unsure.contains("causes that no rule finds"), "{unsure}");
+    for fragment in ["permission denied", "Operation not permitted", "Resource temporarily unavailable", "FailedMount"]
+    {
+        assert!(explain([fragment]).stdout.contains("causes that no rule finds"), "{fragment}");
+    }
 }
 
 #[test]
 fn an_error_that_no_rule_knows_gets_no_guess() {
     for error in [
         "CrashLoopBackOff",
+        "Pending",
         "connection-refused",
         "not found",
         "",

@@ -63,8 +63,8 @@ pub(crate) fn check(change: &Change, cx: Context) {
         {
             let (object, names) = (transition.object(), prose::list(unseen.iter().map(|(name, _)| name)));
             let message = format!(
-                "{object} could not be checked for a change to {names}: a Secret or ConfigMap that it reads is not \
-                     in the input"
+                "{object} could not be checked for a change to {names}: the Secret, ConfigMap or file that holds \
+                 the value is not in the input"
             );
             let advice = "Pass the Secret or ConfigMap as it is deployed, with --from or --with.";
             cx.report(cx.finding(object, field.clone(), message).with_evidence(Evidence::Unchecked).advice(advice));

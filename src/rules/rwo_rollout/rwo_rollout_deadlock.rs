@@ -25,6 +25,10 @@ pub(crate) static RULE: Rule = Rule {
         stay pinned to one node.",
     errors: &[
         ErrorText::MULTI_ATTACH,
+        ErrorText::new("kubelet", "timeout expired waiting for volumes to attach or mount")
+            .event("FailedMount")
+            .sometimes(),
+        ErrorText::new("kubelet", "Unable to attach or mount volumes").event("FailedMount").sometimes(),
         ErrorText::new("kube-controller-manager", "Volume is already used by pod(s)").event("FailedAttachVolume"),
         ErrorText::new(
             "kube-controller-manager",
