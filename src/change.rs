@@ -2,8 +2,8 @@ use std::fmt;
 
 use crate::{
     Applier, Deployer, Edit, Field, Kind, KubeVersion, Object, ObjectId,
-    deployer::{Deployers, Force, Forced, Hook, Pruning},
-    model::{Claim, Json, Workload, immutable, ownership},
+    deployer::{Deployers, Force, Forced, Hook, Pruning, Put},
+    model::{Claim, ClaimSeries, Json, Workload, immutable, ownership},
 };
 
 /// What a request does to its object.
@@ -222,7 +222,7 @@ impl Change {
     pub fn pruning(&self) -> Pruning {
         let leaves = match &self.states {
             States::Delete(_) => true,
-            States::Replace { .. } => self.hook().is_some(),
+            States::Replace { .. } => self.hook().is_some_and(|hook| !hook.runner.tool().saves_from_pruning(&hook)),
             States::Create(_) | States::Update { .. } | States::Skip(_) => false,
         };
         match self.before() {
@@ -243,6 +243,13 @@ impl Change {
             }
             States::Create(_) | States::Delete(_) | States::Skip(_) => None,
         }
+    }
+
+    /// What replaces the object with its manifest. Unless that is the change's applier, it may not happen.
+    pub(crate) fn put(&self) -> Option<Put> {
+        let ((old, _), applier) = (self.updated()?, self.applier()?);
+        let asked = self.deployers.put(&self.as_written(), old);
+        asked.or_else(|| (applier == Applier::Replace).then(|| Put::by_flag(self.deployers.known())))
     }
 
     /// The object as the manifest has it, where there is one.
@@ -335,7 +342,15 @@ impl Change {
     }
 
     pub(crate) fn orphans_dependents(&self) -> bool {
-        self.requester().is_some_and(|requester| requester.orphans_dependents)
+        match self.requester() {
+            Some(requester) => requester.orphans_dependents,
+            None => self.after().is_none() && self.deployers.options.orphans,
+        }
+    }
+
+    /// Whether these PVCs of the object go with it, if this change deletes it.
+    pub(crate) fn takes_along(&self, series: &ClaimSeries) -> bool {
+        series.is_lost_with_owner(self.orphans_dependents())
     }
 
     /// Whether the pods of an existing workload are replaced.

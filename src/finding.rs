@@ -74,6 +74,8 @@ pub(crate) struct Facts {
     pub evidence: Evidence,
     pub age: Age,
     pub trigger: Trigger,
+    /// Whether each deploy of the object's release meets the problem.
+    pub recurs: bool,
     pub plan: Plan,
     pub repair: Option<Repair>,
 }
@@ -133,6 +135,11 @@ impl Finding {
     /// Whether the change itself makes the problem bite, and not some later event.
     pub fn is_set_off(&self) -> bool {
         self.facts.trigger == Trigger::ThisChange
+    }
+
+    /// Whether each deploy of its release meets the problem, even one that leaves the object's manifest as it was.
+    pub fn recurs(&self) -> bool {
+        self.facts.recurs
     }
 
     pub(crate) fn new(rule: &'static Rule, object: &Object, field: Field, message: String) -> Self {
@@ -199,6 +206,15 @@ impl Finding {
     pub(crate) fn set_off_if(mut self, is_set_off: bool) -> Self {
         self.facts.trigger = if is_set_off { Trigger::ThisChange } else { Trigger::LaterEvent };
         self
+    }
+
+    pub(crate) fn recurring_if(mut self, recurs: bool) -> Self {
+        self.facts.recurs = recurs;
+        self
+    }
+
+    pub(crate) fn recurring(self) -> Self {
+        self.recurring_if(true)
     }
 
     pub(crate) fn with_evidence(mut self, evidence: Evidence) -> Self {

@@ -2,16 +2,17 @@
 
 mod merge;
 mod owned;
+mod put;
 mod server;
 
 use crate::{
-    Applier, Change, Cluster, Deployer, KubeVersion, Object, Settings,
+    Applier, Change, Cluster, Deployer, Kind, KubeVersion, Object, Settings,
     change::{Origin, States},
     deployer::{
         Deployers, Pruning,
         unit::{self, Deletes, Options},
     },
-    model::{LiveRead, ownership},
+    model::{Json, LiveRead, ownership},
 };
 
 /// One run of a deployer, which turns manifests into [`Change`]s.
@@ -56,9 +57,13 @@ impl<'a> Deploy<'a> {
     /// As a Flux Kustomization or HelmRelease, or an Argo CD Application, says: by its tool, and with its options.
     #[must_use]
     pub fn under(self, unit: &Object) -> Self {
-        let options = Options::of(unit);
-        let applier = if options.is_server_side { Applier::Server } else { self.applier };
-        Self { options, applier, ..self.by(unit::deployer_of(unit)) }
+        Self { options: Options::of(unit), ..self.by(unit::deployer_of(unit)) }
+    }
+
+    /// As under Helm's `--take-ownership`.
+    #[must_use]
+    pub fn taking_ownership(self) -> Self {
+        Self { options: Options { takes_ownership: true, ..self.options }, ..self }
     }
 
     /// Says how manifests are applied, where that is not the deployer's usual way.
@@ -108,9 +113,11 @@ impl<'a> Deploy<'a> {
         }
         let mut deployers = Deployers::marking(live.into_iter().chain(deployed)).or_named(self.deployer);
         deployers.options = self.options;
+        deployers.is_unsent =
+            self.options.applies_only_changes && deployed == Some(manifest) && deployers.hook(manifest).is_none();
         let tool = deployers.known().map(Deployer::tool);
         let applier = match self.applier {
-            Applier::Auto => tool.map_or(Applier::Server, |tool| tool.applier(manifest, existing)),
+            Applier::Auto => deployers.applier(manifest, existing),
             chosen => chosen,
         };
         // A hook that is only known from a render may never have run.
@@ -128,7 +135,7 @@ impl<'a> Deploy<'a> {
             Some(old) => {
                 let owned = owned::fields(old, deployed, applier, deployers);
                 let old = server::as_stored(old, self.cluster);
-                States::Update { new: merge::apply(&old, &owned, manifest, applier), old }
+                States::Update { new: written_over(&old, &owned, manifest, applier), old }
             }
         };
         let origin = Origin::Manifest {
@@ -156,11 +163,14 @@ impl<'a> Deploy<'a> {
         let old = unit.before().unwrap_or(unit.object());
         let unit_goes = match unit.pruning() {
             _ if unit.after().is_some() => Deletes::Always,
+            // An ApplicationSet's Applications go only as its dependents.
+            _ if unit.orphans_dependents() && old.is(Kind::ApplicationSet) => Deletes::Never,
             Pruning::Kept => Deletes::Never,
+            Pruning::Adopted => Deletes::WithOlderHelm,
             Pruning::Possible(_) | Pruning::OnRequest => Deletes::OnRequest,
             Pruning::Certain => Deletes::Always,
         };
-        let mut options = Options::of_removed(old);
+        let mut options = Options::of_removed(old, live);
         options.deletes = options.deletes.min(unit_goes);
         let change = Self { options, ..self.by(unit::deployer_of(old)) }.remove(deployed, live);
         Change { goes_with: Some(unit.goes_with.clone().unwrap_or_else(|| old.id())), ..change }
@@ -183,12 +193,25 @@ impl<'a> Deploy<'a> {
     }
 }
 
+fn written_over(old: &Object, owned: &Json, manifest: &Object, applier: Applier) -> Object {
+    if applier == Applier::Replace { put::apply(old, manifest) } else { merge::apply(old, owned, manifest, applier) }
+}
+
 impl Change {
     /// What the manifest would make of an object if it were applied like any other, though it is a hook.
     pub fn applied_over(&self, old: &Object) -> Option<Object> {
-        let applier = self.applier()?;
+        Some(self.applied_by(self.applier()?, old))
+    }
+
+    /// The same by any applier.
+    pub(crate) fn applied_by(&self, applier: Applier, old: &Object) -> Object {
         let owned = owned::fields(old, self.deployed(), applier, self.deployers);
-        Some(merge::apply(old, &owned, &self.as_written(), applier))
+        written_over(old, &owned, &self.as_written(), applier)
+    }
+
+    /// The fields of an existing object that a patch removes if the manifest leaves them out, in a manifest's shape.
+    pub fn owned_fields(&self, old: &Object) -> Option<Json> {
+        Some(owned::fields(old, self.deployed(), self.applier()?, self.deployers))
     }
 
     /// Short for [`Deploy::apply`] with the default settings.

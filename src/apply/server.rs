@@ -25,6 +25,9 @@ pub(super) fn as_stored(object: &Object, cluster: &dyn Cluster) -> Object {
         (Some(Kind::Service), _) if json.at("spec.type") != "ExternalName" && json.at("spec.clusterIP").is_empty() => {
             json.with("spec.clusterIP", UNSEEN)
         }
+        (Some(Kind::Job), _) if json.at("spec.selector").is_null() => {
+            json.with("spec.selector.matchLabels", Json::map([(JOB_LABELS[2], UNSEEN.into())]))
+        }
         _ => json,
     };
     object.with_json(json)

@@ -10,6 +10,7 @@ use super::{
         Stage::{After, Before, During},
     },
     name::{Applier, Deployer},
+    put::Put,
     tool::Tool,
     unit::Options,
 };
@@ -19,6 +20,8 @@ pub(super) const HOOK: &str = "argocd.argoproj.io/hook";
 const DELETE_POLICY: &str = "argocd.argoproj.io/hook-delete-policy";
 const WAVE: &str = "argocd.argoproj.io/sync-wave";
 const OPTIONS: &str = "argocd.argoproj.io/sync-options";
+const FORCE: &str = "Force=true";
+const REPLACE: &str = "Replace=true";
 const RENEWAL: Marker = Marker { key: DELETE_POLICY, value: "BeforeHookCreation", manager: None };
 
 /// Argo CD cannot tell a first sync from a later one.
@@ -60,11 +63,36 @@ impl Tool for ArgoCd {
         manager.starts_with("argocd-")
     }
 
-    /// `sync/sync_context.go`. The Application may ask for server-side apply too, which only the live object shows.
-    fn applier(&self, manifest: &Object, live: Option<&Object>) -> Applier {
+    /// `applyObject` in `sync/sync_context.go`
+    fn applier(&self, manifest: &Object, live: Option<&Object>, options: Options) -> Applier {
+        if replaces(manifest, live, options) {
+            return Applier::Replace;
+        }
+        // Without the Application, only the live object shows what that asks for.
         let was_server_side = |live| ownership::is_applied_by(live, |manager| self.is_own_manager(manager));
-        let is_server_side = has_option(manifest, "ServerSideApply=true") || live.is_some_and(was_server_side);
-        if is_server_side && !has_option(manifest, "ServerSideApply=false") { Applier::Server } else { Applier::Client }
+        let is_server_side = asks_server_side(manifest, options).unwrap_or_else(|| live.is_some_and(was_server_side));
+        if is_server_side { Applier::Server } else { Applier::Client }
+    }
+
+    fn put(&self, manifest: &Object, live: &Object, options: Options) -> Option<Put> {
+        if !replaces(manifest, Some(live), options) || asks(manifest, Some(live), FORCE) {
+            return None;
+        }
+        Some(Put {
+            by: Some(Deployer::ArgoCd),
+            marker: if options.replaces { "the Application's Replace=true" } else { REPLACE },
+            field: if options.replaces { "metadata.name".into() } else { annotation_field(OPTIONS) },
+            is_live: !options.replaces && has_option(live, REPLACE),
+            condition: " if Argo CD deploys it",
+            alternative: "Give that option only to the objects that need it, or use ServerSideApply=true for those that \
+                are too large to patch.",
+        })
+    }
+
+    /// kubectl's own check of its flags, which `ApplyResource` runs for a new object too.
+    fn clash(&self, manifest: &Object, live: Option<&Object>, options: Options) -> Option<Force> {
+        let is_applied_server_side = self.applier(manifest, live, options) == Applier::Server;
+        (is_applied_server_side && asks(manifest, live, FORCE)).then(|| force(Forced::OnRefusal, FORCE, live))
     }
 
     /// `sync/hook/hook.go`: Helm's events count only if none of Argo CD's own does.
@@ -90,6 +118,7 @@ impl Tool for ArgoCd {
                 || items(object.annotation(helm::DELETE_POLICY)).any(|policy| policy == helms)
         };
         let is_scratch = has_policy("HookSucceeded", "hook-succeeded");
+        let is_deleted_on_failure = has_policy("HookFailed", "hook-failed");
         Some(Hook {
             runner: Deployer::ArgoCd,
             field: annotation_field(if uses_helms { helm::HOOK } else { HOOK }),
@@ -98,9 +127,10 @@ impl Tool for ArgoCd {
             order: self.wave(object),
             order_key: WAVE,
             is_deleted_before_each_run: has_policy(RENEWAL.value, helm::RENEWAL.value)
-                || !(is_scratch || has_policy("HookFailed", "hook-failed")),
+                || !(is_scratch || is_deleted_on_failure),
             renewal: if object.annotation(DELETE_POLICY).is_null() { helm::RENEWAL } else { RENEWAL },
             is_scratch,
+            is_deleted_on_failure,
         })
     }
 
@@ -114,41 +144,38 @@ impl Tool for ArgoCd {
         is_skip(manifest) || self.hook(manifest).is_some_and(|hook| hook.events.is_empty())
     }
 
-    /// `applyObject` in `sync/sync_context.go` reads both options from either copy. Replace alone is a plain update,
-    /// and server-side apply refuses Force.
+    /// `applyObject` in `sync/sync_context.go`. Server-side apply fails with Force.
     fn force(&self, manifest: &Object, live: Option<&Object>, options: Options) -> Option<Force> {
-        let is_live = |option| live.is_some_and(|live| has_option(live, option));
-        let asks = |option| has_option(manifest, option) || is_live(option);
-        if !asks("Force=true") {
+        if !asks(manifest, live, FORCE) {
             return None;
         }
-        let (when, marker) = match self.applier(manifest, live) {
-            _ if asks("Replace=true") => (Forced::Always, "Force=true,Replace=true"),
-            _ if options.replaces => (Forced::Always, "Force=true"),
-            applier if applier == Applier::Server || options.is_server_side => return None,
-            _ => (Forced::OnRefusal, "Force=true"),
-        };
-        let field = annotation_field(OPTIONS);
-        Some(Force { by: Deployer::ArgoCd, when, field, marker, is_live: is_live("Force=true") })
+        match self.applier(manifest, live, options) {
+            Applier::Replace if options.replaces => Some(force(Forced::Always, FORCE, live)),
+            Applier::Replace => Some(force(Forced::Always, "Force=true,Replace=true", live)),
+            Applier::Server => None,
+            Applier::Client | Applier::Auto => Some(force(Forced::OnRefusal, FORCE, live)),
+        }
     }
 
-    /// `pruneObject` in `sync/sync_context.go` reads the first `Prune=` of the live object. `confirm` only delays it.
-    fn prunes(&self, _: &Object, live: &Object) -> bool {
-        let prune = items(live.annotation(OPTIONS)).find_map(|option| option.strip_prefix("Prune="));
-        prune != Some("false") && self.hook(live).is_none()
+    /// `pruneObject` in `sync/sync_context.go`. `Prune=confirm` only delays it.
+    fn prunes(&self, _: &Object, live: &Object, options: Options) -> bool {
+        !is_kept(live, "Prune=", options) && self.hook(live).is_none()
     }
 
+    /// `getSyncTasks` in `sync/sync_context.go` runs again after each phase, and by then the live object is a hook.
+    fn saves_from_pruning(&self, hook: &Hook) -> bool {
+        let runs_first = hook.event(Upgrade).is_some_and(|event| event.stage == Before);
+        runs_first && !hook.is_deleted_before_each_run && !hook.is_scratch
+    }
+
+    /// An Application that is being removed may prune first, and one that prunes may be removed later.
     fn keep_marker(&self) -> Option<Marker> {
-        Some(Marker { key: OPTIONS, value: "Prune=false", manager: None })
+        Some(Marker { key: OPTIONS, value: "Prune=false,Delete=false", manager: None })
     }
 
     /// `shouldBeDeleted` in `controller/appcontroller.go`
-    fn uninstalls(&self, _: &Object, live: &Object) -> bool {
-        !has_option(live, "Delete=false") && live.annotation(helm::KEEP.key) != helm::KEEP.value
-    }
-
-    fn uninstall_marker(&self) -> Option<Marker> {
-        Some(Marker { key: OPTIONS, value: "Delete=false", manager: None })
+    fn uninstalls(&self, _: &Object, live: &Object, options: Options) -> bool {
+        !is_kept(live, "Delete=", options) && live.annotation(helm::KEEP.key) != helm::KEEP.value
     }
 
     fn pause(&self) -> Option<&'static str> {
@@ -171,6 +198,36 @@ pub fn application_of(object: &Object) -> Option<&str> {
 /// `sync/resource/annotations.go`: annotations only, and case matters.
 fn has_option(object: &Object, option: &str) -> bool {
     items(object.annotation(OPTIONS)).any(|named| named == option)
+}
+
+/// Force and Replace are read from either copy.
+fn asks(manifest: &Object, live: Option<&Object>, option: &str) -> bool {
+    has_option(manifest, option) || live.is_some_and(|live| has_option(live, option))
+}
+
+fn replaces(manifest: &Object, live: Option<&Object>, options: Options) -> bool {
+    options.replaces || asks(manifest, live, REPLACE)
+}
+
+fn asks_server_side(manifest: &Object, options: Options) -> Option<bool> {
+    if has_option(manifest, "ServerSideApply=false") {
+        Some(false)
+    } else if has_option(manifest, "ServerSideApply=true") {
+        Some(true)
+    } else {
+        options.is_server_side
+    }
+}
+
+fn force(when: Forced, marker: &'static str, live: Option<&Object>) -> Force {
+    let is_live = live.is_some_and(|live| has_option(live, FORCE));
+    Force { by: Deployer::ArgoCd, when, field: annotation_field(OPTIONS), marker, is_live }
+}
+
+/// The object's first option with this prefix counts, and the Application's only if it has none.
+fn is_kept(live: &Object, prefix: &str, options: Options) -> bool {
+    let own = items(live.annotation(OPTIONS)).find_map(|option| option.strip_prefix(prefix));
+    own.map_or(options.keeps_by_default, |value| value == "false")
 }
 
 /// Skip counts only where it is the sole event.

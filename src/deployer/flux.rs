@@ -56,7 +56,7 @@ impl Tool for Flux {
     }
 
     /// `Delete` in `ssa/manager_delete.go` reads the live object, with the controller's exclusions.
-    fn prunes(&self, deployed: &Object, live: &Object) -> bool {
+    fn prunes(&self, deployed: &Object, live: &Object, _: Options) -> bool {
         let is_hand_made = |field: &Field| {
             let managers = ownership::managers_of(live, field);
             !managers.is_empty() && managers.iter().all(|manager| is_taken_over(manager))

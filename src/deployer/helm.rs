@@ -8,7 +8,9 @@ use super::{
         Stage::{After, Before},
     },
     name::{Applier, Deployer},
+    put::Put,
     tool::Tool,
+    unit::Options,
 };
 use crate::model::{Json, Object, ownership};
 
@@ -57,13 +59,28 @@ impl Tool for Helm {
         false
     }
 
-    /// Helm 3 patches, and `pkg/action/upgrade.go` in Helm 4 goes on with a release as it was begun.
-    fn applier(&self, _: &Object, live: Option<&Object>) -> Applier {
-        let is_own = |manager: &str| self.is_own_manager(manager);
-        let was_patched = |live: &Object| {
-            ownership::managers(live).iter().any(|manager| is_own(manager)) && !ownership::is_applied_by(live, is_own)
-        };
-        if live.is_some_and(was_patched) { Applier::Client } else { Applier::Server }
+    fn applier(&self, _: &Object, live: Option<&Object>, options: Options) -> Applier {
+        match is_server_side(live, options) {
+            Some(false) if options.replaces => Applier::Replace,
+            Some(false) => Applier::Client,
+            Some(true) | None => Applier::Server,
+        }
+    }
+
+    /// `internal/action/upgrade.go` in fluxcd/helm-controller ignores `force` for a server-side release.
+    fn put(&self, _: &Object, live: &Object, options: Options) -> Option<Put> {
+        (options.replaces && is_server_side(Some(live), options) != Some(true)).then(|| Put {
+            marker: "the HelmRelease's upgrade.force",
+            condition: " if its release is applied client-side, as one from before Flux 2.8 is",
+            ..Put::by_flag(Some(Deployer::Helm))
+        })
+    }
+
+    /// `pkg/action/validate.go`
+    fn refuses_to_adopt(&self, live: &Object, options: Options) -> bool {
+        let (key, value) = OWNERSHIP.label;
+        let is_marked = self.tracks(live) && live.label(key) == value;
+        !is_marked && !options.takes_ownership
     }
 
     /// `pkg/release/v1/util/manifest_sorter.go`: one unknown event drops the whole object.
@@ -83,16 +100,18 @@ impl Tool for Helm {
             is_deleted_before_each_run: policies.clone().next().is_none() || has_policy(RENEWAL.value),
             renewal: RENEWAL,
             is_scratch: has_policy("hook-succeeded"),
+            // Its `hook-failed` is about the hook's own failure.
+            is_deleted_on_failure: false,
         })
     }
 
     /// `Create` in `pkg/kube/client.go`
     fn only_creates_hooks(&self, applier: Applier) -> bool {
-        applier == Applier::Client
+        applier != Applier::Server
     }
 
     /// `pkg/kube/client.go` reads the live annotation, letter for letter. A hook was never in the stored manifest.
-    fn prunes(&self, deployed: &Object, live: &Object) -> bool {
+    fn prunes(&self, deployed: &Object, live: &Object, _: Options) -> bool {
         self.hook(deployed).is_none() && live.annotation(KEEP.key) != KEEP.value
     }
 
@@ -101,9 +120,17 @@ impl Tool for Helm {
     }
 
     /// `pkg/action/resource_policy.go` reads the stored manifest, and spares an object whatever the value is.
-    fn uninstalls(&self, deployed: &Object, _: &Object) -> bool {
+    fn uninstalls(&self, deployed: &Object, _: &Object, _: Options) -> bool {
         self.hook(deployed).is_none() && deployed.annotation(KEEP.key).is_null()
     }
+}
+
+/// Helm 3 patches, and `pkg/action/upgrade.go` in Helm 4 goes on with a release as it was begun. None if nothing tells.
+fn is_server_side(live: Option<&Object>, options: Options) -> Option<bool> {
+    let is_own = |manager: &str| Helm.is_own_manager(manager);
+    let written = live.filter(|live| ownership::managers(live).iter().any(|manager| is_own(manager)));
+    let as_seen = written.map(|live| ownership::is_applied_by(live, is_own));
+    options.is_server_side.or(as_seen).or(options.installs_server_side)
 }
 
 /// What `pkg/action/validate.go` wants on an existing object before a release may take it over.

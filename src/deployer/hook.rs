@@ -24,6 +24,8 @@ pub struct Hook {
     pub(crate) renewal: Marker,
     /// Whether it is deleted after each good run, so that nothing in it is meant to last.
     pub(crate) is_scratch: bool,
+    /// Whether it is deleted when any part of the deploy fails.
+    pub(crate) is_deleted_on_failure: bool,
 }
 
 /// A point at which hooks run.

@@ -1,6 +1,6 @@
 //! `kubectl apply`, without `--prune` or `--force`. See `pkg/cmd/apply/` in kubernetes/kubectl.
 
-use super::{annotation::Marker, name::Applier, tool::Tool};
+use super::{annotation::Marker, name::Applier, tool::Tool, unit::Options};
 use crate::model::{Object, ownership};
 
 pub(super) struct Kubectl;
@@ -19,12 +19,12 @@ impl Tool for Kubectl {
         matches!(manager, "kubectl" | "kubectl-client-side-apply")
     }
 
-    fn applier(&self, _: &Object, live: Option<&Object>) -> Applier {
+    fn applier(&self, _: &Object, live: Option<&Object>, _: Options) -> Applier {
         let was_server_side = |live| ownership::is_applied_by(live, |manager| self.is_own_manager(manager));
         if live.is_some_and(was_server_side) { Applier::Server } else { Applier::Client }
     }
 
-    fn prunes(&self, _: &Object, _: &Object) -> bool {
+    fn prunes(&self, _: &Object, _: &Object, _: Options) -> bool {
         false
     }
 

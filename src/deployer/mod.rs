@@ -5,9 +5,11 @@ mod argo_cd;
 mod flux;
 mod force;
 pub mod helm;
+pub(crate) mod helm_release;
 mod hook;
 mod kubectl;
 mod name;
+mod put;
 mod tool;
 pub(crate) mod unit;
 
@@ -17,6 +19,7 @@ pub use force::{Force, Forced};
 pub use hook::Hook;
 pub(crate) use hook::{HookOrder, Occasion, Stage};
 pub use name::{Applier, Deployer, UnknownDeployer};
+pub(crate) use put::Put;
 use tool::Tool;
 use unit::{Deletes, Options};
 
@@ -28,6 +31,8 @@ pub struct Deployers {
     named: Option<Deployer>,
     marked: Option<Deployer>,
     pub(crate) options: Options,
+    /// Whether the object is not sent at all, as it is in sync. Then nothing forces or replaces it.
+    pub(crate) is_unsent: bool,
 }
 
 /// Whether an object that has left the manifests is deleted.
@@ -39,6 +44,8 @@ pub enum Pruning {
     Possible(Vec<Deployer>),
     /// Its unit does not prune by itself.
     OnRequest,
+    /// Another Helm release has adopted it, which only Helm 4.3 and later respect at an uninstall.
+    Adopted,
     /// Whichever tool deploys it deletes it.
     Certain,
 }
@@ -97,19 +104,45 @@ impl Deployers {
 
     /// What would have one of them delete the object and create it again.
     pub fn force(self, manifest: &Object, live: Option<&Object>) -> Option<Force> {
-        self.possible().find_map(|deployer| deployer.tool().force(manifest, live, self.options))
+        self.senders().find_map(|tool| tool.force(manifest, live, self.options))
+    }
+
+    /// What would have one of them replace the object with its manifest.
+    pub(crate) fn put(self, manifest: &Object, live: &Object) -> Option<Put> {
+        self.senders().find_map(|tool| tool.put(manifest, live, self.options))
+    }
+
+    /// The force that one of them refuses to apply with.
+    pub(crate) fn clash(self, manifest: &Object, live: Option<&Object>) -> Option<Force> {
+        self.senders().find_map(|tool| tool.clash(manifest, live, self.options))
+    }
+
+    /// Server-side, if the tool is unknown.
+    pub(crate) fn applier(self, manifest: &Object, live: Option<&Object>) -> Applier {
+        match self.known().map(|deployer| deployer.tool().applier(manifest, live, self.options)) {
+            Some(Applier::Replace) if self.is_unsent => Applier::Client,
+            applier => applier.unwrap_or(Applier::Server),
+        }
+    }
+
+    fn senders(self) -> impl Iterator<Item = &'static dyn Tool> {
+        (!self.is_unsent).then(|| self.possible().map(Deployer::tool)).into_iter().flatten()
     }
 
     pub(crate) fn pruning(self, deployed: &Object, live: &Object) -> Pruning {
-        let Options { deletes, is_uninstall, .. } = self.options;
-        let would =
-            |tool: &dyn Tool| if is_uninstall { tool.uninstalls(deployed, live) } else { tool.prunes(deployed, live) };
+        let options @ Options { deletes, is_uninstall, .. } = self.options;
+        let would = |tool: &dyn Tool| match is_uninstall {
+            true => tool.uninstalls(deployed, live, options),
+            false => tool.prunes(deployed, live, options),
+        };
         let pruners: Vec<_> =
             self.possible().filter(|deployer| deletes > Deletes::Never && would(deployer.tool())).collect();
         if pruners.is_empty() || (self.known().is_none() && self.hook(deployed).is_some()) {
             Pruning::Kept
         } else if deletes == Deletes::OnRequest {
             Pruning::OnRequest
+        } else if deletes == Deletes::WithOlderHelm {
+            Pruning::Adopted
         } else if pruners.len() == self.possible().count() {
             Pruning::Certain
         } else {
@@ -119,9 +152,7 @@ impl Deployers {
 
     /// What would stop each of these tools from deleting an object.
     pub(crate) fn keep_markers(self) -> impl Iterator<Item = (Deployer, Marker)> {
-        let marker =
-            move |tool: &dyn Tool| if self.options.is_uninstall { tool.uninstall_marker() } else { tool.keep_marker() };
-        self.possible().filter_map(move |deployer| Some((deployer, marker(deployer.tool())?)))
+        self.possible().filter_map(|deployer| Some((deployer, deployer.tool().keep_marker()?)))
     }
 
     /// Whether a live object is somebody else's work so far.

@@ -37,6 +37,8 @@ pub enum Applier {
     Client,
     /// As each object's deployer does it, and server-side if that is unknown.
     Auto,
+    /// A PUT of the whole manifest, as under Helm's `--force` and Argo CD's `Replace=true`. Nothing is merged.
+    Replace,
 }
 
 impl Deployer {

@@ -1,6 +1,6 @@
 //! What each tool's file must say.
 
-use super::{annotation::Marker, force::Force, hook::Hook, name::Applier, unit::Options};
+use super::{annotation::Marker, force::Force, hook::Hook, name::Applier, put::Put, unit::Options};
 use crate::model::Object;
 
 /// What one tool does with an object. `live` is its form in the cluster, or the deployed manifest in place of that.
@@ -19,8 +19,23 @@ pub(crate) trait Tool {
         true
     }
 
-    fn applier(&self, _manifest: &Object, _live: Option<&Object>) -> Applier {
+    fn applier(&self, _manifest: &Object, _live: Option<&Object>, _options: Options) -> Applier {
         Applier::Server
+    }
+
+    /// What would have it replace an existing object with the manifest.
+    fn put(&self, _manifest: &Object, _live: &Object, _options: Options) -> Option<Put> {
+        None
+    }
+
+    /// The option of a manifest that it refuses to apply with, before it asks the server.
+    fn clash(&self, _manifest: &Object, _live: Option<&Object>, _options: Options) -> Option<Force> {
+        None
+    }
+
+    /// Whether it fails on an existing object that is about to join its release.
+    fn refuses_to_adopt(&self, _live: &Object, _options: Options) -> bool {
+        false
     }
 
     fn hook(&self, _object: &Object) -> Option<Hook> {
@@ -47,18 +62,19 @@ pub(crate) trait Tool {
     }
 
     /// Whether it deletes an object that has left the manifests.
-    fn prunes(&self, deployed: &Object, live: &Object) -> bool;
+    fn prunes(&self, deployed: &Object, live: &Object, options: Options) -> bool;
 
-    /// What stops it from pruning an object. None if it never does.
+    /// Whether an object that becomes this hook is applied over before it can be pruned, and so stays.
+    fn saves_from_pruning(&self, _hook: &Hook) -> bool {
+        false
+    }
+
+    /// What stops it from pruning an object, and from deleting it with its unit. None if it never does.
     fn keep_marker(&self) -> Option<Marker>;
 
     /// Whether it deletes an object along with its whole unit.
-    fn uninstalls(&self, deployed: &Object, live: &Object) -> bool {
-        self.prunes(deployed, live)
-    }
-
-    fn uninstall_marker(&self) -> Option<Marker> {
-        self.keep_marker()
+    fn uninstalls(&self, deployed: &Object, live: &Object, options: Options) -> bool {
+        self.prunes(deployed, live, options)
     }
 
     /// How a person stops it from undoing their work. None if it acts only when it is run.

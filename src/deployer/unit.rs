@@ -1,21 +1,32 @@
 //! The objects that have a tool deploy others: Flux's Kustomization and HelmRelease, Argo CD's Application and its set.
 
-use super::{annotation::items, name::Deployer};
+use super::{annotation::items, helm_release, name::Deployer};
 use crate::model::{Kind, Object};
 
 /// What a unit says for all its objects.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Options {
     pub deletes: Deletes,
+    /// Argo CD's `Prune=false` or `Delete=false`, which an object's own option outranks.
+    pub keeps_by_default: bool,
     /// Whether the unit itself is going, which tools guard against with other markers than a prune.
     pub is_uninstall: bool,
+    /// Whether what a deleted object owns stays.
+    pub orphans: bool,
     /// Flux's `force`.
     pub forces: bool,
-    /// Argo CD's `Replace=true`.
+    /// Argo CD's `Replace=true`, and a HelmRelease's `upgrade.force`.
     pub replaces: bool,
-    pub is_server_side: bool,
+    /// Argo CD's `ApplyOutOfSyncOnly=true`.
+    pub applies_only_changes: bool,
+    /// None if the unit leaves it open.
+    pub is_server_side: Option<bool>,
+    /// How a Helm release is begun, and so goes on unless something says otherwise.
+    pub installs_server_side: Option<bool>,
     /// Every unit's controller does, Flux's for Helm too.
     pub forces_conflicts: bool,
+    /// Whether Helm takes over an object that is not marked as its release's.
+    pub takes_ownership: bool,
     pub creates_namespace: bool,
 }
 
@@ -25,6 +36,8 @@ pub(crate) enum Deletes {
     Never,
     /// When someone asks for a sync with pruning.
     OnRequest,
+    /// Unless its Helm is new enough to see that another release has adopted the object.
+    WithOlderHelm,
     #[default]
     Always,
 }
@@ -42,48 +55,75 @@ impl Options {
     /// While the unit stays.
     pub fn of(unit: &Object) -> Self {
         let (spec, policy) = (unit.at("spec"), unit.at("spec.syncPolicy"));
-        let has_option = |option| policy["syncOptions"].items().iter().flat_map(items).any(|named| named == option);
-        let deletes = match unit.kind() {
-            Some(Kind::Kustomization) => spec["prune"].is_true().into(),
-            Some(Kind::Application) if has_option("Prune=false") => Deletes::Never,
+        let common = Self { forces_conflicts: true, ..Self::default() };
+        match unit.kind() {
+            Some(Kind::Kustomization) => {
+                Self { deletes: spec["prune"].is_true().into(), forces: spec["force"].is_true(), ..common }
+            }
+            Some(Kind::HelmRelease) => Self {
+                replaces: spec.at("upgrade.force").is_true(),
+                is_server_side: helm_release::upgrades_server_side(unit),
+                installs_server_side: spec.at("install.serverSideApply").scalar().map(|flag| flag == "true"),
+                takes_ownership: !spec.at("upgrade.disableTakeOwnership").is_true(),
+                creates_namespace: spec.at("install.createNamespace").is_true(),
+                ..common
+            },
             Some(Kind::Application) => {
                 let is_off = policy.at("automated.enabled").scalar().is_some_and(|enabled| enabled == "false");
-                Deletes::from(policy.at("automated.prune").is_true() && !is_off).max(Deletes::OnRequest)
+                let has_option = |option| sync_options(unit).any(|named| named == option);
+                Self {
+                    deletes: Deletes::from(policy.at("automated.prune").is_true() && !is_off).max(Deletes::OnRequest),
+                    keeps_by_default: is_turned_off(unit, "Prune="),
+                    orphans: has_option("PrunePropagationPolicy=orphan"),
+                    replaces: has_option("Replace=true"),
+                    applies_only_changes: has_option("ApplyOutOfSyncOnly=true"),
+                    is_server_side: Some(has_option("ServerSideApply=true")),
+                    creates_namespace: has_option("CreateNamespace=true"),
+                    ..common
+                }
             }
             Some(Kind::ApplicationSet) => {
-                (!matches!(policy["applicationsSync"].text(), Some("create-only" | "create-update"))).into()
+                let keeps = matches!(policy["applicationsSync"].text(), Some("create-only" | "create-update"));
+                Self { deletes: (!keeps).into(), ..common }
+            }
+            _ => common,
+        }
+    }
+
+    /// For one of its objects, once it is deleted or uninstalls what it had.
+    pub fn of_removed(unit: &Object, live: Option<&Object>) -> Self {
+        let spec = unit.at("spec");
+        let deletes = match unit.kind() {
+            _ if spec["suspend"].is_true() => Deletes::Never,
+            Some(Kind::Kustomization) => match spec["deletionPolicy"].text().unwrap_or("MirrorPrune") {
+                "MirrorPrune" => spec["prune"].is_true().into(),
+                policy => (policy != "Orphan").into(),
+            },
+            Some(Kind::Application) => {
+                let mut finalizers = unit.at("metadata.finalizers").items().iter().filter_map(|name| name.text());
+                finalizers.any(|name| name.starts_with("resources-finalizer.argocd.argoproj.io")).into()
+            }
+            Some(Kind::HelmRelease) if live.is_some_and(|live| helm_release::may_spare(unit, live)) => {
+                Deletes::WithOlderHelm
             }
             _ => Deletes::Always,
         };
         Self {
             deletes,
-            is_uninstall: false,
-            forces: unit.is(Kind::Kustomization) && spec["force"].is_true(),
-            replaces: has_option("Replace=true"),
-            is_server_side: has_option("ServerSideApply=true"),
-            forces_conflicts: true,
-            creates_namespace: has_option("CreateNamespace=true") || spec.at("install.createNamespace").is_true(),
+            keeps_by_default: is_turned_off(unit, "Delete="),
+            is_uninstall: true,
+            orphans: helm_release::orphans(unit),
+            ..Self::default()
         }
     }
+}
 
-    /// Once it is deleted, or uninstalls what it had.
-    pub fn of_removed(unit: &Object) -> Self {
-        let spec = unit.at("spec");
-        let deletes = match unit.kind() {
-            _ if spec["suspend"].is_true() => false,
-            Some(Kind::Kustomization) => match spec["deletionPolicy"].text().unwrap_or("MirrorPrune") {
-                "MirrorPrune" => spec["prune"].is_true(),
-                policy => policy != "Orphan",
-            },
-            Some(Kind::Application) => {
-                let mut finalizers = unit.at("metadata.finalizers").items().iter().filter_map(|name| name.text());
-                finalizers.any(|name| name.starts_with("resources-finalizer.argocd.argoproj.io"))
-                    && !spec.at("syncPolicy.syncOptions").contains("Delete=false")
-            }
-            _ => true,
-        };
-        Self { deletes: deletes.into(), is_uninstall: true, ..Self::default() }
-    }
+fn sync_options(application: &Object) -> impl Iterator<Item = &str> {
+    application.at("spec.syncPolicy.syncOptions").items().iter().flat_map(items)
+}
+
+fn is_turned_off(application: &Object, prefix: &str) -> bool {
+    sync_options(application).find_map(|option| option.strip_prefix(prefix)) == Some("false")
 }
 
 impl From<bool> for Deletes {

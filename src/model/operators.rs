@@ -70,7 +70,7 @@ pub(super) fn percona_xtradb(resource: &Json) -> Vec<ClaimSeries> {
     }
     let series = ClaimSeries::new("pxc", format!("datadir-{}-pxc", name_of(resource)), "spec.pxc.volumeSpec".into());
     let goes = has_percona_finalizer(resource, "delete-pxc-pvc");
-    vec![series.numbered(0, &nodes["size"]).going_with_owner(goes).seeded(is_seeded(claim))]
+    vec![series.numbered(0, &nodes["size"]).deleted_by_operator(goes).seeded(is_seeded(claim))]
 }
 
 /// percona/percona-server-mongodb-operator: `pkg/psmdb/statefulset.go`, `pkg/naming/naming.go`.
@@ -80,7 +80,7 @@ pub(super) fn percona_mongodb(resource: &Json) -> Vec<ClaimSeries> {
         let (name, field) = (set["name"].text()?, Field::at("spec.replsets").index(position).key("name"));
         let series = ClaimSeries::new(name, format!("mongod-data-{}-{name}", name_of(resource)), field);
         let goes = has_percona_finalizer(resource, "delete-psmdb-pvc");
-        Some(series.numbered(0, &set["size"]).going_with_owner(goes).seeded(is_seeded(claim)))
+        Some(series.numbered(0, &set["size"]).deleted_by_operator(goes).seeded(is_seeded(claim)))
     };
     resource.at("spec.replsets").items().iter().enumerate().filter_map(series).collect()
 }
@@ -88,7 +88,7 @@ pub(super) fn percona_mongodb(resource: &Json) -> Vec<ClaimSeries> {
 /// percona/percona-postgresql-operator: `percona/controller/pgcluster/finalizer.go`. It is built on Crunchy's.
 pub(super) fn percona_postgres(resource: &Json) -> Vec<ClaimSeries> {
     let goes = has_percona_finalizer(resource, "delete-pvc");
-    crunchy(resource).into_iter().map(|series| series.going_with_owner(goes)).collect()
+    crunchy(resource).into_iter().map(|series| series.deleted_by_operator(goes)).collect()
 }
 
 /// CrunchyData/postgres-operator: `internal/naming/names.go`, `internal/controller/postgrescluster/postgres.go`.
@@ -130,7 +130,7 @@ pub(super) fn cloudnative_pg(resource: &Json) -> Vec<ClaimSeries> {
 /// zalando/postgres-operator: `enable_persistent_volume_claim_deletion` is on unless the operator itself is told otherwise.
 pub(super) fn zalando(resource: &Json) -> Vec<ClaimSeries> {
     let series = ClaimSeries::new("pgdata", format!("pgdata-{}", name_of(resource)), "spec.volume".into());
-    vec![series.numbered(0, resource.at("spec.numberOfInstances")).going_with_owner(true)]
+    vec![series.numbered(0, resource.at("spec.numberOfInstances")).deleted_by_operator(true)]
 }
 
 /// elastic/cloud-on-k8s: `elasticsearch_types.go`. One series stands for all node sets, as a renamed one takes its data along.

@@ -16,6 +16,8 @@ pub struct ClaimSeries {
     pub(crate) field: Field,
     /// Whether deleting the owner deletes them.
     pub goes_with_owner: bool,
+    /// Whether its operator deletes them itself, and does not leave that to their owner references.
+    is_deleted_by_operator: bool,
     /// Whether new ones start with data, from a source or an existing volume.
     pub(crate) is_seeded: bool,
     /// The labels that its controller gives each of them, where those are known.
@@ -32,6 +34,7 @@ impl ClaimSeries {
             ordinals: None,
             field,
             goes_with_owner: false,
+            is_deleted_by_operator: false,
             is_seeded: false,
             labels: None,
             owner_uid: Json::Null,
@@ -45,6 +48,15 @@ impl ClaimSeries {
 
     pub(super) fn going_with_owner(self, goes_with_owner: bool) -> Self {
         Self { goes_with_owner, ..self }
+    }
+
+    pub(super) fn deleted_by_operator(self, is_deleted: bool) -> Self {
+        Self { is_deleted_by_operator: is_deleted, ..self.going_with_owner(is_deleted) }
+    }
+
+    /// Whether they go with their owner, given whether its deletion orphans its dependents.
+    pub(crate) fn is_lost_with_owner(&self, orphans: bool) -> bool {
+        if orphans { self.is_deleted_by_operator } else { self.goes_with_owner }
     }
 
     pub(super) fn seeded(self, is_seeded: bool) -> Self {

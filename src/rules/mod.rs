@@ -31,7 +31,7 @@ macro_rules! checks {
         [also in a scan] $($also_policy:ident::$also_rule:ident,)*
     ) => {
         static RULES: &[&Rule] =
-            &[$(&$policy::$rule::RULE,)* $(&$scan_policy::$scan_rule::RULE,)* &server_refuses::RULE];
+            &[$(&$policy::$rule::RULE,)* $(&$scan_policy::$scan_rule::RULE,)*];
 
         /// These find the damage that is already done, and need to see whole namespaces.
         pub(crate) static SCANS: &[Check] = &[
@@ -63,6 +63,7 @@ checks![
     frozen_fields::service_loses_pods,
     frozen_fields::field_misspelt,
     frozen_fields::value_unknown,
+    frozen_fields::server_refuses,
     claim_resize::resize_shrink,
     claim_resize::resize_unsupported,
     claim_resize::resize_stalled,

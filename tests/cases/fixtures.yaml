@@ -130,6 +130,11 @@ helm-release:
   kind: HelmRelease
   metadata: {namespace: shop, name: db}
   spec.chart.spec: {chart: postgresql, version: 12.1.0}
+application:
+  apiVersion: argoproj.io/v1alpha1
+  kind: Application
+  metadata: {namespace: argocd, name: shop, finalizers: [resources-finalizer.argocd.argoproj.io]}
+  spec.syncPolicy.automated.prune: true
 
 # Traits
 
@@ -154,6 +159,11 @@ kept-by-argo: {metadata.annotations: {argocd.argoproj.io/sync-options: Prune=fal
 kept-by-flux: {metadata.annotations: {kustomize.toolkit.fluxcd.io/prune: disabled}}
 forced-by-argo: {metadata.annotations: {argocd.argoproj.io/sync-options: "Force=true,Replace=true"}}
 forced-by-flux: {metadata.annotations: {kustomize.toolkit.fluxcd.io/force: enabled}}
+replaced-by-argo: {metadata.annotations: {argocd.argoproj.io/sync-options: Replace=true}}
+presync-hook: {metadata.annotations: {argocd.argoproj.io/hook: PreSync}}
+deleted-on-failure: {metadata.annotations: {argocd.argoproj.io/hook-delete-policy: HookFailed}}
+patched-by-helm: {metadata.managedFields: [{manager: helm-controller, operation: Update, fieldsV1: {"f:spec": {}}}]}
+applied-by-helm: {metadata.managedFields: [{manager: helm-controller, operation: Apply, fieldsV1: {"f:spec": {}}}]}
 in-helm-release: {metadata.annotations: {meta.helm.sh/release-name: shop, meta.helm.sh/release-namespace: shop}}
 in-kustomization: {metadata.labels: {kustomize.toolkit.fluxcd.io/name: apps, kustomize.toolkit.fluxcd.io/namespace: flux}}
 retained: {spec.persistentVolumeReclaimPolicy: Retain}

@@ -3,9 +3,9 @@
 use std::collections::BTreeSet;
 
 use serde_json::Value;
-use statewarden::{Applier, Edit, Finding, Policy, Rule, Segment};
+use statewarden::{Applier, Deployer, Edit, Finding, Policy, Rule, Segment};
 use statewarden_cases::UpgradeCase;
-use statewarden_manifests::{Upgrade, check, scan};
+use statewarden_manifests::{Upgrade, check_together, scan};
 use statewarden_planner::dry_run::ServerCheck;
 
 use crate::{
@@ -36,12 +36,13 @@ fn each_upgrade_gets_its_findings() {
     assert!(failures.is_empty(), "{}", failures.join("\n\n"));
 }
 
-/// The CLI's own snapshots have no cluster to read. After a change of wording, run this with `INSTA_UPDATE=always`.
+/// The CLI's own snapshots have no cluster to read, and no unit. After a change of wording, run this with `INSTA_UPDATE=always`.
 #[test]
 fn findings_that_need_a_cluster_read_as_they_did() {
     let cases = statewarden_cases::upgrades();
     for rule in Rule::all() {
-        let own = cases.iter().filter(|case| case.rule == rule.id && (case.scan || case.refusal.is_some()));
+        let is_only_here = |case: &UpgradeCase| case.scan || case.refusal.is_some() || case.is_beyond_check();
+        let own = cases.iter().filter(|case| case.rule == rule.id && is_only_here(case));
         let entry = |case: &UpgradeCase, finding: &Finding| {
             format!("# {}\n{}: {}\nfix: {}\n", case.name, finding.severity, finding.message, finding.fix)
         };
@@ -94,13 +95,24 @@ fn findings(case: &UpgradeCase, render: &[Value]) -> Vec<Finding> {
     let (again, settings, cluster) = (objects(&case.again), settings(&case.settings), Live { objects: cluster, case });
     let mut upgrade = Upgrade::new(&new);
     (upgrade.deployed, upgrade.second_render) = (&deployed, &again);
-    upgrade.applier = if case.client { Applier::Client } else { Applier::Auto };
+    upgrade.applier = match (case.replace, case.client) {
+        (true, _) => Applier::Replace,
+        (false, true) => Applier::Client,
+        (false, false) => Applier::Auto,
+    };
+    let [old_unit, unit] = case.unit.each_ref().map(|unit| objects(unit.as_slice()));
+    let mut parent = Upgrade::new(&unit);
+    (parent.deployed, parent.deployer) = (&old_unit, Some(Deployer::Flux));
+    upgrade.unit = unit.first().or(old_unit.first());
     if case.live {
         upgrade.live = Some(&cluster);
     } else {
         upgrade.existing = &cluster.objects;
     }
-    let mut found = if case.scan { scan(&cluster.objects, &cluster, &settings) } else { check(&upgrade, &settings) };
+    let mut found = match case.scan {
+        true => scan(&cluster.objects, &cluster, &settings),
+        false => check_together(&[parent, upgrade], &settings),
+    };
     if case.refusal.is_some() {
         let server_check = ServerCheck { server: &cluster, forces_conflicts: false, creates_namespace: false };
         found = server_check.add_to(found, &[upgrade], |_| true, &settings);

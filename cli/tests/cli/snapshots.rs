@@ -59,7 +59,7 @@ fn verdict(case: &Case) -> String {
 
 /// The rule's part of the text report. Without a cluster to reach, a case that needs one shows nothing.
 fn findings(case: &UpgradeCase) -> String {
-    if case.live {
+    if case.live || case.is_beyond_check() {
         return String::new();
     }
     let folder = Folder::with(&[

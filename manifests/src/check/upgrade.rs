@@ -22,6 +22,8 @@ pub struct Upgrade<'a> {
     pub unit: Option<&'a Object>,
     /// Whether that unit changes in such a way that it uninstalls what it had, and then installs this.
     pub reinstalls: bool,
+    /// Whether Helm is run with `--take-ownership`.
+    pub takes_ownership: bool,
 }
 
 impl<'a> Upgrade<'a> {
@@ -37,11 +39,13 @@ impl<'a> Upgrade<'a> {
             second_render: &[],
             unit: None,
             reinstalls: false,
+            takes_ownership: false,
         }
     }
 
     pub(super) fn deploy_to<'c>(&self, cluster: &'c dyn Cluster, settings: &Settings) -> Deploy<'c> {
         let deploy = Deploy::new(cluster, settings).by(self.deployer).applying(self.applier);
-        self.unit.map_or(deploy, |unit| deploy.under(unit))
+        let deploy = self.unit.map_or(deploy, |unit| deploy.under(unit));
+        if self.takes_ownership { deploy.taking_ownership() } else { deploy }
     }
 }

@@ -99,6 +99,7 @@ fn report_force(claim: &Object, force: &Force, change: &Change, cx: Context) {
     let when = if change.before().is_some() { "" } else { " at the next sync" };
     let message = format!("{claim} will be deleted{when}{}: {}", data_outcome(&retained), force.clause(known));
     let finding = cx.finding(claim, force.field.clone(), message).label("this deletes the PVC").key("force");
+    let finding = finding.recurring_if(force.when == Forced::Always);
     let is_harmless = retained.is_some() && cx.release().users_of(claim.namespace(), claim.name()).is_empty();
     let finding = if known.is_none() || is_harmless { finding.advisory() } else { finding.set_off_if(true) };
 

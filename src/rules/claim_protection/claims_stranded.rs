@@ -57,7 +57,7 @@ pub(crate) fn check(change: &Change, cx: Context) {
         }
         None if change.pruning() != Pruning::Kept => match EmptyStart::by_move(old, cx) {
             Some(start) => cx.report(start.finding(old, change, cx)),
-            None => warn_of_leftovers(old, cx),
+            None => warn_of_leftovers(old, change, cx),
         },
         None => {}
     }
@@ -166,7 +166,9 @@ impl<'a> EmptyStart<'a> {
     fn finding(self, old: &Object, change: &Change, cx: Context) -> Finding {
         let Self { successor, old_claim, new_claim, .. } = &self;
         let is_deleted = match self.cause {
-            Cause::OwnerRenamed | Cause::OwnerMoved => self.old.goes_with_owner && change.pruning() != Pruning::Kept,
+            Cause::OwnerRenamed | Cause::OwnerMoved => {
+                change.takes_along(&self.old) && change.pruning() != Pruning::Kept
+            }
             Cause::ClaimsRenamed => false,
             Cause::OrdinalsMoved => successor.deletes_claims_when_scaled(),
         };
@@ -222,8 +224,8 @@ impl<'a> EmptyStart<'a> {
     }
 }
 
-fn warn_of_leftovers(old: &Object, cx: Context) {
-    let Some(claim) = old.series().iter().find(|series| !series.goes_with_owner).map(ClaimSeries::first) else {
+fn warn_of_leftovers(old: &Object, change: &Change, cx: Context) {
+    let Some(claim) = old.series().iter().find(|series| !change.takes_along(series)).map(ClaimSeries::first) else {
         return;
     };
     if cx.release().users_of(old.namespace(), &claim).is_empty() {

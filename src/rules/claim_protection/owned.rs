@@ -7,12 +7,12 @@ use crate::{
 };
 
 /// Those that can be seen, as `namespace/name`. A name that ends in `*` stands for those that an operator generates.
-pub(super) fn claims_deleted_with(object: &Object, cx: Context) -> Vec<String> {
+pub(super) fn claims_deleted_with(object: &Object, orphans: bool, cx: Context) -> Vec<String> {
     let mut claims = match object.kind() {
         Some(Kind::Claim) => vec![path(object, object.name())],
         Some(Kind::Namespace) => in_namespace(object.name(), cx),
         Some(Kind::Definition) => of_resources(object, cx),
-        _ => of_owner(object, cx),
+        _ => of_owner(object, orphans, cx),
     };
     let mut seen = std::collections::BTreeSet::new();
     claims.retain(|claim| seen.insert(claim.clone()));
@@ -32,7 +32,7 @@ fn in_namespace(namespace: &str, cx: Context) -> Vec<String> {
 fn of_resources(definition: &Object, cx: Context) -> Vec<String> {
     let [group, kind] = ["spec.group", "spec.names.kind"].map(|field| definition.at(field).text().unwrap_or_default());
     if let Some(known) = Kind::find(group, kind).filter(|known| known.has_series()) {
-        return cx.release().existing(known, None).iter().flat_map(|owner| of_owner(owner, cx)).collect();
+        return cx.release().existing(known, None).iter().flat_map(|owner| of_owner(owner, false, cx)).collect();
     }
     let type_of = |owner: &Json| {
         let [version, kind] = ["apiVersion", "kind"].map(|key| owner[key].text().unwrap_or_default());
@@ -41,8 +41,8 @@ fn of_resources(definition: &Object, cx: Context) -> Vec<String> {
     owned_by(&format!("{kind}.{group}"), type_of, None, cx)
 }
 
-fn of_owner(owner: &Object, cx: Context) -> Vec<String> {
-    let series: Vec<_> = owner.series().into_iter().filter(|series| series.goes_with_owner).collect();
+fn of_owner(owner: &Object, orphans: bool, cx: Context) -> Vec<String> {
+    let series: Vec<_> = owner.series().into_iter().filter(|series| series.is_lost_with_owner(orphans)).collect();
     if series.is_empty() {
         return Vec::new();
     }

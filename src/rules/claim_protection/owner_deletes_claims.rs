@@ -78,7 +78,7 @@ pub(super) fn reports(change: &Change, cx: Context) -> bool {
     is_on
         && is_its_own
         && change.pruning() != Pruning::Kept
-        && object.series().iter().any(|series| series.goes_with_owner)
+        && object.series().iter().any(|series| change.takes_along(series))
 }
 
 /// A renamed resource of prometheus-operator, which is a StatefulSet in all but name.
@@ -88,7 +88,7 @@ fn is_left_to_claims_stranded(object: &Object, cx: Context) -> bool {
 
 fn check_request(object: &Object, change: &Change, cx: Context) {
     // No module may list claims, so the label is all that shows a Namespace to hold data.
-    let claims = match claims_deleted_with(object, cx) {
+    let claims = match claims_deleted_with(object, change.orphans_dependents(), cx) {
         _ if object.is(Kind::Namespace) && object.is_protected() => "every PVC in it".to_owned(),
         claims if claims.is_empty() || change.deleted().is_none() => return,
         claims => prose::named("PVC", &claims),
@@ -104,7 +104,7 @@ fn check_request(object: &Object, change: &Change, cx: Context) {
 }
 
 fn check_prune(object: &Object, change: &Change, cx: Context) {
-    let (claims, pruning) = (claims_deleted_with(object, cx), change.pruning());
+    let (claims, pruning) = (claims_deleted_with(object, change.orphans_dependents(), cx), change.pruning());
     if claims.is_empty() {
         if object.is(Kind::Namespace) && !object.is_stored() {
             let message = format!("{object} will be deleted, and could not be checked for PVCs outside the input");
@@ -139,7 +139,8 @@ fn check_prune(object: &Object, change: &Change, cx: Context) {
 
 fn check_unit(unit: &Object, change: &Change, cx: Context) {
     let removals = cx.release().going_with(unit).iter().filter(|removal| removal.pruning() != Pruning::Kept);
-    let losses = removals.map(|removal| (*removal, claims_deleted_with(removal.object(), cx)));
+    let losses =
+        removals.map(|removal| (*removal, claims_deleted_with(removal.object(), removal.orphans_dependents(), cx)));
     let losses: Vec<_> = losses.filter(|(_, claims)| !claims.is_empty()).collect();
     let Some((worst, _)) = losses.iter().find(|(removal, _)| removal.is_deletion()).or(losses.first()) else { return };
 

@@ -10,6 +10,9 @@ pub(super) fn condition(pruning: &Pruning) -> String {
             format!(" if {} deploys it", titles.join(" or "))
         }
         Pruning::OnRequest => " at the next sync with pruning".to_owned(),
+        Pruning::Adopted => {
+            " unless Flux runs Helm 4.3 or later, which leaves what another release has adopted".to_owned()
+        }
         Pruning::Kept | Pruning::Certain => String::new(),
     }
 }
@@ -19,7 +22,9 @@ pub(super) fn against_pruning(finding: Finding, change: &Change) -> Finding {
     let object = change.before().unwrap_or(change.object());
     let pruners = match change.pruning() {
         Pruning::Possible(pruners) => pruners,
-        Pruning::Kept | Pruning::OnRequest | Pruning::Certain => change.deployers.possible().collect(),
+        Pruning::Kept | Pruning::OnRequest | Pruning::Adopted | Pruning::Certain => {
+            change.deployers.possible().collect()
+        }
     };
     let (mut steps, mut sentences) = (Vec::new(), String::new());
     for pruner in &pruners {
@@ -28,7 +33,7 @@ pub(super) fn against_pruning(finding: Finding, change: &Change) -> Finding {
         // Git may hold the key, and then the next reconciliation would put the old value back.
         if overwrites && pruner.tool().pause().is_some() {
             sentences += &format!(
-                "Under {pruner}, commit the annotation {}: {}, keeping any options that it already has, and deploy \
+                "Under {pruner}, commit the annotation {}: {}, keeping its other options, and deploy \
                  that first. ",
                 marker.key, marker.value
             );

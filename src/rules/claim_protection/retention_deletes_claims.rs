@@ -1,5 +1,8 @@
 use super::prune_advice;
-use crate::{deployer::Pruning, rules::prelude::*};
+use crate::{
+    deployer::{Forced, Pruning},
+    rules::prelude::*,
+};
 
 pub(crate) static RULE: Rule = Rule {
     id: "retention-deletes-claims",
@@ -54,16 +57,19 @@ fn check_deletion(set: &Object, change: &Change, cx: Context) -> Option<Finding>
             force.clause(known)
         );
         let finding = cx.finding(set, force.field.clone(), message).label("this deletes the StatefulSet");
-        let finding = finding.advice(force.remedy());
+        let finding = finding.advice(force.remedy()).recurring_if(force.when == Forced::Always);
         return Some(if known.is_some() { finding.protected_if(set.is_protected()) } else { finding.advisory() });
     }
     let pruning = change.pruning();
     let finding = loss(set, change, &format!("Deleting {set}"), "whenDeleted", &prune_advice::condition(&pruning), cx);
     match pruning {
+        _ if change.orphans_dependents() => None,
         Pruning::Certain => Some(prune_advice::against_pruning(finding, change)),
-        Pruning::Possible(_) | Pruning::OnRequest => Some(prune_advice::against_pruning(finding, change).advisory()),
+        Pruning::Possible(_) | Pruning::OnRequest | Pruning::Adopted => {
+            Some(prune_advice::against_pruning(finding, change).advisory())
+        }
         // Retain would do too, but only once the controller has taken its references off the claims.
-        Pruning::Kept if change.is_deletion() && !change.orphans_dependents() => Some(
+        Pruning::Kept if change.is_deletion() => Some(
             finding
                 .advice("To keep the PVCs and the pods, delete it with --cascade=orphan:")
                 .plan(FixStep::on(set, FixAction::OrphanSet)),

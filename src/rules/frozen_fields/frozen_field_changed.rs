@@ -1,6 +1,6 @@
 use std::collections::BTreeSet;
 
-use super::{immutable_advice, is_version_label};
+use super::{immutable_advice, is_version_label, replaced_whole};
 use crate::{
     Unknown,
     finding::Repair,
@@ -19,6 +19,10 @@ pub(crate) static RULE: Rule = Rule {
         and `volumeClaimTemplates` are immutable, and so is `revisionHistoryLimit` before Kubernetes 1.33. In a PVC, \
         all of the spec but its size is immutable. Outside admission the rule also covers every workload's selector, a \
         Job's template, completions and policies, and a Service's `clusterIP`.\n\n\
+        A deploy that replaces objects whole is refused for any bound PVC and any Job, changed or not, as their \
+        manifests lack the `volumeName` and the selector that the cluster has set. That is what Helm's `--force` \
+        (`--force-replace` in Helm 4), a HelmRelease's `upgrade.force` and Argo CD's `Replace=true` do. Deploy without \
+        it.\n\n\
         When only version labels in volume claim templates differ, admission keeps the live ones and the upgrade goes \
         through. A changed size is never reverted this way.",
     remedy: "Undo the edit, or run the printed commands in order: they grow each PVC if the size changed, and delete \
@@ -37,6 +41,8 @@ pub(crate) static RULE: Rule = Rule {
         ErrorText::FIELD_IMMUTABLE,
         ErrorText::new("kube-apiserver", "may not change once set"),
         ErrorText::new("Flux", "immutable field detected"),
+        ErrorText::new("Helm", "failed to replace object"),
+        ErrorText::new("Argo CD", "error when replacing"),
     ],
     action: Some(Action::Mutate),
     severity: Some(Severity::Error),
@@ -63,6 +69,13 @@ pub(crate) fn check(change: &Change, cx: Context) {
     for edit in edits.extract_if(.., |edit| immutable::may_match_unseen_value(edit)) {
         let subject = format!("its live {}", edit.field);
         cx.note(MissedLookup { kind, subject, cause: Some(Unknown::OutsideInput) });
+    }
+    if let Some(put) = change.put() {
+        let cleared = replaced_whole::cleared_fields(change, old, cx);
+        edits.retain(|edit| cleared.iter().all(|it| it.field != edit.field));
+        if !cleared.is_empty() {
+            cx.report(replaced_whole::finding(change, &put, &cleared, cx));
+        }
     }
     // A field that the manifest has can be pointed at.
     edits.sort_by_key(|edit| edit.new.is_null());

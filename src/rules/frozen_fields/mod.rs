@@ -7,6 +7,7 @@ mod immutable_advice;
 pub(super) mod pod_orphaned;
 mod recreation;
 pub(super) mod reference_missing;
+mod replaced_whole;
 pub(super) mod rollout_stuck;
 pub(crate) mod server_refuses;
 pub(super) mod service_loses_pods;

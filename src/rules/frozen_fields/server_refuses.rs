@@ -1,17 +1,24 @@
 use std::collections::BTreeSet;
 
-use crate::{finding::Evidence, rule::ErrorText, rules::prelude::*};
+use crate::{
+    finding::Evidence,
+    rule::{ErrorText, manifests},
+    rules::prelude::*,
+};
 
 pub(crate) static RULE: Rule = Rule {
     id: "server-refuses",
     policy: Policy::FrozenFields,
-    summary: "The API server's dry run refuses an object, for a reason that no other rule has named",
+    summary: "The API server's dry run or the deployer refuses an object, for a reason that no other rule has named",
     explanation: "With [`--ask-server`](../live.md#asking-the-server), each object is sent as a dry run, the way its deployer \
         would send it. That finds what only the cluster knows: its validation, quotas, webhooks and kinds, and the \
         ownership conflicts of server-side apply where the deployer does not force them. Any of these fails a release \
-        halfway. The finding quotes the server, without the values that may be secret.",
+        halfway. The finding quotes the server, without the values that may be secret.\n\n\
+        One refusal needs no server: Argo CD fails on an object with the sync option `Force=true` if it applies that \
+        object server-side.",
     remedy: "Fix the error that the API server reports. For a conflict, take the field out of the manifest if its \
-        other manager is meant to set it, or deploy with `--force-conflicts` to overwrite it.",
+        other manager is meant to set it, or deploy with `--force-conflicts` to overwrite it. Under Argo CD's \
+        server-side apply, remove `Force=true`.",
     leaves_alone: "What fails only because its namespace, its CRD or something else that it needs comes in the same release, \
         and what the deployer skips or recreates by force. Those that could not be tried get a note. A custom kind that \
         the cluster lacks is only a warning where a chart may bring its CRD.",
@@ -21,17 +28,43 @@ pub(crate) static RULE: Rule = Rule {
         ErrorText::new("kubectl, Helm", r#"no matches for kind "…" in version"#),
         ErrorText::new("kubectl, Helm", "ensure CRDs are installed first"),
         ErrorText::new("kube-apiserver", r#"admission webhook "…" denied the request"#).sometimes(),
+        ErrorText::new("kube-apiserver", "Duplicate value:").sometimes(),
+        ErrorText::new("kubectl, Helm", "does not contain declared merge key"),
+        ErrorText::new("kubectl, Helm", "The order in patch list"),
+        ErrorText::new("Argo CD", "--force cannot be used with --server-side"),
         ErrorText::new("Flux", "dry-run failed").sometimes(),
         ErrorText::new("Argo CD", "one or more objects failed to apply").sometimes(),
     ],
     severity: Some(Severity::Error),
+    watches: manifests![Claim, StatefulSet, Deployment, DaemonSet, Rollout, Job, CronJob, Service, ConfigMap, Secret],
     ..Rule::DEFAULTS
 };
+
+pub(crate) fn check(change: &Change, cx: Context) {
+    let runs = change.hook().is_none_or(|hook| hook.runs_next(cx.release().is_upgrade()));
+    if !change.has_manifest() || change.after().is_none() || !runs {
+        return;
+    }
+    let Some(force) = change.deployers.clash(&change.as_written(), change.updated().map(|(old, _)| old)) else {
+        return;
+    };
+    let (object, is_sure) = (change.object(), change.deployers.known().is_some());
+    let message = format!(
+        "{object} will fail every sync{}: {} cannot use {} together with server-side apply",
+        if is_sure { "" } else { " if Argo CD deploys it" },
+        force.by,
+        force.marker
+    );
+    let place = if force.is_live { "the manifest, and then from the live object" } else { "the manifest" };
+    let finding = cx.finding(object, force.field, message).label("this fails server-side").recurring();
+    cx.report(finding.advice(format!("Remove {} from {place}.", force.marker)).advisory_if(!is_sure));
+}
 
 /// Why the API server will refuse an object, or why that cannot be told.
 #[expect(missing_docs, reason = "`finding` puts each into words")]
 pub enum Objection {
     Refused { field: Field, reason: String },
+    Unpatchable { field: Field, reason: String, advice: &'static str },
     NotServed { is_sure: bool },
     Conflicts { field: Field, fields: Vec<String>, managers: BTreeSet<String>, is_sure: bool },
     Untried { reason: String, advice: &'static str },
@@ -43,6 +76,9 @@ pub(crate) fn finding(object: &Object, objection: Objection) -> Finding {
         Objection::Refused { field, reason } => {
             finding(field, format!("{object} will be refused by the API server: {reason}"))
                 .advice("Fix the error that the API server reports, and check again.")
+        }
+        Objection::Unpatchable { field, reason, advice } => {
+            finding(field, format!("{object} cannot be patched: {reason}")).advice(advice)
         }
         Objection::NotServed { is_sure } => {
             let message =

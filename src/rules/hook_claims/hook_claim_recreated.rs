@@ -11,7 +11,8 @@ pub(crate) static RULE: Rule = Rule {
     summary: "A PVC is a hook, so each upgrade deletes it and its data",
     explanation: "Helm and Argo CD delete a hook's object before they run it again, unless a delete policy without \
         `before-hook-creation` says otherwise. `helm.sh/resource-policy: keep` does not prevent that. The upgrade gets \
-        an empty volume, or fails because the old PVC is still terminating.\n\n\
+        an empty volume, or fails because the old PVC is still terminating. Argo CD also deletes a hook with the policy \
+        `HookFailed` whenever a sync fails, which gets a warning.\n\n\
         Its creation only gets a warning: by then the old PVC has gone, and a denial would block the rollback too. Its \
         deletion is denied if it has the label `statewarden/protect: \"true\"`.",
     remedy: "Remove the hook annotations, so that it is an ordinary PVC. To keep the PVC that exists, run the printed \
@@ -32,7 +33,7 @@ pub(crate) static RULE: Rule = Rule {
 pub(crate) fn check(change: &Change, cx: Context) {
     let Some(claim) = change.after().or(change.deleted()) else { return };
     let Some(hook) = change.hook() else { return };
-    if !hook.is_deleted_before_each_run || hook.is_scratch {
+    if hook.is_scratch || !(hook.is_deleted_before_each_run || hook.is_deleted_on_failure) {
         return;
     }
     let finding = |message| {
@@ -42,13 +43,19 @@ pub(crate) fn check(change: &Change, cx: Context) {
     let (upgrades, tool) = (hook.runs_on_upgrade(), hook.runner);
     let mut hooks = change.deployers.possible().filter_map(|deployer| deployer.tool().hook(claim));
 
-    if change.is_deletion() {
+    if !hook.is_deleted_before_each_run {
+        if upgrades && change.after().is_some() {
+            let message = format!("{claim} is a hook that {tool} will delete, with its data, whenever a sync fails");
+            cx.report(finding(message).advisory());
+        }
+    } else if change.is_deletion() {
         if upgrades || hook.event(Occasion::Install).is_some() {
             let message = format!("{claim} is a hook: it loses its data when {tool} deletes it to run it again");
             cx.report(finding(message).protected_if(claim.is_protected()));
         }
     } else if upgrades {
-        cx.report(finding(format!("{claim} is a hook, so {tool} will delete it and its data on every upgrade")));
+        let message = format!("{claim} is a hook, so {tool} will delete it and its data on every upgrade");
+        cx.report(finding(message).recurring());
     } else if let Some(Hook { runner, .. }) = hooks.find(Hook::runs_on_upgrade) {
         let message = format!("{claim} is an install hook: {runner} would delete it and its data on every sync");
         cx.report(finding(message).advisory());

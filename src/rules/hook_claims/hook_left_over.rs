@@ -1,4 +1,4 @@
-use super::advise_ordinary_claim;
+use super::{advise_ordinary_claim, keep_existing_claim};
 use crate::{
     Applier,
     deployer::{Hook, Occasion},
@@ -17,13 +17,18 @@ pub(crate) static RULE: Rule = Rule {
         upgrade. Helm 4's server-side apply and Argo CD apply the manifest over it: a Job or a pod is then refused if \
         it has changed, and otherwise does not run again.\n\n\
         The hook must be in the cluster, under `--live` or `--with`. Without one, it is a warning if the deployed \
-        render has it and no policy deletes it after a successful run.",
+        render has it and no policy deletes it after a successful run.\n\n\
+        Helm does not mark a hook as part of its release. So when a PVC stops being a hook, Helm refuses to take it \
+        over, unless it has `--take-ownership` or a HelmRelease runs it. The printed commands hand the PVC over.",
     remedy: "Add `before-hook-creation` to the hook's delete policy. For this one deploy, deleting what is left over \
         is enough. Do neither for a PVC or a Secret that holds something: make that an ordinary object.",
     leaves_alone: "Hooks with no delete policy, which means `before-hook-creation`; those with a generated name; those \
         that do not run on this deploy; and anything but a Job or a pod, if the tool applies over the old hook. Hooks \
         of kinds that statewarden does not know are found only by [`server-refuses`](server-refuses.md).",
-    errors: &[ErrorText::new("Helm 3", "warning: Hook … failed: … already exists")],
+    errors: &[
+        ErrorText::new("Helm 3", "warning: Hook … failed: … already exists"),
+        ErrorText::new("Helm", "exists and cannot be imported into the current release").sometimes(),
+    ],
     severity: Some(Severity::Error),
     watches: manifests![
         Job,
@@ -48,7 +53,10 @@ pub(crate) static RULE: Rule = Rule {
 
 pub(crate) fn check(change: &Change, cx: Context) {
     let (Some(old), Some(new), Some(applier)) = (change.before(), change.after(), change.applier()) else { return };
-    let Some(hook) = change.hook().filter(|hook| !hook.is_deleted_before_each_run) else { return };
+    let Some(hook) = change.hook() else { return check_former_hook(change, old, cx) };
+    if hook.is_deleted_before_each_run {
+        return;
+    }
     if !hook.runs_next(cx.release().is_upgrade()) || new.at("metadata.name").is_empty() || old.is_terminating() {
         return;
     }
@@ -61,8 +69,32 @@ pub(crate) fn check(change: &Change, cx: Context) {
     let state = if is_seen { "is left over from an earlier run" } else { "stays after each run" };
     let field = Field::at("metadata.annotations").key(hook.renewal.key);
     let finding = cx.finding(new, field, format!("{new} is a hook that {state}, {outcome}"));
-    let finding = finding.label(format!("lacks {}", hook.renewal.value)).advisory_if(!is_seen || !is_sure);
+    let finding = finding.label(format!("lacks {}", hook.renewal.value)).recurring().advisory_if(!is_seen || !is_sure);
     cx.report(advise(finding, change, &hook, cx));
+}
+
+/// A PVC that becomes an ordinary object meets what its last run as a hook has left.
+fn check_former_hook(change: &Change, old: &Object, cx: Context) {
+    let (deployers, is_seen) = (change.deployers, change.live().is_some());
+    let Some(hook) = [Some(old), change.deployed()].into_iter().flatten().find_map(|it| deployers.hook(it)) else {
+        return;
+    };
+    let is_left = is_seen || (!hook.is_scratch && hook.runs_next(false));
+    let is_refused = hook.runner.tool().refuses_to_adopt(old, deployers.options);
+    if !old.is(Kind::Claim) || !is_left || !is_refused || old.is_terminating() {
+        return;
+    }
+    let (claim, tool) = (change.object(), hook.runner);
+    let condition = match (deployers.known(), is_seen) {
+        (None, _) => ", if that tool deploys it",
+        (Some(_), false) => ", unless it has been handed to the release",
+        (Some(_), true) => "",
+    };
+    let message =
+        format!("{claim} was a hook, so it is in no release and {tool} will refuse to take it over{condition}");
+    let finding = cx.finding(claim, "metadata.name", message).label("this is no longer a hook").key("adoption");
+    let finding = keep_existing_claim(finding, change, &hook, "Do not delete it, as that loses its data.");
+    cx.report(finding.advisory_if(!condition.is_empty()));
 }
 
 fn stays_after_success(deployed: &Object, change: &Change) -> bool {

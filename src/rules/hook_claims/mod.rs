@@ -12,8 +12,13 @@ use crate::{
     deployer::{Hook, helm},
 };
 
-/// Advises to make a hook claim an ordinary one. Helm takes over an existing object only if it is marked as the release's.
 fn advise_ordinary_claim(finding: Finding, change: &Change, hook: &Hook) -> Finding {
+    let advice = "Make it an ordinary PVC by removing its hook annotations from the manifest.";
+    keep_existing_claim(finding, change, hook, advice)
+}
+
+/// Adds the steps that keep a PVC which stops being a hook. Helm takes one over only if it is marked as the release's.
+fn keep_existing_claim(finding: Finding, change: &Change, hook: &Hook, advice: &str) -> Finding {
     let claim = change.object();
     let step = |action| FixStep::new(Kind::Claim, claim.namespace(), claim.name(), action);
     // Until every revision that may be deployed has lost the hook, one of them can still delete the claim.
@@ -21,7 +26,6 @@ fn advise_ordinary_claim(finding: Finding, change: &Change, hook: &Hook) -> Find
     let mut steps: Vec<_> = volume.map(FixStep::retain_volume).into_iter().collect();
     steps.push(step(FixAction::Unhook { annotations: hook.annotations.clone() }));
 
-    let advice = "Make it an ordinary PVC by removing its hook annotations from the manifest.";
     if hook.runner != Deployer::Helm {
         return finding
             .advice(format!("{advice} To keep the existing PVC, remove them from the live object too:"))

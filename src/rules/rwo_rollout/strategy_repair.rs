@@ -20,7 +20,7 @@ pub(in crate::rules) fn advice(change: &Change) -> &'static str {
              that the old pod stops first. Two versions side by side need a ReadWriteMany PVC.";
     }
     let is_client_side = match &change.origin {
-        Origin::Manifest { applier, .. } => *applier == Applier::Client,
+        Origin::Manifest { applier, .. } => *applier != Applier::Server,
         Origin::Request(_) | Origin::Stored => is_applied_client_side(change.object()),
     };
     if is_client_side {
@@ -40,13 +40,13 @@ fn is_applied_client_side(object: &Object) -> bool {
 }
 
 fn is_patched_by_helm(object: &Object) -> bool {
-    Deployer::Helm.tool().applier(object, Some(object)) == Applier::Client
+    Deployer::Helm.tool().applier(object, Some(object), Default::default()) == Applier::Client
 }
 
 /// Under server-side apply a switch to Recreate collides with the live object's default numbers, so it is not safe.
 pub(super) fn manifest_edits(change: &Change, cx: Context) -> Vec<Edit> {
     match change.origin {
-        Origin::Manifest { applier: Applier::Client, .. } => edits(cx.settings().rollout_fix),
+        Origin::Manifest { applier: Applier::Client | Applier::Replace, .. } => edits(cx.settings().rollout_fix),
         _ => edits(RolloutFix::NoSurge),
     }
 }

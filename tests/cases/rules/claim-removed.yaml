@@ -229,3 +229,46 @@ upgrades:
     new: grown
     settings: {deployer: flux}
     expect: nothing
+
+  - name: the marker for Argo CD covers a prune and a deletion
+    old: claim
+    render: [service]
+    unit: application
+    expect: error
+    says: ["Prune=false,Delete=false"]
+
+  - name: an Application that keeps by default
+    old: claim
+    render: [service]
+    unit: &keeping [application, {spec.syncPolicy.syncOptions: [Prune=false]}]
+    expect: nothing
+
+  - name: the PVC's own option outranks that
+    old: [claim, {metadata.annotations: {argocd.argoproj.io/sync-options: Prune=true}}]
+    render: [service]
+    unit: *keeping
+    expect: error
+
+  - name: a forced PVC that is in sync is not sent, if the Application says so
+    old: [claim, forced-by-argo]
+    new: []
+    unit: [application, {spec.syncPolicy.syncOptions: [ApplyOutOfSyncOnly=true]}]
+    expect: nothing
+
+  - name: a PreSync hook that is applied over before the prune
+    old: claim
+    new: [presync-hook, deleted-on-failure]
+    unit: application
+    expect: nothing
+
+  - name: a PostSync hook comes too late for that
+    old: claim
+    new: [deleted-on-failure, {metadata.annotations: {argocd.argoproj.io/hook: PostSync}}]
+    unit: application
+    expect: error
+
+  - name: and one that is deleted after the sync is lost all the same
+    old: claim
+    new: [presync-hook, {metadata.annotations: {argocd.argoproj.io/hook-delete-policy: HookSucceeded}}]
+    unit: application
+    expect: error

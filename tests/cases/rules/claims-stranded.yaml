@@ -302,3 +302,9 @@ upgrades:
     new: *renamed
     expect: error
     says: [storage-db-0]
+
+  - name: an uninstall that orphans leaves behind the PVCs that a set owns
+    old: [set, goes-when-deleted]
+    old_unit: [helm-release, {spec.uninstall.deletionPropagation: orphan}]
+    expect: warning
+    says: [will stay behind]

@@ -973,7 +973,7 @@ upgrades:
     old: [job, {metadata.annotations: {argocd.argoproj.io/sync-options: Replace=true}}]
     new: new-image
     settings: {deployer: argocd}
-    expect: error
+    expect: error error
 
   - name: force stops a set's pods
     old: [set, forced-by-flux]
@@ -1127,3 +1127,141 @@ upgrades:
     old: *suspended
     new: {spec.template.spec.affinity.nodeAffinity.preferredDuringSchedulingIgnoredDuringExecution: [{weight: 1}]}
     expect: nothing
+
+  - name: Helm's force replaces a bound PVC that has not changed
+    old: claim
+    new: []
+    replace: true
+    settings: {deployer: helm}
+    expect: error
+    says: [--force-replace, spec.volumeName, Deploy without --force, Do not delete the PVC]
+    never: [kubectl, Put the live value back]
+
+  - name: and its default class too, where the cluster shows that
+    old: [claim, {spec.storageClassName: null}]
+    new: []
+    cluster: [[bound-claim, stored]]
+    replace: true
+    settings: {deployer: helm}
+    expect: error
+    says: [spec.storageClassName, spec.volumeName]
+
+  - name: an edit of its own is reported beside the replacement
+    old: claim
+    new: {spec.storageClassName: fast}
+    replace: true
+    expect: error error
+    says: ['from "disk" to "fast"']
+
+  - name: a replaced PVC that names its volume
+    old: [claim, {spec.volumeName: pv-1}]
+    new: grown
+    replace: true
+    expect: nothing
+
+  - name: a replaced PVC that has no volume yet
+    old: claim
+    new: []
+    cluster: [[claim, stored, pending]]
+    replace: true
+    expect: nothing
+
+  - name: replaced workloads, and a Service that keeps its address
+    deployed: [set, recreating, service]
+    render: [[set, new-image], [recreating, new-image], service]
+    replace: true
+    expect: nothing
+
+  - name: a replaced Job
+    old: job
+    new: []
+    replace: true
+    settings: {deployer: helm}
+    expect: error
+    says: [spec.selector]
+
+  - name: one that may have been cleaned up
+    old: [job, {spec.ttlSecondsAfterFinished: 60}]
+    new: []
+    replace: true
+    settings: {deployer: helm}
+    expect: warning
+
+  - name: an Application that replaces
+    old: claim
+    new: []
+    unit: [application, {spec.syncPolicy.syncOptions: [Replace=true, ServerSideApply=true]}]
+    expect: error
+    says: [the Application's Replace=true]
+
+  - name: one that replaces only what has changed
+    old: claim
+    new: []
+    unit: &selective [application, {spec.syncPolicy.syncOptions: [Replace=true, ApplyOutOfSyncOnly=true]}]
+    expect: nothing
+
+  - name: such as a PVC that grows
+    old: claim
+    new: grown
+    unit: *selective
+    expect: error
+
+  - name: Replace is taken off the manifest alone
+    old: [claim, replaced-by-argo]
+    new: unrecorded
+    unit: application
+    expect: error
+    says: [and then from the live object]
+
+  - name: Replace and an unknown deployer
+    old: claim
+    new: replaced-by-argo
+    expect: warning
+    says: [if Argo CD deploys it]
+
+  - name: a forced HelmRelease of a beta version
+    old: claim
+    new: []
+    unit: [helm-release, &forcing {spec.upgrade.force: true}, {apiVersion: helm.toolkit.fluxcd.io/v2beta1}]
+    expect: error
+    says: [upgrade.force]
+
+  - name: one that upgrades client-side
+    old: claim
+    new: []
+    unit: [helm-release, *forcing, {spec.upgrade.serverSideApply: disabled}]
+    expect: error
+
+  - name: one that was installed client-side
+    old: claim
+    new: []
+    unit: [helm-release, *forcing, {spec.install.serverSideApply: false}]
+    expect: error
+
+  - name: one whose PVC shows that
+    old: claim
+    new: []
+    cluster: [[bound-claim, stored, patched-by-helm]]
+    unit: [helm-release, *forcing]
+    expect: error
+
+  - name: one whose PVC shows server-side apply, whatever an install would now do
+    old: claim
+    new: []
+    cluster: [[bound-claim, stored, applied-by-helm]]
+    unit: [helm-release, *forcing, {spec.install.serverSideApply: false}]
+    expect: nothing
+
+  - name: one that moves to server-side apply
+    old: claim
+    new: []
+    cluster: [[bound-claim, stored, patched-by-helm]]
+    unit: [helm-release, *forcing, {spec.upgrade.serverSideApply: enabled}]
+    expect: nothing
+
+  - name: one of which nothing tells
+    old: claim
+    new: []
+    unit: [helm-release, *forcing]
+    expect: warning
+    says: [if its release is applied client-side]

@@ -135,3 +135,10 @@ upgrades:
     cluster: [class, [hook-claim, bound, stored]]
     live: true
     expect: nothing
+
+  - name: a hook that Argo CD deletes only when a sync fails
+    old: [claim, presync-hook, deleted-on-failure]
+    new: []
+    settings: {deployer: argocd}
+    expect: warning
+    says: [whenever a sync fails]

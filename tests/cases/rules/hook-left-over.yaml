@@ -152,3 +152,59 @@ upgrades:
     cluster: *failed
     settings: {deployer: kubectl}
     expect: nothing
+
+  - name: Helm does not take over a PVC that was its hook
+    old: hook-claim
+    new: unrecorded
+    cluster: &unmarked [[bound-claim, stored, upgrade-hook]]
+    settings: {deployer: helm}
+    expect: error
+    says: [refuse to take it over, meta.helm.sh/release-name, patch pv pv-1]
+
+  - name: nor once only the hook annotations are off the live PVC
+    old: hook-claim
+    new: unrecorded
+    cluster: [[bound-claim, stored]]
+    settings: {deployer: helm}
+    expect: error
+
+  - name: but once it has been handed over
+    old: hook-claim
+    new: unrecorded
+    cluster: [[bound-claim, stored, in-helm-release, {metadata.labels: {app.kubernetes.io/managed-by: Helm}}]]
+    settings: {deployer: helm}
+    expect: nothing
+
+  - name: which the renders cannot show
+    old: hook-claim
+    new: unrecorded
+    settings: {deployer: helm}
+    expect: warning
+    says: [unless it has been handed to the release]
+
+  - name: a former hook that was cleaned up
+    old: [hook-claim, scratch]
+    new: unrecorded
+    settings: {deployer: helm}
+    expect: nothing
+
+  - name: a HelmRelease takes a former hook over
+    old: hook-claim
+    new: unrecorded
+    cluster: *unmarked
+    unit: helm-release
+    expect: nothing
+
+  - name: unless it is told not to
+    old: hook-claim
+    new: unrecorded
+    cluster: *unmarked
+    unit: [helm-release, {spec.upgrade.disableTakeOwnership: true}]
+    expect: error
+
+  - name: Argo CD takes a former hook over
+    old: hook-claim
+    new: unrecorded
+    cluster: *unmarked
+    settings: {deployer: argocd}
+    expect: nothing

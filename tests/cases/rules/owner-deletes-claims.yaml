@@ -169,3 +169,63 @@ upgrades:
       metadata.name: nodes
     expect: error
     says: [data-events-brokers-*, is renamed to nodes]
+
+  - name: a HelmRelease is removed with the owners of PVCs
+    deployed: &owners [[set, goes-when-deleted], postgres-cluster]
+    old_unit: helm-release
+    expect: error
+
+  - name: one that orphans spares those
+    deployed: *owners
+    old_unit: &orphaning [helm-release, {spec.uninstall.deletionPropagation: orphan}]
+    expect: nothing
+
+  - name: but not a PVC of its own
+    old: claim
+    old_unit: *orphaning
+    expect: error
+
+  - name: nor those that an operator deletes itself
+    old: {apiVersion: acid.zalan.do/v1, kind: postgresql, metadata: {namespace: shop, name: db}}
+    old_unit: *orphaning
+    expect: error
+
+  - name: another release has adopted the PVC
+    old: claim
+    cluster: &adopted [[bound-claim, stored, in-helm-release]]
+    old_unit: helm-release
+    expect: warning
+    says: [Helm 4.3]
+
+  - name: which a controller with Helm 3 does not look at
+    old: claim
+    cluster: *adopted
+    old_unit: [helm-release, {apiVersion: helm.toolkit.fluxcd.io/v2beta2}]
+    expect: error
+
+  - name: the PVC is marked as the release's own
+    old: claim
+    cluster: *adopted
+    old_unit: [helm-release, {spec.releaseName: shop}]
+    expect: error
+
+  - name: under a name that Flux has shortened
+    old: claim
+    cluster:
+      - - bound-claim
+        - stored
+        - in-helm-release
+        - metadata.annotations: {meta.helm.sh/release-name: shop-a-release-with-a-name-that-is-far-t-0123456789ab}
+    old_unit: [helm-release, {spec.targetNamespace: shop, metadata.name: a-release-with-a-name-that-is-far-too-long-for-helm}]
+    expect: error
+
+  - name: an Application that keeps by default is removed
+    old: claim
+    old_unit: &keeping [application, {spec.syncPolicy.syncOptions: [Delete=false]}]
+    expect: nothing
+
+  - name: the PVC's own option outranks that
+    old: [claim, {metadata.annotations: {argocd.argoproj.io/sync-options: Delete=true}}]
+    old_unit: *keeping
+    expect: error
+    says: ["Prune=false,Delete=false"]

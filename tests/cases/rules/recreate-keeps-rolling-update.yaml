@@ -155,3 +155,27 @@ upgrades:
     new: recreating
     cluster: [[rolling, no-surge, stored]]
     expect: nothing
+
+  - name: a HelmRelease of a beta version patches on the client
+    old: deployment
+    new: {spec.strategy.type: Recreate}
+    unit: [helm-release, {apiVersion: helm.toolkit.fluxcd.io/v2beta1}]
+    expect: nothing
+
+  - name: a later one applies server-side
+    old: deployment
+    new: {spec.strategy.type: Recreate}
+    unit: helm-release
+    expect: error
+
+  - name: an object opts out of its Application's server-side apply
+    old: deployment
+    new: {spec.strategy.type: Recreate, metadata.annotations: {argocd.argoproj.io/sync-options: ServerSideApply=false}}
+    unit: [application, {spec.syncPolicy.syncOptions: [ServerSideApply=true]}]
+    expect: nothing
+
+  - name: a replacement leaves no numbers behind
+    old: deployment
+    new: {spec.strategy.type: Recreate}
+    replace: true
+    expect: nothing

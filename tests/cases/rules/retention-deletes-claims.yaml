@@ -154,3 +154,9 @@ upgrades:
     new: new-image
     settings: {deployer: flux}
     expect: nothing
+
+  - name: an Application that orphans what it prunes
+    old: [set, goes-when-deleted]
+    render: [service]
+    unit: [application, {spec.syncPolicy.syncOptions: [PrunePropagationPolicy=orphan]}]
+    expect: nothing

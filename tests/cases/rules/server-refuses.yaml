@@ -128,3 +128,39 @@ upgrades:
     render: [[claim, {metadata.annotations: {statewarden/ignore: server-refuses}}]]
     refusal: *homeless
     expect: nothing
+
+  - name: Argo CD's force under the Application's server-side apply
+    old: set
+    new: &forced {metadata.annotations: {argocd.argoproj.io/sync-options: Force=true}}
+    unit: &server-side [application, {spec.syncPolicy.syncOptions: [ServerSideApply=true]}]
+    expect: error
+    says: [cannot use Force=true together with server-side apply]
+    never: [live object]
+
+  - name: taken off the manifest alone
+    old: [set, *forced]
+    new: unrecorded
+    unit: *server-side
+    expect: error
+    says: [and then from the live object]
+
+  - name: a new object with both options
+    new: [set, &both {metadata.annotations: {argocd.argoproj.io/sync-options: "Force=true,ServerSideApply=true"}}]
+    settings: {deployer: argocd}
+    expect: error
+
+  - name: both options and an unknown deployer
+    new: [set, *both]
+    expect: warning
+
+  - name: force on the client
+    old: set
+    new: *forced
+    unit: application
+    expect: nothing
+
+  - name: force with Replace, which applies nothing
+    old: set
+    new: forced-by-argo
+    unit: *server-side
+    expect: nothing

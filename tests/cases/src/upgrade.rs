@@ -31,6 +31,11 @@ pub struct UpgradeCase {
     pub refusal: Option<Value>,
     /// Whether the render is applied client-side.
     pub client: bool,
+    /// Whether it replaces each object whole.
+    pub replace: bool,
+    /// The Application, Kustomization or HelmRelease that deploys it, as it was and as it will be. Another release
+    /// holds that, and prunes it.
+    pub unit: [Option<Value>; 2],
     /// The settings.
     pub settings: Value,
     /// The first object of the render once `--fix` has been at it, if the case says.
@@ -59,6 +64,11 @@ pub(crate) struct Written {
     refusal: Option<Value>,
     #[serde(default)]
     client: bool,
+    #[serde(default)]
+    replace: bool,
+    /// One that stays as it is, unless `old_unit` is given too. That alone is one that is removed.
+    unit: Option<Value>,
+    old_unit: Option<Value>,
     settings: Option<Value>,
     /// The severity of each of the rule's findings, separated by spaces, or `nothing`.
     expect: String,
@@ -90,6 +100,8 @@ impl Written {
             scan: self.scan.is_some(),
             refusal: self.refusal.clone(),
             client: self.client,
+            replace: self.replace,
+            unit: [self.old_unit.as_ref().or(self.unit.as_ref()), self.unit.as_ref()].map(|unit| unit.map(build)),
             settings: self.settings.clone().unwrap_or(json!({})),
             written: self.clone(),
         }
@@ -103,6 +115,11 @@ fn stored(layers: &Value) -> Value {
 }
 
 impl UpgradeCase {
+    /// Whether it says more of how it is deployed than `statewarden check` can be told.
+    pub fn is_beyond_check(&self) -> bool {
+        self.replace || self.unit.iter().any(Option::is_some)
+    }
+
     /// Compares the severities of the rule's findings, and all their text, with what is expected.
     pub fn verify(&self, severities: &[String], text: &str) -> Result<(), String> {
         let Written { expect, says, never, .. } = &self.written;
