@@ -86,13 +86,7 @@ impl Patterns {
 
     /// Whether they leave out a file, given by a relative path.
     pub fn matches(&self, file: &str) -> bool {
-        self.decide(file) == Some(true)
-    }
-
-    /// None if no pattern matches the file.
-    pub(crate) fn decide(&self, file: &str) -> Option<bool> {
-        let found = self.0.matched_path_or_any_parents(file.trim_start_matches('/'), false);
-        (!found.is_none()).then(|| found.is_ignore())
+        self.0.matched_path_or_any_parents(file.trim_start_matches('/'), false).is_ignore()
     }
 }
 

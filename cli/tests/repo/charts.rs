@@ -139,6 +139,24 @@ impl Drop for Registry {
     }
 }
 
+/// Copies a tag within a registry. Helm would push a chart only under its own name.
+fn mirror(address: &str, from: &str, to: &str, tag: &str) {
+    let send = |request: String, body: &str| {
+        let (mut server, kind) = (TcpStream::connect(address).unwrap(), "application/vnd.oci.image.manifest.v1+json");
+        let headers =
+            format!("Host: {address}\r\nAccept: {kind}\r\nContent-Type: {kind}\r\nContent-Length: {}", body.len());
+        write!(server, "{request} HTTP/1.0\r\n{headers}\r\n\r\n{body}").unwrap();
+        let answer = std::io::read_to_string(server).unwrap();
+        assert!(answer.starts_with("HTTP/1.0 20"), "{answer}");
+        answer.split_once("\r\n\r\n").unwrap().1.to_owned()
+    };
+    let manifest = send(format!("GET /v2/{from}/manifests/{tag}"), "");
+    for digest in manifest.split('"').filter(|word| word.starts_with("sha256:")) {
+        send(format!("POST /v2/{to}/blobs/uploads/?mount={digest}&from={from}"), "");
+    }
+    send(format!("PUT /v2/{to}/manifests/{tag}"), &manifest);
+}
+
 #[test]
 fn a_registry_serves_flux_by_tag_or_digest_and_argo_cd() {
     let repo = Repo::with(flux(Vec::new()));
@@ -168,6 +186,10 @@ fn a_registry_serves_flux_by_tag_or_digest_and_argo_cd() {
     let found = ["error engine-step-fails apps/source.yaml:7"];
     repo.commit().edit("apps/source.yaml", "tag: 1.0.0", "tag: 1.0.1").check().finds(&found);
     repo.edit("apps/source.yaml", "tag: 1.0.1", &format!("digest: {digest}")).check().finds(&found);
+    // Flux goes by the name in Chart.yaml, so a mirror under another is no new chart.
+    mirror(&address, "charts/db", "mirror/postgres", "1.0.0");
+    repo.git("checkout --quiet apps");
+    repo.edit("apps/source.yaml", "charts/db", "mirror/postgres").check().finds(&[]);
 
     let app = application("db", "").replace("https://example.com/acme/fleet.git", &format!("{address}/charts"));
     let argo = Repo::with([("db.yaml", app.replace("path: \n", "chart: db\n    targetRevision: 1.0.0\n"))]);
@@ -216,4 +238,51 @@ fn values_from_another_unit_reach_a_release_in_a_repository_without_charts() {
     repo.edit("apps/db.yaml", "  chart:\n", "  valuesFrom: [{kind: ConfigMap, name: values}]\n  chart:\n");
     repo.put("clusters/prod/values.yaml", values).commit().edit("clusters/prod/values.yaml", "16.4", "17.2");
     repo.check().finds(&["error engine-step-fails clusters/prod/values.yaml:1"]);
+}
+
+#[test]
+fn a_packaged_chart_has_the_name_in_its_chart_yaml_and_takes_values_files() {
+    let repo = Repo::with(flux(Vec::new()));
+    package(&repo);
+    repo.tool("cp", "-r ../packages vendor");
+    let release = HELM_RELEASE.replace("charts/db", "vendor/db-1.0.0.tgz");
+    repo.put("apps/db.yaml", &(release + "  values: {tag: '16.4'}\n")).commit();
+    repo.edit("apps/db.yaml", "1.0.0", "1.0.1").check().finds(&[]);
+
+    repo.edit("../source/Chart.yaml", "name: db", "name: other").tool("helm", "package ../source --destination vendor");
+    repo.tool("mv", "vendor/other-1.0.1.tgz vendor/db-1.0.1.tgz");
+    repo.check().saying("uninstalled");
+
+    repo.put("small.yaml", "password: hunter2\n");
+    repo.edit("apps/db.yaml", "1.0.1.tgz", "1.0.0.tgz\n      valuesFiles: [small.yaml]")
+        .check()
+        .saying("claim-removed");
+    repo.put("vendor/db-1.0.0.tgz", "no archive").check().fails("cannot read vendor/db-1.0.0.tgz as a packaged chart");
+}
+
+#[test]
+fn a_bump_of_a_packaged_copy_is_an_upgrade() {
+    let (repo, _) = bumping_from(false);
+    repo.put("../settings.yaml", "charts: {acme/db: 'packages/db-{version}.tgz'}");
+    let check = || repo.run("--base main --format json --config ../settings.yaml");
+    check().finds(AT_THE_VERSION);
+    repo.edit("apps/db.yaml", "1.0.1", "1.0.0\n      valuesFiles: [small.yaml]");
+    check().saying("claim-removed");
+}
+
+#[test]
+fn kustomize_merges_inline_values_with_the_charts_own_if_it_has_no_file() {
+    let repo = Repo::with([("README.md", "")]);
+    let url = serve(package(&repo), false);
+    let top = format!("helmCharts:\n- {{name: db, repo: '{url}', version: 1.0.1, valuesInline: {{tag: '16.4'}}}}\n");
+    repo.put("db/kustomization.yaml", &top).commit();
+    for (from, to, is_major) in [
+        ("valuesInline", "valuesMerge: replace, valuesInline", false),
+        ("valuesInline", "valuesMerge: merge, valuesInline", true),
+        // The null never reaches Helm, so the chart's default is back.
+        ("'16.4'", "null", true),
+    ] {
+        let found = if is_major { &["error engine-step-fails db/kustomization.yaml"][..] } else { &[] };
+        repo.put("db/kustomization.yaml", &top.replace(from, to)).check().finds(found);
+    }
 }

@@ -281,3 +281,35 @@ fn a_unit_may_read_the_variables_that_it_makes() {
     ])));
     repo.edit("apps/settings.yaml", "16.4", "17.2").check().finds(&["error engine-step-fails apps/settings.yaml:6"]);
 }
+
+#[test]
+fn an_ignored_file_is_no_part_of_a_chart_or_of_its_dependency() {
+    let wrapper = "{apiVersion: v2, name: shop, version: 1.0.0, dependencies: [{name: db, version: 1.0.0, repository: 'file://../db'}]}";
+    for is_wrapped in [false, true] {
+        let repo = with_release("");
+        if is_wrapped {
+            repo.put("charts/shop/Chart.yaml", wrapper).edit(RELEASE, "charts/db", "charts/shop");
+        }
+        repo.put(".sourceignore", "set.yaml\n").commit();
+        repo.edit("charts/db/templates/set.yaml", "{{ .Values.tag }}", "17.2").check().finds(&[]);
+        assert_eq!(repo.put(".sourceignore", "set.yaml\nclaim.yaml\n").check().saying("claim-removed").status, 1);
+    }
+}
+
+#[test]
+fn the_last_rule_of_a_source_decides_and_a_file_that_is_needed_but_ignored_is_named() {
+    let repo = with_claim();
+    repo.put(".sourceignore", "/*\nclaim.yaml\n!/apps/\n!/clusters/\n").check().finds(&[]);
+    repo.put("apps/.sourceignore", "claim.yaml\n").check().saying("claim-removed");
+    repo.put("apps/kustomization.yaml", "resources: [claim.yaml]")
+        .check()
+        .fails("its source leaves out apps/claim.yaml");
+}
+
+#[test]
+fn a_source_with_no_rules_leaves_out_images() {
+    let repo = with_claim();
+    let top = "resources: [claim.yaml]\nconfigMapGenerator: [{name: logo, files: [logo.png]}]";
+    repo.put("apps/logo.png", "a").put("apps/kustomization.yaml", top).check().fails("leaves out apps/logo.png");
+    repo.put(".sourceignore", "*.md\n").check().finds(&[]);
+}

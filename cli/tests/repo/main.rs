@@ -4,9 +4,12 @@
 mod accounting;
 mod allowing;
 mod argo_cd;
+mod argo_cd_sources;
+mod capabilities;
 mod charts;
 mod discovery;
 mod flux;
+mod flux_values;
 mod generated;
 mod git;
 mod history;

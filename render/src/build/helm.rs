@@ -1,56 +1,59 @@
 //! Renders a chart with `helm template`.
 
-use std::{collections::BTreeMap, io::Read};
-
 use anyhow::{Context, Result, ensure};
-use flate2::read::GzDecoder;
-use statewarden::KubeVersion;
-use statewarden_manifests::limits::SOURCE_BYTES;
+use serde_json::Value;
 
-use super::{kustomize, sandbox, scratch::Scratch};
+use super::{capabilities::Cluster, kustomize, sandbox, scratch::Scratch};
 use crate::{
     data::{self, Data},
     paths,
-    source::{Blob, charts::ChartFetcher},
-    units::{Chart, HelmInstall},
+    source::{Blob, Files, archive, charts::ChartFetcher},
+    units::{Chart, Defaults, HelmInstall},
 };
 
-/// Many charts fail unless the cluster has these, once their values ask for monitoring.
-const COMMON_APIS: [&str; 4] = [
-    "monitoring.coreos.com/v1",
-    "monitoring.coreos.com/v1/ServiceMonitor",
-    "monitoring.coreos.com/v1/PodMonitor",
-    "monitoring.coreos.com/v1/PrometheusRule",
-];
+const VALUES_TEMPLATE: &str = r#"{{ dict "apiVersion" "v1" "kind" "Values" "values" .Values | toJson }}"#;
 
-pub(super) fn render(install: &HelmInstall, charts: &ChartFetcher, kube_version: KubeVersion) -> Result<String> {
-    ensure!(!install.release.starts_with('-'), "{:?} cannot be the name of a release", install.release);
-    let mut scratch = Scratch::new()?;
-    let chart = match (&install.chart, install.values_files.as_slice()) {
-        (chart, []) => write(chart, "chart", charts, &mut scratch)?,
-        (chart, values_files) => {
-            write(&with_values_files(chart, values_files, charts)?, "chart", charts, &mut scratch)?
-        }
-    };
-    scratch.write("values.json", install.values.to_string().as_bytes())?;
-
-    // A schema may refer to any file or address, and the unknown values would fail it.
-    let fixed = ["template", "--values=values.json", "--skip-schema-validation", "--skip-tests"].map(str::to_owned);
-    let own = [
-        format!("--namespace={}", install.namespace),
-        format!("--kube-version={kube_version}"),
-        format!("--is-upgrade={}", install.is_upgrade),
-        format!("--include-crds={}", install.include_crds),
-        format!("--no-hooks={}", !install.with_hooks),
-        format!("--api-versions={}", COMMON_APIS.join(",")),
-    ];
-    let names = ["--".to_owned(), install.release.clone(), format!("./{chart}")];
-    let mut rendered =
-        sandbox::run("helm", &[&fixed[..], &own, &install.overrides, &names].concat(), scratch.path(), "")?;
+pub(super) fn render(install: &HelmInstall, charts: &ChartFetcher, cluster: &Cluster) -> Result<String> {
+    let mut rendered = template(install, None, charts, cluster)?;
     for renderer in &install.post_renderers {
         rendered = kustomize::post_render(&rendered, renderer.items("patches"), renderer.items("images"))?;
     }
     Ok(rendered)
+}
+
+/// With `only`, the output is that of this one template, which is added to the chart.
+fn template(install: &HelmInstall, only: Option<&str>, charts: &ChartFetcher, cluster: &Cluster) -> Result<String> {
+    ensure!(!install.release.starts_with('-'), "{:?} cannot be the name of a release", install.release);
+    // A schema may refer to any file or address, and the unknown values would fail it.
+    let fixed = ["template", "--values=values.json", "--skip-schema-validation", "--skip-tests"].map(str::to_owned);
+    let mut own = vec![
+        format!("--namespace={}", install.namespace),
+        format!("--is-upgrade={}", install.is_upgrade),
+        format!("--include-crds={}", install.include_crds),
+        format!("--no-hooks={}", !install.with_hooks),
+    ];
+    own.extend(cluster.flags(&install.capabilities));
+
+    let mut scratch = Scratch::new()?;
+    scratch.write("values.json", install.values.to_string().as_bytes())?;
+    let chart = if install.defaults.is_empty() && only.is_none() {
+        write(&install.chart, "chart", charts, &mut scratch)?
+    } else {
+        let (mut files, dependencies) = unpacked(&install.chart, charts)?;
+        if let Some(values) = defaults(install, &files, charts, cluster)? {
+            files.insert("values.yaml".to_owned(), Blob::made(values.to_string()));
+        }
+        if let Some(text) = only {
+            // Helm begins with the deepest template, so no other has edited the values yet.
+            let path = format!("templates/{}statewarden.yaml", "0/".repeat(32));
+            own.push(format!("--show-only={path}"));
+            files.insert(path, Blob::made(text));
+        }
+        let name = install.chart.name().to_owned();
+        write(&Chart::Local { name, files, dependencies, is_copy: true }, "chart", charts, &mut scratch)?
+    };
+    let names = ["--".to_owned(), install.release.clone(), format!("./{chart}")];
+    sandbox::run("helm", &[&fixed[..], &own, &install.overrides, &names].concat(), scratch.path(), "")
 }
 
 /// Puts a chart at a path, as a folder or with `.tgz` added, and returns which.
@@ -73,34 +76,31 @@ fn write(chart: &Chart, place: &str, charts: &ChartFetcher, scratch: &mut Scratc
     Ok(path)
 }
 
-/// The chart with some of its own files for its defaults.
-fn with_values_files(chart: &Chart, values_files: &[String], charts: &ChartFetcher) -> Result<Chart> {
-    let (mut files, dependencies) = match chart {
-        Chart::Remote(remote) => (unpack(&Blob::on_disk(charts.fetch(remote)?))?, Vec::new()),
-        Chart::Archive { archive, .. } => (unpack(archive)?, Vec::new()),
+/// Its files, and the dependencies that are not among them.
+fn unpacked(chart: &Chart, charts: &ChartFetcher) -> Result<(Files, Vec<Chart>)> {
+    Ok(match chart {
+        Chart::Remote(remote) => (archive::unpack(&Blob::on_disk(charts.fetch(remote)?), &remote.name)?, Vec::new()),
+        Chart::Archive { name, archive } => (archive::unpack(archive, name)?, Vec::new()),
         Chart::Local { files, dependencies, .. } => (files.clone(), dependencies.clone()),
-    };
-    let mut values = data::empty_map();
-    for path in values_files {
-        data::merge(&mut values, &files.get(path).with_context(|| format!("the chart has no {path}"))?.values(path)?);
-    }
-    files.insert("values.yaml".to_owned(), Blob::made(values.to_string()));
-    Ok(Chart::Local { name: chart.name().to_owned(), files, dependencies, is_copy: true })
+    })
 }
 
-/// Links in the archive are left out.
-fn unpack(archive: &Blob) -> Result<BTreeMap<String, Blob>> {
-    let mut files = BTreeMap::new();
-    for entry in tar::Archive::new(GzDecoder::new(archive.bytes("the chart")?).take(SOURCE_BYTES as u64)).entries()? {
-        let mut entry = entry?;
-        let path = entry.path()?.to_string_lossy().split_once('/').map(|(_, path)| paths::join("", path));
-        if let Some(path) = path
-            && entry.header().entry_type().is_file()
-        {
-            let mut bytes = Vec::new();
-            entry.read_to_end(&mut bytes)?;
-            files.insert(path?, Blob::made(bytes));
-        }
+/// None if the chart keeps its own.
+fn defaults(install: &HelmInstall, files: &Files, charts: &ChartFetcher, cluster: &Cluster) -> Result<Option<Value>> {
+    let mut merged = None;
+    for layer in &install.defaults {
+        let values = match layer {
+            Defaults::File { path, is_optional: true } if !files.contains_key(path) => continue,
+            Defaults::File { path, .. } => {
+                files.get(path).with_context(|| format!("the chart has no {path}"))?.values(path)?
+            }
+            Defaults::Values(values) => values.clone(),
+            Defaults::Release(earlier) => {
+                let output = template(earlier, Some(VALUES_TEMPLATE), charts, cluster)?;
+                data::map_in("the earlier values", &output)?["values"].take()
+            }
+        };
+        data::merge(merged.get_or_insert_with(data::empty_map), &values);
     }
-    Ok(files)
+    Ok(merged)
 }

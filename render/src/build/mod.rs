@@ -1,5 +1,6 @@
 //! The third layer: turns a recipe into objects, with `helm` and `kustomize` in a sandbox.
 
+mod capabilities;
 mod go_template;
 mod helm;
 #[cfg(target_os = "linux")]
@@ -24,10 +25,11 @@ mod kernel {
 use std::collections::HashMap;
 
 use anyhow::Result;
-use parking_lot::Mutex;
+use parking_lot::{Mutex, RwLock};
 use serde_json::Value;
 use statewarden::KubeVersion;
 
+use self::capabilities::Cluster;
 pub use self::sandbox::is_enforced as is_sandbox_enforced;
 use crate::{
     budget::{Budget, weight},
@@ -39,7 +41,7 @@ use crate::{
 
 pub(crate) struct Builder {
     pub charts: ChartFetcher,
-    kube_version: KubeVersion,
+    cluster: RwLock<Cluster>,
     /// Bounds the memory of the renders, which are all kept.
     budget: Budget,
     /// Filled Go templates, which are mostly the same in both revisions.
@@ -50,10 +52,16 @@ impl Builder {
     pub fn new(charts: ChartFetcher, kube_version: KubeVersion) -> Self {
         Self {
             charts,
-            kube_version,
+            cluster: Cluster::new(kube_version).into(),
             budget: Budget::new("the objects of all renders", 2048),
             templates: Mutex::default(),
         }
+    }
+
+    /// Lets charts see the custom APIs that some objects of the cluster define or use. It must precede any render.
+    pub fn add_apis_of<'a>(&self, objects: impl IntoIterator<Item = &'a Value>) {
+        let mut cluster = self.cluster.write();
+        objects.into_iter().for_each(|object| cluster.add_apis_of(object));
     }
 
     pub fn render(&self, recipe: &Recipe) -> Result<Vec<Value>, RenderError> {
@@ -78,7 +86,7 @@ impl Builder {
     }
 
     fn objects(&self, recipe: &Recipe) -> Result<Vec<Value>> {
-        let render = |install: &HelmInstall| helm::render(install, &self.charts, self.kube_version);
+        let render = |install: &HelmInstall| helm::render(install, &self.charts, &self.cluster.read());
         let mut objects = Vec::new();
         let mut add =
             |more: Vec<Value>| self.budget.spend(more.iter().map(weight).sum()).map(|()| objects.extend(more));

@@ -10,7 +10,8 @@ use statewarden_manifests::{limits, parse_documents};
 use crate::{
     budget::Budget,
     data::{self, Data, UNKNOWN},
-    units::{VariableSource, Variables},
+    error::ToolError,
+    units::{Strictness, VariableSource, Variables},
 };
 
 const OPT_OUT: &str = "kustomize.toolkit.fluxcd.io/substitute";
@@ -19,6 +20,7 @@ struct Scope {
     values: BTreeMap<String, Option<String>>,
     /// Whether a source that cannot be seen may set any other.
     has_unknown_source: bool,
+    strictness: Strictness,
     budget: Budget,
 }
 
@@ -43,15 +45,23 @@ impl Variables {
     }
 
     fn scope(&self, built: &[&Value]) -> Scope {
-        let mut scope =
-            Scope { values: BTreeMap::new(), has_unknown_source: false, budget: Budget::new("its variables", 32) };
+        let mut scope = Scope {
+            values: BTreeMap::new(),
+            has_unknown_source: false,
+            strictness: self.strictness,
+            budget: Budget::new("its variables", 32),
+        };
         for source in &self.sources {
             match source {
                 VariableSource::Values(values) => scope.values.extend(values.clone()),
                 VariableSource::Elsewhere { kind, name, is_optional } => {
                     match built.iter().find(|object| object.kind() == kind && object.name() == name) {
                         Some(own) => scope.values.extend(data::payload(own).map(|(key, value)| (key.clone(), value))),
-                        None => scope.has_unknown_source |= !is_optional || kind == "Secret",
+                        None => {
+                            scope.has_unknown_source |= !is_optional || kind == "Secret";
+                            // If the cluster has it, it may set any variable.
+                            scope.strictness = Strictness::Lenient;
+                        }
                     }
                 }
             }
@@ -84,7 +94,19 @@ impl Scope {
         let (name, operation) = expression.split_at(end);
         ensure!(!name.is_empty(), "a ${{...}} names no variable: write $${{ to keep it as it is");
         let default = [":=", ":-", ":?", ":+", "="].iter().find_map(|sign| operation.strip_prefix(sign));
+        let is_required = match self.strictness {
+            Strictness::Lenient => false,
+            Strictness::PlainForm => operation.is_empty() && !is_length,
+            Strictness::Full => default.is_none(),
+        };
+        // Flux works out a default that it does not use, too.
+        let default = default.map(|default| self.expand(default, depth + 1)).transpose()?;
         let value = match self.values.get(name) {
+            // What reads as a name may be a part of a password.
+            None if is_required => bail!(ToolError(format!(
+                "the variable {name} is not set, which fails the build of this cluster's kustomize-controller: \
+                set it, give it a default, or write $${{ to keep it as it is"
+            ))),
             Some(Some(value)) if value.starts_with(UNKNOWN) => return Ok(value.clone()),
             Some(Some(value)) => value.replace('\n', ""),
             None if !self.has_unknown_source || default.is_some() => String::new(),
@@ -93,7 +115,7 @@ impl Scope {
         self.budget.spend(value.len())?;
         match default {
             _ if is_length => Ok(value.len().to_string()),
-            Some(default) if value.is_empty() => self.expand(default, depth + 1),
+            Some(default) if value.is_empty() => Ok(default),
             Some(_) => Ok(value),
             None => transform(&value, &self.expand(operation, depth + 1)?, &self.budget)
                 .with_context(|| format!("in ${{{name}...}}")),

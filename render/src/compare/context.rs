@@ -21,7 +21,7 @@ use crate::{
     paths::Patterns,
     secrets,
     source::{LocalChart, Repository, Revisions, Tree, charts::ChartFetcher},
-    units::{ClusterObjects, Layout, ObjectIndex, OwnUrls, PlanContext, Planner, Resolved, Unit},
+    units::{ClusterObjects, Layout, ObjectIndex, OwnUrls, PlanContext, Planner, Resolved, Unit, as_upgrade},
 };
 
 /// How to render.
@@ -68,6 +68,8 @@ pub(super) struct Context<'a> {
     own_urls: OwnUrls,
     /// By side and title.
     plans: Mutex<HashMap<(usize, String), Vec<CachedPlan>>>,
+    /// By the addresses of the two plans, which `plans` keeps alive.
+    upgrades: Mutex<HashMap<[usize; 2], Arc<PlannedUnit>>>,
 }
 
 /// A plan, with what it depends on.
@@ -94,9 +96,12 @@ impl<'a> Session<'a> {
     }
 
     /// Lets the addresses that a revision names have the user's credentials, if it is the change's own base.
+    /// Charts see the APIs that it shows the cluster to have, in both revisions.
     pub fn trust(&self, layout: &Layout) {
         if self.is_base(layout) {
             self.builder.charts.trust(layout.addresses());
+            let supplied: Vec<_> = self.options.supplied.iter().map(Object::to_value).collect();
+            self.builder.add_apis_of(layout.objects().map(|(_, object)| object).chain(&supplied));
         }
     }
 
@@ -160,6 +165,7 @@ impl<'a> Context<'a> {
             changed,
             excluded,
             plans: Mutex::default(),
+            upgrades: Mutex::default(),
         }
     }
 
@@ -199,6 +205,17 @@ impl<'a> Context<'a> {
             lookups: planner.lookups.take(),
         });
         plan
+    }
+
+    /// A plan of the head, with what it takes over from the release that the base has deployed.
+    pub fn plan_upgrade(&self, old: &Arc<PlannedUnit>, new: Arc<PlannedUnit>) -> Arc<PlannedUnit> {
+        let key = [old, &new].map(|plan| Arc::as_ptr(plan).addr());
+        if let Some(kept) = self.upgrades.lock().get(&key) {
+            return kept.clone();
+        }
+        let recipe = as_upgrade((&old.unit, &old.recipe), (&new.unit, &new.recipe), &self.session.builder.charts);
+        let plan = recipe.map_or_else(|| new.clone(), |recipe| Arc::new(PlannedUnit::new(new.unit.clone(), recipe)));
+        self.upgrades.lock().entry(key).or_insert(plan).clone()
     }
 
     /// The changed paths that a plan reads.

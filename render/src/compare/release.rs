@@ -8,14 +8,14 @@ use statewarden_manifests::{Upgrade, misspelling};
 
 use super::{
     blame::Provenance,
-    graph::{BASE, HEAD, Pair, PlannedUnit, Predecessor, SIDES},
+    graph::{BASE, HEAD, Pair, Predecessor, SIDES},
     objects,
 };
 use crate::{
     data::{self, Data, ObjectKey, UNKNOWN, title_of},
     error::RenderError,
     prose::listed,
-    units::{Root, Unit, identity},
+    units::{Root, Unit},
 };
 
 /// The groups and kinds of other tools' units.
@@ -185,7 +185,7 @@ impl ReleaseDiff {
                 Some(Root::FluxEntry(_)) => Some(Deployer::Flux),
                 _ => None,
             },
-            reinstalls: pair.plan(BASE).zip(pair.plan(HEAD)).is_some_and(|(old, new)| reinstalls(old, new)),
+            reinstalls: pair.plan(HEAD).is_some_and(|plan| plan.recipe.reinstalls),
             origin: match unit {
                 Unit::Kustomization(_) | Unit::HelmRelease(_) | Unit::Root(Root::FluxEntry(_)) => Origin::Flux,
                 Unit::Application(_) | Unit::ApplicationSet(_) => Origin::ArgoCd,
@@ -217,14 +217,6 @@ fn readable(rendered: &[Value], other: &[Value], is_deployed: bool) -> Result<Ve
     }
     all.reverse();
     Ok(all)
-}
-
-fn reinstalls(old: &PlannedUnit, new: &PlannedUnit) -> bool {
-    let (Unit::HelmRelease(was), Unit::HelmRelease(now)) = (&old.unit, &new.unit) else { return false };
-    let ([release @ .., old_chart], [new_release @ .., new_chart]) =
-        (identity(was, &old.recipe), identity(now, &new.recipe));
-    release != new_release
-        || (old_chart != new_chart && now["spec"]["upgrade"]["chartNameChangeStrategy"] != "InPlaceUpdate")
 }
 
 /// What the change does to objects that are not fetched, if anything.

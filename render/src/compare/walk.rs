@@ -128,6 +128,10 @@ fn lay_out(entry_points: &[EntryPoint], state: &RoundState, written: &[ObjectInd
                 let Some(key) = free_key(&graph, &found, side) else { continue };
                 let (PendingUnit { parent, entry_point, home, .. }, pair) =
                     (found, graph.0.entry(key.clone()).or_default());
+                let plan = match pair.plan(BASE) {
+                    Some(old) if side == HEAD => cx.plan_upgrade(old, plan),
+                    _ => plan,
+                };
                 pair.nodes[side] =
                     Some(Node { plan: plan.clone(), parent, entry_point: entry_point.clone(), home, depth });
                 let home = cluster_below(pair);

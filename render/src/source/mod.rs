@@ -1,5 +1,6 @@
 //! The first layer: the revisions of a repository, and charts from elsewhere.
 
+pub(crate) mod archive;
 mod blob;
 pub(crate) mod charts;
 mod git;

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::{Context, Result, bail, ensure};
 
-use super::blob::Blob;
+use super::blob::{Blob, Files};
 use crate::{error::Misconfiguration, paths};
 
 /// As many as Linux follows.
@@ -16,6 +16,8 @@ const MAX_FILES: usize = 200_000;
 #[derive(Clone, Default)]
 pub struct Tree {
     pub(super) entries: BTreeMap<String, Entry>,
+    /// The files that a Flux source has taken out of it.
+    ignored: Files,
 }
 
 #[derive(Clone, PartialEq)]
@@ -50,7 +52,33 @@ impl Tree {
                 None => entries.remove(path),
             };
         }
-        Self { entries }
+        Self { entries, ignored: self.ignored.clone() }
+    }
+
+    /// A copy without some files. A submodule or a link to a folder stays, as a rule may spare a part of it.
+    pub(crate) fn ignoring(&self, is_ignored: impl Fn(&str) -> bool) -> Self {
+        let mut kept = self.clone();
+        for path in self.paths().filter(|path| is_ignored(path)) {
+            if let Ok(blob) = self.file(path) {
+                kept.entries.remove(path);
+                kept.ignored.insert(path.to_owned(), blob);
+            }
+        }
+        kept
+    }
+
+    /// The ignored files at or below a real path.
+    pub(crate) fn ignored_at<'a>(&'a self, path: &'a str) -> impl Iterator<Item = (&'a String, &'a Blob)> {
+        let near = self.ignored.range(path.to_owned()..).take_while(move |(other, _)| other.starts_with(path));
+        near.filter(move |(other, _)| paths::below(other, path).is_some())
+    }
+
+    /// Fails if a path is missing only as it is ignored.
+    pub(crate) fn ensure_not_ignored(&self, real: &str) -> Result<()> {
+        let is_ignored = !self.has(real) && self.ignored_at(real).next().is_some() && !self.is_folder(real);
+        let advice = "see .sourceignore and the source's spec.ignore";
+        ensure!(!is_ignored, Misconfiguration(format!("its source leaves out {real}: {advice}")));
+        Ok(())
     }
 
     pub(crate) fn file(&self, path: &str) -> Result<Blob> {

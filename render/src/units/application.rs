@@ -7,16 +7,21 @@ use globset::Glob;
 use serde_json::{Value, json};
 
 use super::{
+    application_helm::HelmSource,
+    build_environment::BuildEnvironment,
     layout::kustomization_in,
     overlay,
     planner::Planner,
-    recipe::{Chart, HelmInstall, Recipe, RenderStep},
+    recipe::{Chart, Recipe, RenderStep},
 };
 use crate::{
-    data::{self, Data},
+    data::{self, Data, ObjectKey},
+    error::Misconfiguration,
     paths,
-    source::{Blob, Files, Tree, charts::RemoteChart},
+    source::{Files, Tree, charts::RemoteChart},
 };
+
+const USUAL_NAMESPACE: &str = "argocd";
 
 pub(super) fn plan(definition: &Value, planner: &Planner, recipe: &mut Recipe) -> Result<()> {
     recipe.namespace = definition.text("spec.destination.namespace").unwrap_or("default").to_owned();
@@ -26,10 +31,10 @@ pub(super) fn plan(definition: &Value, planner: &Planner, recipe: &mut Recipe) -
         [] => std::slice::from_ref(definition.at("spec.source")),
         sources => sources,
     };
-    let application = Application { name: definition.name(), sources, planner };
+    let application = Application { definition, sources, planner };
     for source in sources.iter().filter(|source| !is_only_for_values(source)) {
         let step = recipe.attempt(|recipe| application.step(source, recipe));
-        recipe.steps.extend(step);
+        recipe.steps.extend(step.flatten());
     }
     Ok(())
 }
@@ -50,37 +55,39 @@ fn remote_chart_of(source: &Value) -> Option<(&str, &str)> {
 }
 
 struct Application<'a> {
-    name: &'a str,
+    definition: &'a Value,
     sources: &'a [Value],
     planner: &'a Planner<'a>,
 }
 
 /// A folder of the repository at some revision.
-type Folder<'a> = (&'a Tree, &'a str);
+type Folder<'a> = (&'a Arc<Tree>, &'a str);
 
 impl Application<'_> {
-    fn step(&self, source: &Value, recipe: &mut Recipe) -> Result<RenderStep> {
+    /// None if the recipe has been told why not.
+    fn step(&self, source: &Value, recipe: &mut Recipe) -> Result<Option<RenderStep>> {
         let (url, version) = (source.text("repoURL").unwrap_or_default(), source.scalar("targetRevision"));
+        let environment = self.environment(source, None);
         if let Some((url, name)) = remote_chart_of(source) {
             let chart = self.planner.remote_chart(RemoteChart::new(url, name, version), None, recipe);
-            return self.install(chart, source, None, recipe);
+            return Ok(self.install(chart, source, &environment, None, recipe));
         }
         let folder = paths::from_root(source.text("path").unwrap_or("."))?;
         let version = version.as_deref().unwrap_or("HEAD");
         if let Some(copy) = self.planner.mapped_chart(&format!("{url}/{folder}"), version, recipe).transpose() {
-            return self.install(copy, source, None, recipe);
+            return Ok(self.install(copy, source, &environment, None, recipe));
         }
-        let tree = match self.checkout(source, &folder, recipe) {
+        let tree = match self.planner.argo_cd_checkout(source, &folder, recipe) {
             Ok(tree) => tree,
             // Its values may be here all the same.
-            Err(error) => return self.install(Err(error), source, None, recipe),
+            Err(error) => return Ok(self.install(Err(error), source, &environment, None, recipe)),
         };
         let found = self.planner.ensure_known(&tree, &folder, recipe).and_then(|()| recipe.look_for(&tree, &folder));
         if let Err(error) = found.and_then(|real| tree.ensure_folder(&real)) {
-            return self.install(Err(error), source, Some((&tree, &folder)), recipe);
+            return Ok(self.install(Err(error), source, &environment, Some((&tree, &folder)), recipe));
         }
-        let mut source = source.clone();
-        for name in [".argocd-source.yaml".to_owned(), format!(".argocd-source-{}.yaml", self.name)] {
+        let (environment, mut source) = (self.environment(source, Some((&tree, &folder))), normalized(source));
+        for name in [".argocd-source.yaml".to_owned(), override_file(&environment.instance_name)] {
             let path = paths::child(&folder, &name);
             if tree.may_be_file(&path)
                 && let Some(overrides) = recipe.attempt(|recipe| recipe.read(&tree, &path)?.map(&path))
@@ -88,27 +95,57 @@ impl Application<'_> {
                 json_patch::merge(&mut source, &overrides);
             }
         }
-        self.step_in((&tree, &folder), &source, recipe)
+        self.step_in((&tree, &folder), &source, &environment, recipe)
     }
 
-    fn step_in(&self, (tree, folder): Folder, source: &Value, recipe: &mut Recipe) -> Result<RenderStep> {
-        let named = ["plugin", "helm", "kustomize", "directory"].into_iter().find(|key| source[key].is_object());
-        let found = if tree.may_be_file(&paths::child(folder, "Chart.yaml")) {
-            "helm"
-        } else if kustomization_in(tree, folder).is_some() {
+    /// An Application's own namespace is taken for Argo CD's, unless the repository shows that it is not.
+    fn environment<'a>(&'a self, source: &'a Value, folder: Option<Folder>) -> BuildEnvironment<'a> {
+        let (namespace, name) = (self.definition.namespace(), self.definition.name());
+        let qualified = format!("{namespace}_{name}");
+        let is_elsewhere = !["", USUAL_NAMESPACE].contains(&namespace) && {
+            let settings = self.planner.look_up(ObjectKey::new("ConfigMap", USUAL_NAMESPACE, "argocd-cmd-params-cm"));
+            settings.is_some_and(|(it, _)| {
+                it.namespace() == USUAL_NAMESPACE && it["data"]["application.namespaces"].is_string()
+            }) || folder.is_some_and(|(tree, folder)| tree.is_file(&paths::child(folder, &override_file(&qualified))))
+        };
+        let instance_name = if is_elsewhere { qualified } else { name.to_owned() };
+        BuildEnvironment { application: self.definition, instance_name, source }
+    }
+
+    fn step_in(
+        &self,
+        (tree, folder): Folder,
+        source: &Value,
+        environment: &BuildEnvironment,
+        recipe: &mut Recipe,
+    ) -> Result<Option<RenderStep>> {
+        let named: Vec<_> =
+            ["plugin", "helm", "kustomize", "directory"].into_iter().filter(|key| source[key].is_object()).collect();
+        if let [one, other, ..] = named[..] {
+            let problem = format!("Argo CD refuses a source that has both `{one}` and `{other}`");
+            recipe.fail(Misconfiguration(problem).into());
+        }
+        let found = if kustomization_in(tree, folder).is_some() {
             "kustomize"
+        } else if tree.may_be_file(&paths::child(folder, "Chart.yaml")) {
+            "helm"
         } else {
             "directory"
         };
-        match named.unwrap_or(found) {
+        match named.first().copied().unwrap_or(found) {
             "helm" => {
-                self.install(self.planner.local_chart(tree, folder, recipe), source, Some((tree, folder)), recipe)
+                let chart = self.planner.local_chart(tree, folder, recipe);
+                Ok(self.install(chart, source, environment, Some((tree, folder)), recipe))
             }
             "kustomize" => {
-                let top = edited(overlay::read(tree, folder, recipe)?, &source["kustomize"]);
-                Ok(RenderStep::Kustomize(overlay::collect(self.planner, tree, folder, &top, recipe)?))
+                let options = &source["kustomize"];
+                let mut top = edited(overlay::read(tree, folder, recipe)?, options, environment);
+                overlay::add_components(&mut top, options, tree, folder);
+                let mut build = overlay::collect(self.planner, tree, folder, &top, recipe)?;
+                build.charts.iter_mut().for_each(|(_, install)| install.capabilities.set_from(options));
+                Ok(Some(RenderStep::Kustomize(build)))
             }
-            "directory" => directory((tree, folder), &source["directory"], recipe),
+            "directory" => directory((tree, folder), &source["directory"], recipe).map(Some),
             _ => {
                 self.planner.read_all(tree, tree.files_below(folder)?.iter().map(String::as_str), recipe);
                 bail!("it is rendered by a plugin, and statewarden runs none")
@@ -116,109 +153,58 @@ impl Application<'_> {
         }
     }
 
-    fn checkout(&self, source: &Value, path: &str, recipe: &mut Recipe) -> Result<Arc<Tree>> {
-        self.planner.checkout(source.text("repoURL"), source.scalar("targetRevision").as_deref(), path, recipe)
-    }
-
-    /// The values are read even where the chart cannot be, so that a change to them is seen.
     fn install(
         &self,
         chart: Result<Chart>,
         source: &Value,
+        environment: &BuildEnvironment,
         folder: Option<Folder>,
         recipe: &mut Recipe,
-    ) -> Result<RenderStep> {
-        let helm = &source["helm"];
-        let (mut values, mut values_files, mut overrides) = (data::empty_map(), Vec::new(), Vec::new());
-        let mut errors = Vec::new();
-        for file in helm.texts("valueFiles") {
-            let mut add = || {
-                if folder.is_none() && !file.starts_with('$') && !file.contains("://") {
-                    if values_files.is_empty() {
-                        values_files.push("values.yaml".to_owned());
-                    }
-                    values_files.push(paths::from_root(file)?);
-                } else if let Some(blob) = self.file(file, folder, helm.is_true("ignoreMissingValueFiles"), recipe)? {
-                    data::merge(&mut values, &blob.values(file)?);
-                }
-                Ok(())
-            };
-            errors.extend(add().err());
-        }
-        let mut texts = Vec::new();
-        for parameter in helm.items("fileParameters") {
-            let [name, path] = ["name", "path"].map(|key| parameter.text(key).unwrap_or_default());
-            match self.file(path, folder, false, recipe).and_then(|blob| blob.map(|blob| blob.text(path)).transpose()) {
-                Ok(text) => texts.push((name, text.unwrap_or_default())),
-                Err(error) => errors.push(error),
-            }
-        }
-        let chart = chart?;
-        if let Some(first) = errors.into_iter().next() {
-            return Err(first);
-        }
-
-        match (&helm["valuesObject"], helm.text("values")) {
-            (inline @ Value::Object(_), _) => data::merge(&mut values, inline),
-            (_, Some(text)) => {
-                data::merge(&mut values, &data::values_in("its values", &data::documents("its values", text)?)?)
-            }
-            _ => {}
-        }
-        for (name, text) in texts {
-            data::set(&mut values, &name.split('.').collect::<Vec<_>>(), text.into());
-        }
-        for parameter in helm.items("parameters") {
-            let flag = if parameter.is_true("forceString") { "--set-string" } else { "--set" };
-            let value = parameter.scalar("value").unwrap_or_default();
-            // Argo CD escapes commas, except in a list.
-            let value = if value.starts_with('{') { value } else { value.replace("\\,", ",").replace(',', "\\,") };
-            overrides.push(format!("{flag}={}={value}", parameter.text("name").unwrap_or_default()));
-        }
-        let release = helm.text("releaseName").unwrap_or(self.name).to_owned();
-        let namespace = helm.text("namespace").unwrap_or(&recipe.namespace).to_owned();
-        let (install, include_crds) = (HelmInstall::new(chart, release, namespace, values), !helm.is_true("skipCrds"));
-        Ok(RenderStep::Helm(HelmInstall { values_files, overrides, include_crds, ..install }.into()))
-    }
-
-    /// A file by its path from the chart, from the root, or from the root of the source that `$name/` stands for.
-    fn file(&self, file: &str, folder: Option<Folder>, is_optional: bool, recipe: &mut Recipe) -> Result<Option<Blob>> {
-        if let Some((scheme, path)) = file.split_once("://") {
-            // A plugin such as helm-secrets reads it from the repository.
-            if !scheme.starts_with("http") {
-                recipe.attempt(|recipe| self.file(path.rsplit('?').next().unwrap_or(path), folder, true, recipe));
-            }
-            bail!("values from a URL or a plugin are not supported");
-        }
-        let reference = file.strip_prefix('$').and_then(|rest| rest.split_once('/'));
-        let ref_source =
-            reference.and_then(|(name, path)| Some((self.sources.iter().find(|source| source["ref"] == name)?, path)));
-        let checkout;
-        let (tree, path) = match (ref_source, folder) {
-            (Some((ref_source, path)), _) => {
-                let path = paths::from_root(path)?;
-                checkout = self.checkout(ref_source, if is_optional { "" } else { &path }, recipe)?;
-                (&*checkout, path)
-            }
-            (None, Some((tree, _))) if file.starts_with('/') => (tree, paths::from_root(file)?),
-            (None, Some((tree, folder))) => (tree, paths::join(folder, file)?),
-            (None, None) => bail!("{file} is not in the repository, and no source has such a ref"),
-        };
-        self.planner.ensure_known(tree, &path, recipe)?;
-        if is_optional && !tree.may_be_file(&path) { Ok(None) } else { recipe.read(tree, &path).map(Some) }
+    ) -> Option<RenderStep> {
+        let Self { planner, sources, .. } = self;
+        HelmSource { planner, environment, sources, options: &source["helm"], folder }.install(chart, recipe)
     }
 }
 
+fn override_file(instance_name: &str) -> String {
+    format!(".argocd-source-{instance_name}.yaml")
+}
+
+/// Options that set nothing do not decide the type of a source: `NormalizeSource` in `util/argo/argo.go`.
+fn normalized(source: &Value) -> Value {
+    fn is_unset(value: &Value) -> bool {
+        match value {
+            Value::Object(_) | Value::Array(_) => value.children().all(is_unset),
+            _ => value.is_null() || value == false || value == "",
+        }
+    }
+    let mut source = source.clone();
+    for key in ["helm", "kustomize", "directory"] {
+        if source[key].is_object() && source[key]["valuesObject"].is_null() && is_unset(&source[key]) {
+            source[key] = Value::Null;
+        }
+    }
+    source
+}
+
 /// What Argo CD does with `kustomize edit`.
-fn edited(mut top: Value, options: &Value) -> Value {
+fn edited(mut top: Value, options: &Value, environment: &BuildEnvironment) -> Value {
+    let expanded = |key: &str| -> Value {
+        let entries = options.entries(key);
+        entries.map(|(name, value)| (name, environment.expand(&value.scalar("").unwrap_or_default()))).collect()
+    };
     for key in ["namePrefix", "nameSuffix", "namespace"].into_iter().filter(|key| options.text(key).is_some()) {
         top[key] = options[key].clone();
     }
     if options["commonAnnotations"].is_object() {
-        data::set(&mut top, &["commonAnnotations"], options["commonAnnotations"].clone());
+        let annotations = match options.is_true("commonAnnotationsEnvsubst") {
+            true => expanded("commonAnnotations"),
+            false => options["commonAnnotations"].clone(),
+        };
+        data::set(&mut top, &["commonAnnotations"], annotations);
     }
     let labels = json!({
-        "pairs": options["commonLabels"],
+        "pairs": expanded("commonLabels"),
         "includeSelectors": !options.is_true("labelWithoutSelector"),
         "includeTemplates": options.is_true("labelIncludeTemplates"),
     });
@@ -226,11 +212,11 @@ fn edited(mut top: Value, options: &Value) -> Value {
         overlay::append(&mut top, "labels", [labels]);
     }
     overlay::append(&mut top, "patches", options.items("patches").to_vec());
-    overlay::append(&mut top, "components", options.items("components").to_vec());
     let count = |entry: &Value| entry.scalar("count").and_then(|count| count.parse::<u32>().ok());
     let counted = |entry: &Value| json!({"name": entry["name"], "count": count(entry)});
     overlay::override_by_name(&mut top, "replicas", options.items("replicas").iter().map(counted).collect());
-    overlay::override_by_name(&mut top, "images", options.texts("images").map(image).collect());
+    let images = options.texts("images").map(|text| image(&environment.expand(text)));
+    overlay::override_by_name(&mut top, "images", images.collect());
     top
 }
 

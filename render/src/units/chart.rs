@@ -14,7 +14,7 @@ use crate::{
     data::Data,
     error::Misconfiguration,
     paths,
-    source::{Blob, Files, LocalChart, Tree, charts::RemoteChart},
+    source::{Blob, Files, LocalChart, Tree, archive, charts::RemoteChart},
 };
 
 /// Charts may depend on each other in a circle, and a few can multiply without end.
@@ -91,15 +91,13 @@ impl<'a> Reader<'a> {
     fn read(&mut self, place: Place, is_copy: bool, depth: usize) -> Result<Chart> {
         ensure!(depth < MAX_DEPTH, "its charts depend on each other deeper than the limit of {MAX_DEPTH}");
         let files = match place {
-            Place::Tree(tree, path) if tree.is_file(path) => return self.archive(tree, path),
+            Place::Tree(tree, path) if tree.is_file(path) => {
+                let archive = self.recipe.read(tree, path)?;
+                return self.archive(archive, path);
+            }
             Place::Tree(tree, folder) => self.files_in(tree, folder)?,
             Place::Disk(path) if path.is_dir() => files_on_disk(path)?,
-            Place::Disk(path) => {
-                let (name, archive) =
-                    (path.file_stem().unwrap_or_default().to_string_lossy(), Blob::on_disk(path.into()));
-                archive.bytes(&path.to_string_lossy())?;
-                return Ok(Chart::Archive { name: name.into_owned(), archive });
-            }
+            Place::Disk(path) => return self.archive(Blob::on_disk(path.into()), &path.to_string_lossy()),
         };
         self.count(files.len())?;
         let read = |name: &str| files.get(name).map_or(Ok(Value::Null), |blob| blob.map(name));
@@ -143,13 +141,19 @@ impl<'a> Reader<'a> {
         Ok(())
     }
 
-    fn archive(&mut self, tree: &Tree, path: &str) -> Result<Chart> {
+    fn archive(&mut self, archive: Blob, path: &str) -> Result<Chart> {
         self.count(1)?;
-        Ok(Chart::Archive { name: paths::name(path).to_owned(), archive: self.recipe.read(tree, path)? })
+        Ok(Chart::Archive { name: archive::chart_name(&archive, path)?, archive })
     }
 
     fn files_in(&mut self, tree: &Tree, folder: &str) -> Result<Files> {
         let mut files = Files::new();
+        // An edit to a file that the source ignores is judged with this release, in which it changes nothing.
+        for (path, blob) in tree.ignored_at(folder).filter(|(path, _)| is_part_of_chart(path, folder)) {
+            self.recipe.inputs.insert(path.clone());
+            self.recipe.files.insert(path.clone(), blob.clone());
+        }
+        tree.ensure_not_ignored(folder)?;
         self.recipe.look_for(tree, &paths::child(folder, "Chart.yaml"))?;
         for path in tree.files_below(folder)? {
             // Helm is handed the others too, so they still show whether it has changed.

@@ -15,11 +15,10 @@ use crate::{
 
 /// A Flux source.
 pub(super) struct Checkout {
+    /// Without the files that it ignores.
     pub tree: Arc<Tree>,
     /// The folder in the tree that is its root.
     pub root: String,
-    /// Its own rules for what to leave out.
-    pub ignore: Option<String>,
 }
 
 impl Planner<'_> {
@@ -55,6 +54,11 @@ impl Planner<'_> {
         repository.floating(branch).with_context(|| {
             format!("its source moves to or from {revision}, which this clone lacks: fetch all branches and tags")
         })
+    }
+
+    /// The same for a source of an Application.
+    pub(super) fn argo_cd_checkout(&self, source: &Value, path: &str, recipe: &mut Recipe) -> Result<Arc<Tree>> {
+        self.checkout(source.text("repoURL"), source.scalar("targetRevision").as_deref(), path, recipe)
     }
 
     /// The same for a Flux `sourceRef`.
@@ -100,7 +104,13 @@ impl Planner<'_> {
                 _ => own,
             }
         };
-        Ok(Checkout { tree, root: String::new(), ignore: source.text("spec.ignore").map(str::to_owned) })
+        let tree = match source.text("spec.layerSelector.operation") {
+            Some("copy") => tree,
+            _ => {
+                self.context.layout.artifacts.of(&tree, source.text("spec.ignore").unwrap_or_default(), path, recipe)?
+            }
+        };
+        Ok(Checkout { tree, root: String::new() })
     }
 }
 

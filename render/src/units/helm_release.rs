@@ -1,4 +1,4 @@
-//! A Flux HelmRelease: `api/v2/helmrelease_types.go` in fluxcd/helm-controller, and `chartutil/values.go` in fluxcd/pkg.
+//! A Flux HelmRelease: `api/v2/helmrelease_types.go` in fluxcd/helm-controller.
 
 use anyhow::{Context, Result, bail};
 use serde_json::Value;
@@ -7,66 +7,33 @@ use sha2::{Digest, Sha256};
 use super::{
     checkout::Checkout,
     planner::Planner,
-    recipe::{Chart, HelmInstall, Recipe, RenderStep},
-    source_ignore::Ignored,
+    recipe::{Chart, Defaults, HelmInstall, Recipe, RenderStep},
+    release_values,
 };
-use crate::{
-    data::{self, Data},
-    paths,
-    source::{Blob, charts::RemoteChart},
-};
+use crate::{data::Data, paths, source::charts::RemoteChart};
 
 const MAX_NAME_LENGTH: usize = 53;
+
+/// With what takes the place of its `values.yaml`.
+type ChartWithDefaults = (Chart, Vec<Defaults>);
 
 pub(super) fn plan(definition: &Value, planner: &Planner, recipe: &mut Recipe) -> Result<()> {
     let spec = &definition["spec"];
     recipe.namespace = target_namespace(definition).to_owned();
     recipe.metadata = spec["commonMetadata"].clone();
     let chart = recipe.attempt(|recipe| chart(definition, planner, recipe));
-    let (mut values, mut overrides) = (data::empty_map(), Vec::new());
-    for reference in spec.items("valuesFrom") {
-        let [kind, name] = ["kind", "name"].map(|key| reference.text(key).unwrap_or_default());
-        let key = reference.text("valuesKey").unwrap_or("values.yaml");
-        let source = planner.find(kind, definition.namespace(), name, recipe);
-        let text = source.as_ref().and_then(|source| data::payload(source).filter(|(own, _)| *own == key).last());
-        match (text, reference.text("targetPath")) {
-            (Some((_, Some(text))), None) if !text.starts_with(data::UNKNOWN) => {
-                if let Some(layer) = recipe.attempt(|_| data::map_in(&format!("{key} of {kind} {name}"), &text)) {
-                    data::merge(&mut values, &layer);
-                }
-            }
-            // Flux's code lets `values` win over this, though its manual does not.
-            (Some(_), Some(path)) if !spec["values"].at(path).is_null() => {}
-            (Some((_, Some(text))), Some(path)) => overrides.push(assignment(path, &text)),
-            (None, _) if reference.is_true("optional") && (source.is_some() || kind != "Secret") => {}
-            (_, path) => {
-                recipe.unknown.insert(format!("{key} of {kind} {name}"));
-                overrides.extend(path.map(|path| assignment(path, &data::placeholder(key))));
-            }
-        }
-    }
-    if spec["values"].is_object() {
-        data::merge(&mut values, &spec["values"]);
-    }
-    let Some(chart) = chart else { return Ok(()) };
-    let mut install = HelmInstall {
+    let (values, overrides) = release_values::of(definition, planner, recipe);
+    let Some((chart, defaults)) = chart else { return Ok(()) };
+    let install = HelmInstall {
+        defaults,
         overrides,
+        is_upgrade: true,
+        with_hooks: !spec.is_true("upgrade.disableHooks"),
+        post_renderers: spec.items("postRenderers").iter().map(|renderer| renderer["kustomize"].clone()).collect(),
         ..HelmInstall::new(chart, release_name(definition), recipe.namespace.clone(), values)
     };
-    if matches!(install.chart, Chart::Remote(_)) {
-        install.values_files = spec.texts("chart.spec.valuesFiles").map(paths::from_root).collect::<Result<_>>()?;
-    }
-    install.with_hooks = !spec.is_true("upgrade.disableHooks");
-    install.post_renderers = spec.items("postRenderers").iter().map(|renderer| renderer["kustomize"].clone()).collect();
-    recipe.steps.push(RenderStep::Helm(HelmInstall { is_upgrade: true, ..install }.into()));
+    recipe.steps.push(RenderStep::Helm(install.into()));
     Ok(())
-}
-
-/// What Flux uninstalls a release over: `internal/action/verify.go`. The chart's name is that of its recipe.
-pub(crate) fn identity(definition: &Value, recipe: &Recipe) -> [String; 4] {
-    let storage = definition.text("spec.storageNamespace").unwrap_or(definition.namespace());
-    let chart = recipe.installs().next().map(|install| paths::name(install.chart.name())).unwrap_or_default();
-    [&release_name(definition), target_namespace(definition), storage, chart].map(str::to_owned)
 }
 
 fn target_namespace(definition: &Value) -> &str {
@@ -86,13 +53,7 @@ fn release_name(definition: &Value) -> String {
     }
 }
 
-/// Flux takes a value in quotes as text, and any other as `--set` would.
-fn assignment(path: &str, value: &str) -> String {
-    let unquoted = ['"', '\''].iter().find_map(|quote| value.strip_prefix(*quote)?.strip_suffix(*quote));
-    unquoted.map_or_else(|| format!("--set={path}={value}"), |text| format!("--set-string={path}={text}"))
-}
-
-fn chart(definition: &Value, planner: &Planner, recipe: &mut Recipe) -> Result<Chart> {
+fn chart(definition: &Value, planner: &Planner, recipe: &mut Recipe) -> Result<ChartWithDefaults> {
     let (reference, namespace) = (definition.at("spec.chartRef"), definition.namespace());
     let Some(kind) = reference.text("kind") else {
         return from_template(definition.at("spec.chart.spec"), namespace, planner, recipe);
@@ -108,52 +69,52 @@ fn chart(definition: &Value, planner: &Planner, recipe: &mut Recipe) -> Result<C
             let version = ["digest", "semver", "tag"].iter().find_map(|key| source.at("spec.ref").scalar(key));
             let mut remote = RemoteChart::new(url, chart, version);
             remote.is_plain_http = source.is_true("spec.insecure");
-            planner.remote_chart(remote, Some(name), recipe)
+            Ok((planner.remote_chart(remote, Some(name), recipe)?, Vec::new()))
         }
         _ => bail!("a chart from an {kind} is not supported"),
     }
 }
 
-fn from_template(spec: &Value, namespace: &str, planner: &Planner, recipe: &mut Recipe) -> Result<Chart> {
+fn from_template(spec: &Value, namespace: &str, planner: &Planner, recipe: &mut Recipe) -> Result<ChartWithDefaults> {
     let (chart, reference) = (spec.text("chart").context("it names no chart")?, &spec["sourceRef"]);
     let [kind, name] = ["kind", "name"].map(|key| reference.text(key).unwrap_or_default());
-    let version = spec.scalar("version");
+    let (version, is_optional) = (spec.scalar("version"), spec.is_true("ignoreMissingValuesFiles"));
+    // Their paths start at the chart for a HelmRepository, and else at the root of the source.
+    let files = spec.text("valuesFile").into_iter().chain(spec.texts("valuesFiles"));
+    let files: Vec<_> = files.map(paths::from_root).collect::<Result<_>>()?;
+    let folder = if kind == "HelmRepository" { String::new() } else { paths::from_root(chart)? };
+    let in_chart = |path: &String| {
+        let path =
+            paths::below(path, &folder).with_context(|| format!("{path} is not in the local copy of its chart"))?;
+        Ok(Defaults::File { path: path.to_owned(), is_optional })
+    };
     let key = format!("{name}/{}", chart.trim_start_matches("./"));
     if let Some(copy) = planner.mapped_chart(&key, version.as_deref().unwrap_or("*"), recipe)? {
-        return Ok(copy);
+        return Ok((copy, files.iter().map(in_chart).collect::<Result<_>>()?));
     }
-    let files = spec.texts("valuesFiles").chain(spec.text("valuesFile"));
     if kind == "HelmRepository" {
         let namespace = reference.text("namespace").unwrap_or(namespace);
         let source = planner.find(kind, namespace, name, recipe).with_context(|| missing(kind, namespace, name))?;
         let mut remote =
             RemoteChart::new(source.text("spec.url").context("its HelmRepository has no URL")?, chart, version);
         remote.is_plain_http = source.is_true("spec.insecure");
-        return planner.remote_chart(remote, None, recipe);
+        return Ok((planner.remote_chart(remote, None, recipe)?, files.iter().map(in_chart).collect::<Result<_>>()?));
     }
-    let folder = paths::from_root(chart)?;
-    let Checkout { tree, root, ignore } = planner.flux_checkout(reference, namespace, &folder, recipe)?;
-    // These files, from the root of the source, take the place of the chart's own values.
-    let mut values = None;
-    for path in files {
+    let Checkout { tree, root } = planner.flux_checkout(reference, namespace, &folder, recipe)?;
+    let mut defaults = Vec::new();
+    for path in &files {
         recipe.attempt(|recipe| {
-            let path = paths::join(&root, &paths::from_root(path)?)?;
+            let path = paths::join(&root, path)?;
             planner.ensure_known(&tree, &path, recipe)?;
-            if tree.may_be_file(&path) || !spec.is_true("ignoreMissingValuesFiles") {
-                data::merge(values.get_or_insert_with(data::empty_map), &recipe.read(&tree, &path)?.values(&path)?);
+            if tree.may_be_file(&path) || !is_optional {
+                defaults.push(Defaults::Values(recipe.read(&tree, &path)?.values(&path)?));
             }
             Ok(())
         });
     }
     let folder = paths::join(&root, &folder)?;
     planner.ensure_known(&tree, &folder, recipe)?;
-    let mut chart = planner.local_chart(&tree, &folder, recipe)?;
-    if let Chart::Local { files, .. } = &mut chart {
-        let ignored = Ignored::in_folder(&tree, &folder, ignore.as_deref(), recipe)?;
-        files.retain(|path, _| !ignored.has(&paths::child(&folder, path)));
-        files.extend(values.map(|values| ("values.yaml".to_owned(), Blob::made(values.to_string()))));
-    }
-    Ok(chart)
+    Ok((planner.local_chart(&tree, &folder, recipe)?, defaults))
 }
 
 fn missing(kind: &str, namespace: &str, name: &str) -> String {

@@ -5,12 +5,12 @@ use serde_json::{Value, json};
 
 use super::{
     checkout::Checkout,
+    flux_version,
     layout::{is_kustomization, kustomization_in},
     overlay,
     planner::Planner,
     recipe::{Recipe, RenderStep},
-    source_ignore::Ignored,
-    variables::{VariableSource, Variables},
+    variables::{Strictness, VariableSource, Variables},
 };
 use crate::{
     data::{self, Data},
@@ -24,13 +24,12 @@ pub(super) fn plan(definition: &Value, planner: &Planner, recipe: &mut Recipe) -
     recipe.metadata = spec["commonMetadata"].clone();
     recipe.variables = spec["postBuild"].is_object().then(|| variables(definition, planner, recipe));
     let folder = paths::from_root(spec.text("path").unwrap_or_default())?;
-    let Checkout { tree, root, ignore } =
-        planner.flux_checkout(&spec["sourceRef"], definition.namespace(), &folder, recipe)?;
+    let Checkout { tree, root } = planner.flux_checkout(&spec["sourceRef"], definition.namespace(), &folder, recipe)?;
     let folder = paths::join(&root, &folder)?;
 
     let top = recipe.attempt(|recipe| {
         planner.ensure_known(&tree, &folder, recipe)?;
-        kustomization_for(&tree, &folder, ignore.as_deref(), recipe)
+        kustomization_for(&tree, &folder, recipe)
     });
     let mut top = top.unwrap_or_else(data::empty_map);
     for (from, to) in [("targetNamespace", "namespace"), ("namePrefix", "namePrefix"), ("nameSuffix", "nameSuffix")] {
@@ -38,10 +37,7 @@ pub(super) fn plan(definition: &Value, planner: &Planner, recipe: &mut Recipe) -
             top[to] = value.into();
         }
     }
-    let is_there = |component: &&str| paths::join(&folder, component).is_ok_and(|path| tree.is_folder(&path));
-    let components =
-        spec.texts("components").filter(|component| !spec.is_true("ignoreMissingComponents") || is_there(component));
-    overlay::append(&mut top, "components", components.map(Value::from));
+    overlay::add_components(&mut top, spec, &tree, &folder);
     overlay::append(&mut top, "patches", spec.items("patches").to_vec());
     overlay::override_by_name(&mut top, "images", spec.items("images").to_vec());
     let overlay = overlay::collect(planner, &tree, &folder, &top, recipe)?;
@@ -50,15 +46,14 @@ pub(super) fn plan(definition: &Value, planner: &Planner, recipe: &mut Recipe) -
 }
 
 /// The folder's own kustomization, or the one that Flux generates: all YAML below, and each kustomization as a whole.
-pub(super) fn kustomization_for(tree: &Tree, folder: &str, ignore: Option<&str>, recipe: &mut Recipe) -> Result<Value> {
+pub(super) fn kustomization_for(tree: &Tree, folder: &str, recipe: &mut Recipe) -> Result<Value> {
     recipe.look_for(tree, folder)?;
     tree.ensure_folder(folder)?;
     if kustomization_in(tree, folder).is_some() {
         return overlay::read(tree, folder, recipe);
     }
-    let ignored = Ignored::in_folder(tree, folder, ignore, recipe)?;
     let mut resources = Vec::new();
-    let is_resource = |path: &&String| (paths::is_yaml(path) || is_kustomization(path)) && !ignored.has(path);
+    let is_resource = |path: &&String| paths::is_yaml(path) || is_kustomization(path);
     for path in tree.files_below(folder)?.iter().filter(is_resource) {
         let above = paths::ancestors(path).take_while(|above| *above != folder);
         let whole = above.filter(|above| kustomization_in(tree, above).is_some()).last().unwrap_or(path);
@@ -70,8 +65,8 @@ pub(super) fn kustomization_for(tree: &Tree, folder: &str, ignore: Option<&str>,
 
 fn variables(definition: &Value, planner: &Planner, recipe: &mut Recipe) -> Variables {
     let post_build = definition.at("spec.postBuild");
-    let mut variables =
-        Variables { is_always_on: post_build["substituteStrategy"] == "Always", ..Variables::default() };
+    let is_always_on = post_build["substituteStrategy"] == "Always";
+    let mut variables = Variables { sources: Vec::new(), is_always_on, strictness: strictness(planner) };
     for reference in post_build.items("substituteFrom") {
         let [kind, name] = ["kind", "name"].map(|key| reference.text(key).unwrap_or_default());
         variables.sources.push(match planner.find(kind, definition.namespace(), name, recipe) {
@@ -88,4 +83,11 @@ fn variables(definition: &Value, planner: &Planner, recipe: &mut Recipe) -> Vari
     let own = post_build.entries("substitute").map(|(key, value)| (key.clone(), value.scalar("")));
     variables.sources.push(VariableSource::Values(own.collect()));
     variables
+}
+
+fn strictness(planner: &Planner) -> Strictness {
+    // The Deployment counts only as it is rendered, as its feature gates are mostly patched in.
+    let deployment = planner.look_up(flux_version::key(true)).filter(|(_, is_rendered)| *is_rendered);
+    let controller = planner.look_up(flux_version::key(false)).or(deployment);
+    controller.map(|(object, _)| flux_version::strictness(&object)).unwrap_or_default()
 }

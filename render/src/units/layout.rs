@@ -9,6 +9,7 @@ use rayon::prelude::*;
 use serde_json::Value;
 use statewarden_manifests::{InputError, Source};
 
+use super::source_ignore::Artifacts;
 use crate::{
     data::{self, Data},
     paths::{self, Patterns},
@@ -37,6 +38,7 @@ pub(crate) struct Layout {
     pub included: BTreeSet<String>,
     /// The overlays that count as deployed, though another includes them.
     pub environments: BTreeSet<String>,
+    pub(super) artifacts: Artifacts,
 }
 
 pub(crate) fn kustomization_in(tree: &Tree, folder: &str) -> Option<String> {
@@ -95,7 +97,19 @@ impl Layout {
             }
         }
         let has_charts = tree.paths().any(|path| paths::name(path) == "Chart.yaml" || path.ends_with(".tgz"));
-        Self { has_charts, tree, manifests, charts, libraries, values, overlays, components, included, environments }
+        Self {
+            has_charts,
+            tree,
+            manifests,
+            charts,
+            libraries,
+            values,
+            overlays,
+            components,
+            included,
+            environments,
+            artifacts: Artifacts::default(),
+        }
     }
 
     pub fn objects(&self) -> impl Iterator<Item = (&str, &Value)> {

@@ -2,10 +2,14 @@
 
 mod allow_list;
 mod application;
+mod application_helm;
 mod application_set;
 mod artifact;
+mod assignment;
+mod build_environment;
 mod chart;
 mod checkout;
+mod flux_version;
 mod generators;
 mod helm_release;
 mod kustomization;
@@ -14,6 +18,8 @@ mod overlay;
 mod own_urls;
 mod planner;
 mod recipe;
+mod release_upgrade;
+mod release_values;
 mod root;
 mod source_ignore;
 mod summary;
@@ -23,13 +29,13 @@ mod variables;
 mod wildcards;
 
 pub(crate) use self::{
-    helm_release::identity,
     layout::{Layout, is_kustomization, kustomization_in},
     own_urls::OwnUrls,
     planner::{ClusterObjects, ObjectIndex, PlanContext, Planner, Resolved},
-    recipe::{Chart, HelmInstall, KustomizeBuild, Recipe, RenderStep},
+    recipe::{Capabilities, Chart, Defaults, HelmInstall, KustomizeBuild, Recipe, RenderStep},
+    release_upgrade::as_upgrade,
     root::Root,
     summary::Summary,
     unit::Unit,
-    variables::{VariableSource, Variables},
+    variables::{Strictness, VariableSource, Variables},
 };

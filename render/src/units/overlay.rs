@@ -9,7 +9,7 @@ use super::{
     allow_list::{self, Copier, spelling_of},
     layout::{is_kustomization, kustomization_in},
     planner::Planner,
-    recipe::{HelmInstall, KustomizeBuild, Recipe},
+    recipe::{Defaults, HelmInstall, KustomizeBuild, Recipe},
 };
 use crate::{
     data::{self, Data},
@@ -42,6 +42,14 @@ pub(super) fn append(kustomization: &mut Value, key: &str, items: impl IntoItera
             None => kustomization[key] = json!([item]),
         }
     }
+}
+
+/// Adds the `components` that a deployer names. Flux and Argo CD spell these options alike.
+pub(super) fn add_components(kustomization: &mut Value, options: &Value, tree: &Tree, folder: &str) {
+    let is_there = |component: &&str| paths::join(folder, component).is_ok_and(|path| tree.is_folder(&path));
+    let may_skip = options.is_true("ignoreMissingComponents");
+    let components = options.texts("components").filter(|component| !may_skip || is_there(component));
+    append(kustomization, "components", components.map(Value::from));
 }
 
 /// Puts entries in place of those with their names.
@@ -227,40 +235,65 @@ impl Collector<'_> {
 
     /// Returns the file that is to hold its output.
     fn chart(&mut self, folder: &str, entry: &Value, home: Option<&str>) -> Result<Vec<String>> {
-        let mut values = data::empty_map();
-        let mut layers =
-            [entry.text("valuesFile").map(Value::from), Some(entry["valuesInline"].clone()).filter(Value::is_object)];
-        match entry.text("valuesMerge") {
-            Some("merge") => layers.reverse(),
-            Some("replace") if layers[1].is_some() => layers[0] = None,
-            _ => {}
-        }
-        for layer in layers.into_iter().flatten().chain(entry.texts("additionalValuesFiles").map(Value::from)) {
-            let layer = self.attempt(folder, |collector| match layer.as_str() {
-                Some(file) => collector.file(&paths::join(folder, file)?)?.values(file),
-                None => Ok(layer),
-            });
-            if let Some(layer) = layer {
-                data::merge(&mut values, &layer);
-            }
-        }
+        let (values, defaults) = self.chart_values(folder, entry);
         let name = entry.text("name").context("an entry of helmCharts has no name")?;
-        let local = paths::join(&paths::join(folder, home.unwrap_or("charts"))?, name)?;
-        let chart = match entry.text("repo") {
+        let (url, version) = (entry.text("repo"), entry.scalar("version"));
+        let mut home = paths::join(folder, home.unwrap_or("charts"))?;
+        if let (Some(_), Some(version)) = (url, &version) {
+            home = paths::join(&home, &format!("{name}-{version}")).unwrap_or(home);
+        }
+        let local = paths::join(&home, name)?;
+        let chart = match url {
             Some(url) if !self.tree.is_folder(&local) => {
-                self.planner.remote_chart(RemoteChart::new(url, name, entry.scalar("version")), None, self.recipe)?
+                self.planner.remote_chart(RemoteChart::new(url, name, version), None, self.recipe)?
             }
             _ => self.planner.local_chart(self.tree, &local, self.recipe)?,
         };
         let [release, namespace] = [("releaseName", "release-name"), ("namespace", "default")]
             .map(|(key, default)| entry.text(key).unwrap_or(default).to_owned());
-        let install = HelmInstall {
+        let mut install = HelmInstall {
+            defaults,
             include_crds: entry.is_true("includeCRDs"),
+            with_hooks: !entry.is_true("skipHooks"),
             ..HelmInstall::new(chart, release, namespace, values)
         };
+        install.capabilities.set_from(entry);
         let output = format!("statewarden-chart-{}.yaml", self.overlay.charts.len());
         self.overlay.charts.push((paths::child(folder, &output), install));
         Ok(vec![output])
+    }
+
+    /// kustomize merges `valuesInline` with `valuesFile`, or else with the chart's own values, as a patch: the null of
+    /// the stronger one removes a key, and never reaches Helm.
+    fn chart_values(&mut self, folder: &str, entry: &Value) -> (Value, Vec<Defaults>) {
+        let read = |collector: &mut Self, file: &str| {
+            let values = collector.attempt(folder, |it| it.file(&paths::join(folder, file)?)?.values(file));
+            values.unwrap_or_else(data::empty_map)
+        };
+        let patched = |mut weaker: Value, stronger: &Value| {
+            json_patch::merge(&mut weaker, stronger);
+            weaker
+        };
+        let (inline, mut defaults) = (&entry["valuesInline"], Vec::new());
+        let file = entry.text("valuesFile").map(|file| read(self, file));
+        let mut values = match (entry.text("valuesMerge"), file) {
+            (_, file) if inline.entries("").next().is_none() => file.unwrap_or_else(data::empty_map),
+            (None | Some("override"), file) => patched(file.unwrap_or_else(data::empty_map), inline),
+            (Some("merge"), Some(file)) => patched(inline.clone(), &file),
+            (Some("merge"), None) => {
+                defaults = vec![Defaults::Values(inline.clone()), Defaults::own()];
+                data::empty_map()
+            }
+            (Some("replace"), _) => inline.clone(),
+            (Some(_), _) => {
+                self.recipe.fail(Misconfiguration("valuesMerge must be merge, override or replace".to_owned()).into());
+                data::empty_map()
+            }
+        };
+        for file in entry.texts("additionalValuesFiles") {
+            data::merge(&mut values, &read(self, file));
+        }
+        (values, defaults)
     }
 }
 

@@ -9,7 +9,7 @@ use std::{
 use anyhow::Result;
 use serde_json::Value;
 
-use super::{artifact, layout::Layout, own_urls::OwnUrls, recipe::Recipe};
+use super::{artifact, flux_version, layout::Layout, own_urls::OwnUrls, recipe::Recipe};
 use crate::{
     data::{Data, ObjectKey},
     source::{LocalChart, Repository, Tree},
@@ -114,8 +114,11 @@ fn keyed(object: &Value) -> Vec<(ObjectKey, Arc<Value>)> {
             names.map(|name| ObjectKey::new(artifact::KIND, object.namespace(), name)).collect()
         }
         _ if ObjectIndex::takes(object) => vec![ObjectKey::of(object)],
-        _ => return Vec::new(),
+        _ => Vec::from_iter(flux_version::key_of(object)),
     };
+    if keys.is_empty() {
+        return Vec::new();
+    }
     let object = Arc::new(object.clone());
     keys.into_iter().map(|key| (key, object.clone())).collect()
 }
@@ -129,13 +132,17 @@ impl<'a> Planner<'a> {
         &self.context.layout.tree
     }
 
-    /// An object that a unit refers to. The recipe records it, or that it is missing.
-    pub(super) fn find(&self, kind: &str, namespace: &str, name: &str, recipe: &mut Recipe) -> Option<Value> {
-        let key = ObjectKey::new(kind, namespace, name);
+    /// An object that tells how the deployer is set up. It is no input of the unit.
+    pub(super) fn look_up(&self, key: ObjectKey) -> Resolved {
         let supplied = self.context.supplied.find(&key).map(|object| (object.clone(), true));
         let answer = self.known.resolve(&key);
         self.lookups.borrow_mut().push((key, answer.clone()));
-        let answer = supplied.or(answer);
+        supplied.or(answer)
+    }
+
+    /// An object that a unit refers to. The recipe records it, or that it is missing.
+    pub(super) fn find(&self, kind: &str, namespace: &str, name: &str, recipe: &mut Recipe) -> Option<Value> {
+        let answer = self.look_up(ObjectKey::new(kind, namespace, name));
         if !matches!(answer, Some((_, true))) {
             recipe.missing.insert((kind.to_owned(), name.to_owned()));
         }

@@ -7,6 +7,7 @@ use serde_json::Value;
 
 use super::variables::Variables;
 use crate::{
+    data::Data,
     error::RenderError,
     secrets::Redaction,
     source::{Blob, Files, Tree, charts::RemoteChart},
@@ -40,6 +41,8 @@ pub(crate) struct Recipe {
     pub unknown: BTreeSet<String>,
     /// The charts, with their versions, whose local copy is the same for every version.
     pub unversioned_copies: BTreeSet<String>,
+    /// Its deployer uninstalls the earlier release first.
+    pub reinstalls: bool,
     /// The first reason why it cannot be rendered, if that is plain already.
     pub error: Option<RenderError>,
 }
@@ -83,6 +86,7 @@ pub(crate) enum Chart {
         is_copy: bool,
     },
     Archive {
+        /// As in its `Chart.yaml`.
         name: String,
         archive: Blob,
     },
@@ -93,8 +97,8 @@ pub(crate) struct HelmInstall {
     pub chart: Chart,
     pub release: String,
     pub namespace: String,
-    /// Files in a downloaded chart that take the place of its `values.yaml`.
-    pub values_files: Vec<String>,
+    /// If there are any, these are merged to take the place of the chart's `values.yaml`.
+    pub defaults: Vec<Defaults>,
     pub values: Value,
     /// Helm's flags for single values with their arguments, such as `--set=a=1`.
     pub overrides: Vec<String>,
@@ -104,6 +108,45 @@ pub(crate) struct HelmInstall {
     pub with_hooks: bool,
     /// Each with Kustomize's `patches` and `images`.
     pub post_renderers: Vec<Value>,
+    pub capabilities: Capabilities,
+}
+
+#[derive(Clone, PartialEq)]
+pub(crate) enum Defaults {
+    /// One of the chart, which may have to be downloaded first.
+    File {
+        path: String,
+        is_optional: bool,
+    },
+    Values(Value),
+    /// All that the templates of an earlier release saw as `.Values`.
+    Release(Box<HelmInstall>),
+}
+
+/// What a unit tells its chart in place of the cluster's own version and APIs.
+#[derive(Clone, Default, PartialEq)]
+pub(crate) struct Capabilities {
+    pub kube_version: Option<String>,
+    pub apis: Vec<String>,
+}
+
+impl Defaults {
+    /// The chart's own.
+    pub fn own() -> Self {
+        Self::File { path: "values.yaml".to_owned(), is_optional: true }
+    }
+}
+
+impl Capabilities {
+    /// Takes over those that are set in an entry of `helmCharts`, or in a source's `helm` or `kustomize`.
+    pub fn set_from(&mut self, options: &Value) {
+        if let Some(version) = options.scalar("kubeVersion").filter(|version| !version.is_empty()) {
+            self.kube_version = Some(version);
+        }
+        if !options.items("apiVersions").is_empty() {
+            self.apis = options.texts("apiVersions").map(str::to_owned).collect();
+        }
+    }
 }
 
 impl Recipe {
@@ -131,6 +174,7 @@ impl Recipe {
         let real = tree.follow(path, &mut |link| self.inputs.extend([link.to_owned()]))?;
         if !tree.is_folder(&real) {
             self.inputs.insert(real.clone());
+            tree.ensure_not_ignored(&real)?;
         }
         Ok(real)
     }
@@ -193,13 +237,14 @@ impl HelmInstall {
             chart,
             release,
             namespace,
-            values_files: Vec::new(),
+            defaults: Vec::new(),
             values,
             overrides: Vec::new(),
             is_upgrade: false,
             include_crds: false,
             with_hooks: true,
             post_renderers: Vec::new(),
+            capabilities: Capabilities::default(),
         }
     }
 }

@@ -60,7 +60,8 @@ impl Root {
         }
         let step = match self {
             Self::FluxEntry(_) => {
-                let top = kustomization::kustomization_for(tree, folder, None, recipe)?;
+                let tree = &planner.context.layout.artifacts.of(tree, "", folder, recipe)?;
+                let top = kustomization::kustomization_for(tree, folder, recipe)?;
                 RenderStep::Kustomize(overlay::collect(planner, tree, folder, &top, recipe)?)
             }
             Self::Overlay(_) => {

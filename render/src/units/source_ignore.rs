@@ -1,36 +1,89 @@
 //! What a Flux source leaves out: `sourceignore/` in fluxcd/pkg.
 
+use std::{collections::HashMap, path::PathBuf, sync::Arc};
+
 use anyhow::Result;
+use ignore::gitignore::{Gitignore, GitignoreBuilder};
+use parking_lot::Mutex;
 
 use super::recipe::Recipe;
-use crate::{
-    paths::{self, Patterns},
-    source::Tree,
-};
+use crate::{paths, source::Tree};
 
-/// The YAML that a source leaves out unless it has rules of its own.
-const IGNORED: &str = ".github/\n.circleci/\n.travis.yml\n.gitlab-ci.yml\nappveyor.yml\n.drone.yml\ncloudbuild.yaml\n\
-    codeship-services.yml\ncodeship-steps.yml\n.goreleaser.yml\n.sops.yaml\n.flux.yaml";
+const FILE_NAME: &str = ".sourceignore";
+const ALWAYS: &str = ".gitignore .gitmodules .gitattributes";
+/// These give way to any rule of the repository or the source.
+const BY_DEFAULT: &str = "*.jpg *.jpeg *.gif *.png *.wmv *.flv *.tar.gz *.zip .github/ .circleci/ .travis.yml \
+    .gitlab-ci.yml appveyor.yml .drone.yml cloudbuild.yaml codeship-services.yml codeship-steps.yml .goreleaser.yml \
+    .sops.yaml .flux.yaml";
 
-/// Each set of rules with the folder that it holds in, from the weakest.
-pub(super) struct Ignored(Vec<(String, Patterns)>);
+/// What sources make of trees. It is worked out once, as thousands of units may share a source.
+#[derive(Default)]
+pub(super) struct Artifacts(Mutex<Vec<Arc<Artifact>>>);
 
-impl Ignored {
-    pub fn in_folder(tree: &Tree, folder: &str, of_source: Option<&str>, recipe: &mut Recipe) -> Result<Self> {
-        let mut files: Vec<_> = tree.paths().filter(|path| paths::name(path) == ".sourceignore").collect();
-        files.sort_by_key(|path| path.len());
-        let mut rules = Vec::new();
-        for (path, base) in files.iter().map(|path| (path, paths::parent(path))) {
-            if paths::overlap(folder, base) {
-                rules.push((base.to_owned(), Patterns::new(recipe.read(tree, path)?.text(path)?.lines())?));
-            }
+struct Artifact {
+    whole: Arc<Tree>,
+    ignore: String,
+    /// The paths of the `.sourceignore` files.
+    rule_files: Vec<String>,
+    kept: Result<Arc<Tree>, String>,
+}
+
+impl Artifacts {
+    /// The files that a source with some `spec.ignore` hands to a unit which begins in `folder`.
+    pub fn of(&self, whole: &Arc<Tree>, ignore: &str, folder: &str, recipe: &mut Recipe) -> Result<Arc<Tree>> {
+        let artifact = {
+            let mut all = self.0.lock();
+            let known = all.iter().find(|it| Arc::ptr_eq(&it.whole, whole) && it.ignore == ignore).cloned();
+            known.unwrap_or_else(|| {
+                let rule_files: Vec<_> =
+                    whole.paths().filter(|path| paths::name(path) == FILE_NAME).map(str::to_owned).collect();
+                let kept = kept(whole, &rule_files, ignore).map(Arc::new).map_err(|error| format!("{error:#}"));
+                let artifact = Arc::new(Artifact { whole: whole.clone(), ignore: ignore.to_owned(), rule_files, kept });
+                // Each holds a copy of the tree.
+                all.truncate(15);
+                all.insert(0, artifact.clone());
+                artifact
+            })
+        };
+        for path in artifact.rule_files.iter().filter(|path| paths::overlap(folder, paths::parent(path))) {
+            recipe.read(whole, path)?;
         }
-        let default = if files.is_empty() { IGNORED } else { "" };
-        rules.push((String::new(), Patterns::new(of_source.unwrap_or(default).lines())?));
-        Ok(Self(rules))
+        artifact.kept.clone().map_err(anyhow::Error::msg)
+    }
+}
+
+fn kept(whole: &Tree, rule_files: &[String], ignore: &str) -> Result<Tree> {
+    let mut in_folders = HashMap::new();
+    for path in rule_files {
+        in_folders.insert(paths::parent(path), Rules::new(whole.file(path)?.text(path)?.lines())?);
+    }
+    let of_source = Rules::new(ignore.lines())?;
+    let has_rules = in_folders.values().chain([&of_source]).any(|rules| !rules.0.is_empty());
+    let built_in = Rules::new(ALWAYS.split(' ').chain(if has_rules { "" } else { BY_DEFAULT }.split(' ')))?;
+    Ok(whole.ignoring(|path| {
+        let nearest = || paths::ancestors(path).find_map(|at| in_folders.get(at)?.decide(paths::below(path, at)?));
+        of_source.decide(path).or_else(nearest).or_else(|| built_in.decide(path)) == Some(true)
+    }))
+}
+
+/// Each rule has its line's number for its origin.
+struct Rules(Gitignore);
+
+impl Rules {
+    fn new<'a>(lines: impl Iterator<Item = &'a str>) -> Result<Self> {
+        let mut builder = GitignoreBuilder::new("");
+        for (number, line) in lines.enumerate() {
+            // For Flux, a malformed pattern matches nothing.
+            let _ = builder.add_line(Some(PathBuf::from(format!("{number:010}"))), line);
+        }
+        Ok(Self(builder.build()?))
     }
 
-    pub fn has(&self, path: &str) -> bool {
-        self.0.iter().rev().find_map(|(base, rules)| rules.decide(paths::below(path, base)?)) == Some(true)
+    /// Unlike git, Flux goes by the last rule that matches the file or any folder above it.
+    fn decide(&self, file: &str) -> Option<bool> {
+        let folders = paths::ancestors(file).filter(|folder| !folder.is_empty());
+        let matches = folders.map(|folder| self.0.matched(folder, true)).chain([self.0.matched(file, false)]);
+        let last = matches.filter_map(|found| found.inner().copied()).max_by_key(|rule| rule.from())?;
+        Some(!last.is_whitelist())
     }
 }

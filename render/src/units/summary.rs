@@ -6,7 +6,7 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 
 use serde_json::Value;
 
-use super::recipe::{Chart, HelmInstall, Recipe, RenderStep};
+use super::recipe::{Chart, Defaults, HelmInstall, Recipe, RenderStep};
 use crate::{
     data::{self, Data, ObjectKey},
     source::Files,
@@ -197,6 +197,11 @@ impl Summary {
         self.values.insert(install.release.clone());
         self.values.extend(install.overrides.iter().filter_map(|flag| flag.rsplit('=').next()).map(str::to_owned));
         self.add_values(&install.values);
+        for layer in &install.defaults {
+            if let Defaults::Values(values) = layer {
+                self.add_values(values);
+            }
+        }
         for chart in parts {
             self.values.insert(chart.name().to_owned());
             if let Chart::Local { files, is_copy: false, .. } = chart {

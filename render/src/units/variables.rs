@@ -7,6 +7,18 @@ pub(crate) struct Variables {
     /// From the weakest to the strongest.
     pub sources: Vec<VariableSource>,
     pub is_always_on: bool,
+    pub strictness: Strictness,
+}
+
+/// Which uses of an unset variable fail the build.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(crate) enum Strictness {
+    #[default]
+    Lenient,
+    /// `${NAME}` alone.
+    PlainForm,
+    /// Each that has no default.
+    Full,
 }
 
 #[derive(Clone, PartialEq)]
