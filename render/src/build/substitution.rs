@@ -57,11 +57,7 @@ impl Variables {
                 VariableSource::Elsewhere { kind, name, is_optional } => {
                     match built.iter().find(|object| object.kind() == kind && object.name() == name) {
                         Some(own) => scope.values.extend(data::payload(own).map(|(key, value)| (key.clone(), value))),
-                        None => {
-                            scope.has_unknown_source |= !is_optional || kind == "Secret";
-                            // If the cluster has it, it may set any variable.
-                            scope.strictness = Strictness::Lenient;
-                        }
+                        None => scope.has_unknown_source |= !is_optional || kind == "Secret",
                     }
                 }
             }

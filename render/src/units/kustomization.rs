@@ -65,8 +65,8 @@ pub(super) fn kustomization_for(tree: &Tree, folder: &str, recipe: &mut Recipe) 
 
 fn variables(definition: &Value, planner: &Planner, recipe: &mut Recipe) -> Variables {
     let post_build = definition.at("spec.postBuild");
-    let is_always_on = post_build["substituteStrategy"] == "Always";
-    let mut variables = Variables { sources: Vec::new(), is_always_on, strictness: strictness(planner) };
+    let mut variables =
+        Variables { is_always_on: post_build["substituteStrategy"] == "Always", ..Variables::default() };
     for reference in post_build.items("substituteFrom") {
         let [kind, name] = ["kind", "name"].map(|key| reference.text(key).unwrap_or_default());
         variables.sources.push(match planner.find(kind, definition.namespace(), name, recipe) {
@@ -82,6 +82,10 @@ fn variables(definition: &Value, planner: &Planner, recipe: &mut Recipe) -> Vari
     }
     let own = post_build.entries("substitute").map(|(key, value)| (key.clone(), value.scalar("")));
     variables.sources.push(VariableSource::Values(own.collect()));
+    // A source that no unit makes may set any variable in the cluster.
+    if recipe.missing.is_empty() {
+        variables.strictness = strictness(planner);
+    }
     variables
 }
 

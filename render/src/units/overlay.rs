@@ -238,11 +238,11 @@ impl Collector<'_> {
         let (values, defaults) = self.chart_values(folder, entry);
         let name = entry.text("name").context("an entry of helmCharts has no name")?;
         let (url, version) = (entry.text("repo"), entry.scalar("version"));
-        let mut home = paths::join(folder, home.unwrap_or("charts"))?;
-        if let (Some(_), Some(version)) = (url, &version) {
-            home = paths::join(&home, &format!("{name}-{version}")).unwrap_or(home);
-        }
-        let local = paths::join(&home, name)?;
+        let within = match (url, &version) {
+            (Some(_), Some(version)) => format!("{name}-{version}/{name}"),
+            _ => name.to_owned(),
+        };
+        let local = paths::join(&paths::join(folder, home.unwrap_or("charts"))?, &within)?;
         let chart = match url {
             Some(url) if !self.tree.is_folder(&local) => {
                 self.planner.remote_chart(RemoteChart::new(url, name, version), None, self.recipe)?

@@ -1,6 +1,10 @@
 //! What a Flux source leaves out: `sourceignore/` in fluxcd/pkg.
 
-use std::{collections::HashMap, path::PathBuf, sync::Arc};
+use std::{
+    collections::HashMap,
+    path::PathBuf,
+    sync::{Arc, OnceLock},
+};
 
 use anyhow::Result;
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
@@ -16,39 +20,44 @@ const BY_DEFAULT: &str = "*.jpg *.jpeg *.gif *.png *.wmv *.flv *.tar.gz *.zip .g
     .gitlab-ci.yml appveyor.yml .drone.yml cloudbuild.yaml codeship-services.yml codeship-steps.yml .goreleaser.yml \
     .sops.yaml .flux.yaml";
 
-/// What sources make of trees. It is worked out once, as thousands of units may share a source.
+/// Each holds a copy of its tree.
+const MAX_KEPT: usize = 16;
+
+/// What sources make of trees, by the tree and the `spec.ignore`. Thousands of units may share one.
 #[derive(Default)]
-pub(super) struct Artifacts(Mutex<Vec<Arc<Artifact>>>);
+pub(super) struct Artifacts(Mutex<Vec<(Arc<Tree>, String, Lazy)>>);
+
+type Lazy = Arc<OnceLock<Artifact>>;
 
 struct Artifact {
-    whole: Arc<Tree>,
-    ignore: String,
     /// The paths of the `.sourceignore` files.
     rule_files: Vec<String>,
     kept: Result<Arc<Tree>, String>,
 }
 
 impl Artifacts {
-    /// The files that a source with some `spec.ignore` hands to a unit which begins in `folder`.
+    /// The files that a source hands to a unit which begins in `folder`.
     pub fn of(&self, whole: &Arc<Tree>, ignore: &str, folder: &str, recipe: &mut Recipe) -> Result<Arc<Tree>> {
-        let artifact = {
-            let mut all = self.0.lock();
-            let known = all.iter().find(|it| Arc::ptr_eq(&it.whole, whole) && it.ignore == ignore).cloned();
-            known.unwrap_or_else(|| {
-                let rule_files: Vec<_> =
-                    whole.paths().filter(|path| paths::name(path) == FILE_NAME).map(str::to_owned).collect();
-                let kept = kept(whole, &rule_files, ignore).map(Arc::new).map_err(|error| format!("{error:#}"));
-                let artifact = Arc::new(Artifact { whole: whole.clone(), ignore: ignore.to_owned(), rule_files, kept });
-                // Each holds a copy of the tree.
-                all.truncate(15);
-                all.insert(0, artifact.clone());
-                artifact
-            })
-        };
+        let lazy = self.entry(whole, ignore);
+        let artifact = lazy.get_or_init(|| {
+            let rule_files: Vec<_> =
+                whole.paths().filter(|path| paths::name(path) == FILE_NAME).map(str::to_owned).collect();
+            let kept = kept(whole, &rule_files, ignore).map(Arc::new).map_err(|error| format!("{error:#}"));
+            Artifact { rule_files, kept }
+        });
         for path in artifact.rule_files.iter().filter(|path| paths::overlap(folder, paths::parent(path))) {
             recipe.read(whole, path)?;
         }
         artifact.kept.clone().map_err(anyhow::Error::msg)
+    }
+
+    fn entry(&self, whole: &Arc<Tree>, ignore: &str) -> Lazy {
+        let mut all = self.0.lock();
+        let position = all.iter().position(|(tree, own, _)| Arc::ptr_eq(tree, whole) && own == ignore);
+        let entry = position.map_or_else(|| (whole.clone(), ignore.to_owned(), Lazy::default()), |at| all.remove(at));
+        all.insert(0, entry);
+        all.truncate(MAX_KEPT);
+        all[0].2.clone()
     }
 }
 
