@@ -23,8 +23,8 @@ mod units;
 
 pub use build::is_sandbox_enforced;
 pub use compare::{
-    Account, BaseHistory, ChangedPath, Cluster, Comparison, Failure, ListedCluster, ListedUnit, Options, ReleaseDiff,
-    Renderer,
+    Account, Arrived, BaseHistory, ChangedPath, Cluster, Comparison, Failure, Interim, ListedCluster, ListedUnit,
+    Options, Part, Race, Racer, ReleaseDiff, Renderer, Sent,
 };
 pub use data::UNKNOWN;
 pub use paths::Patterns;

@@ -1,5 +1,6 @@
 //! Judges each cluster apart, and keeps what the change is to blame for.
 
+use std::cell::LazyCell;
 use std::cmp::Reverse;
 use std::collections::{HashMap, HashSet};
 
@@ -7,14 +8,12 @@ use anyhow::Result;
 use statewarden::{Finding, Object, ObjectId, Settings, Severity};
 use statewarden_manifests::{LocatedFinding, Upgrade, check_together};
 use statewarden_planner::dry_run::ServerCheck;
-use statewarden_render::{Cluster, Comparison, ReleaseDiff, Renderer};
+use statewarden_render::{Cluster, Comparison, ReleaseDiff, Renderer, Sent};
 
 use super::allow::NOT_CHECKED;
 use super::rollback::Rollback;
-use super::unknowns;
+use super::{race, unknowns};
 
-/// This finding fails any change to the hook's release.
-const HOOK_LEFT_OVER: &str = "hook-left-over";
 const SERVER_REFUSES: &str = "server-refuses";
 
 pub struct Judge<'a> {
@@ -33,11 +32,14 @@ impl Judge<'_> {
         let (mut all, mut notes) = (Vec::<LocatedFinding>::new(), Vec::new());
         let (mut positions, mut deployed) = (HashMap::new(), HashSet::new());
         for cluster in &self.comparison.clusters {
-            let mut findings = self.in_cluster(cluster);
+            let mut findings = self.in_cluster(cluster, &mut notes);
             if self.live_for(cluster).is_none() {
                 let rollback = Rollback { cluster, existing: &self.existing, settings: self.settings };
                 notes.extend(rollback.soften_errors(&mut findings, self.comparison, self.renderer)?);
             }
+            race::add_to(&mut findings, cluster, self.settings, &|releases, rest| {
+                self.in_part_of(cluster, releases, rest)
+            });
             for mut finding in findings {
                 // This command has no such flag.
                 finding.fix.advice = finding.fix.advice.replace("--deployer", "the setting `deployer`");
@@ -68,26 +70,11 @@ impl Judge<'_> {
         if cluster.is_deployed { self.live } else { None }
     }
 
-    fn in_cluster(&self, cluster: &Cluster) -> Vec<Finding> {
-        let check = |upgrades: &[Upgrade]| {
-            let mut outside = Upgrade::new(&[]);
-            (outside.existing, outside.live) = (&self.existing, self.live_for(cluster));
-            check_together(&[&[outside], upgrades].concat(), self.settings)
-        };
-        let upgrades: Vec<_> = cluster.releases.iter().map(ReleaseDiff::upgrade).collect();
-        let mut findings = check(&upgrades);
-        findings.retain(|finding| finding.rule.id != NOT_CHECKED);
-        if !findings.is_empty() {
-            let redeploy_base: Vec<_> = cluster.releases.iter().map(ReleaseDiff::redeploy_base).collect();
-            let earlier: HashSet<_> = check(&redeploy_base).iter().map(key_of).collect();
-            let redeployed = redeployed(&upgrades);
-            let is_triggered = |finding: &Finding| match finding.rule.id {
-                HOOK_LEFT_OVER => redeployed.contains(&finding.object),
-                _ => finding.severity == Severity::Error && !is_untouched(cluster, &finding.object),
-            };
-            findings.retain(|finding| !earlier.contains(&key_of(finding)) || is_triggered(finding));
-        }
-        unknowns::soften_uncertain(&mut findings, &upgrades, &self.existing, self.live_for(cluster), &check);
+    fn in_cluster(&self, cluster: &Cluster, notes: &mut Vec<String>) -> Vec<Finding> {
+        let releases = Vec::from_iter(&cluster.releases);
+        let sent = self.as_sent(cluster, &releases);
+        let upgrades = upgrades(&releases, &sent);
+        let mut findings = self.caused_by(cluster, &upgrades);
         if let Some(server_check) = self.server_check
             && cluster.is_deployed
         {
@@ -101,8 +88,69 @@ impl Judge<'_> {
                 .filter(|it| it.rule.id == SERVER_REFUSES && is_guessed(&it.object))
                 .for_each(unknowns::soften);
         }
+        notes.extend(sent.iter().flatten().flat_map(|sent| sent.notes.clone()));
+        let unknown_owners: HashSet<_> = sent.iter().flatten().flat_map(|sent| &sent.unknown_owners).collect();
+        for finding in findings.iter_mut().filter(|it| it.is_refused() && unknown_owners.contains(&it.object)) {
+            finding.message += "; unless a manager in ignoreDifferences owns the field, which --live shows";
+        }
         findings
     }
+
+    fn in_part_of(&self, cluster: &Cluster, releases: &[&ReleaseDiff], rest: Upgrade) -> Vec<Finding> {
+        let sent = self.as_sent(cluster, releases);
+        self.caused_by(cluster, &[upgrades(releases, &sent), vec![rest]].concat())
+    }
+
+    fn as_sent(&self, cluster: &Cluster, releases: &[&ReleaseDiff]) -> Vec<Option<Sent>> {
+        let supplied = LazyCell::new(|| self.existing.iter().map(|it| (it.id(), it)).collect::<HashMap<_, _>>());
+        let stored = |object: &Object| {
+            if let Some(&supplied) = supplied.get(&object.id()) {
+                return Some(supplied.clone());
+            }
+            let kind = object.kind().filter(|kind| kind.runs_pods_or_holds_data())?;
+            self.live_for(cluster)?.get(kind, object.namespace(), object.name()).found()
+        };
+        releases.iter().map(|release| release.as_sent(&stored)).collect()
+    }
+
+    /// Without the findings that deploying the old objects again would give too, unless the upgrades set those off.
+    fn caused_by(&self, cluster: &Cluster, upgrades: &[Upgrade]) -> Vec<Finding> {
+        let check = |upgrades: &[Upgrade]| {
+            let mut outside = Upgrade::new(&[]);
+            (outside.existing, outside.live) = (&self.existing, self.live_for(cluster));
+            check_together(&[&[outside], upgrades].concat(), self.settings)
+        };
+        let mut findings = check(upgrades);
+        findings.retain(|finding| finding.rule.id != NOT_CHECKED);
+        if !findings.is_empty() {
+            let earlier: HashSet<_> =
+                check(&Vec::from_iter(upgrades.iter().map(redeploy))).iter().map(key_of).collect();
+            let redeployed = redeployed(upgrades);
+            let is_triggered = |finding: &Finding| {
+                (finding.recurs() && redeployed.contains(&finding.object))
+                    || (finding.severity == Severity::Error && !is_untouched(cluster, &finding.object))
+            };
+            findings.retain(|finding| !earlier.contains(&key_of(finding)) || is_triggered(finding));
+        }
+        unknowns::soften_uncertain(&mut findings, upgrades, &self.existing, self.live_for(cluster), &check);
+        findings
+    }
+}
+
+fn upgrades<'a>(releases: &[&'a ReleaseDiff], sent: &'a [Option<Sent>]) -> Vec<Upgrade<'a>> {
+    let upgrade = |(release, sent): (&&'a ReleaseDiff, &'a Option<Sent>)| {
+        let mut upgrade = release.upgrade();
+        upgrade.new = sent.as_ref().map_or(upgrade.new, |sent| &sent.objects);
+        upgrade
+    };
+    releases.iter().zip(sent).map(upgrade).collect()
+}
+
+/// From the old objects to themselves.
+fn redeploy<'a>(upgrade: &Upgrade<'a>) -> Upgrade<'a> {
+    let mut again = *upgrade;
+    (again.new, again.second_render, again.reinstalls) = (upgrade.deployed, &[], false);
+    again
 }
 
 /// The objects of the releases that change, whose hooks then run.

@@ -4,8 +4,10 @@ mod allow;
 mod judge;
 pub mod list;
 pub mod out;
+mod race;
 mod rollback;
 mod settings;
+mod split;
 mod unknowns;
 mod weakening;
 

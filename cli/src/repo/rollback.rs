@@ -91,7 +91,8 @@ impl Rollback<'_> {
 
     /// The findings for one object's update.
     fn check_update(&self, release: &ReleaseDiff, classes: &[Object], from: &Object, to: &Object) -> Vec<Finding> {
-        let mut upgrade = release.redeploy_base();
+        let mut upgrade = release.upgrade();
+        (upgrade.second_render, upgrade.reinstalls) = (&[], false);
         (upgrade.deployed, upgrade.new, upgrade.existing) =
             (std::slice::from_ref(from), std::slice::from_ref(to), classes);
         check(&upgrade, self.settings)

@@ -15,7 +15,8 @@ fn parameters_beat_inline_values_which_beat_files() {
     let repo = with_chart("    helm:\n      valueFiles: [prod.yaml]\n      ignoreMissingValueFiles: true\n");
     repo.write("charts/db/prod.yaml", "tag: '17.2'\n");
     repo.check().finds(&["error engine-step-fails charts/db/prod.yaml:1"]);
-    repo.edit(APP, "helm:\n", "helm:\n      valuesObject: {tag: '16.6'}\n").check().finds(&[]);
+    repo.edit(APP, "helm:\n", "helm:\n      valuesObject: {tag: '16.6'}\n").git("commit --quiet --message=pin argocd");
+    repo.check().finds(&[]);
     let parameter = "helm:\n      parameters:\n        - name: tag\n          value: '17.4'\n";
     repo.edit(APP, "helm:\n", parameter).check().finds(&["error engine-step-fails argocd/db.yaml:16"]);
 }
@@ -54,10 +55,8 @@ fn a_directory_is_pruned_only_on_request_without_automated_pruning() {
     let repo = Repo::with([(APP, app.as_str()), ("db/deep/claim.yaml", CLAIM), ("db/nothing.yaml", NOTHING)]);
     repo.git("mv db/deep db/old");
     repo.check().finds(&["error claim-removed db/deep/claim.yaml:4"]).saying("Prune=false");
-    repo.edit(APP, "prune: true", "selfHeal: true")
-        .check()
-        .finds(&["warning claim-removed db/deep/claim.yaml:4"])
-        .saying("next sync with pruning");
+    repo.edit(APP, "prune: true", "selfHeal: true").git("commit --quiet --message=off argocd");
+    repo.check().finds(&["warning claim-removed db/deep/claim.yaml:4"]).saying("next sync with pruning");
 }
 
 fn app_of_apps(claim: &str, edit: (&str, &str)) -> Repo {
@@ -111,7 +110,7 @@ fn a_pinned_application_changes_with_its_tag_and_not_with_the_files() {
     repo.edit(APP, "v1.0.0", "v2.0.0").check().finds(&["error engine-step-fails argocd/db.yaml:13"]);
 }
 
-fn set(options: &str, generator: &str, name: &str, path: &str) -> String {
+pub fn set(options: &str, generator: &str, name: &str, path: &str) -> String {
     format!(
         "\
 apiVersion: argoproj.io/v1alpha1
@@ -140,6 +139,18 @@ fn an_element_that_vanishes_takes_its_application_and_its_claims() {
     ] {
         let repo = Repo::with([(APP, set(options, list, "{{team}}", "db")), ("db/claim.yaml", CLAIM.to_owned())]);
         repo.edit(APP, "          - team: red\n", "").check().finds(found);
+    }
+}
+
+#[test]
+fn a_set_that_only_creates_leaves_its_applications_their_old_spec() {
+    for (policy, found) in [("create-only", &[][..]), ("create-update", &["error claim-removed argocd/db.yaml"])] {
+        let set =
+            set(&format!("syncPolicy: {{applicationsSync: {policy}}}"), "list: {elements: [{a: b}]}", "red", "db");
+        let repo = Repo::with([(APP, set.as_str()), ("db/claim.yaml", CLAIM), ("db/nothing.yaml", NOTHING)]);
+        let run = repo.edit(APP, "namespace: 'red'", "namespace: blue").check().finds(found);
+        assert_eq!(run.stdout.contains("its edits do not reach Application argocd/red"), found.is_empty());
+        repo.remove("db/claim.yaml").check().saying("PersistentVolumeClaim red/uploads will be deleted");
     }
 }
 

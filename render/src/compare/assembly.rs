@@ -11,6 +11,7 @@ use serde_json::Value;
 use super::{
     account::{Account, Accounts},
     blame::{Blame, Provenance, Provenances},
+    cluster::Cluster,
     comparison::Comparison,
     context::Context,
     destinations::Destinations,
@@ -18,7 +19,8 @@ use super::{
     failure::Failure,
     graph::{BASE, ClusterGraph, Graph, HEAD, Pair, PlannedUnit, SIDES},
     grouping,
-    release::{Cluster, PairError, ReleaseDiff},
+    race::{Race, Races},
+    release::{PairError, ReleaseDiff},
     takeover::{self, ClusterDraft, Deployed},
 };
 use crate::{
@@ -28,7 +30,7 @@ use crate::{
     units::Root,
 };
 
-type ByDestination = BTreeMap<String, Vec<ReleaseDiff>>;
+type ByDestination = BTreeMap<String, (Vec<ReleaseDiff>, Vec<Race>)>;
 
 struct Assembly<'a> {
     cx: &'a Context<'a>,
@@ -62,7 +64,12 @@ struct TentativeFailure {
     is_harmless: bool,
 }
 
-pub(super) fn assemble(Discovered { clusters, is_partial }: &Discovered, cx: &Context) -> Result<Comparison> {
+/// `races` has those of each cluster.
+pub(super) fn assemble(
+    Discovered { clusters, is_partial }: &Discovered,
+    races: Vec<Races>,
+    cx: &Context,
+) -> Result<Comparison> {
     let is_empty =
         clusters.is_empty() && cx.layouts.iter().all(|layout| layout.overlays.is_empty() && layout.charts.is_empty());
     ensure!(!is_empty, "found nothing that is deployed: no Flux or Argo CD unit, kustomization, chart or manifest");
@@ -86,12 +93,15 @@ pub(super) fn assemble(Discovered { clusters, is_partial }: &Discovered, cx: &Co
         deployed_units().filter_map(|pair| pair.plan(HEAD)).for_each(|plan| assembly.deployed.add(plan));
     }
     let names = grouping::names(clusters);
-    clusters.iter().zip(&names).for_each(|(cluster, name)| assembly.add_cluster(cluster, name));
+    for ((cluster, races), name) in clusters.iter().zip(races).zip(&names) {
+        assembly.add_cluster(cluster, races, name);
+    }
     assembly.conclude(if *is_partial { cx.session.repository.prefix() } else { "" })
 }
 
 impl Assembly<'_> {
-    fn add_cluster(&mut self, ClusterGraph { entry_points, graph }: &ClusterGraph, name: &str) {
+    fn add_cluster(&mut self, ClusterGraph { entry_points, graph }: &ClusterGraph, mut races: Races, name: &str) {
+        self.comparison.notes.append(&mut races.notes);
         let is_deployed = entry_points[0].is_deployed;
         let (mut ordered, mut cut_off) = (Vec::new(), HashMap::<_, Vec<_>>::new());
         for (key, pair) in &graph.0 {
@@ -126,7 +136,9 @@ impl Assembly<'_> {
             };
             if let Some(mut release) = release {
                 let destination = self.destination_of(&mut release, graph, pair);
-                destinations.entry(destination).or_default().push(release);
+                let (releases, own_races) = destinations.entry(destination).or_default();
+                releases.push(release);
+                own_races.extend(races.by_unit.remove(key));
             }
         }
         self.add_destinations(destinations, name, is_deployed);
@@ -221,10 +233,11 @@ impl Assembly<'_> {
 
     fn add_destinations(&mut self, mut destinations: ByDestination, name: &str, is_deployed: bool) {
         let is_spread = destinations.keys().any(|destination| !destination.is_empty());
-        destinations.values_mut().for_each(|releases| self.comparison.notes.extend(takeover::within(releases)));
-        let home = destinations.get("").into_iter().flatten();
+        destinations.values_mut().for_each(|(releases, _)| self.comparison.notes.extend(takeover::within(releases)));
+        let home = destinations.get("").into_iter().flat_map(|(releases, _)| releases);
         let home: Vec<_> = if is_spread { home.map(ReleaseDiff::only_units).collect() } else { Vec::new() };
-        for (destination, own) in destinations.into_iter().filter(|(_, own)| own.iter().any(|it| it.is_changed)) {
+        destinations.retain(|_, (own, _)| own.iter().any(|it| it.is_changed));
+        for (destination, (own, races)) in destinations {
             let releases = if destination.is_empty() { own } else { home.iter().cloned().chain(own).collect() };
             // Each cluster has its own names for others.
             let name = match destination.as_str() {
@@ -232,7 +245,7 @@ impl Assembly<'_> {
                 _ if is_deployed && self.has_one_home => destination,
                 _ => format!("{name}:{destination}"),
             };
-            self.drafts.push(ClusterDraft { name, is_deployed, releases });
+            self.drafts.push(ClusterDraft { name, is_deployed, releases, races });
         }
     }
 
@@ -272,7 +285,7 @@ impl Assembly<'_> {
         comparison.failures.extend(accounts.failures);
         takeover::between(&mut self.drafts, &self.deployed);
         comparison.clusters =
-            self.drafts.into_iter().map(|it| Cluster::new(it.name, it.is_deployed, it.releases)).collect();
+            self.drafts.into_iter().map(|it| Cluster::new(it.name, it.is_deployed, it.releases, it.races)).collect();
         comparison.paths = accounts.paths;
         comparison.notes.extend(accounts.notes);
         comparison.notes.extend(skipped);

@@ -5,7 +5,7 @@ use std::collections::{BTreeSet, HashMap};
 use statewarden::{Finding, Object, ObjectId};
 use statewarden_manifests::LocatedFinding;
 
-use super::{account::ChangedPath, blame::Blame, failure::Failure, objects::pointer_to, release::Cluster};
+use super::{account::ChangedPath, blame::Blame, cluster::Cluster, failure::Failure, objects::pointer_to};
 use crate::data::Data;
 
 /// What a change does to the repository's releases.

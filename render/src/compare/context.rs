@@ -17,11 +17,10 @@ use statewarden::{KubeVersion, Object};
 use super::graph::{BASE, PlannedUnit, Rendered};
 use crate::{
     build::Builder,
-    data::ObjectKey,
     paths::Patterns,
     secrets,
     source::{LocalChart, Repository, Revisions, Tree, charts::ChartFetcher},
-    units::{ClusterObjects, Layout, ObjectIndex, OwnUrls, PlanContext, Planner, Resolved, Unit, as_upgrade},
+    units::{ClusterObjects, Layout, ObjectIndex, OwnUrls, PlanContext, Planner, Unit, as_upgrade},
 };
 
 /// How to render.
@@ -66,8 +65,8 @@ pub(super) struct Context<'a> {
     pub changed: BTreeSet<String>,
     pub excluded: BTreeSet<String>,
     own_urls: OwnUrls,
-    /// By side and title.
-    plans: Mutex<HashMap<(usize, String), Vec<CachedPlan>>>,
+    /// By the sides of their spec and their files, and by title.
+    plans: Mutex<HashMap<([usize; 2], String), Vec<CachedPlan>>>,
     /// By the addresses of the two plans, which `plans` keeps alive.
     upgrades: Mutex<HashMap<[usize; 2], Arc<PlannedUnit>>>,
 }
@@ -76,7 +75,6 @@ pub(super) struct Context<'a> {
 struct CachedPlan {
     plan: Arc<PlannedUnit>,
     has_switched: bool,
-    lookups: Vec<(ObjectKey, Resolved)>,
 }
 
 impl<'a> Session<'a> {
@@ -175,9 +173,26 @@ impl<'a> Context<'a> {
     }
 
     pub fn plan(&self, unit: &Unit, side: usize, known: ClusterObjects, has_switched: bool) -> Arc<PlannedUnit> {
-        let key = (side, unit.title());
+        let plan = self.plan_across(unit, [side; 2], known, has_switched);
+        // The base names an address also by way of a variable or a patch.
+        if self.session.is_base(&self.layouts[side]) {
+            self.session.builder.charts.trust(plan.recipe.downloads().map(|remote| remote.url.clone()));
+        }
+        plan
+    }
+
+    /// For a spec of one side and the files of another. No address that it names is trusted, as the head may name it.
+    pub fn plan_across(
+        &self,
+        unit: &Unit,
+        sides @ [spec_side, files_side]: [usize; 2],
+        known: ClusterObjects,
+        has_switched: bool,
+    ) -> Arc<PlannedUnit> {
+        let key = (sides, unit.title());
         let holds = |kept: &&CachedPlan| {
-            let resolves_the_same = || kept.lookups.iter().all(|(object, earlier)| known.resolve(object) == *earlier);
+            let resolves_the_same =
+                || kept.plan.lookups.iter().all(|(object, earlier)| known.resolve(object) == *earlier);
             kept.has_switched == has_switched && kept.plan.unit == *unit && resolves_the_same()
         };
         if let Some(kept) = self.plans.lock().get(&key).and_then(|all| all.iter().find(holds)) {
@@ -186,7 +201,8 @@ impl<'a> Context<'a> {
         let Session { repository, revisions, options, supplied, builder, .. } = self.session;
         let context = PlanContext {
             repository,
-            layout: &self.layouts[side],
+            layout: &self.layouts[files_side],
+            chart_copies: &self.layouts[spec_side].tree,
             own_urls: &self.own_urls,
             targets: &revisions.targets,
             local_charts: &options.local_charts,
@@ -194,16 +210,9 @@ impl<'a> Context<'a> {
             supplied,
         };
         let planner = Planner::new(&context, known, has_switched);
-        let plan = Arc::new(PlannedUnit::new(unit.clone(), unit.plan(&planner)));
-        // The base names an address also by way of a variable or a patch.
-        if self.session.is_base(&self.layouts[side]) {
-            builder.charts.trust(plan.recipe.downloads().map(|remote| remote.url.clone()));
-        }
-        self.plans.lock().entry(key).or_default().push(CachedPlan {
-            plan: plan.clone(),
-            has_switched,
-            lookups: planner.lookups.take(),
-        });
+        let (recipe, lookups) = (unit.plan(&planner), planner.lookups.take());
+        let plan = Arc::new(PlannedUnit::new(unit.clone(), recipe, lookups));
+        self.plans.lock().entry(key).or_default().push(CachedPlan { plan: plan.clone(), has_switched });
         plan
     }
 
@@ -214,7 +223,10 @@ impl<'a> Context<'a> {
             return kept.clone();
         }
         let recipe = as_upgrade((&old.unit, &old.recipe), (&new.unit, &new.recipe), &self.session.builder.charts);
-        let plan = recipe.map_or_else(|| new.clone(), |recipe| Arc::new(PlannedUnit::new(new.unit.clone(), recipe)));
+        let plan = recipe.map_or_else(
+            || new.clone(),
+            |recipe| Arc::new(PlannedUnit::new(new.unit.clone(), recipe, new.lookups.clone())),
+        );
         self.upgrades.lock().entry(key).or_insert(plan).clone()
     }
 

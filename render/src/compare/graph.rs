@@ -9,9 +9,10 @@ use std::{
 use serde_json::Value;
 
 use crate::{
+    data::ObjectKey,
     error::RenderError,
     secrets::Redaction,
-    units::{Recipe, Root, Summary, Unit},
+    units::{Recipe, Resolved, Root, Summary, Unit},
 };
 
 pub(super) const BASE: usize = 0;
@@ -48,11 +49,14 @@ pub(super) enum Predecessor {
 pub(super) struct PlannedUnit {
     pub unit: Unit,
     pub recipe: Recipe,
+    /// The recipe holds for as long as these objects resolve the same.
+    pub lookups: Vec<(ObjectKey, Resolved)>,
     pub rendered: OnceLock<Rendered>,
     summary: OnceLock<Summary>,
 }
 
 /// A unit in one revision.
+#[derive(Clone)]
 pub(super) struct Node {
     pub plan: Arc<PlannedUnit>,
     pub parent: Option<String>,
@@ -87,8 +91,8 @@ impl ClusterGraph {
 }
 
 impl PlannedUnit {
-    pub fn new(unit: Unit, recipe: Recipe) -> Self {
-        Self { unit, recipe, rendered: OnceLock::new(), summary: OnceLock::new() }
+    pub fn new(unit: Unit, recipe: Recipe, lookups: Vec<(ObjectKey, Resolved)>) -> Self {
+        Self { unit, recipe, lookups, rendered: OnceLock::new(), summary: OnceLock::new() }
     }
 
     pub fn summary(&self) -> &Summary {
@@ -99,12 +103,24 @@ impl PlannedUnit {
         self.rendered.get().and_then(|rendered| rendered.as_deref().ok()).unwrap_or_default()
     }
 
+    /// Whether both give the same objects, wherever they found their inputs.
+    pub fn renders_like(&self, other: &Self) -> bool {
+        let [own, other] = [self, other].map(|Self { recipe, .. }| {
+            (&recipe.steps, &recipe.namespace, &recipe.variables, &recipe.metadata, &recipe.error)
+        });
+        own == other
+    }
+
     pub fn error(&self) -> Option<&RenderError> {
         self.recipe.error.as_ref().or_else(|| self.rendered.get()?.as_ref().err())
     }
 }
 
 impl Pair {
+    pub fn new(nodes: [Option<Node>; 2]) -> Self {
+        Self { nodes, is_changed: OnceLock::new() }
+    }
+
     pub fn plan(&self, side: usize) -> Option<&Arc<PlannedUnit>> {
         self.nodes[side].as_ref().map(|node| &node.plan)
     }
@@ -129,6 +145,11 @@ impl Pair {
             }
             _ => true,
         })
+    }
+
+    /// Whether the change takes the unit to another branch.
+    pub fn has_switched(&self) -> bool {
+        self.plan(BASE).zip(self.plan(HEAD)).is_some_and(|(old, new)| old.recipe.branches != new.recipe.branches)
     }
 
     pub fn is_rendered(&self) -> bool {

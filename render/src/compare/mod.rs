@@ -4,6 +4,7 @@ mod account;
 mod assembly;
 mod blame;
 mod candidates;
+mod cluster;
 mod comparison;
 mod context;
 mod destinations;
@@ -11,8 +12,10 @@ mod discovery;
 mod failure;
 mod graph;
 mod grouping;
+mod ignored;
 mod listing;
 mod objects;
+mod race;
 mod readers;
 mod release;
 mod renderer;
@@ -22,10 +25,13 @@ mod walk;
 
 pub use self::{
     account::{Account, ChangedPath},
+    cluster::Cluster,
     comparison::Comparison,
     context::Options,
     failure::Failure,
+    ignored::Sent,
     listing::{ListedCluster, ListedUnit},
-    release::{Cluster, ReleaseDiff},
+    race::{Arrived, Interim, Part, Race, Racer},
+    release::ReleaseDiff,
     renderer::{BaseHistory, Renderer},
 };

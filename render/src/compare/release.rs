@@ -1,9 +1,9 @@
 //! A rendered unit, as the upgrade that rules judge.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeSet, HashSet};
 
 use serde_json::Value;
-use statewarden::{Deployer, Object, ObjectId};
+use statewarden::{Deployer, Object};
 use statewarden_manifests::{Upgrade, misspelling};
 
 use super::{
@@ -26,20 +26,6 @@ const UNSUPPORTED_UNITS: [(&str, &str); 4] = [
     ("fleet.cattle.io", "GitRepo"),
 ];
 
-/// What is deployed together.
-pub struct Cluster {
-    /// Its folder, or its name in Argo CD.
-    pub name: String,
-    /// False for an overlay, a chart or a folder that is judged on its own, as nothing was found to deploy it.
-    pub is_deployed: bool,
-    /// The changed ones, and those that were rendered to judge them. Each comes before those that it held.
-    pub releases: Vec<ReleaseDiff>,
-    /// For each object the position of its release, a changed one if there is any, and the object at both revisions.
-    objects: HashMap<ObjectId, (usize, [Option<Object>; 2])>,
-    /// For each unit the position of the release that it deploys.
-    units: HashMap<ObjectId, usize>,
-}
-
 /// One unit at both revisions.
 #[derive(Clone, Default)]
 pub struct ReleaseDiff {
@@ -50,9 +36,9 @@ pub struct ReleaseDiff {
     pub(super) before: Vec<Object>,
     pub(super) after: Vec<Object>,
     second_render: Vec<Object>,
-    unit: Option<Object>,
+    pub(super) unit: Option<Object>,
     deployer: Option<Deployer>,
-    reinstalls: bool,
+    pub(super) reinstalls: bool,
     pub(super) origin: Origin,
     /// An overlay or a folder that the base does not have.
     pub(super) is_new_root: bool,
@@ -77,44 +63,12 @@ pub(super) struct PairError {
     pub is_only_at_base: bool,
 }
 
-impl Cluster {
-    pub(super) fn new(name: String, is_deployed: bool, releases: Vec<ReleaseDiff>) -> Self {
-        let mut ordered: Vec<_> = releases.iter().enumerate().collect();
-        ordered.sort_by_key(|(_, release)| release.is_changed);
-        let (mut objects, mut units) = (HashMap::new(), HashMap::new());
-        for (position, release) in ordered {
-            let mut own: HashMap<_, [Option<Object>; 2]> = HashMap::new();
-            for (side, all) in [&release.before, &release.after].into_iter().enumerate() {
-                all.iter().for_each(|object| own.entry(object.id()).or_default()[side] = Some(object.clone()));
-            }
-            objects.extend(own.into_iter().map(|(id, versions)| (id, (position, versions))));
-            units.extend(release.unit.iter().map(|unit| (unit.id(), position)));
-        }
-        Self { name, is_deployed, releases, objects, units }
-    }
-
-    /// The release that holds an object, and the object at the base and at the head.
-    pub fn find(&self, id: &ObjectId) -> Option<(&ReleaseDiff, &[Option<Object>; 2])> {
-        self.objects.get(id).map(|(position, versions)| (&self.releases[*position], versions))
-    }
-
-    pub(super) fn release_of_unit(&self, id: &ObjectId) -> Option<&ReleaseDiff> {
-        self.units.get(id).map(|position| &self.releases[*position])
-    }
-}
-
 impl ReleaseDiff {
     /// The upgrade from the base to the head.
     pub fn upgrade(&self) -> Upgrade<'_> {
-        let mut upgrade = self.redeploy_base();
-        (upgrade.new, upgrade.second_render, upgrade.reinstalls) = (&self.after, &self.second_render, self.reinstalls);
-        upgrade
-    }
-
-    /// An upgrade from the base to itself, which shows the findings that the change did not cause.
-    pub fn redeploy_base(&self) -> Upgrade<'_> {
-        let mut upgrade = Upgrade::new(&self.before);
+        let mut upgrade = Upgrade::new(&self.after);
         (upgrade.deployed, upgrade.unit, upgrade.deployer) = (&self.before, self.unit.as_ref(), self.deployer);
+        (upgrade.second_render, upgrade.reinstalls) = (&self.second_render, self.reinstalls);
         upgrade
     }
 
@@ -227,7 +181,8 @@ fn omission(pair: &Pair) -> Option<String> {
         else {
             return Some(format!("{remote} changes, and is not fetched"));
         };
-        let has_other_values = old.variables != new.variables && edits.iter().any(|edit| edit.contains("${"));
+        let [was, now] = [old, new].map(|recipe| recipe.variables.as_ref().map(|variables| &variables.sources));
+        let has_other_values = was != now && edits.iter().any(|edit| edit.contains("${"));
         let is_edited =
             old.omitted[remote] != new.omitted[remote] || old.namespace != new.namespace || has_other_values;
         is_edited.then(|| format!("the change edits objects from {remote}, which is not fetched"))
@@ -258,6 +213,12 @@ fn notes(title: &str, pair: &Pair, random_secrets: &[String]) -> Vec<String> {
     let [old, new]: [HashSet<_>; 2] = SIDES.map(|side| pair.objects(side).iter().filter(is_unsupported).collect());
     let unsupported: BTreeSet<_> = old.symmetric_difference(&new).map(|object| title_of(object)).collect();
     note(unsupported.iter().collect(), &|objects| format!("changes {objects}, and what that deploys was not examined"));
+    if !pair.latest().plan.unit.updates_units() {
+        let old = data::by_key(pair.objects(BASE));
+        let is_edited = |new: &&Value| old.get(&ObjectKey::of(new)).is_some_and(|old| old != new);
+        let edited: Vec<_> = pair.objects(HEAD).iter().filter(is_edited).map(title_of).collect();
+        note(edited.iter().collect(), &|units| format!("updates no Application, so its edits do not reach {units}"));
+    }
     let former = pair.plan(BASE).and_then(|old| old.unit.root()).map(Root::title).filter(|former| former != title);
     note(former.iter().collect(), &|former| format!("was compared with {former}, which it is assumed to replace"));
 

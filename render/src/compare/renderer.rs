@@ -10,8 +10,9 @@ use super::{
     comparison::Comparison,
     context::{Context, Options, Session},
     discovery::discover,
-    graph::BASE,
+    graph::{BASE, ClusterGraph},
     listing::{self, ListedCluster},
+    race::{self, Races},
     selection::Goal,
 };
 use crate::{
@@ -119,7 +120,19 @@ impl<'a> Renderer<'a> {
     fn between(&self, trees: &[Arc<Tree>; 2], goal: Goal) -> Result<Comparison> {
         let cx = Context::new(&self.session, trees);
         self.session.repository.ensure_no_missing_blobs()?;
-        assemble(&discover(&cx, if self.session.options.all { Goal::All } else { goal })?, &cx)
+        let races_in = |cluster: &ClusterGraph| match goal == Goal::Change && cluster.is_deployed() {
+            true => race::find(&cluster.graph, &cx),
+            false => Races::default(),
+        };
+        let mut needs_all_units = self.session.options.all;
+        loop {
+            let discovered = discover(&cx, if needs_all_units { Goal::All } else { goal })?;
+            let races: Vec<_> = discovered.clusters.iter().map(races_in).collect();
+            if needs_all_units || !races.iter().any(|races| races.needs_all_units) {
+                return assemble(&discovered, races, &cx);
+            }
+            needs_all_units = true;
+        }
     }
 }
 

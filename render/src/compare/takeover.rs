@@ -8,6 +8,7 @@ use statewarden::{Kind, Object, ObjectId};
 
 use super::{
     graph::{PlannedUnit, Predecessor},
+    race::Race,
     release::{Origin, ReleaseDiff},
 };
 use crate::data::ObjectKey;
@@ -17,6 +18,7 @@ pub(super) struct ClusterDraft {
     pub name: String,
     pub is_deployed: bool,
     pub releases: Vec<ReleaseDiff>,
+    pub races: Vec<Race>,
 }
 
 /// Within a cluster, an object may move out of what is applied by hand. Returns a note on each such move.

@@ -94,17 +94,13 @@ impl RoundState {
             }
             objects.into_iter().map(|(cluster, objects)| (cluster, ObjectIndex::among(objects))).collect()
         });
-        let has_switched = |pair: &Pair| match &pair.nodes {
-            [Some(old), Some(new)] => old.plan.recipe.branches != new.plan.recipe.branches,
-            _ => false,
-        };
-        let switched = graph.0.iter().filter(|(_, pair)| has_switched(pair)).map(|(key, _)| key.clone());
+        let switched = graph.0.iter().filter(|(_, pair)| pair.has_switched()).map(|(key, _)| key.clone());
         Self { rendered, switched: switched.collect() }
     }
 }
 
 /// Where a unit's objects go. The base's spelling holds for both sides, so that the units among them stay paired.
-fn cluster_below(pair: &Pair) -> String {
+pub(super) fn cluster_below(pair: &Pair) -> String {
     let first = pair.nodes[BASE].as_ref().unwrap_or(pair.latest());
     first.plan.unit.destination().unwrap_or_else(|| first.home.clone())
 }
@@ -135,13 +131,19 @@ fn lay_out(entry_points: &[EntryPoint], state: &RoundState, written: &[ObjectInd
                 pair.nodes[side] =
                     Some(Node { plan: plan.clone(), parent, entry_point: entry_point.clone(), home, depth });
                 let home = cluster_below(pair);
-                next.extend(plan.objects().iter().filter_map(Unit::defined_by).map(|unit| PendingUnit {
-                    key: if home.is_empty() { unit.title() } else { format!("{} on {home}", unit.title()) },
-                    unit,
-                    parent: Some(key.clone()),
-                    entry_point: entry_point.clone(),
-                    home: home.clone(),
-                }));
+                for unit in plan.objects().iter().filter_map(Unit::defined_by) {
+                    let child = if home.is_empty() { unit.title() } else { format!("{} on {home}", unit.title()) };
+                    let unit = match graph.0.get(&child).and_then(|pair| pair.nodes[BASE].as_ref()) {
+                        Some(old)
+                            if side == HEAD && !plan.unit.updates_units() && old.parent.as_ref() == Some(&key) =>
+                        {
+                            old.plan.unit.clone()
+                        }
+                        _ => unit,
+                    };
+                    let (parent, entry_point, home) = (Some(key.clone()), entry_point.clone(), home.clone());
+                    next.push(PendingUnit { key: child, unit, parent, entry_point, home });
+                }
             }
             ensure!(graph.0.len() + next.len() <= MAX_UNITS, "it has more than the limit of {MAX_UNITS} units");
             level = next;

@@ -79,7 +79,7 @@ impl<'a> Reader<'a> {
         let is_plain = !version.contains(['/', '\\']) && !version.contains("..");
         let path = written.replace("{version}", if is_plain { version } else { "" });
         let place = match copy {
-            LocalChart::Inside(_) => Place::Tree(self.planner.tree(), &path),
+            LocalChart::Inside(_) => Place::Tree(self.planner.context.chart_copies, &path),
             LocalChart::Outside(_) => Place::Disk(Path::new(&path)),
         };
         // The deployer downloads the real one, so an error in the copy is no misconfiguration.

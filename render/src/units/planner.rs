@@ -33,6 +33,8 @@ pub(crate) struct PlanContext<'a> {
     /// The branches that will have the change.
     pub targets: &'a BTreeSet<String>,
     pub local_charts: &'a [(String, LocalChart)],
+    /// Where those are read. They stand for downloads, and so go with the spec that names them.
+    pub chart_copies: &'a Tree,
     pub templates: TemplateEngine<'a>,
     /// The objects given with `--with`.
     pub supplied: &'a ObjectIndex,

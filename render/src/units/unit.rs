@@ -60,6 +60,39 @@ impl Unit {
         (named != "in-cluster" && !named.contains("kubernetes.default.svc")).then(|| named.to_owned())
     }
 
+    /// Whether its controller deploys a change with nobody asking.
+    pub fn syncs_unasked(&self) -> bool {
+        match self {
+            Self::Root(_) => false,
+            Self::Kustomization(it) | Self::HelmRelease(it) => !it.is_true("spec.suspend"),
+            Self::Application(it) => {
+                let automated = it.at("spec.syncPolicy.automated");
+                automated.is_object() && automated["enabled"] != false
+            }
+            Self::ApplicationSet(_) => true,
+        }
+    }
+
+    /// Whether it skips a sync that would leave it with no objects.
+    pub fn refuses_to_empty(&self) -> bool {
+        matches!(self, Self::Application(it) if !it.is_true("spec.syncPolicy.automated.allowEmpty"))
+    }
+
+    /// Whether the units that it has made get their new definitions.
+    pub fn updates_units(&self) -> bool {
+        let Self::ApplicationSet(set) = self else { return true };
+        !matches!(set.text("spec.syncPolicy.applicationsSync"), Some("create-only" | "create-delete"))
+    }
+
+    /// Whether it deploys nothing while this object is absent.
+    pub fn requires(&self, object: &Value) -> bool {
+        let Some(definition) = self.definition() else { return false };
+        let lists = ["spec.valuesFrom", "spec.postBuild.substituteFrom"].map(|path| definition.items(path));
+        let single = ["spec.sourceRef", "spec.chartRef", "spec.chart.spec.sourceRef"].map(|path| definition.at(path));
+        let mut references = lists.into_iter().flatten().chain(single);
+        references.any(|it| it.kind() == object.kind() && it["name"] == object.name() && !it.is_true("optional"))
+    }
+
     pub fn plan(&self, planner: &Planner) -> Recipe {
         let mut recipe = Recipe::default();
         recipe.attempt(|recipe| self.plan_into(planner, recipe));
