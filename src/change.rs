@@ -36,6 +36,8 @@ pub struct Change {
     pub(crate) deployers: Deployers,
     /// The outermost unit whose removal takes this object along.
     pub(crate) goes_with: Option<ObjectId>,
+    /// The Kustomization, HelmRelease or Application that applies the manifest.
+    pub(crate) unit: Option<Object>,
 }
 
 #[derive(Clone, Debug)]
@@ -99,7 +101,7 @@ impl Origin {
 
 impl Change {
     pub(crate) fn new(states: States, origin: Origin) -> Self {
-        let unmarked = Self { states, origin, deployers: Deployers::default(), goes_with: None };
+        let unmarked = Self { states, origin, deployers: Deployers::default(), goes_with: None, unit: None };
         let written = if unmarked.has_manifest() { None } else { unmarked.after() };
         let deployers = Deployers::marking([unmarked.before(), unmarked.deployed(), written].into_iter().flatten());
         Self { deployers, ..unmarked }
@@ -133,6 +135,12 @@ impl Change {
         self
     }
 
+    /// Adds the Kustomization, HelmRelease or Application that applies the manifest, for what it does if that fails.
+    #[must_use]
+    pub fn with_unit(self, unit: Option<&Object>) -> Self {
+        Self { unit: unit.cloned(), ..self }
+    }
+
     /// The tools that may deploy the object.
     pub fn deployers(&self) -> Deployers {
         self.deployers
@@ -145,7 +153,13 @@ impl Change {
 
     /// An object as it stands, under the same deployer.
     pub(crate) fn standing(&self, object: Object) -> Self {
-        Self { states: States::Create(object), origin: Origin::Stored, deployers: self.deployers, goes_with: None }
+        Self {
+            states: States::Create(object),
+            origin: Origin::Stored,
+            deployers: self.deployers,
+            goes_with: None,
+            unit: None,
+        }
     }
 
     /// A request to create an object, by nobody in particular but under the same deployer.

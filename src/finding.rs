@@ -3,6 +3,7 @@ use std::fmt;
 use crate::{
     Edit, Field, Object, ObjectId, Quantity, Rule, Severity,
     plan::{FixStep, Plan},
+    rule::Fails,
 };
 
 /// One thing that will go wrong with one object.
@@ -76,6 +77,7 @@ pub(crate) struct Facts {
     pub trigger: Trigger,
     /// Whether each deploy of the object's release meets the problem.
     pub recurs: bool,
+    pub fails: Fails,
     pub plan: Plan,
     pub repair: Option<Repair>,
 }
@@ -153,7 +155,7 @@ impl Finding {
             related: None,
             fix: Fix::default(),
             size: None,
-            facts: Facts::default(),
+            facts: Facts { fails: rule.fails, ..Facts::default() },
         }
     }
 
@@ -215,6 +217,12 @@ impl Finding {
 
     pub(crate) fn recurring(self) -> Self {
         self.recurring_if(true)
+    }
+
+    /// For a finding that does more, or less, to the deploy than its rule's others.
+    pub(crate) fn failing(mut self, fails: Fails) -> Self {
+        self.facts.fails = fails;
+        self
     }
 
     pub(crate) fn with_evidence(mut self, evidence: Evidence) -> Self {

@@ -38,6 +38,18 @@ pub struct Rule {
     pub steps: &'static [StepKind],
     /// Whether it may deny controllers, which are otherwise only warned.
     pub(crate) binds_controllers: bool,
+    /// What its errors do to the deploy, other than by a refusal of the API server.
+    pub(crate) fails: Fails,
+}
+
+/// What a problem makes fail.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) enum Fails {
+    #[default]
+    Nothing,
+    Deploy,
+    /// A deploy that waits for its pods and PVCs.
+    Readiness,
 }
 
 /// Part of an error that another program prints, letter for letter.
@@ -100,6 +112,7 @@ impl Rule {
         loses_data: false,
         steps: &[],
         binds_controllers: false,
+        fails: Fails::Nothing,
     };
 
     /// Whether it judges objects of this one's kind, at admission or outside it.

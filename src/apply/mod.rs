@@ -63,7 +63,7 @@ impl<'a> Deploy<'a> {
     /// As under Helm's `--take-ownership`.
     #[must_use]
     pub fn taking_ownership(self) -> Self {
-        Self { options: Options { takes_ownership: true, ..self.options }, ..self }
+        Self { options: Options { takes_ownership: Some(true), ..self.options }, ..self }
     }
 
     /// Says how manifests are applied, where that is not the deployer's usual way.
@@ -147,7 +147,7 @@ impl<'a> Deploy<'a> {
             vanished: None,
             placeholders: Vec::new(),
         };
-        self.with_force(Change { states, origin, deployers, goes_with: None }, manifest)
+        self.with_force(Change { states, origin, deployers, goes_with: None, unit: None }, manifest)
     }
 
     /// What becomes of an object that was `deployed` and is no longer rendered.

@@ -14,7 +14,7 @@ use crate::{
     Change, Finding, Rule,
     context::World,
     finding::Evidence,
-    rules::{CHECKS, Check, UNDOS},
+    rules::{CHECKS, Check, UNDOS, failed_upgrade, owner_deletes_claims},
 };
 
 /// Says which rules take part.
@@ -56,8 +56,12 @@ pub(crate) fn on_prediction(mut change: Change, checks: &'static [Check], before
     }
     let found = among(checks, &chosen).flat_map(|check| findings::of(check, &change, before, after));
     let found = found.filter_map(|finding| findings::despite_placeholders(finding, change.placeholders()));
-    let found = found.map(|finding| recreation::unless_sidestepped(finding, &change, after));
-    let graded = found.map(|finding| Finding { severity: grade::severity(&finding, settings), ..finding });
+    let mut found: Vec<_> = found.map(|finding| recreation::unless_sidestepped(finding, &change, after)).collect();
+    if change.unit.is_some() && !settings.is_off(owner_deletes_claims::RULE.id) {
+        let losses = after.run(&owner_deletes_claims::RULE, |cx| failed_upgrade::follow(&found, &change, cx));
+        found.extend(losses.findings);
+    }
+    let graded = found.into_iter().map(|finding| Finding { severity: grade::severity(&finding, settings), ..finding });
     graded.map(|finding| recreation::without_unsafe_delete(finding, &change, after)).collect()
 }
 

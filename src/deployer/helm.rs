@@ -76,11 +76,12 @@ impl Tool for Helm {
         })
     }
 
-    /// `pkg/action/validate.go`
+    /// `pkg/action/validate.go`. Flux's controller takes over by default.
     fn refuses_to_adopt(&self, live: &Object, options: Options) -> bool {
         let (key, value) = OWNERSHIP.label;
         let is_marked = self.tracks(live) && live.label(key) == value;
-        !is_marked && !options.takes_ownership
+        let is_under_flux = || ownership::managers(live).iter().any(|manager| manager == "helm-controller");
+        !is_marked && !options.takes_ownership.unwrap_or_else(is_under_flux)
     }
 
     /// `pkg/release/v1/util/manifest_sorter.go`: one unknown event drops the whole object.

@@ -33,9 +33,10 @@ pub(crate) fn uninstalls_on_failure(unit: &Object) -> bool {
         && upgrade.at("strategy.name") != "RetryOnFailure"
 }
 
-/// Whether an upgrade fails if its workloads do not become ready.
-pub(crate) fn waits(unit: &Object) -> bool {
-    !unit.at("spec.upgrade.disableWait").is_true()
+/// Whether an upgrade fails if this object's pods or volume do not come up.
+pub(crate) fn waits_for(unit: &Object, object: &Object) -> bool {
+    let acts_later = object.is(Kind::CronJob) || object.is(Kind::Autoscaler);
+    !acts_later && !unit.at("spec.upgrade.disableWait").is_true()
 }
 
 /// From Helm 4.3, `pkg/action/uninstall.go` leaves an object that is marked as another release's.

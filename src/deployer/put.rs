@@ -21,11 +21,15 @@ impl Put {
     pub(crate) fn by_flag(by: Option<Deployer>) -> Self {
         Self {
             by,
-            marker: if by == Some(Deployer::Helm) { "--force (Helm 4: --force-replace)" } else { "this way to apply" },
+            marker: if by == Some(Deployer::Helm) {
+                "--force (Helm 4: --force-replace)"
+            } else {
+                "the option to replace"
+            },
             field: Field::at("metadata.name"),
             is_live: false,
             condition: "",
-            alternative: "It gets no immutable field changed either.",
+            alternative: "It cannot change an immutable field anyway.",
         }
     }
 

@@ -25,8 +25,8 @@ pub(crate) struct Options {
     pub installs_server_side: Option<bool>,
     /// Every unit's controller does, Flux's for Helm too.
     pub forces_conflicts: bool,
-    /// Whether Helm takes over an object that is not marked as its release's.
-    pub takes_ownership: bool,
+    /// Whether Helm takes over an object that is not marked as its release's. None if nothing says.
+    pub takes_ownership: Option<bool>,
     pub creates_namespace: bool,
 }
 
@@ -64,7 +64,7 @@ impl Options {
                 replaces: spec.at("upgrade.force").is_true(),
                 is_server_side: helm_release::upgrades_server_side(unit),
                 installs_server_side: spec.at("install.serverSideApply").scalar().map(|flag| flag == "true"),
-                takes_ownership: !spec.at("upgrade.disableTakeOwnership").is_true(),
+                takes_ownership: Some(!spec.at("upgrade.disableTakeOwnership").is_true()),
                 creates_namespace: spec.at("install.createNamespace").is_true(),
                 ..common
             },

@@ -16,6 +16,7 @@ use self::renames::Renames;
 pub(crate) use self::{inventory::Inventory, labels::ByLabel, templates::Templates};
 use crate::{
     Change, Cluster, Kind, Object, ObjectId,
+    deployer::helm_release,
     model::{ClaimSeries, DataMount, Workload, series},
 };
 
@@ -32,6 +33,8 @@ pub(crate) struct ReleaseIndex<'a> {
     /// The new objects with claims of their own, by their name in any namespace.
     arrivals: OnceCell<Index<String, Object>>,
     going_with: Index<ObjectId, &'a Change>,
+    /// By the HelmRelease that uninstalls them if their upgrade fails.
+    remediated: Index<ObjectId, &'a Change>,
     memos: RefCell<BTreeMap<String, Rc<dyn Any>>>,
 }
 
@@ -80,6 +83,7 @@ impl<'a> ReleaseIndex<'a> {
             volumes: OnceCell::new(),
             arrivals: OnceCell::new(),
             going_with: Index::new(),
+            remediated: Index::new(),
             memos: RefCell::default(),
         }
     }
@@ -90,7 +94,10 @@ impl<'a> ReleaseIndex<'a> {
         let is_deployed = |change: &Change| change.before().is_some() && !change.is_skipped() && !is_left_over(change);
         let is_upgrade = changes.iter().any(is_deployed);
         let going_with = grouped(changes.iter().filter_map(|change| Some((change.goes_with.clone()?, change))));
-        let mut release = Self { is_upgrade, going_with, ..Self::empty(cluster) };
+        let remediated = grouped(changes.iter().filter_map(|change| {
+            Some((change.unit.as_ref().filter(|unit| helm_release::uninstalls_on_failure(unit))?.id(), change))
+        }));
+        let mut release = Self { is_upgrade, going_with, remediated, ..Self::empty(cluster) };
         for change in changes {
             let object = change.object();
             let Some(kind) = object.kind() else { continue };
@@ -152,6 +159,11 @@ impl<'a> ReleaseIndex<'a> {
     /// The removals that follow from that of a unit.
     pub fn going_with(&self, unit: &Object) -> &[&'a Change] {
         or_empty(self.going_with.get(&unit.id()))
+    }
+
+    /// The changes that a HelmRelease applies, if it answers their failure with an uninstall.
+    pub fn uninstalled_on_failure_of(&self, unit: &Object) -> &[&'a Change] {
+        or_empty(self.remediated.get(&unit.id()))
     }
 
     /// The objects of a kind that are deployed or known to exist, in one namespace or in all. None at admission.

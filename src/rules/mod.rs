@@ -11,7 +11,8 @@ mod recreate_loop;
 mod rwo_rollout;
 
 pub(crate) use claim_protection::{
-    claim_missing, claim_removed, claim_replaced, claims_stranded, retention_deletes_claims,
+    claim_missing, claim_removed, claim_replaced, claims_stranded, failed_upgrade, owner_deletes_claims,
+    retention_deletes_claims,
 };
 pub(crate) use frozen_fields::{frozen_field_changed, server_refuses};
 

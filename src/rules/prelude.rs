@@ -6,4 +6,5 @@ pub(super) use crate::{
     model::{Claim, Json, Pod, Workload},
     plan::{FixAction, FixStep},
     prose,
+    rule::Fails,
 };

@@ -90,7 +90,7 @@ fn run(case: &UpgradeCase) -> Result<(), String> {
     Ok(())
 }
 
-fn findings(case: &UpgradeCase, render: &[Value]) -> Vec<Finding> {
+pub fn findings(case: &UpgradeCase, render: &[Value]) -> Vec<Finding> {
     let (new, deployed, cluster) = (objects(render), objects(&case.deployed), objects(&case.cluster));
     let (again, settings, cluster) = (objects(&case.again), settings(&case.settings), Live { objects: cluster, case });
     let mut upgrade = Upgrade::new(&new);

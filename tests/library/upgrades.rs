@@ -1,9 +1,12 @@
 //! What holds for an upgrade as a whole.
 
-use statewarden::Settings;
+use statewarden::{Deployer, Finding, Settings};
 use statewarden_manifests::{Index, Upgrade, check, scan};
 
-use crate::support::{case_named, objects};
+use crate::{
+    cases::findings,
+    support::{case_named, objects},
+};
 
 #[test]
 fn data_loss_comes_first_and_then_errors_before_warnings() {
@@ -30,4 +33,34 @@ fn a_scan_finds_what_an_audit_denies() {
         let errors = findings.iter().filter(|finding| finding.severity == statewarden::Severity::Error);
         assert_eq!(errors.map(|finding| finding.rule.id).collect::<Vec<_>>(), [case.rule]);
     }
+}
+
+#[test]
+fn a_finding_recurs_only_if_a_deploy_that_leaves_its_object_alone_meets_it() {
+    let cases = statewarden_cases::upgrades();
+    for (name, recurs) in [
+        ("claim-removed: Argo CD's force is added", true),
+        ("claim-removed: Flux forces after a refusal", false),
+        ("claim-removed: a dropped claim", false),
+        ("frozen-field-changed: an Application that replaces", true),
+        ("server-refuses: a new object with both options", true),
+        ("hook-claim-recreated: a hook under Argo CD that has not changed", true),
+        ("hook-claim-recreated: a hook that Argo CD deletes only when a sync fails", false),
+    ] {
+        let case = cases.iter().find(|case| case.name == name).unwrap();
+        assert_eq!(findings(case, &case.render).iter().map(Finding::recurs).collect::<Vec<_>>(), [recurs], "{name}");
+    }
+}
+
+#[test]
+fn helm_takes_a_former_hook_over_if_it_is_told_to() {
+    let cases = statewarden_cases::upgrades();
+    let case =
+        cases.iter().find(|case| case.name.ends_with("Helm does not take over a PVC that was its hook")).unwrap();
+    let [new, deployed, existing] = [&case.render, &case.deployed, &case.cluster].map(|values| objects(values));
+    let mut upgrade = Upgrade::new(&new);
+    (upgrade.deployed, upgrade.existing, upgrade.deployer) = (&deployed, &existing, Some(Deployer::Helm));
+    assert_eq!(check(&upgrade, &Settings::default()).len(), 1);
+    upgrade.takes_ownership = true;
+    assert!(check(&upgrade, &Settings::default()).is_empty());
 }

@@ -48,6 +48,7 @@ pub(super) fn of(upgrades: &[Upgrade], cluster: &dyn Cluster, settings: &Setting
                     }
                 }
             };
+            let change = change.with_unit(upgrade.unit);
             changes.push(match find(manifest, &second_render).found() {
                 Some(second) => change.with_second_render(second),
                 None => change,

@@ -1,6 +1,6 @@
-use super::{owned::claims_deleted_with, prune_advice};
+use super::{failed_upgrade, owned::claims_deleted_with, prune_advice};
 use crate::{
-    deployer::{Pruning, unit},
+    deployer::{Forced, Pruning, helm_release, unit},
     finding::Evidence,
     rules::prelude::*,
 };
@@ -16,10 +16,13 @@ pub(crate) static RULE: Rule = Rule {
         [`statewarden repo`](../repo.md) also reports a Kustomization, HelmRelease, Application or ApplicationSet that \
         is deleted with what it deployed, and a HelmRelease that is uninstalled as it gets a new release name, \
         namespace or chart.\n\n\
+        A HelmRelease with `upgrade.remediation.strategy: uninstall`, and `retries` or `remediateLastFailure`, is \
+        uninstalled whenever an upgrade fails. Setting that is a warning, and it is an error together with any finding \
+        that fails the upgrade. Argo CD deletes an operator's resource with `Force=true,Replace=true` at every sync.\n\n\
         At admission, deleting an operator's resource gets a warning. Deleting such a resource or a Namespace is \
         denied only if it is labelled `statewarden/protect: \"true\"`.",
     remedy: "Keep it, under its old name. To stop managing it and keep the data, first deploy it with your tool's keep \
-        annotation, in a separate change. If the data is not needed, add a [waiver](../settings.md#waivers) to the \
+        annotation, in a separate change. Have a HelmRelease roll a failed upgrade back. If the data is not needed, add a [waiver](../settings.md#waivers) to the \
         settings.",
     leaves_alone: "What the deployer keeps, owners without PVCs, and operators that are told to keep them. Zalando's \
         operator can be told so only in its own configuration, which the rule does not read.",
@@ -56,6 +59,9 @@ const DELETE: &[Operation] = &[Operation::Delete];
 const OR_WAIVE: &str = "If the data is not needed, add a waiver to the settings.";
 
 pub(crate) fn check(change: &Change, cx: Context) {
+    if let Some(unit) = change.after().filter(|unit| helm_release::uninstalls_on_failure(unit)) {
+        failed_upgrade::warn(unit, cx);
+    }
     let Some(object) = change.before() else { return };
     let is_reported_on_its_release = change.goes_with.is_some();
     if object.is_terminating() || is_reported_on_its_release {
@@ -67,6 +73,8 @@ pub(crate) fn check(change: &Change, cx: Context) {
         check_request(object, change, cx);
     } else if change.after().is_none() && change.pruning() != Pruning::Kept && !is_left_to_claims_stranded(object, cx) {
         check_prune(object, change, cx);
+    } else {
+        check_force(object, change, cx);
     }
 }
 
@@ -137,6 +145,21 @@ fn check_prune(object: &Object, change: &Change, cx: Context) {
     });
 }
 
+/// Argo CD never deletes a Namespace or a CRD in order to replace it.
+fn check_force(object: &Object, change: &Change, cx: Context) {
+    let Some(force) = change.force(cx.settings().kube_version).filter(|force| force.when == Forced::Always) else {
+        return;
+    };
+    let claims = claims_deleted_with(object, false, cx);
+    if claims.is_empty() || object.is(Kind::Namespace) || object.is(Kind::Definition) {
+        return;
+    }
+    let known = change.deployers.known();
+    let message = format!("{object} will lose the data in {}: {}", prose::named("PVC", &claims), force.clause(known));
+    let finding = cx.finding(object, force.field.clone(), message).label("this deletes the PVCs' owner");
+    cx.report(finding.advice(force.remedy()).recurring().advisory_if(known.is_none()));
+}
+
 fn check_unit(unit: &Object, change: &Change, cx: Context) {
     let removals = cx.release().going_with(unit).iter().filter(|removal| removal.pruning() != Pruning::Kept);
     let losses =
@@ -156,7 +179,7 @@ fn check_unit(unit: &Object, change: &Change, cx: Context) {
     let mut seen = std::collections::BTreeSet::new();
     let claims: Vec<_> = losses.iter().flat_map(|(_, claims)| claims).filter(|claim| seen.insert(*claim)).collect();
     let condition = prune_advice::condition(&worst.pruning());
-    let message = format!("{unit} {event}{condition}, which deletes the data in {}", prose::named("PVC", &claims));
+    let message = format!("{unit} {event}, which deletes the data in {}{condition}", prose::named("PVC", &claims));
     let owners = prose::list(losses.iter().map(|(removal, _)| removal.object()));
     let advice =
         format!("{undo} Or, in a separate change, first give {owners} {}. {OR_WAIVE}", keep_annotations(worst));

@@ -11,7 +11,7 @@ pub(super) fn condition(pruning: &Pruning) -> String {
         }
         Pruning::OnRequest => " at the next sync with pruning".to_owned(),
         Pruning::Adopted => {
-            " unless Flux runs Helm 4.3 or later, which leaves what another release has adopted".to_owned()
+            ", unless Flux has Helm 4.3 or later: that leaves what another release has adopted".to_owned()
         }
         Pruning::Kept | Pruning::Certain => String::new(),
     }

@@ -26,6 +26,7 @@ pub(crate) static RULE: Rule = Rule {
     watches: &[Watch::on(Kind::Claim, &[Operation::Create]), Watch::on(Kind::StatefulSet, &[Operation::Create])],
     reads: &[Kind::StorageClass],
     lists: &[Kind::StorageClass],
+    fails: Fails::Readiness,
     ..Rule::DEFAULTS
 };
 

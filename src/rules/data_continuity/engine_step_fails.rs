@@ -32,6 +32,7 @@ pub(crate) static RULE: Rule = Rule {
     action: Some(Action::Deny),
     severity: Some(Severity::Error),
     watches: UPDATES,
+    fails: Fails::Readiness,
     ..Rule::DEFAULTS
 };
 

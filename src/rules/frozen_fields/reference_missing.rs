@@ -36,6 +36,7 @@ pub(crate) static RULE: Rule = Rule {
     ],
     reads: &[Kind::Secret, Kind::ConfigMap],
     steps: &[StepKind::RemoveVolume],
+    fails: Fails::Readiness,
     ..Rule::DEFAULTS
 };
 

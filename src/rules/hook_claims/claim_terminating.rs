@@ -36,6 +36,7 @@ pub(crate) static RULE: Rule = Rule {
     reads: &[Kind::Claim, Kind::Pod],
     lists: &[Kind::Pod],
     steps: &[StepKind::RetainVolume],
+    fails: Fails::Readiness,
     ..Rule::DEFAULTS
 };
 

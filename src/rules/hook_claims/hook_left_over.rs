@@ -48,6 +48,7 @@ pub(crate) static RULE: Rule = Rule {
         CronJob
     ],
     steps: &[StepKind::Delete, StepKind::RetainVolume, StepKind::Unhook, StepKind::HandOver],
+    fails: Fails::Deploy,
     ..Rule::DEFAULTS
 };
 
@@ -64,13 +65,13 @@ pub(crate) fn check(change: &Change, cx: Context) {
     if !is_seen && !stays_after_success(old, change) {
         return;
     }
-    let Some((outcome, is_sure)) = outcome(old, new, &hook, applier, change, cx) else { return };
+    let Some((outcome, fails, is_sure)) = outcome(old, new, &hook, applier, change, cx) else { return };
 
     let state = if is_seen { "is left over from an earlier run" } else { "stays after each run" };
     let field = Field::at("metadata.annotations").key(hook.renewal.key);
     let finding = cx.finding(new, field, format!("{new} is a hook that {state}, {outcome}"));
     let finding = finding.label(format!("lacks {}", hook.renewal.value)).recurring().advisory_if(!is_seen || !is_sure);
-    cx.report(advise(finding, change, &hook, cx));
+    cx.report(advise(finding.failing(fails), change, &hook, cx));
 }
 
 /// A PVC that becomes an ordinary object meets what its last run as a hook has left.
@@ -103,7 +104,7 @@ fn stays_after_success(deployed: &Object, change: &Change) -> bool {
         && change.deployers.hook(deployed).is_some_and(|hook| has_run(&hook) && !hook.is_scratch)
 }
 
-/// What the tool will do, as a clause, and whether it is known to work that way.
+/// What the tool will do, as a clause, what that fails, and whether it is known to work that way.
 fn outcome(
     old: &Object,
     new: &Object,
@@ -111,22 +112,25 @@ fn outcome(
     applier: Applier,
     change: &Change,
     cx: Context,
-) -> Option<(String, bool)> {
+) -> Option<(String, Fails, bool)> {
     let (tool, fails_with) = (hook.runner, |applier| hook.runner.tool().only_creates_hooks(applier));
     if fails_with(applier) {
-        return Some((format!("so {tool} will fail with \"already exists\""), true));
+        return Some((format!("so {tool} will fail with \"already exists\""), Fails::Deploy, true));
     }
     if !runs_once(new) {
         let may_fail = change.deployers.known().is_none() && fails_with(Applier::Client);
-        return may_fail.then(|| (format!("so {tool} will fail on it unless it applies server-side"), false));
+        return may_fail
+            .then(|| (format!("so {tool} will fail on it unless it applies server-side"), Fails::Deploy, false));
     }
     let has_failed = old.condition("Failed")["status"] == "True" || old.at("status.phase") == "Failed";
     let is_refused =
         change.applied_over(old).is_some_and(|new| immutable::is_invalid(old, &new, cx.settings().kube_version));
     Some(match (is_refused, has_failed) {
-        (true, _) => (format!("and cannot be changed, so {tool} will fail on it"), true),
-        (false, true) => (format!("so {tool} will not run it again, and will report its old failure again"), true),
-        (false, false) => (format!("so {tool} will not run it again"), true),
+        (true, _) => (format!("and cannot be changed, so {tool} will fail on it"), Fails::Deploy, true),
+        (false, true) => {
+            (format!("so {tool} will not run it again, and will report its old failure again"), Fails::Deploy, true)
+        }
+        (false, false) => (format!("so {tool} will not run it again"), Fails::Nothing, true),
     })
 }
 

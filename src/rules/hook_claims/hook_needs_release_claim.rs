@@ -24,6 +24,7 @@ pub(crate) static RULE: Rule = Rule {
     ],
     severity: Some(Severity::Error),
     watches: &[Watch::manifests(Kind::Job), Watch::manifests(Kind::Pod)],
+    fails: Fails::Deploy,
     ..Rule::DEFAULTS
 };
 

@@ -21,6 +21,7 @@ pub(crate) static RULE: Rule = Rule {
     severity: Some(Severity::Error),
     watches: manifests![StatefulSet, Prometheus, PrometheusAgent, Alertmanager, ThanosRuler],
     steps: &[StepKind::EditManifest],
+    fails: Fails::Deploy,
     ..Rule::DEFAULTS
 };
 

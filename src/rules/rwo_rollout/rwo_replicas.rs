@@ -43,6 +43,7 @@ pub(crate) static RULE: Rule = Rule {
         Kind::Pod,
     ],
     lists: &[Kind::StorageClass, Kind::Pod],
+    fails: Fails::Readiness,
     ..Rule::DEFAULTS
 };
 

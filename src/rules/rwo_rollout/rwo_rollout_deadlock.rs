@@ -45,6 +45,7 @@ pub(crate) static RULE: Rule = Rule {
     reads: &[Kind::Deployment, Kind::Claim, Kind::Volume, Kind::StorageClass, Kind::CsiDriver, Kind::Pod],
     lists: &[Kind::StorageClass, Kind::Pod],
     steps: &[StepKind::EditManifest],
+    fails: Fails::Readiness,
     ..Rule::DEFAULTS
 };
 

@@ -142,3 +142,9 @@ upgrades:
     settings: {deployer: argocd}
     expect: warning
     says: [whenever a sync fails]
+
+  - name: a hook under Argo CD that has not changed
+    old: [claim, presync-hook]
+    new: []
+    settings: {deployer: argocd}
+    expect: error

@@ -208,3 +208,10 @@ upgrades:
     cluster: *unmarked
     settings: {deployer: argocd}
     expect: nothing
+
+  - name: so does Helm where the live PVC shows that Flux runs it
+    old: hook-claim
+    new: unrecorded
+    cluster: [[bound-claim, stored, upgrade-hook, patched-by-helm]]
+    settings: {deployer: helm}
+    expect: nothing

@@ -229,3 +229,109 @@ upgrades:
     old_unit: *keeping
     expect: error
     says: ["Prune=false,Delete=false"]
+
+  - name: an operator's resource that Argo CD replaces by force
+    old: [postgres-cluster, forced-by-argo]
+    new: []
+    unit: application
+    expect: error
+    says: [shop/db-*, "Force=true,Replace=true"]
+
+  - name: a Namespace is only updated
+    old: [namespace, forced-by-argo]
+    new: []
+    deployed: [claim]
+    render: [claim]
+    unit: application
+    expect: nothing
+
+  - name: a HelmRelease begins to uninstall on failure
+    old: claim
+    new: []
+    old_unit: helm-release
+    unit: &uninstalling [helm-release, {spec.upgrade.remediation: {strategy: uninstall, retries: 2}}]
+    expect: warning
+    says: [is uninstalled if an upgrade fails, shop/data, rollback]
+
+  - name: and an object of it is refused
+    deployed: [claim, set]
+    render: [claim, [set, template-grown]]
+    unit: *uninstalling
+    expect: error warning
+    says: [StatefulSet shop/db will fail the upgrade, shop/data, frozen-field-changed]
+
+  - name: or it never becomes ready
+    deployed: [claim, postgres]
+    render: &crashing [claim, [postgres, to-17]]
+    unit: *uninstalling
+    expect: error warning
+    says: [engine-step-fails]
+
+  - name: which is no failure if Helm does not wait
+    deployed: [claim, postgres]
+    render: *crashing
+    unit: [*uninstalling, {spec.upgrade.disableWait: true}]
+    expect: warning
+
+  - name: only the last failure is remediated
+    old: claim
+    new: shrunk
+    unit: [*uninstalling, {spec.upgrade.remediation: {retries: 0, remediateLastFailure: true}}]
+    expect: error warning
+
+  - name: without retries nothing is remediated
+    old: claim
+    new: shrunk
+    unit: [*uninstalling, {spec.upgrade.remediation.retries: null}]
+    expect: nothing
+
+  - name: nor where a failed upgrade is only tried again
+    old: claim
+    new: shrunk
+    unit: [*uninstalling, {spec.upgrade.strategy.name: RetryOnFailure}]
+    expect: nothing
+
+  - name: the uninstall reads the failed revision's keep annotation
+    old: claim
+    new: [shrunk, kept]
+    unit: *uninstalling
+    expect: nothing
+
+  - name: so one that the change removes keeps nothing
+    old: [claim, kept]
+    new: [shrunk, unrecorded]
+    unit: *uninstalling
+    expect: error warning
+
+  - name: a set's PVCs outlive the uninstall
+    old: set
+    new: template-grown
+    unit: *uninstalling
+    expect: nothing
+
+  - name: unless they go with it
+    old: [set, goes-when-deleted]
+    new: template-grown
+    unit: *uninstalling
+    expect: error warning
+
+  - name: a PVC that comes with the failed upgrade has no data yet
+    old: set
+    new: template-grown
+    render: [claim]
+    unit: *uninstalling
+    expect: warning
+
+  - name: a left-over hook that fails the upgrade
+    deployed: [claim, &kept-hook [job, upgrade-hook, {metadata.annotations: {helm.sh/hook-delete-policy: hook-failed}}]]
+    render: [claim, *kept-hook]
+    cluster: [[*kept-hook, stored]]
+    unit: [*uninstalling, {spec.upgrade.serverSideApply: disabled}]
+    expect: error warning
+
+  - name: and one that only does not run again
+    deployed: [claim, *kept-hook]
+    render: [claim, *kept-hook]
+    cluster: [[*kept-hook, stored]]
+    unit: *uninstalling
+    expect: warning
