@@ -1,6 +1,7 @@
 //! What holds for an upgrade as a whole.
 
-use statewarden::{Deployer, Finding, Settings};
+use serde_json::json;
+use statewarden::{Applier, Change, Deployer, Finding, NoCluster, Settings};
 use statewarden_manifests::{Index, Upgrade, check, scan};
 
 use crate::{
@@ -15,7 +16,7 @@ fn data_loss_comes_first_and_then_errors_before_warnings() {
     let [null_class, versioned, kept] = names.map(|name| cases.iter().find(|case| case.name == name).unwrap());
     let new = objects(&[null_class.render.clone(), versioned.render.clone()].concat());
     let mut dropped = kept.deployed[0].clone();
-    dropped["metadata"] = serde_json::json!({"namespace": "shop", "name": "old-data"});
+    dropped["metadata"] = json!({"namespace": "shop", "name": "old-data"});
     let deployed = objects(&[dropped]);
 
     let mut upgrade = Upgrade::new(&new);
@@ -63,4 +64,16 @@ fn helm_takes_a_former_hook_over_if_it_is_told_to() {
     assert_eq!(check(&upgrade, &Settings::default()).len(), 1);
     upgrade.takes_ownership = true;
     assert!(check(&upgrade, &Settings::default()).is_empty());
+}
+
+#[test]
+fn a_clients_patch_keeps_only_the_manifests_keys_of_a_volume_unless_the_kind_is_custom() {
+    for (kind, keeps) in [("deployment", false), ("rollout", true)] {
+        let by_hand = json!({"spec.template.spec.volumes": [{"name": "data", "hostPath": {"path": "/srv"}}]});
+        let forms = objects(&statewarden_cases::build_all(&[json!(kind), json!([kind, "stored", by_hand])]));
+        let change = Change::applied(&forms[0], Some(&forms[0]), Some(&forms[1]), Applier::Client, &NoCluster);
+        let volume = change.after().unwrap().to_value()["spec"]["template"]["spec"]["volumes"][0].take();
+        assert!(volume["persistentVolumeClaim"].is_object());
+        assert_eq!(volume["hostPath"].is_object(), keeps, "{kind}");
+    }
 }

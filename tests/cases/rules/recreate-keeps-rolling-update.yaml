@@ -179,3 +179,10 @@ upgrades:
     new: {spec.strategy.type: Recreate}
     replace: true
     expect: nothing
+
+  - name: a client's patch drops a type that was set by hand
+    old: [deployment, &numbers {spec.strategy.rollingUpdate.maxSurge: 1}]
+    new: new-image
+    cluster: [claim, class, [recreating, stored]]
+    client: true
+    expect: nothing
