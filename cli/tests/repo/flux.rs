@@ -40,7 +40,9 @@ fn values_come_from_another_kustomization_and_lose_to_the_releases_own() {
     ])));
 
     repo.edit("config/values.yaml", "16.4", "17.2").check().finds(&["error engine-step-fails config/values.yaml:6"]);
-    repo.edit(RELEASE, "  valuesFrom", "  values: {tag: '16.6'}\n  valuesFrom").check().finds(&[]);
+    repo.edit(RELEASE, "  valuesFrom", "  values: {tag: '16.6'}\n  valuesFrom")
+        .git("commit --quiet --message=pin apps");
+    repo.check().finds(&[]);
 }
 
 #[test]
@@ -99,7 +101,8 @@ fn a_claim_is_pruned_or_forced_as_its_kustomization_says() {
     let repo = with_claim();
     repo.remove("apps/claim.yaml");
     repo.check().finds(&["error claim-removed apps/claim.yaml:4"]).saying("flux-client-side-apply");
-    repo.edit(APPS, "prune: true", "prune: false").check().finds(&[]);
+    repo.edit(APPS, "prune: true", "prune: false").git("commit --quiet --message=off clusters");
+    repo.check().finds(&[]);
 
     let repo = with_claim();
     repo.edit(APPS, "prune", "force: true\n  prune").commit().edit("apps/claim.yaml", "5Gi", "1Gi");

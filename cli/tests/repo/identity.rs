@@ -22,6 +22,8 @@ fn one_release_may_be_on_two_clusters() {
 #[test]
 fn a_destination_that_is_spelt_another_way_is_the_same_unless_secrets_say_otherwise() {
     let app = application("db", "db").replace(HERE, "server: 'https://prod.example.com'");
+    // It would otherwise sync the new files to the old cluster first.
+    let app = app.replace("automated: {prune: true}", "");
     let secret = |name: &str| {
         format!(
             "---\n{{apiVersion: v1, kind: Secret, metadata: {{name: {name}, labels: {{argocd.argoproj.io/secret-type: cluster}}}}, \
