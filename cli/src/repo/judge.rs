@@ -140,7 +140,9 @@ impl Judge<'_> {
 fn upgrades<'a>(releases: &[&'a ReleaseDiff], sent: &'a [Option<Sent>]) -> Vec<Upgrade<'a>> {
     let upgrade = |(release, sent): (&&'a ReleaseDiff, &'a Option<Sent>)| {
         let mut upgrade = release.upgrade();
-        upgrade.new = sent.as_ref().map_or(upgrade.new, |sent| &sent.objects);
+        if let Some(sent) = sent {
+            (upgrade.new, upgrade.second_render) = (&sent.objects, &sent.second_render);
+        }
         upgrade
     };
     releases.iter().zip(sent).map(upgrade).collect()

@@ -54,3 +54,20 @@ fn a_managers_fields_are_known_only_from_the_stored_object() {
         repo.run("--base main --format json --with ../stored.yaml").finds(found);
     }
 }
+
+#[test]
+fn a_random_password_that_is_ignored_stays() {
+    let app = application("db", "charts/db").replace("true}", &format!("true}}, syncOptions: [{RESPECT}]"))
+        + "    helm: {valuesObject: {password: ''}}\n  ignoreDifferences: [{kind: Secret, jsonPointers: [/stringData]}]\n";
+    let repo = Repo::with([chart("charts/db", "1.0.0", "16.4"), files([("argocd/db.yaml", &app)])].concat());
+    repo.edit("charts/db/values.yaml", "16.4", "16.6").check().finds(&[]);
+}
+
+#[test]
+fn a_replaced_pvc_keeps_the_volume_that_is_ignored() {
+    let app = application("db", "db").replace("true}", &format!("true}}, syncOptions: [Replace=true, {RESPECT}]"))
+        + "  ignoreDifferences: [{kind: PersistentVolumeClaim, jsonPointers: [/spec/volumeName, /spec/storageClassName]}]\n";
+    let repo = Repo::with([("argocd/db.yaml", app.as_str()), ("db/claim.yaml", CLAIM), ("db/nothing.yaml", NOTHING)]);
+    repo.edit("db/nothing.yaml", "nothing", "other").check().finds(&[]);
+    repo.edit("argocd/db.yaml", "/spec/volumeName, ", "").check().saying("frozen-field-changed");
+}

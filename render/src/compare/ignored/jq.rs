@@ -27,20 +27,23 @@ pub(super) enum Fault {
     Unsupported,
 }
 
-/// The fields that an expression picks.
-pub(super) fn paths(expression: &str, object: &Value) -> Result<Vec<Path>, Fault> {
-    if expression.len() > MAX_LENGTH {
-        return Err(Fault::Unsupported);
-    }
-    let term = jaq_core::load::parse(expression, |parser| parser.term()).ok_or(Fault::Unsupported)?;
-    Ok(Run { steps: 0 }.pick(&term, Path::new(), object)?.into_iter().map(|(path, _)| path).collect())
-}
-
-struct Run {
+/// All the expressions on one object, which share a bound.
+#[derive(Default)]
+pub(super) struct Run {
     steps: usize,
 }
 
 impl Run {
+    /// The fields that an expression picks.
+    pub fn paths(&mut self, expression: &str, object: &Value) -> Result<Vec<Path>, Fault> {
+        if expression.len() > MAX_LENGTH {
+            return Err(Fault::Unsupported);
+        }
+        self.spend(expression.len())?;
+        let term = jaq_core::load::parse(expression, |parser| parser.term()).ok_or(Fault::Unsupported)?;
+        Ok(self.pick(&term, Path::new(), object)?.into_iter().map(|(path, _)| path).collect())
+    }
+
     fn spend(&mut self, steps: usize) -> Result<(), Fault> {
         self.steps += steps;
         if self.steps > MAX_STEPS { Err(Fault::Unsupported) } else { Ok(()) }
@@ -157,7 +160,7 @@ mod tests {
 
     fn picked(expression: &str) -> Result<String, Fault> {
         let object = json!({"a": [{"name": "db", "on": true}, {"name": "db-init", "n": 2}], "b/c": 1});
-        Ok(paths(expression, &object)?.iter().map(|path| path.join(".")).collect::<Vec<_>>().join(" "))
+        Ok(Run::default().paths(expression, &object)?.iter().map(|path| path.join(".")).collect::<Vec<_>>().join(" "))
     }
 
     #[test]

@@ -10,7 +10,7 @@ use std::collections::{BTreeSet, HashMap};
 
 use globset::{Glob, GlobMatcher};
 use serde_json::{Value, json};
-use statewarden::{Kind, Object, ObjectId};
+use statewarden::{Applier, Change, Kind, NoCluster, Object, ObjectId};
 
 use self::jq::Fault;
 use super::release::ReleaseDiff;
@@ -18,12 +18,16 @@ use crate::{data::Data, prose::listed};
 
 /// Each is tried on each object.
 const MAX_PATHS: usize = 500;
+/// A hook is not compared, and so is sent whole.
+const HOOKS: [&str; 2] = ["argocd.argoproj.io/hook", "helm.sh/hook"];
 
 /// A release's objects, as its Application sends them.
 #[derive(Default)]
 pub struct Sent {
     /// In the order of the render.
     pub objects: Vec<Object>,
+    /// The same for a second render, if there is one.
+    pub second_render: Vec<Object>,
     /// Those that are sent whole here, though a field manager that is ignored may own some of their fields.
     pub unknown_owners: BTreeSet<ObjectId>,
     /// On the edits that are not sent, and on what could not be worked out.
@@ -44,56 +48,61 @@ impl ReleaseDiff {
         if !application.texts("spec.syncPolicy.syncOptions").any(|option| option == "RespectIgnoreDifferences=true") {
             return None;
         }
-        let (entries, mut sent) = (application.items("spec.ignoreDifferences"), Sent::default());
-        if entries.iter().map(|entry| 1 + entry.children().flat_map(Data::children).count()).sum::<usize>() > MAX_PATHS
-        {
-            sent.objects = upgrade.new.to_vec();
-            sent.notes.push(format!("{} ignores more than {MAX_PATHS} fields, so all count as sent", self.title));
-            return Some(sent);
+        let (title, written, mut sent) = (&self.title, application.items("spec.ignoreDifferences"), Sent::default());
+        let count: usize = written.iter().map(|entry| 1 + entry.children().flat_map(Data::children).count()).sum();
+        if count > MAX_PATHS {
+            sent.notes.push(format!("{title} ignores more than {MAX_PATHS} fields, so all count as sent"));
         }
-        let entries: Vec<_> = entries.iter().filter_map(Entry::new).collect();
-        let deployed: HashMap<_, _> = upgrade.deployed.iter().map(|object| (object.id(), object)).collect();
+        let entries: Vec<_> =
+            if count > MAX_PATHS { Vec::new() } else { written.iter().filter_map(Entry::new).collect() };
+        let [deployed, again]: [HashMap<_, _>; 2] =
+            [upgrade.deployed, upgrade.second_render].map(|all| all.iter().map(|it| (it.id(), it)).collect());
         let (mut held_back, mut unread) = (Vec::new(), BTreeSet::new());
         for manifest in upgrade.new {
-            let (id, old) = (manifest.id(), deployed.get(&manifest.id()).copied());
+            let id = manifest.id();
+            let (old, again) = (deployed.get(&id).copied(), again.get(&id).copied());
             let entries: Vec<_> = entries.iter().filter(|entry| entry.covers(&id)).map(|entry| entry.spec).collect();
-            // Hooks are not compared.
-            let is_hook =
-                ["argocd.argoproj.io/hook", "helm.sh/hook"].iter().any(|it| !manifest.annotation(it).is_null());
-            let live = if entries.is_empty() || is_hook { None } else { stored(manifest).or(old.cloned()) };
-            let Some(live) = live else {
+            let is_compared = !entries.is_empty() && HOOKS.iter().all(|key| manifest.annotation(key).is_null());
+            let live = if is_compared { stored(manifest).or(old.cloned()) } else { None };
+            let Some(live) = live.as_ref().map(as_stored) else {
                 sent.objects.push(manifest.clone());
+                sent.second_render.extend(again.cloned());
                 continue;
             };
             let has_managers = entries.iter().any(|entry| !entry.items("managedFieldsManagers").is_empty());
             if has_managers && live.at("metadata.managedFields").is_null() {
                 sent.unknown_owners.insert(id);
             }
-            let mut faulty = BTreeSet::new();
+            let mut unsupported = BTreeSet::new();
             let mut send = |manifest: &Object| {
-                let value = with_live_fields(manifest.to_value(), &as_stored(&live), &entries, &mut faulty);
+                let value = with_live_fields(manifest.to_value(), &live, &entries, &mut unsupported);
                 Object::from_value(&value).unwrap_or_else(|_| manifest.clone())
             };
             let object = send(manifest);
+            sent.second_render.extend(again.map(&mut send));
             if let Some(old) = old.filter(|old| *old != manifest) {
-                let edits = |from: &Object, to: &Object| json_patch::diff(&from.to_value(), &to.to_value()).0.len();
-                if edits(&send(old), &object) < edits(old, manifest) {
+                if count_edits(&send(old), &object) < count_edits(old, manifest) {
                     held_back.push(manifest.to_string());
                 }
-                unread.extend(faulty);
+                unread.extend(unsupported);
             }
             sent.objects.push(object);
         }
         if !held_back.is_empty() {
             let objects = listed(&held_back);
-            sent.notes
-                .push(format!("{} does not send the edits to {objects} that its ignoreDifferences cover", self.title));
+            sent.notes.push(format!("{title} does not send the edits to {objects} that its ignoreDifferences cover"));
         }
-        sent.notes.extend(unread.into_iter().map(|expression| {
-            format!("{} ignores `{expression:.80}`, which is more than a path: its fields count as sent", self.title)
-        }));
+        for expression in unread {
+            sent.notes.push(format!(
+                "{title} ignores `{expression:.80}`, which is more than a path, so its fields count as sent"
+            ));
+        }
         Some(sent)
     }
+}
+
+fn count_edits(from: &Object, to: &Object) -> usize {
+    json_patch::diff(&from.to_value(), &to.to_value()).0.len()
 }
 
 impl<'a> Entry<'a> {
@@ -115,9 +124,10 @@ impl<'a> Entry<'a> {
     }
 }
 
-/// With the fields that the server adds to a claim template, as people ignore just those.
+/// With the fields that the server adds, as people ignore just those.
 fn as_stored(object: &Object) -> Value {
-    let mut value = object.to_value();
+    let update = Change::applied(object, Some(object), None, Applier::Auto, &NoCluster);
+    let mut value = update.before().unwrap_or(object).to_value();
     if object.is(Kind::StatefulSet)
         && !object.is_stored()
         && let Some(Value::Array(templates)) = value.pointer_mut("/spec/volumeClaimTemplates")
@@ -142,13 +152,14 @@ fn with_live_fields<'e>(
         }
     }
     for object in [&mut manifest, &mut stripped] {
+        let mut run = jq::Run::default();
         for entry in entries {
             for pointer in entry.texts("jsonPointers") {
                 let keys = pointer.split('/').skip(1).map(|key| key.replace("~1", "/").replace("~0", "~"));
                 restore::remove(object, &[keys.collect()]);
             }
             for expression in entry.texts("jqPathExpressions") {
-                match jq::paths(expression, object) {
+                match run.paths(expression, object) {
                     Ok(paths) => restore::remove(object, &paths),
                     Err(Fault::Fails) => {}
                     Err(Fault::Unsupported) => unread.extend([expression]),
