@@ -266,6 +266,11 @@ impl Change {
         asked.or_else(|| (applier == Applier::Replace).then(|| Put::by_flag(self.deployers.known())))
     }
 
+    /// How a person has it deployed once the cluster is ready for it, as the end of a clause.
+    pub(crate) fn retry(&self) -> &'static str {
+        self.deployers.retry(self.before(), self.unit.as_ref())
+    }
+
     /// The object as the manifest has it, where there is one.
     pub fn as_written(&self) -> Object {
         match &self.origin {

@@ -178,6 +178,11 @@ impl Tool for ArgoCd {
         !is_kept(live, "Delete=", options) && live.annotation(helm::KEEP.key) != helm::KEEP.value
     }
 
+    /// `autoSync` in `controller/appcontroller.go`
+    fn retry(&self) -> &'static str {
+        "sync the Application, as Argo CD does not go back to a revision whose sync has failed"
+    }
+
     fn pause(&self) -> Option<&'static str> {
         Some("turn off the Application's automated sync")
     }

@@ -7,6 +7,20 @@ use crate::model::{Kind, Object};
 const LONGEST_NAME: usize = 53;
 const KEPT_OF_LONG_NAME: usize = 40;
 
+/// Once its retries are used up, it waits for another change.
+pub(super) const RETRY: &str =
+    "merge the change or, if its upgrade has failed already, run `flux reconcile helmrelease` with --force";
+
+/// `internal/postrender/origin_labels.go`
+pub(super) fn has_deployed(live: &Object) -> bool {
+    live.label("helm.toolkit.fluxcd.io/name").text().is_some()
+}
+
+/// Whether it creates a missing object again from the release that is deployed.
+pub(crate) fn corrects_drift(unit: &Object) -> bool {
+    unit.at("spec.driftDetection.mode") == "enabled"
+}
+
 /// `internal/action/upgrade.go`. None if it goes on as the release was begun.
 pub(super) fn upgrades_server_side(unit: &Object) -> Option<bool> {
     match unit.at("spec.upgrade.serverSideApply").text() {

@@ -23,7 +23,7 @@ pub(crate) use put::Put;
 use tool::Tool;
 use unit::{Deletes, Options};
 
-use crate::model::{Object, ownership};
+use crate::model::{Kind, Object, ownership};
 
 /// The tools that may deploy an object: the one that is known, or else each of those that delete things.
 #[derive(Clone, Copy, Debug, Default)]
@@ -153,6 +153,14 @@ impl Deployers {
     /// What would stop each of these tools from deleting an object.
     pub(crate) fn keep_markers(self) -> impl Iterator<Item = (Deployer, Marker)> {
         self.possible().filter_map(|deployer| Some((deployer, deployer.tool().keep_marker()?)))
+    }
+
+    /// How a person has the change deployed once the cluster is ready for it, as the end of a clause.
+    pub(crate) fn retry(self, live: Option<&Object>, unit: Option<&Object>) -> &'static str {
+        if unit.is_some_and(|unit| unit.is(Kind::HelmRelease)) || live.is_some_and(helm_release::has_deployed) {
+            return helm_release::RETRY;
+        }
+        self.known().map_or(tool::APPLY_AGAIN, |deployer| deployer.tool().retry())
     }
 
     /// Whether a live object is somebody else's work so far.

@@ -3,6 +3,8 @@
 use super::{annotation::Marker, force::Force, hook::Hook, name::Applier, put::Put, unit::Options};
 use crate::model::Object;
 
+pub(super) const APPLY_AGAIN: &str = "apply again";
+
 /// What one tool does with an object. `live` is its form in the cluster, or the deployed manifest in place of that.
 pub(crate) trait Tool {
     /// Whether an object bears marks that this tool alone writes.
@@ -75,6 +77,11 @@ pub(crate) trait Tool {
     /// Whether it deletes an object along with its whole unit.
     fn uninstalls(&self, deployed: &Object, live: &Object, options: Options) -> bool {
         self.prunes(deployed, live, options)
+    }
+
+    /// How a person has it deploy the change once the cluster is ready for that, as the end of a clause.
+    fn retry(&self) -> &'static str {
+        APPLY_AGAIN
     }
 
     /// How a person stops it from undoing their work. None if it acts only when it is run.

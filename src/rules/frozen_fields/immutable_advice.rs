@@ -25,7 +25,10 @@ pub(super) fn advise(finding: Finding, change: &Change, edits: &[Difference], cx
             finding.advice("Undo that edit. The new selector does not match the pod template's labels either.")
         }
         (Immutable::Selector | Immutable::Service, _) => finding
-            .advice("Undo that edit. Or, at the cost of an outage, delete the object and then apply again:")
+            .advice(format!(
+                "Undo that edit. Or, at the cost of an outage, delete the object and then {}:",
+                change.retry()
+            ))
             .plan(FixStep::on(new, FixAction::Delete)),
         (Immutable::Nothing | Immutable::StatefulSet, _) => finding.advice("Undo that edit."),
     }

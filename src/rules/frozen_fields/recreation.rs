@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use crate::{
+    deployer::helm_release,
     inspect::MOST_CLAIMS,
     model::{diff::Difference, ownership},
     replacement::{Replacement, has_partition},
@@ -49,7 +50,8 @@ pub(super) fn advise(
 
     let grow = if growth.is_empty() { "" } else { "grow each PVC, " };
     let mut advice = vec![format!(
-        "Undo that edit, or {grow}delete the StatefulSet while keeping its pods and PVCs, and then apply again."
+        "Undo that edit, or {grow}delete the StatefulSet while keeping its pods and PVCs, and then {}.",
+        change.retry()
     )];
     let mut say_if = |applies: bool, sentence: &str| advice.extend(applies.then(|| sentence.to_owned()));
     say_if(replacement.may_miss_claims && !deletes(old), "Grow the PVCs of any scaled-down replicas too.");
@@ -74,6 +76,10 @@ pub(super) fn advise(
             "The new StatefulSet has only the replicas in its manifest, so write replicas: {} there first.",
             new.replicas()
         ),
+    );
+    say_if(
+        change.unit.as_ref().is_some_and(helm_release::corrects_drift),
+        "Suspend the HelmRelease until the change is in Git, or it will create the old StatefulSet again.",
     );
     if let Some(deployer) = change.deployers.known().filter(|deployer| deployer.tool().pause().is_some()) {
         advice.push(format!(

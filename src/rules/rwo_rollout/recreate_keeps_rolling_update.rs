@@ -38,7 +38,7 @@ pub(crate) fn check(change: &Change, cx: Context) {
             && new.at(ROLLING_UPDATE).entries().all(|(key, number)| old.at(ROLLING_UPDATE)[key] == *number)
     };
     let is_left_over = !is_written && change.updated().is_some_and(is_from_live);
-    cx.report(if is_left_over { left_over(object, cx) } else { written(object, cx) }.refused());
+    cx.report(if is_left_over { left_over(object, change, cx) } else { written(object, cx) }.refused());
 }
 
 fn written(object: &Object, cx: Context) -> Finding {
@@ -47,7 +47,7 @@ fn written(object: &Object, cx: Context) -> Finding {
     finding.advice("Remove `rollingUpdate` from the strategy.").edits([Edit::Remove(ROLLING_UPDATE.into())])
 }
 
-fn left_over(object: &Object, cx: Context) -> Finding {
+fn left_over(object: &Object, change: &Change, cx: Context) -> Finding {
     let message = format!(
         "{object} cannot switch to Recreate: server-side apply keeps the live object's rollingUpdate, which is refused beside it"
     );
@@ -55,7 +55,7 @@ fn left_over(object: &Object, cx: Context) -> Finding {
         format!("{object} switched to Recreate, so the rollingUpdate left over from the live object was dropped.");
     cx.finding(object, "spec.strategy.type", message)
         .label("the live object still has rollingUpdate")
-        .advice("Replace the live strategy first, which restarts no pods, and then apply again.")
+        .advice(format!("Replace the live strategy first, which restarts no pods, and then {}.", change.retry()))
         .plan(FixStep::on(object, FixAction::ReplaceStrategy))
         .repair(Some(Repair { edits: vec![Edit::Remove(ROLLING_UPDATE.into())], announcement }))
 }

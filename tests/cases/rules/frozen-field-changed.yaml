@@ -1265,3 +1265,25 @@ upgrades:
     unit: [helm-release, *forcing]
     expect: warning
     says: [if its release is applied client-side]
+
+  - name: Argo CD has to be told to create the set again
+    old: set
+    new: template-grown
+    unit: application
+    expect: error
+    says: [and then sync the Application]
+    never: [apply again]
+
+  - name: so has a HelmRelease, which may also put the old one back
+    old: set
+    new: template-grown
+    unit: [helm-release, {spec.driftDetection.mode: enabled}]
+    expect: error
+    says: [flux reconcile helmrelease, Suspend the HelmRelease]
+
+  - name: a live object shows its HelmRelease too
+    old: recreating
+    new: new-selector
+    cluster: [[recreating, stored, in-helm-release, {metadata.labels: {helm.toolkit.fluxcd.io/name: db}}]]
+    expect: error
+    says: [flux reconcile helmrelease]
