@@ -19,6 +19,6 @@ impl ServerCheckFlags {
         if !self.ask_server {
             return None;
         }
-        Some(ServerCheck { server: live?, forces_conflicts: self.force_conflicts, creates_namespace: false })
+        Some(ServerCheck { forces_conflicts: self.force_conflicts, ..ServerCheck::new(live?) })
     }
 }

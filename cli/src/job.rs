@@ -17,6 +17,8 @@ pub struct Job<'a> {
     pub second_render: Input,
     pub live: Option<&'a dyn Cluster>,
     pub applier: Applier,
+    /// Helm's `--take-ownership`.
+    pub takes_ownership: bool,
     pub settings: Settings,
 }
 
@@ -72,6 +74,7 @@ impl Job<'_> {
         upgrade.second_render = self.second_render.manifests.objects();
         upgrade.live = self.live;
         upgrade.applier = self.applier;
+        upgrade.takes_ownership = self.takes_ownership;
         work(&upgrade)
     }
 

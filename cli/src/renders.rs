@@ -86,6 +86,7 @@ impl Renders {
                 Some(Apply::Client) => Applier::Client,
                 None => Applier::Auto,
             },
+            takes_ownership: false,
             settings,
         })
     }

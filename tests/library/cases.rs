@@ -114,7 +114,7 @@ pub fn findings(case: &UpgradeCase, render: &[Value]) -> Vec<Finding> {
         false => check_together(&[parent, upgrade], &settings),
     };
     if case.refusal.is_some() {
-        let server_check = ServerCheck { server: &cluster, forces_conflicts: false, creates_namespace: false };
+        let server_check = ServerCheck::new(&cluster);
         found = server_check.add_to(found, &[upgrade], |_| true, &settings);
     }
     found.into_iter().filter(|finding| finding.rule.id == case.rule).collect()

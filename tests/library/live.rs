@@ -34,7 +34,7 @@ impl Server for Live<'_> {
     fn send_dry_run(&self, manifest: &Object, request: &Request) -> Reply {
         let status = self.case.refusal.clone().unwrap();
         let is_forced = matches!(request, Request::Apply { forces: true, .. }) && status["reason"] == "Conflict";
-        if manifest.to_value() == self.case.render[0] && !is_forced {
+        if manifest.id() == Object::from_value(&self.case.render[0]).unwrap().id() && !is_forced {
             Reply::Refused(status)
         } else {
             Reply::Done(None)

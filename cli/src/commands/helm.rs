@@ -2,6 +2,8 @@
 
 use anyhow::Result;
 use clap::Parser;
+use statewarden::internals::quoted;
+use statewarden::{Fix, Severity};
 use statewarden_manifests::Source;
 
 use crate::Status;
@@ -52,17 +54,34 @@ pub fn run(args: &Args) -> Result<Status> {
     let namespace = plan.namespace(&live);
     let absence = plan.first_install_of.as_deref().map(|names| helm.explain_absence(names, namespace)).transpose()?;
     let (mut job, mut notes) = (plan.job(&live, settings), plan.notes.clone());
+    if plan.needs_adoption() {
+        job.takes_ownership = false;
+        let findings = job.findings();
+        let left_over =
+            findings.iter().filter(|found| found.rule.id == "hook-left-over" && found.severity == Severity::Error);
+        plan.ensure_refusal_is_for(left_over.map(|found| &found.object.name))?;
+    }
     if job.wants_second_render() {
         match helm.render_again()? {
             Some(text) => job.second_render = Source::parse("<new>", text, namespace).into(),
             None => notes.push(ONE_RENDER_NOTE.to_owned()),
         }
     }
-    let mut report = job.report(options.ask_server.then(|| helm.server_check(&live))).migrating_by(MIGRATE);
+    let mut report = job.report(options.ask_server.then(|| helm.server_check(&live, &plan))).migrating_by(MIGRATE);
     report.notes.extend(notes);
+    if let Some(release) = &plan.release {
+        report.findings.iter_mut().for_each(|located| name_release(&mut located.finding.fix, release));
+    }
     let mut report = live.conclude(report)?;
     report.notes.extend(absence);
     options.output.print(&report)
+}
+
+/// Where no label shows a rule the release's name, its commands read that from a variable.
+fn name_release(fix: &mut Fix, release: &str) {
+    if fix.commands.iter().any(|command| command.contains("${RELEASE")) {
+        fix.commands.insert(0, format!("RELEASE={}", quoted(release)));
+    }
 }
 
 fn take_options(words: &mut Words) -> Result<Options> {

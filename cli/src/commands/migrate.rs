@@ -1,9 +1,10 @@
 //! `statewarden migrate`
 
+use std::env;
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
-use clap::{Parser, Subcommand};
+use clap::{Args as _, Command, FromArgMatches, Parser, Subcommand};
 use statewarden::Settings;
 use statewarden_planner::migration::{Choices, Mapping};
 
@@ -32,7 +33,7 @@ const OWN_SWITCHES: [&str; 11] = [
 const OWN_FLAGS: [&str; 4] = ["--config", "--timeout", "--from", "--map"];
 
 #[derive(clap::Args)]
-#[command(args_conflicts_with_subcommands = true, disable_help_subcommand = true)]
+#[command(disable_help_subcommand = true)]
 pub struct Args {
     #[command(subcommand)]
     form: Option<HelmCommand>,
@@ -107,7 +108,10 @@ struct Common {
 
 pub fn run(args: Args) -> Result<Status> {
     if let Some(HelmCommand::Helm { words }) = &args.form {
-        return run_for_helm(Words::new(words));
+        return match with_helm_as_a_path() {
+            Some(args) => run(args),
+            None => run_for_helm(Words::new(&[flags_before_helm(words.len()), words.clone()].concat())),
+        };
     }
     let Args { renders, common, cluster, release, .. } = args;
     let paths = if common.is_about_a_journal() { Vec::new() } else { renders.paths(&[])? };
@@ -123,7 +127,27 @@ pub fn run(args: Args) -> Result<Status> {
     session.begin(&job, &Choices { release, ..common.choices(&job.settings) }, |_| Ok(()))
 }
 
+/// After a flag, `helm` may also be a folder of manifests. It is if all the paths in that reading exist.
+fn with_helm_as_a_path() -> Option<Args> {
+    let command = Args::augment_args(Command::new("migrate")).args_conflicts_with_subcommands(true);
+    let matches = command.try_get_matches_from(env::args_os().skip(1)).ok()?;
+    if !matches.get_many::<PathBuf>("paths")?.all(|path| path.exists()) {
+        return None;
+    }
+    Args::from_arg_matches(&matches).ok().filter(|args| args.form.is_none())
+}
+
+/// What stands between `migrate` and `helm`, which means what it would among the `following` words.
+fn flags_before_helm(following: usize) -> Vec<String> {
+    let mut words: Vec<_> = env::args_os().skip(2).map(|word| word.to_string_lossy().into_owned()).collect();
+    words.truncate(words.len() - following);
+    words.truncate(words.iter().rposition(|word| word == "helm").unwrap_or_default());
+    words
+}
+
 fn run_for_helm(mut words: Words) -> Result<Status> {
+    // Helm would refuse it, but is not run for a journal, which would then be looked for in another cluster.
+    ensure!(words.take_values(&["--context"])?.is_empty(), "with `helm`, name the context by --kube-context");
     let HelmOptions { from, common } = HelmOptions::parse_from(words.take_own(&OWN_SWITCHES, &OWN_FLAGS)?);
     let mut helm = Helm::new(words)?;
     let target = helm.target();
@@ -132,13 +156,7 @@ fn run_for_helm(mut words: Words) -> Result<Status> {
     if common.is_about_a_journal() {
         return common.take_up(&session, helm.namespace().as_deref());
     }
-    let (plan, refusal) = match helm.plan(live.version()) {
-        Ok(plan) => (plan, None),
-        Err(refusal) => match helm.adopting(&refusal) {
-            Some(adopting) => (adopting.plan(live.version())?, Some(refusal)),
-            None => return Err(refusal),
-        },
-    };
+    let plan = helm.plan(live.version())?;
     let namespace = plan.namespace(&live);
     let mut job = plan.job(&live, common.config.load()?);
     match (from, &plan.first_install_of) {
@@ -151,13 +169,7 @@ fn run_for_helm(mut words: Words) -> Result<Status> {
         release_namespace: Some(namespace.to_owned()),
         ..common.choices(&job.settings)
     };
-    // Helm names only the first object that it may not take over, and the migration has to fix that very one.
-    session.begin(&job, &choices, |proposal| {
-        let Some(refusal) = &refusal else { return Ok(()) };
-        let is_named = |claim: &String| refusal.to_string().contains(&format!("PersistentVolumeClaim {claim:?}"));
-        ensure!(proposal.adopted.iter().any(is_named), "{refusal:#}");
-        Ok(())
-    })
+    session.begin(&job, &choices, |proposal| plan.ensure_refusal_is_for(proposal.adopted.iter()))
 }
 
 impl Common {

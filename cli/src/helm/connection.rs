@@ -34,7 +34,6 @@ const SINGLE_VALUES: [(&[&str], &str); 8] = [
     (&["--kube-tls-server-name"], SERVER_NAME),
 ];
 
-#[derive(Clone)]
 pub struct Connection {
     /// The variables that flags have set.
     pub variables: BTreeMap<&'static str, String>,

@@ -30,7 +30,9 @@ const DRY_RUN: [&str; 4] = ["upgrade", "--dry-run=server", "--install", "--outpu
 const UPGRADE_SWITCHES: [&str; 6] =
     ["--install", "-i", "--cleanup-on-fail", "--reuse-values", "--reset-values", "--reset-then-reuse-values"];
 
-const REPLACEMENT_NOTE: &str = "a forced upgrade replaces each object, but was judged as one that merges";
+const FORCE_SWITCHES: [&str; 2] = ["--force", "--force-replace"];
+const TAKE_OWNERSHIP: &str = "--take-ownership";
+
 const TEMPLATE_NOTE: &str = "the cluster lacks a CRD that the chart uses, so `helm template` rendered it: \
     `lookup` found nothing, and `.Capabilities` listed only built-in APIs";
 
@@ -51,6 +53,10 @@ pub struct HelmUpgrade {
     /// The release's namespace, unless that is left to the context.
     namespace: Option<String>,
     applier: Applier,
+    takes_ownership: bool,
+    is_by_helm4: bool,
+    /// Why Helm refuses the upgrade unless it is told to take objects over.
+    refusal: Option<anyhow::Error>,
     pub notes: Vec<String>,
     /// If the namespace has no such release: its name or, where Helm has not told it, the words that may be.
     pub first_install_of: Option<Vec<String>>,
@@ -59,6 +65,18 @@ pub struct HelmUpgrade {
 impl HelmUpgrade {
     pub fn namespace<'a>(&'a self, live: &'a Live) -> &'a str {
         self.namespace.as_deref().unwrap_or(live.namespace())
+    }
+
+    pub fn needs_adoption(&self) -> bool {
+        self.refusal.is_some()
+    }
+
+    /// Helm names only the first object that it may not take over. Its refusal stands unless that is one of `claims`.
+    pub fn ensure_refusal_is_for<'a>(&self, mut claims: impl Iterator<Item = &'a String>) -> Result<()> {
+        let Some(refusal) = &self.refusal else { return Ok(()) };
+        let is_named = |claim| refusal.to_string().contains(&format!("PersistentVolumeClaim {claim:?}"));
+        ensure!(claims.any(is_named), "{refusal:#}");
+        Ok(())
     }
 
     pub fn job<'a>(&self, live: &'a Live, mut settings: Settings) -> Job<'a> {
@@ -72,6 +90,7 @@ impl HelmUpgrade {
             second_render: Input::default(),
             live: Some(live),
             applier: self.applier,
+            takes_ownership: self.takes_ownership,
             settings,
         }
     }
@@ -103,10 +122,10 @@ impl Helm {
     }
 
     /// A dry run against the server, with the flags that bear on its answers.
-    pub fn server_check<'a>(&self, server: &'a Live) -> ServerCheck<'a> {
+    pub fn server_check<'a>(&self, server: &'a Live, plan: &HelmUpgrade) -> ServerCheck<'a> {
         let [forces_conflicts, creates_namespace] =
             ["--force-conflicts", "--create-namespace"].map(|switch| self.words.has_any_switch(&[switch]));
-        ServerCheck { server, forces_conflicts, creates_namespace }
+        ServerCheck { server, forces_conflicts, creates_namespace, replaces_strictly: plan.is_by_helm4 }
     }
 
     /// The namespace that a flag or a variable names.
@@ -114,14 +133,26 @@ impl Helm {
         self.connection.namespace()
     }
 
-    /// If Helm refused an object that is not marked as the release's: the same upgrade, but taking that over.
-    pub fn adopting(&self, refusal: &anyhow::Error) -> Option<Self> {
-        let can_retry = refusal.to_string().contains("invalid ownership metadata") && !self.words.names_a_stream();
-        let words = Words::new(&[&["--take-ownership".to_owned()], self.words.as_slice()].concat());
-        can_retry.then(|| Self { words, connection: self.connection.clone(), with_hooks: self.with_hooks })
+    /// If Helm refuses an object that is not marked as the release's, this becomes an upgrade that takes it over.
+    pub fn plan(&mut self, version: KubeVersion) -> Result<HelmUpgrade> {
+        let refusal = match self.plan_as_given(version) {
+            Err(error) if error.to_string().contains("invalid ownership metadata") => error,
+            planned => return planned,
+        };
+        if self.words.names_a_stream() {
+            return Err(refusal);
+        }
+        self.words.take_switch(TAKE_OWNERSHIP);
+        self.words = Words::new(&[&[TAKE_OWNERSHIP.to_owned()], self.words.as_slice()].concat());
+        match self.plan_as_given(version) {
+            Ok(plan) => Ok(HelmUpgrade { refusal: Some(refusal), ..plan }),
+            // Helm got the flag in 3.17.
+            Err(error) if error.to_string().contains("unknown flag") => Err(refusal),
+            Err(error) => Err(error),
+        }
     }
 
-    pub fn plan(&self, version: KubeVersion) -> Result<HelmUpgrade> {
+    fn plan_as_given(&self, version: KubeVersion) -> Result<HelmUpgrade> {
         let release = match self.run(&DRY_RUN, self.words.as_slice()) {
             Ok(output) => DryRunRelease::parse(&output)?,
             Err(error) if install_lacks_definitions(&error) && !self.words.names_a_stream() => {
@@ -130,18 +161,35 @@ impl Helm {
             Err(error) => return Err(error),
         };
         let (new, deployed) = (release.render(self.with_hooks), self.deployed_before(&release)?);
-        let replaces = self.words.has_any_switch(&["--force", "--force-replace"]);
-        let notes = replaces.then(|| REPLACEMENT_NOTE.to_owned()).into_iter().collect();
         let first_install_of = (release.revision == 1).then(|| vec![release.name.clone()]);
         Ok(HelmUpgrade {
             new,
             deployed,
-            applier: release.applier(),
+            applier: self.applier(&release)?,
+            takes_ownership: self.words.has_any_switch(&[TAKE_OWNERSHIP]),
+            is_by_helm4: release.is_by_helm4(),
             release: Some(release.name),
             namespace: Some(release.namespace),
-            notes,
+            refusal: None,
+            notes: Vec::new(),
             first_install_of,
         })
+    }
+
+    /// Helm 4's dry run ends before `Update` in `pkg/kube/client.go`, which refuses to replace and apply server-side.
+    fn applier(&self, release: &DryRunRelease) -> Result<Applier> {
+        let forces = self.words.has_any_switch(&FORCE_SWITCHES);
+        if !release.is_server_side() {
+            return Ok(if forces { Applier::Replace } else { Applier::Client });
+        }
+        ensure!(
+            !forces || release.revision == 1,
+            "this upgrade will fail with \"cannot use server-side apply and force replace together\", as release {:?} \
+             is applied server-side. Leave out --force-replace or --force. To overwrite fields that others have \
+             changed, pass --force-conflicts",
+            release.name
+        );
+        Ok(Applier::Server)
     }
 
     /// What the upgrade would apply a moment later. None if its values can be read only once.
@@ -206,6 +254,7 @@ impl Helm {
         Ok(HelmUpgrade {
             new,
             namespace: self.connection.namespace(),
+            takes_ownership: self.words.has_any_switch(&[TAKE_OWNERSHIP]),
             notes: vec![TEMPLATE_NOTE.into()],
             first_install_of: Some(words.possible_release_names()),
             ..HelmUpgrade::default()

@@ -2,7 +2,6 @@
 
 use anyhow::{Context, Result};
 use serde::Deserialize;
-use statewarden::Applier;
 
 /// The revision that a dry run would have stored.
 #[derive(Deserialize)]
@@ -47,8 +46,12 @@ impl DryRunRelease {
         serde_json::from_str(json).context("cannot read the release that Helm's dry run printed")
     }
 
-    pub fn applier(&self) -> Applier {
-        if self.apply_method == "ssa" { Applier::Server } else { Applier::Client }
+    pub fn is_by_helm4(&self) -> bool {
+        !self.apply_method.is_empty()
+    }
+
+    pub fn is_server_side(&self) -> bool {
+        self.apply_method == "ssa"
     }
 
     /// The objects, laid out as by `helm template`.

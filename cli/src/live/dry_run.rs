@@ -10,7 +10,9 @@ use statewarden_planner::dry_run::{Reply, Request, Server};
 
 use super::api::Api;
 use super::client::LATER_ANSWERS;
-use super::resource::{APPLY_PATCH, JSON, MERGE_PATCH, METADATA, Resource, collection_at, holds_payload, segment};
+use super::resource::{
+    APPLY_PATCH, JSON, MERGE_PATCH, METADATA, Resource, STRATEGIC_PATCH, collection_at, holds_payload, segment,
+};
 use super::{Live, client};
 
 /// Where a manifest's object is.
@@ -62,9 +64,11 @@ fn send_dry_run(api: &Api, manifest: &Object, request: &Request) -> Result<Reply
             let query = format!("&force={forces}&fieldManager={}", utf8_percent_encode(manager, NON_ALPHANUMERIC));
             (Method::PATCH, path, query, APPLY_PATCH, &body)
         }
-        (Request::Merge { patch, is_strict }, Some(path)) => {
-            (Method::PATCH, path, validation(*is_strict), MERGE_PATCH, patch)
+        (Request::Patch { patch, is_strategic, is_strict }, Some(path)) => {
+            let content_type = if *is_strategic { STRATEGIC_PATCH } else { MERGE_PATCH };
+            (Method::PATCH, path, validation(*is_strict), content_type, patch)
         }
+        (Request::Replace { is_strict }, Some(path)) => (Method::PUT, path, validation(*is_strict), JSON, &body),
         (request, _) => {
             (Method::POST, collection, validation(*request == Request::Create { is_strict: true }), JSON, &body)
         }

@@ -1,43 +1,24 @@
 //! Has an API server judge each manifest in a dry run, as its deployer would send it.
 
+mod additions;
+mod patch;
 mod reason;
 mod request;
+mod server;
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use serde_json::Value;
 use statewarden::{
     Deploy, Deployer, Finding, Kind, Object, ObjectId, Settings,
-    internals::{Objection, judge_dry_run},
+    internals::{Objection, judge_dry_run, ownership},
 };
 
 use self::reason::Refusal;
-pub use self::request::Request;
+pub use self::{
+    patch::{PatchStrategy, is_built_in},
+    server::{Reply, Request, Server},
+};
 use statewarden_manifests::{Upgrade, ranked};
-
-/// An API server that keeps nothing of what it is sent.
-pub trait Server {
-    /// The live form of a manifest's object, at the manifest's version.
-    fn read(&self, manifest: &Object) -> Reply;
-
-    /// Sends a manifest as a dry run.
-    fn send_dry_run(&self, manifest: &Object, request: &Request) -> Reply;
-}
-
-/// What a [`Server`] says.
-pub enum Reply {
-    /// With the object, if one was read and exists.
-    Done(Option<Object>),
-    /// It does not have the kind at this version.
-    NotServed {
-        /// Whether it has any other kind or version of that group.
-        has_group: bool,
-    },
-    /// With its `Status`.
-    Refused(Value),
-    /// There is no answer, which the caller reports.
-    Lost,
-}
 
 /// One manifest of an upgrade.
 struct Entry<'a> {
@@ -47,6 +28,8 @@ struct Entry<'a> {
     manifest: &'a Object,
     /// As it was last applied.
     deployed: Option<&'a Object>,
+    /// Whether the deployed form of its release is known, be it without this object.
+    has_deployed_release: bool,
     /// Whether the live object is deleted first, as its release is installed anew.
     is_reinstalled: bool,
 }
@@ -60,6 +43,8 @@ pub struct ServerCheck<'a> {
     pub forces_conflicts: bool,
     /// `--create-namespace`
     pub creates_namespace: bool,
+    /// Whether a replacement with an unknown field is refused, as under Helm 4.
+    pub replaces_strictly: bool,
 }
 
 /// What the release brings that the cluster does not have yet.
@@ -72,8 +57,15 @@ struct Pending {
 }
 
 const AFTER_FIRST_DEPLOY: &str = "Nothing needs fixing. To have it tried, deploy what it needs first.";
+const ABOUT_A_CLASH: &str = "The manifest is valid by itself, so compare it with the live object. A patch keeps what an \
+    edit by hand or a failed deploy has left there: undo that with `kubectl edit`, or copy it into the manifest.";
 
-impl ServerCheck<'_> {
+impl<'a> ServerCheck<'a> {
+    /// For a deployer that is given no flag.
+    pub fn new(server: &'a dyn Server) -> Self {
+        Self { server, forces_conflicts: false, creates_namespace: false, replaces_strictly: false }
+    }
+
     /// Adds to the findings of some upgrades what the server says of those of their manifests that `is_sent` takes.
     pub fn add_to(
         self,
@@ -93,6 +85,7 @@ impl ServerCheck<'_> {
                 deploy,
                 manifest,
                 deployed: deployed.get(&manifest.id()).copied(),
+                has_deployed_release: !deployed.is_empty(),
                 is_reinstalled: upgrade.reinstalls,
             }));
         }
@@ -121,11 +114,19 @@ impl ServerCheck<'_> {
             Reply::Done(live) => live.as_ref(),
             Reply::NotServed { .. } | Reply::Refused(_) | Reply::Lost => None,
         };
-        let attempt = request::Attempt::of(entry, live, pending.has_upgrades, self.forces_conflicts)?;
+        let attempt = request::Attempt::of(entry, live, pending.has_upgrades, self)?;
         if !entry.manifest.at("sops").is_null() {
             return Some(Objection::Untried { reason: "it is encrypted".into(), advice: "Check a decrypted copy." });
         }
-        let reply = if matches!(reading, Reply::Done(_)) { &attempt.send(self.server) } else { &reading };
+        let reply = match (&reading, &attempt.request) {
+            (Reply::Done(_), Ok(request)) => &attempt.send(request, self.server),
+            (Reply::Done(_), Err(list)) => return Some(list.objection()),
+            _ => &reading,
+        };
+        // A refusal can quote the live object, whose data we may not have read, and so what was applied before.
+        let last_applied = live.and_then(ownership::last_applied).unwrap_or_default();
+        let forms = [Some(entry.manifest), entry.deployed, live].into_iter().flatten().map(Object::json);
+        let forms: Vec<_> = forms.chain([&last_applied]).collect();
         let ObjectId { group, kind, .. } = entry.manifest.id();
         let awaits_definition = pending.kinds.contains(&(group.clone(), kind));
         let waiting = |what: &str| Objection::Untried {
@@ -143,14 +144,14 @@ impl ServerCheck<'_> {
                 let may_be_in_chart = is_custom && attempt.change.deployers().possible().any(renders_charts);
                 return Some(Objection::NotServed { is_sure: !may_be_in_chart });
             }
-            Reply::Refused(status) => Refusal::new(status, entry.manifest, live),
+            Reply::Refused(status) => Refusal::new(status, &forms),
         };
         let creates_namespace = self.creates_namespace || attempt.change.deployers().creates_namespace();
         if let Some(objection) = refusal.about_the_caller() {
             Some(objection)
         } else if refusal.is_conflict() {
             refusal.conflicts(attempt.change.deployers().known().is_some())
-        } else if attempt.gets_past(&refusal) {
+        } else if attempt.deletes_live && refusal.is_over_live_object() {
             None
         } else if refusal.lacks_namespace() && creates_namespace {
             Some(waiting("its namespace"))
@@ -160,7 +161,14 @@ impl ServerCheck<'_> {
         } else if awaits_definition && refusal.may_be_for_schema() {
             Some(waiting("a change to its CRD"))
         } else {
-            refusal.beyond(named)
+            match refusal.beyond(named)? {
+                Objection::Refused { field, reason } if attempt.clashes_with_live(&refusal, self.server) => {
+                    let reason = format!("merged with the live object, it is refused by the API server: {reason}");
+                    let is_harmless = attempt.deletes_live && holds_no_data(entry.manifest);
+                    (!is_harmless).then_some(Objection::Unpatchable { field, reason, advice: ABOUT_A_CLASH })
+                }
+                objection => Some(objection),
+            }
         }
     }
 }
@@ -184,6 +192,12 @@ impl Pending {
         }
         pending
     }
+}
+
+/// Whether it is sure that no data goes when force deletes the object, over a refusal that no rule foresees.
+fn holds_no_data(object: &Object) -> bool {
+    const WITH_DATA: [Kind; 5] = [Kind::Claim, Kind::Volume, Kind::StatefulSet, Kind::Namespace, Kind::Definition];
+    is_built_in(&object.id().group) && !WITH_DATA.iter().any(|kind| object.is(*kind))
 }
 
 /// Whether a rule has said that the server will refuse a change.

@@ -5,7 +5,7 @@ use std::{cmp::Reverse, collections::BTreeSet};
 use base64::{Engine as _, engine::general_purpose::STANDARD};
 use serde_json::Value;
 use statewarden::{
-    Field, Finding, Object, ObjectId, Segment,
+    Field, Finding, ObjectId, Segment,
     internals::{Json, Objection, prose},
 };
 
@@ -19,12 +19,13 @@ const SHORTEST_SECRET: usize = 4;
 
 pub(super) struct Refusal<'a> {
     status: Json,
-    forms: Vec<&'a Object>,
+    /// Of the object, for the values that may be secret.
+    forms: &'a [&'a Json],
 }
 
 impl<'a> Refusal<'a> {
-    pub fn new(status: &Value, manifest: &'a Object, live: Option<&'a Object>) -> Self {
-        Self { status: status.into(), forms: [manifest].into_iter().chain(live).collect() }
+    pub fn new(status: &Value, forms: &'a [&'a Json]) -> Self {
+        Self { status: status.into(), forms }
     }
 
     fn message(&self) -> &str {
@@ -54,10 +55,17 @@ impl<'a> Refusal<'a> {
                     "a webhook for it did not answer",
                     "Unless this release brings that webhook, fix it: it fails the deploy too.",
                 )
+            } else if self.is_stale() {
+                ("it kept changing while it was tried", "Check again once it has settled.")
             } else {
                 return None;
             };
         Some(Objection::Untried { reason: reason.to_owned(), advice })
+    }
+
+    /// Whether the object has changed since it was read.
+    pub fn is_stale(&self) -> bool {
+        self.status["reason"] == "Conflict" && self.message().contains("the object has been modified")
     }
 
     pub fn is_conflict(&self) -> bool {
@@ -78,8 +86,17 @@ impl<'a> Refusal<'a> {
 
     /// Whether a new object with the same manifest would be taken.
     pub fn is_over_live_object(&self) -> bool {
+        self.is_only_for_existing() || (!self.causes().is_empty() && self.causes().iter().all(is_about_a_change))
+    }
+
+    /// Whether the object that would be stored is invalid, and not just the step to it.
+    pub fn is_about_the_result(&self) -> bool {
+        self.status["reason"] == "Invalid" && !self.causes().iter().all(is_about_a_change)
+    }
+
+    /// Whether a creation fails only as the object exists.
+    pub fn is_only_for_existing(&self) -> bool {
         self.status["reason"] == "AlreadyExists"
-            || (!self.causes().is_empty() && self.causes().iter().all(is_about_a_change))
     }
 
     pub fn lacks_namespace(&self) -> bool {
@@ -107,7 +124,7 @@ impl<'a> Refusal<'a> {
         if is_own_denial || (is_predicted && (self.is_over_live_object() || is_about_resize)) {
             return None;
         }
-        let redaction = Redaction::of(&self.forms);
+        let redaction = Redaction::of(self.forms);
         let causes = self.causes().iter().filter(|cause| !(is_predicted && is_about_a_change(cause)));
         let causes: Vec<_> = causes.filter_map(|cause| cause["field"].text().zip(cause["message"].text())).collect();
         let quoted =
@@ -128,6 +145,7 @@ fn is_about_a_change(cause: &Json) -> bool {
     let signs = [
         "immutable",
         "may not change",
+        "may not be changed",
         "cannot change",
         "updates to",
         "can not be less than",
@@ -153,9 +171,9 @@ struct Redaction {
 }
 
 impl Redaction {
-    fn of(objects: &[&Object]) -> Self {
+    fn of(objects: &[&Json]) -> Self {
         let mut redaction = Self::default();
-        objects.iter().for_each(|object| redaction.add(&Field::default(), object.json()));
+        objects.iter().for_each(|object| redaction.add(&Field::default(), object));
         redaction
     }
 

@@ -107,9 +107,7 @@ fn hooks_and_removals_are_seen(#[values(V3, V4)] helm: Helm) -> Result<()> {
 
     let removed = "error claim-removed uploads";
     assert_eq!(app.check(FINDINGS, &[&values])?.findings(), [removed, "error hook-claim-recreated migration"]);
-    let forced = app.check(FINDINGS, &[&values, "--no-hooks", "--force"])?;
-    assert_eq!(forced.findings(), [removed]);
-    assert!(forced.notes()[0].contains("forced upgrade"), "{forced:#?}");
+    assert_eq!(app.check(FINDINGS, &[&values, "--no-hooks"])?.findings(), [removed]);
     Ok(())
 }
 

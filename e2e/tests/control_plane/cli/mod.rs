@@ -3,12 +3,16 @@
 mod ask_server;
 mod connection;
 mod damage;
+mod former_hook;
 mod front;
 mod helm;
 mod live;
 pub mod objects;
+mod patches;
+mod plain;
 mod plugin;
 pub mod relay;
+mod replacement;
 mod repo;
 mod scale;
 mod scan;
@@ -116,9 +120,6 @@ impl Report {
     fn run_fix(&self, rule: &str, plane: &ControlPlane, current: &Path) -> Result<()> {
         let commands: Vec<_> = self.fix(rule)?.lines().skip(1).collect();
         ensure!(!commands.is_empty(), "no commands in {:#}", self.0);
-        for command in commands {
-            run(plane.command("sh")?.env("KUBECONFIG", current).args(["-c", command]))?.success()?;
-        }
-        Ok(())
+        run(plane.command("sh")?.env("KUBECONFIG", current).args(["-ec", &commands.join("\n")]))?.success().map(drop)
     }
 }
