@@ -11,7 +11,7 @@ const KEPT_OF_LONG_NAME: usize = 40;
 pub(super) const RETRY: &str =
     "merge the change or, if its upgrade has failed already, run `flux reconcile helmrelease` with --force";
 
-/// `internal/postrender/origin_labels.go`
+/// `internal/postrender/common_renderer.go`
 pub(super) fn has_deployed(live: &Object) -> bool {
     live.label("helm.toolkit.fluxcd.io/name").text().is_some()
 }

@@ -30,7 +30,7 @@ pub(crate) struct ReleaseIndex<'a> {
     namespaces: BTreeMap<&'a str, Namespace<'a>>,
     /// By the namespace and name in their `claimRef`.
     volumes: OnceCell<Index<String, Object>>,
-    /// The new objects with claims of their own, by their name in any namespace.
+    /// The new objects that have or mount claims, by their name in any namespace.
     arrivals: OnceCell<Index<String, Object>>,
     going_with: Index<ObjectId, &'a Change>,
     /// By the HelmRelease that uninstalls them if their upgrade fails.
@@ -199,7 +199,8 @@ impl<'a> ReleaseIndex<'a> {
         index.renames_by_roles.get_or_init(renames).successor_of(old, &group)
     }
 
-    /// The new objects in any namespace that have claims, and the kind and name of a removed one, and run its program.
+    /// The new objects in any namespace that have or mount claims, and the kind and name of a removed one. Those with
+    /// claims of their own run its program too.
     pub fn namesakes_of(&self, old: &Object) -> &[Object] {
         let key = |object: &Object| {
             let templates: BTreeSet<_> = object.series().into_iter().map(|series| series.role).collect();
@@ -209,7 +210,9 @@ impl<'a> ReleaseIndex<'a> {
         };
         let index = self.arrivals.get_or_init(|| {
             let changes = self.namespaces.values().flat_map(|index| &index.added_and_removed);
-            let added = changes.filter_map(|change| change.after()).filter(|new| !new.series().is_empty());
+            let added = changes.filter_map(|change| change.after()).filter(|new| {
+                !new.series().is_empty() || Workload::of(new).is_some_and(|new| new.mounts().next().is_some())
+            });
             grouped(added.map(|new| (key(new), new.clone())))
         });
         or_empty(index.get(&key(old)))

@@ -24,8 +24,7 @@ impl<'a> Offers<'a> {
     pub fn fixes(&self, finding: &Finding, change: &Change) -> bool {
         if finding.facts.plan.kinds().any(|kind| kind == StepKind::Unhook) {
             // A migration knows a former hook by the annotations of the live claim.
-            let is_hook = |old| change.deployers.hook(old).is_some() || change.hook().is_some();
-            return change.before().is_some_and(is_hook) && change.after().is_some();
+            return change.before().is_some_and(|old| change.deployers.hook(old).is_some()) && change.after().is_some();
         }
         // No migration keeps a set that stays from being scaled to 0.
         let is_pruned = *finding.rule == retention_deletes_claims::RULE && change.after().is_none();

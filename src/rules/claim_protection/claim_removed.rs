@@ -6,7 +6,7 @@ use crate::{
     deployer::{Force, Forced, Pruning},
     release::{Index, grouped},
     rule::ErrorText,
-    rules::prelude::*,
+    rules::{hook_claims::hook_claim_recreated, prelude::*},
 };
 
 pub(crate) static RULE: Rule = Rule {
@@ -23,8 +23,8 @@ pub(crate) static RULE: Rule = Rule {
     remedy: "Put your deployer's keep annotation on the live PVC before the upgrade, with the printed command: each \
         tool reads only its own. No annotation stops a forced replacement, so turn that off. If the data is not \
         needed, waive the rule on the deployed PVC.",
-    leaves_alone: "A PVC with its deployer's keep annotation, written exactly as that tool reads it, and plain \
-        `kubectl apply`, which deletes nothing.",
+    leaves_alone: "A PVC with its deployer's keep annotation, written exactly as that tool reads it; plain \
+        `kubectl apply`, which deletes nothing; and what `hook-claim-recreated` reports as an error.",
     errors: &[ErrorText::PVC_BEING_DELETED.sometimes(), ErrorText::PVC_NOT_FOUND.sometimes()],
     severity: Some(Severity::Error),
     watches: &[Watch::manifests(Kind::Claim)],
@@ -34,10 +34,14 @@ pub(crate) static RULE: Rule = Rule {
     ..Rule::DEFAULTS
 };
 
+const MOVE_THE_DATA: &str = "A PVC does not follow its workload to another namespace, so keep the old namespace, or move \
+    the data to the new PVC first. Until then the old PVC has the only copy. ";
+
 pub(crate) fn check(change: &Change, cx: Context) {
     let claim = change.before().unwrap_or(change.object());
-    // `owner-deletes-claims` reports it on the HelmRelease, Kustomization or Application that is deleted.
-    if change.goes_with.is_some() {
+    // `owner-deletes-claims` reports it on the HelmRelease, Kustomization or Application that is deleted, and
+    // `hook-claim-recreated` a PVC that becomes a hook of every upgrade.
+    if change.goes_with.is_some() || hook_claim_recreated::is_error_for(change, cx) {
         return;
     }
     if change.pruning() != Pruning::Kept {
@@ -85,13 +89,17 @@ fn report_prune(claim: &Object, change: &Change, cx: Context) {
     };
     let is_harmless = retained.is_some() && dependent.as_ref().is_none_or(can_wait);
     finding = finding.advisory_if(pruning != Pruning::Certain || is_harmless);
-    if let Some(Dependent { user, field, label, .. }) = dependent {
-        finding = finding.related(&user, field, label);
-    }
-    cx.report(match hook {
+    finding = match hook {
         Some(_) => finding.advice("Keep it an ordinary PVC: remove the hook annotations."),
         None => prune_advice::against_pruning(finding, change),
-    });
+    };
+    if let Some(Dependent { user, field, label, .. }) = dependent {
+        if user.namespace() != claim.namespace() {
+            finding.fix.advice.insert_str(0, MOVE_THE_DATA);
+        }
+        finding = finding.related(&user, field, label);
+    }
+    cx.report(finding);
 }
 
 fn report_force(claim: &Object, force: &Force, change: &Change, cx: Context) {

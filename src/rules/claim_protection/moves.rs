@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use crate::{
     Answer,
+    deployer::Pruning,
     model::{ClaimSeries, DataMount, series::is_seeded},
     release::{Side, grouped},
     rules::prelude::*,
@@ -13,6 +14,13 @@ use crate::{
 pub(super) struct Move<'a> {
     pub from: DataMount<'a>,
     pub to: DataMount<'a>,
+}
+
+impl Move<'_> {
+    pub fn new_namespace(&self) -> Option<&str> {
+        let [old, new] = [&self.from, &self.to].map(|side| side.workload.object.namespace());
+        (old != new).then_some(new)
+    }
 }
 
 /// The moves from claims with data to empty ones.
@@ -30,7 +38,7 @@ fn of<'a>(change: &'a Change, cx: Context<'a>) -> Vec<Move<'a>> {
     }
     let mut moves = match change.workload() {
         Some(new) => within(old, new),
-        None => to_successors(old, cx),
+        None => to_successors(old, change.pruning() != Pruning::Kept, cx),
     };
     let mut seen = BTreeSet::new();
     moves.retain(|moved| seen.insert(moved.from.claim.clone()));
@@ -52,19 +60,24 @@ fn within<'a>(old: Workload<'a>, new: Workload<'a>) -> Vec<Move<'a>> {
         .collect()
 }
 
-fn to_successors<'a>(old: Workload<'a>, cx: Context<'a>) -> Vec<Move<'a>> {
+fn to_successors<'a>(old: Workload<'a>, is_pruned: bool, cx: Context<'a>) -> Vec<Move<'a>> {
     let (release, mut data_mounts) = (cx.release(), BTreeMap::new());
     let is_taken_over = |from: &DataMount| {
         let mut users = release.users_of(old.object.namespace(), &from.claim).iter().filter_map(Workload::of);
         users.any(|user| user.is_long_running() && user.object.id() != old.object.id())
     };
     let moved = |from: DataMount<'a>| {
-        let successor = Workload::of(release.successor_at(&from)?)?;
+        // `claims-stranded` follows a StatefulSet's own claims to another namespace.
+        let elsewhere = || match release.namesakes_of(old.object) {
+            [namesake] if is_pruned && from.series.is_none() => Some(namesake),
+            _ => None,
+        };
+        let successor = Workload::of(release.successor_at(&from).or_else(elsewhere)?)?;
         let by_place = data_mounts
             .entry(successor.object.to_string())
             .or_insert_with(|| grouped(successor.data_mounts().into_iter().map(|to| (to.place(), to))));
         let to = by_place.get(&from.place())?.first()?.clone();
-        (to.claim != from.claim).then_some(Move { from, to })
+        Some(Move { from, to }).filter(|moved| moved.to.claim != moved.from.claim || moved.new_namespace().is_some())
     };
     old.data_mounts().into_iter().filter(|from| !is_taken_over(from)).filter_map(moved).collect()
 }

@@ -38,7 +38,10 @@ pub(crate) fn check(change: &Change, cx: Context) {
     }
     let finding = |message| {
         let finding = cx.finding(claim, hook.field.clone(), message).label("this makes it a hook");
-        advise_ordinary_claim(finding.set_off_if(true), change, &hook)
+        match becomes_hook(change) {
+            true => finding.set_off_if(true).advice("Keep it an ordinary PVC by removing its hook annotations."),
+            false => advise_ordinary_claim(finding.set_off_if(true), change, &hook),
+        }
     };
     let (upgrades, tool) = (hook.runs_on_upgrade(), hook.runner);
     let mut hooks = change.deployers.possible().filter_map(|deployer| deployer.tool().hook(claim));
@@ -54,10 +57,26 @@ pub(crate) fn check(change: &Change, cx: Context) {
             cx.report(finding(message).protected_if(claim.is_protected()));
         }
     } else if upgrades {
-        let message = format!("{claim} is a hook, so {tool} will delete it and its data on every upgrade");
+        let verb = if becomes_hook(change) { "becomes" } else { "is" };
+        let message = format!("{claim} {verb} a hook, so {tool} will delete it and its data on every upgrade");
         cx.report(finding(message).recurring());
     } else if let Some(Hook { runner, .. }) = hooks.find(Hook::runs_on_upgrade) {
         let message = format!("{claim} is an install hook: {runner} would delete it and its data on every sync");
         cx.report(finding(message).advisory());
     }
+}
+
+/// Whether this rule reports the PVC as an error, so that no other needs to.
+pub(in crate::rules) fn is_error_for(change: &Change, cx: Context) -> bool {
+    let is_enforced = !matches!(cx.settings().chosen(&RULE), Some(Action::Off | Action::Warn));
+    let is_recreated = |hook: Hook| hook.is_deleted_before_each_run && !hook.is_scratch && hook.runs_on_upgrade();
+    is_enforced
+        && change.after().is_some()
+        && change.hook().is_some_and(is_recreated)
+        && !RULE.is_waived_on(change.object())
+}
+
+/// Then the existing PVC has no annotations to take off.
+fn becomes_hook(change: &Change) -> bool {
+    change.before().is_some_and(|old| change.deployers.hook(old).is_none())
 }

@@ -18,10 +18,21 @@ upgrades:
 
   - name: one that becomes a hook
     old: claim
-    new: upgrade-hook
+    new: install-hook
     expect: error
     says: [becomes a hook]
     never: [kubectl]
+
+  - name: one that becomes a hook of every upgrade is left to that rule
+    old: claim
+    new: upgrade-hook
+    expect: nothing
+
+  - name: unless that is off
+    old: claim
+    new: upgrade-hook
+    settings: {rules: {hook-claim-recreated: "off"}}
+    expect: error
 
   - name: one that stays
     old: claim
@@ -272,3 +283,10 @@ upgrades:
     new: [presync-hook, {metadata.annotations: {argocd.argoproj.io/hook-delete-policy: HookSucceeded}}]
     unit: application
     expect: error
+
+  - name: its workload moves to another namespace
+    deployed: [claim, recreating]
+    render: [[claim, &moved {metadata.namespace: store}], [recreating, *moved]]
+    settings: {deployer: argocd}
+    expect: error
+    says: [Deployment store/web will start on the empty PVC, move the data to the new PVC first, Prune=false]

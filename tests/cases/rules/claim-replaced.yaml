@@ -139,3 +139,28 @@ upgrades:
       spec.ordinals.start: 1
       spec.replicas: 1
     expect: nothing
+
+  - name: a move to another namespace, with the old PVC kept
+    deployed: &at-home [[claim, kept], recreating]
+    render: [[claim, &moved {metadata.namespace: store}], [recreating, *moved]]
+    settings: *helm
+    expect: error
+    says: [moves to namespace store, stays in PVC shop/data]
+
+  - name: where the new PVC names the volume
+    deployed: *at-home
+    render: [[claim, *moved, {spec.volumeName: pv-1}], [recreating, *moved]]
+    settings: *helm
+    expect: nothing
+
+  - name: where the old workload stays
+    deployed: *at-home
+    render: [[claim, *moved], [recreating, *moved]]
+    settings: {deployer: kubectl}
+    expect: nothing
+
+  - name: another program of that name in another namespace
+    deployed: *at-home
+    render: [[claim, *moved], [recreating, *moved, {app.image: "other:1"}]]
+    settings: *helm
+    expect: nothing

@@ -148,3 +148,11 @@ upgrades:
     new: []
     settings: {deployer: argocd}
     expect: error
+
+  - name: an ordinary PVC that becomes a hook
+    old: claim
+    new: presync-hook
+    settings: {deployer: argocd}
+    expect: error
+    says: [becomes a hook, Keep it an ordinary PVC]
+    never: [kubectl]
