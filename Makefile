@@ -5,6 +5,7 @@ LINTERS := $(CURDIR)/.tools/lint/bin
 TOGETHER := -j --no-print-directory $(if $(filter output-sync,$(.FEATURES)),--output-sync)
 
 .PHONY: demo check test test-crates test-node test-browser test-programs test-control-plane test-engines test-migrate
+.PHONY: test-deployers
 .PHONY: lint build modules generate playground push bench check-release control-plane registry wasm-toolchain cargo
 
 # Shows the examples being caught by the built modules.
@@ -22,7 +23,7 @@ test:
 
 # Every Rust test that the parts below leave. All say --workspace, as --package would build with other features.
 test-crates: modules control-plane registry
-	scripts/test-except repo flux_build engines control_plane
+	scripts/test-except repo deployers flux_build engines control_plane
 
 test-node: playground
 	cd js && npm run --silent lint && npm test --silent
@@ -32,7 +33,7 @@ test-browser: playground
 
 # The tests with git, chart servers, Flux and databases.
 test-programs: cargo control-plane registry
-	cargo test --locked --workspace --no-fail-fast --test repo --test flux_build --test engines
+	cargo test --locked --workspace --no-fail-fast --test repo --test deployers --test flux_build --test engines
 
 # These tests mostly wait for controllers, so more of them run at once than there are cores.
 test-control-plane: modules control-plane
@@ -48,6 +49,13 @@ test-migrate: modules control-plane
 	STATEWARDEN_SEEDS=0..1000000 cargo test --locked --profile seeds --package statewarden-simulation -- --nocapture
 	cargo test --locked --workspace --test control_plane migrate::model -- --ignored --nocapture
 	cargo test --locked --workspace --test control_plane migrate::faults -- --ignored --nocapture --test-threads=16
+
+# Plays the scenarios of tests/deployers/ under real Argo CD and, where its controllers are on PATH, Flux.
+# ONLY=prune,hook picks those whose names hold a word, and RECORD=1 writes down what happened.
+test-deployers: cargo control-plane
+	scripts/conda-tools argo argocd-cli=3.4.3 redis-server
+	STATEWARDEN_ONLY=$(ONLY) STATEWARDEN_RECORD=$(RECORD) \
+	  cargo test --locked --workspace --test deployers -- --ignored --nocapture --test-threads=1
 
 lint: cargo
 	for workspace in . bench/guests fuzz; do \

@@ -4,6 +4,7 @@ pub mod built;
 pub mod control_plane;
 pub mod examples;
 pub mod host;
+pub mod http;
 pub mod isolation;
 pub mod process;
 pub mod samples;

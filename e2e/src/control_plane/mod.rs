@@ -25,8 +25,8 @@ pub use api::{Api, Reply, Resource, items, name_of, text};
 pub use kubewarden::Kubewarden;
 pub use namespace::Namespace;
 pub use plane::{Account, ControlPlane};
-pub use simulator::{DRIVER, FIXED_CLASS, GROWABLE_CLASS, RESIZE_ERROR};
-pub use tools::Helm;
+pub use simulator::{DRIVER, FIXED_CLASS, GROWABLE_CLASS, Mirror, RESIZE_ERROR, add_node};
+pub use tools::{Helm, bin_directory};
 pub use webhook::Webhook;
 
 pub use crate::process::{Outcome, run};

@@ -25,7 +25,8 @@ impl Helm {
     }
 }
 
-pub(super) fn bin_directory(environment: &str) -> PathBuf {
+/// Where `scripts/conda-tools` puts an environment's programs.
+pub fn bin_directory(environment: &str) -> PathBuf {
     repository().join(".tools").join(environment).join("bin")
 }
 

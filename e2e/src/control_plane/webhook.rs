@@ -1,11 +1,11 @@
 //! Mutating admission webhooks on loopback.
 
-use std::io::{BufRead, BufReader, Read, Write};
+use std::io::BufReader;
 use std::net::{Ipv4Addr, TcpListener, TcpStream};
 use std::sync::Arc;
 use std::thread;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use base64::{Engine, prelude::BASE64_STANDARD};
 use rustls::pki_types::PrivateKeyDer;
 use rustls::{ServerConfig, ServerConnection, StreamOwned};
@@ -13,6 +13,7 @@ use serde_json::{Value, json};
 
 use super::pki::cryptography;
 use super::{ControlPlane, Resource};
+use crate::http::{Request, respond};
 
 const CONFIGURATIONS: Resource = Resource::new("admissionregistration.k8s.io/v1", "mutatingwebhookconfigurations");
 
@@ -82,31 +83,12 @@ impl Webhook {
 fn converse(socket: TcpStream, tls: Arc<ServerConfig>, handler: &Handler) -> Result<()> {
     socket.set_nodelay(true)?;
     let mut stream = BufReader::new(StreamOwned::new(ServerConnection::new(tls)?, socket));
-    while let Some((path, review)) = read_request(&mut stream)? {
-        let (status, body) = match handler(&path, review) {
-            Ok(answer) => ("200 OK", answer.to_string()),
-            Err(error) => ("500 Internal Server Error", json!(format!("{error:#}")).to_string()),
+    while let Some(request) = Request::read(&mut stream)? {
+        let (status, body) = match handler(&request.path, serde_json::from_slice(&request.body)?) {
+            Ok(answer) => ("200 OK", answer),
+            Err(error) => ("500 Internal Server Error", json!(format!("{error:#}"))),
         };
-        let length = body.len();
-        let head = format!("HTTP/1.1 {status}\r\ncontent-type: application/json\r\ncontent-length: {length}\r\n\r\n");
-        stream.get_mut().write_all((head + &body).as_bytes())?;
-        stream.get_mut().flush()?;
+        respond(stream.get_mut(), status, "application/json", body.to_string().as_bytes())?;
     }
     Ok(())
-}
-
-fn read_request(stream: &mut impl BufRead) -> Result<Option<(String, Value)>> {
-    let mut head = Vec::new();
-    while !head.ends_with(b"\r\n\r\n") {
-        if stream.read_until(b'\n', &mut head)? == 0 {
-            return Ok(None);
-        }
-    }
-    let mut headers = [httparse::EMPTY_HEADER; 32];
-    let mut request = httparse::Request::new(&mut headers);
-    request.parse(&head)?;
-    let length = request.headers.iter().find(|header| header.name.eq_ignore_ascii_case("content-length"));
-    let length = str::from_utf8(length.context("no Content-Length")?.value)?.parse()?;
-    let path = request.path.and_then(|target| target.split('?').next()).context("no path")?;
-    Ok(Some((path.to_owned(), serde_json::from_reader(stream.take(length))?)))
 }

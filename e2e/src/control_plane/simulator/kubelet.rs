@@ -13,8 +13,9 @@ use crate::control_plane::{Api, Resource, items, name_of, text};
 /// The node label that names the namespace a node serves.
 pub const POOL_LABEL: &str = "test.example.com/pool";
 
+/// Adds a simulated node to a pool.
 pub fn add_node(api: &Api, name: &str, pool: &str) -> Result<()> {
-    let resources = json!({"cpu": "8", "memory": "32Gi", "pods": "110"});
+    let resources = json!({"cpu": "8", "memory": "32Gi", "pods": "1000"});
     let node = json!({
         "metadata": {
             "name": name,

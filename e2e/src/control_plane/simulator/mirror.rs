@@ -9,7 +9,7 @@ use serde_json::Value;
 
 use crate::control_plane::{Api, Resource, name_of, text};
 
-const RETRY: Duration = Duration::from_secs(1);
+pub(super) const RETRY: Duration = Duration::from_secs(1);
 
 /// A namespace and a name.
 type Key = (String, String);
@@ -19,13 +19,15 @@ enum Update {
     Event(Value),
 }
 
-pub(super) struct Mirror {
+/// The objects of some collections, as of the last call to [`Self::catch_up`].
+pub struct Mirror {
     objects: HashMap<Resource, BTreeMap<Key, Value>>,
     pods_by_node: HashMap<String, Vec<Key>>,
     updates: Receiver<(Resource, Update)>,
 }
 
 impl Mirror {
+    /// Starts to watch.
     pub fn follow(api: &Api, resources: &[Resource]) -> Self {
         let (sender, updates) = mpsc::channel();
         for &resource in resources {
@@ -35,9 +37,9 @@ impl Mirror {
         Self { objects: HashMap::new(), pods_by_node: HashMap::new(), updates }
     }
 
-    /// Blocks until something changes or it is time to retry, then takes in every change so far.
-    pub fn catch_up(&mut self) {
-        let first = self.updates.recv_timeout(RETRY).ok();
+    /// Waits at most this long for something to change, then takes in every change so far.
+    pub fn catch_up(&mut self, patience: Duration) {
+        let first = self.updates.recv_timeout(patience).ok();
         for (resource, update) in first.into_iter().chain(self.updates.try_iter()) {
             let objects = self.objects.entry(resource).or_default();
             let Update::Event(mut event) = update else {
@@ -57,14 +59,16 @@ impl Mirror {
         }
     }
 
-    pub fn pods_on(&self, node: &str) -> impl Iterator<Item = &Value> {
+    pub(super) fn pods_on(&self, node: &str) -> impl Iterator<Item = &Value> {
         self.pods_by_node.get(node).into_iter().flatten().map(|key| &self.objects[&Resource::PODS][key])
     }
 
+    /// Every object of a collection, in order of namespace and name.
     pub fn all(&self, resource: Resource) -> impl Iterator<Item = &Value> {
         self.objects.get(&resource).into_iter().flat_map(BTreeMap::values)
     }
 
+    /// One object.
     pub fn get(&self, resource: Resource, namespace: &str, name: &str) -> Option<&Value> {
         self.objects.get(&resource)?.get(&(namespace.to_owned(), name.to_owned()))
     }

@@ -11,10 +11,11 @@ use anyhow::Result;
 use serde_json::{Value, json};
 
 pub use csi::{DRIVER, FIXED_CLASS, GROWABLE_CLASS, RESIZE_ERROR};
-pub(super) use kubelet::{POOL_LABEL, add_node};
+pub(super) use kubelet::POOL_LABEL;
+pub use kubelet::add_node;
+pub use mirror::Mirror;
 
 use super::{Api, Resource, name_of, text};
-use mirror::Mirror;
 
 /// Each round looks at every object, so events are left to pile up for this long between rounds.
 const BATCH: Duration = Duration::from_millis(50);
@@ -37,7 +38,7 @@ pub(super) fn start(api: &Api) -> Result<()> {
     let api = api.clone();
     thread::spawn(move || {
         loop {
-            mirror.catch_up();
+            mirror.catch_up(mirror::RETRY);
             reconcile(&api, &mirror);
             thread::sleep(BATCH);
         }

@@ -1,0 +1,12 @@
+# A PVC grows on a class that allows it.
+trees: [web]
+commits:
+  - {}
+  - shop/claim.yaml: {replace: {2Gi: 4Gi}}
+
+recorded:
+  with: Argo CD 3.4.3, Kubernetes 1.34.3
+  outcomes:
+  - deploy: done
+    data:
+      SCENARIO/data: kept

@@ -1,0 +1,24 @@
+# A PVC that is a hook is replaced at every sync.
+trees: [web]
+commits:
+  - shop/claim.yaml: {merge: {metadata: {annotations: {argocd.argoproj.io/hook: PreSync}}}}
+  - shop/web.yaml: {replace: {"web:1.0": "web:1.1"}}
+finds: hook-claim-recreated
+fix:
+  steps:
+    - printed
+    - commit: {shop/claim.yaml: {merge: {metadata: {annotations: null}}}}
+    - change
+
+recorded:
+  with: Argo CD 3.4.3, Kubernetes 1.34.3
+  outcomes:
+  - deploy: hangs
+    data:
+      SCENARIO/data: lost
+  fixed:
+    deploy: done
+    data:
+      SCENARIO/data: kept
+    images:
+      "example.com/web:1.0": example.com/web:1.1

@@ -1,0 +1,14 @@
+# A StatefulSet can be replaced.
+trees: [db]
+commits:
+  - apps/shop.yaml: {merge: {spec: {syncPolicy: {syncOptions: [CreateNamespace=true, Replace=true]}}}}
+  - shop/db.yaml: {replace: {"16.3": "16.4"}}
+
+recorded:
+  with: Argo CD 3.4.3, Kubernetes 1.34.3
+  outcomes:
+  - deploy: done
+    data:
+      SCENARIO/data-db-0: kept
+    images:
+      "postgres:16.3": postgres:16.4

@@ -1,0 +1,18 @@
+# So is the size in its template.
+trees: [db]
+commits:
+  - {}
+  - shop/db.yaml: {replace: {2Gi: 4Gi}}
+finds: frozen-field-changed
+fix: {steps: [change, printed, run: argocd app sync SCENARIO]}
+
+recorded:
+  with: Argo CD 3.4.3, Kubernetes 1.34.3
+  outcomes:
+  - deploy: fails
+    data:
+      SCENARIO/data-db-0: kept
+  fixed:
+    deploy: done
+    data:
+      SCENARIO/data-db-0: kept

@@ -1,0 +1,14 @@
+# Flux never sends this PVC again.
+trees: [web]
+commits:
+  - shop/claim.yaml: {merge: {metadata: {annotations: {kustomize.toolkit.fluxcd.io/ssa: IfNotPresent}}}}
+  - shop/claim.yaml: {replace: {2Gi: 1Gi}}
+
+recorded:
+  with: >-
+    source-controller 1.10.3, kustomize-controller 1.10.3, helm-controller 1.7.3,
+    Kubernetes 1.34.3
+  outcomes:
+  - deploy: done
+    data:
+      SCENARIO/data: kept

@@ -1,0 +1,18 @@
+# A refused edit is taken back.
+trees: [web]
+commits:
+  - {}
+  - shop/claim.yaml: {replace: {growable: fixed}}
+  - shop/claim.yaml: {replace: {fixed: growable}}
+
+recorded:
+  with: >-
+    source-controller 1.10.3, kustomize-controller 1.10.3, helm-controller 1.7.3,
+    Kubernetes 1.34.3
+  outcomes:
+  - deploy: fails
+    data:
+      SCENARIO/data: kept
+  - deploy: done
+    data:
+      SCENARIO/data: kept

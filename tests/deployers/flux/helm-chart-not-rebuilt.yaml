@@ -1,0 +1,20 @@
+# The HelmRelease's values drop a pin that the same commit moves into the chart, whose version stays.
+trees: [chart, helm-release]
+commits:
+  - cluster/shop.yaml: {merge: {spec: {values: {db: {enabled: true, tag: "16.3"}}}}}
+    shop/values.yaml: {merge: {db: {tag: "17.2"}}}
+  - cluster/shop.yaml: {merge: {spec: {values: {db: {tag: null}}}}}
+    shop/values.yaml: {merge: {db: {tag: "16.3"}}}
+finds: engine-step-fails
+
+recorded:
+  with: >-
+    source-controller 1.10.3, kustomize-controller 1.10.3, helm-controller 1.7.3,
+    Kubernetes 1.34.3
+  outcomes:
+  - deploy: done
+    data:
+      SCENARIO/data-shop-db-0: kept
+      SCENARIO/shop-data: kept
+    images:
+      "postgres:16.3": postgres:17.2

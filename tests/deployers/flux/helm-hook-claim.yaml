@@ -1,0 +1,28 @@
+# A PVC that is an upgrade hook is replaced at each upgrade.
+trees: [chart, helm-release]
+commits:
+  - shop/values.yaml: {merge: {web: {persistence: {annotations: {helm.sh/hook: "pre-install,pre-upgrade"}}}}}
+  - cluster/shop.yaml: {merge: {spec: {values: {web: {tag: "1.1"}}}}}
+finds: hook-claim-recreated
+fix:
+  steps:
+    - printed
+    - commit:
+        shop/Chart.yaml: {merge: {version: 1.1.0}}
+        shop/values.yaml: {merge: {web: {persistence: {annotations: {helm.sh/hook: null}}}}}
+    - change
+
+recorded:
+  with: >-
+    source-controller 1.10.3, kustomize-controller 1.10.3, helm-controller 1.7.3,
+    Kubernetes 1.34.3
+  outcomes:
+  - deploy: hangs
+    data:
+      SCENARIO/shop-data: lost
+  fixed:
+    deploy: done
+    data:
+      SCENARIO/shop-data: kept
+    images:
+      "example.com/web:1.0": example.com/web:1.1

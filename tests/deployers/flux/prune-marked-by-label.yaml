@@ -1,0 +1,15 @@
+# A label does as well.
+trees: [web, db]
+commits:
+  - shop/claim.yaml: {merge: {metadata: {labels: {kustomize.toolkit.fluxcd.io/prune: disabled}}}}
+  - {shop/claim.yaml: null, shop/web.yaml: null}
+
+recorded:
+  with: >-
+    source-controller 1.10.3, kustomize-controller 1.10.3, helm-controller 1.7.3,
+    Kubernetes 1.34.3
+  outcomes:
+  - deploy: done
+    data:
+      SCENARIO/data: unused
+      SCENARIO/data-db-0: kept

@@ -1,0 +1,10 @@
+apiVersion: argoproj.io/v1alpha1
+kind: Application
+metadata: {name: SCENARIO-root, namespace: argocd}
+spec:
+  project: default
+  source: {repoURL: "http://127.0.0.1:9418/SCENARIO.git", targetRevision: main, path: apps}
+  destination: {server: "https://kubernetes.default.svc", namespace: argocd}
+  syncPolicy:
+    automated: {prune: true}
+    retry: {limit: 1, backoff: {duration: 1s}}
