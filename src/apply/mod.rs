@@ -8,10 +8,7 @@ mod server;
 use crate::{
     Applier, Change, Cluster, Deployer, Kind, KubeVersion, Object, Settings,
     change::{Origin, States},
-    deployer::{
-        Deployers, Pruning,
-        unit::{self, Deletes, Options},
-    },
+    deployer::{Deletes, Deployers, Options, Pruning, unit},
     model::{Json, LiveRead, ownership},
 };
 

@@ -10,9 +10,9 @@ use super::{
         Stage::{After, Before, During},
     },
     name::{Applier, Deployer},
+    options::Options,
     put::Put,
     tool::Tool,
-    unit::Options,
 };
 use crate::model::{Object, ownership};
 

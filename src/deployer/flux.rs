@@ -5,8 +5,8 @@ use super::{
     annotation::Marker,
     force::{Force, Forced},
     name::Deployer,
+    options::Options,
     tool::Tool,
-    unit::Options,
 };
 use crate::model::{Field, Object, ownership};
 

@@ -8,9 +8,9 @@ use super::{
         Stage::{After, Before},
     },
     name::{Applier, Deployer},
+    options::Options,
     put::Put,
     tool::Tool,
-    unit::Options,
 };
 use crate::model::{Json, Object, ownership};
 

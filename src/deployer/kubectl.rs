@@ -1,6 +1,6 @@
 //! `kubectl apply`, without `--prune` or `--force`. See `pkg/cmd/apply/` in kubernetes/kubectl.
 
-use super::{annotation::Marker, name::Applier, tool::Tool, unit::Options};
+use super::{annotation::Marker, name::Applier, options::Options, tool::Tool};
 use crate::model::{Object, ownership};
 
 pub(super) struct Kubectl;

@@ -9,6 +9,7 @@ pub(crate) mod helm_release;
 mod hook;
 mod kubectl;
 mod name;
+mod options;
 mod put;
 mod tool;
 pub(crate) mod unit;
@@ -19,9 +20,9 @@ pub use force::{Force, Forced};
 pub use hook::Hook;
 pub(crate) use hook::{HookOrder, Occasion, Stage};
 pub use name::{Applier, Deployer, UnknownDeployer};
+pub(crate) use options::{Deletes, Options};
 pub(crate) use put::Put;
 use tool::Tool;
-use unit::{Deletes, Options};
 
 use crate::model::{Kind, Object, ownership};
 

@@ -1,6 +1,6 @@
 //! What each tool's file must say.
 
-use super::{annotation::Marker, force::Force, hook::Hook, name::Applier, put::Put, unit::Options};
+use super::{annotation::Marker, force::Force, hook::Hook, name::Applier, options::Options, put::Put};
 use crate::model::Object;
 
 pub(super) const APPLY_AGAIN: &str = "apply again";
