@@ -65,11 +65,13 @@ pub(super) struct Context<'a> {
     pub changed: BTreeSet<String>,
     pub excluded: BTreeSet<String>,
     own_urls: OwnUrls,
-    /// By the sides of their spec and their files, and by title.
-    plans: Mutex<HashMap<([usize; 2], String), Vec<CachedPlan>>>,
+    plans: Mutex<HashMap<PlanKey, Vec<CachedPlan>>>,
     /// By the addresses of the two plans, which `plans` keeps alive.
     upgrades: Mutex<HashMap<[usize; 2], Arc<PlannedUnit>>>,
 }
+
+/// The sides of a unit's spec and of its files, and its title.
+type PlanKey = ([usize; 2], String);
 
 /// A plan, with what it depends on.
 struct CachedPlan {
