@@ -12,8 +12,9 @@ use jaq_core::{
 };
 use serde_json::Value;
 
-/// The parser recurses, and so does the evaluation.
 const MAX_LENGTH: usize = 400;
+/// The parser recurses at each bracket and operator, and so does the evaluation.
+const MAX_NESTING: usize = 40;
 const MAX_STEPS: usize = 20_000;
 
 /// The keys and indexes that lead to a field.
@@ -36,7 +37,8 @@ pub(super) struct Run {
 impl Run {
     /// The fields that an expression picks.
     pub fn paths(&mut self, expression: &str, object: &Value) -> Result<Vec<Path>, Fault> {
-        if expression.len() > MAX_LENGTH {
+        let nests = |letter: char| letter.is_whitespace() || "([{|,-".contains(letter);
+        if expression.len() > MAX_LENGTH || expression.split(nests).count() > MAX_NESTING {
             return Err(Fault::Unsupported);
         }
         self.spend(expression.len())?;
@@ -182,12 +184,23 @@ mod tests {
 
     #[test]
     fn what_could_read_or_run_without_end_is_not_run() {
-        let (doubling, deep) = ("(.,.)|".repeat(60) + ".", "(".repeat(199) + "." + &")".repeat(199));
-        for expression in
-            ["env.HOME", "$ENV", "input", "def f: f; f", "repeat(.)", "..", ".[", &doubling, &"(".repeat(9999)]
-        {
+        let (doubling, deep) = ("(.,.)|".repeat(13) + ".", |depth| "(".repeat(depth) + "." + &")".repeat(depth));
+        for expression in [
+            "env.HOME",
+            "$ENV",
+            "input",
+            "def f: f; f",
+            "repeat(.)",
+            "..",
+            ".[",
+            &doubling,
+            &deep(199),
+            &"-".repeat(399),
+            &"try ".repeat(99),
+            &(".=".repeat(199) + "."),
+        ] {
             assert_eq!(picked(expression), Err(Fault::Unsupported), "{expression}");
         }
-        assert_eq!(picked(&deep), Ok(String::new()));
+        assert_eq!(picked(&deep(MAX_NESTING - 1)), Ok(String::new()));
     }
 }
