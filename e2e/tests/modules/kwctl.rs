@@ -1,11 +1,6 @@
 //! The cases and examples through Kubewarden's own `kwctl`, where it is installed.
 
-use std::{
-    fs,
-    io::{self, Write},
-    path::Path,
-    process::Command,
-};
+use std::{fs, path::Path, process::Command};
 
 use anyhow::{Context, Result, ensure};
 use base64::{Engine, prelude::BASE64_STANDARD};
@@ -15,14 +10,15 @@ use statewarden_e2e::{
     WITHOUT_SIGSTORE,
     examples::EXAMPLES,
     host::{Module, Replay, Response, Status},
+    isolation::find_or_skip,
 };
 
 use crate::support::{Seen, for_each_case, host, own_policy};
 
 #[test]
-fn kwctl_agrees_with_the_test_host_on_every_case() {
-    if skipped("the admission cases") {
-        return;
+fn kwctl_agrees_with_the_test_host_on_every_case() -> Result<()> {
+    if find_or_skip("the admission cases in kwctl", ["kwctl"])?.is_none() {
+        return Ok(());
     }
     for_each_case(|case| {
         let policy = own_policy(case);
@@ -37,24 +33,15 @@ fn kwctl_agrees_with_the_test_host_on_every_case() {
         let test_host = Seen::in_response(evaluation.response, &case.review);
         kwctl.ensure_same_as(&test_host).context("kwctl, then the test host")
     });
+    Ok(())
 }
 
 #[test]
 fn kwctl_decides_every_example() -> Result<()> {
-    if skipped("the examples") {
+    if find_or_skip("the examples in kwctl", ["kwctl"])?.is_none() {
         return Ok(());
     }
     EXAMPLES.iter().try_for_each(|example| example.verify(&run(example.policy, &example.path(""))?))
-}
-
-fn skipped(what: &str) -> bool {
-    let missing = Command::new("kwctl").arg("--version").output().is_err();
-    if missing {
-        // Unlike `eprintln!`, this gets past the harness's capture of a passing test's output.
-        let line = format!("SKIPPED: {what} did not run through kwctl, which is not on PATH\n");
-        io::stderr().write_all(line.as_bytes()).unwrap();
-    }
-    missing
 }
 
 /// Runs a folder that is laid out as an example is.
