@@ -58,7 +58,7 @@ test-deployers: cargo control-plane
 	  cargo test --locked --workspace --test deployers -- --ignored --nocapture --test-threads=1
 
 lint: cargo
-	for workspace in . bench/guests fuzz; do \
+	for workspace in . fuzz; do \
 	  cargo fmt --manifest-path $$workspace/Cargo.toml --all --check && \
 	  cargo clippy --manifest-path $$workspace/Cargo.toml --target-dir target --locked --workspace --all-targets \
 	    -- --deny warnings || exit; \
