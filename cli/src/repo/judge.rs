@@ -89,6 +89,7 @@ impl Judge<'_> {
                 .for_each(unknowns::soften);
         }
         notes.extend(sent.iter().flatten().flat_map(|sent| sent.notes.clone()));
+        notes.extend(releases.iter().flat_map(|release| release.notes_on_lifted_holds()));
         let unknown_owners: HashSet<_> = sent.iter().flatten().flat_map(|sent| &sent.unknown_owners).collect();
         for finding in findings.iter_mut().filter(|it| it.is_refused() && unknown_owners.contains(&it.object)) {
             finding.message += "; unless a manager in ignoreDifferences owns the field, which --live shows";
@@ -123,8 +124,10 @@ impl Judge<'_> {
         let mut findings = check(upgrades);
         findings.retain(|finding| finding.rule.id != NOT_CHECKED);
         if !findings.is_empty() {
-            let earlier: HashSet<_> =
-                check(&Vec::from_iter(upgrades.iter().map(redeploy))).iter().map(key_of).collect();
+            let earlier: HashSet<_> = check(&Vec::from_iter(upgrades.iter().map(|upgrade| redeploy(cluster, upgrade))))
+                .iter()
+                .map(key_of)
+                .collect();
             let redeployed = redeployed(upgrades);
             let is_triggered = |finding: &Finding| {
                 (finding.recurs() && redeployed.contains(&finding.object))
@@ -141,16 +144,18 @@ fn upgrades<'a>(releases: &[&'a ReleaseDiff], sent: &'a [Option<Sent>]) -> Vec<U
     let upgrade = |(release, sent): (&&'a ReleaseDiff, &'a Option<Sent>)| {
         let mut upgrade = release.upgrade();
         if let Some(sent) = sent {
-            (upgrade.new, upgrade.second_render) = (&sent.objects, &sent.second_render);
+            (upgrade.deployed, upgrade.new) = (&sent.deployed, &sent.objects);
+            upgrade.second_render = &sent.second_render;
         }
         upgrade
     };
     releases.iter().zip(sent).map(upgrade).collect()
 }
 
-/// From the old objects to themselves.
-fn redeploy<'a>(upgrade: &Upgrade<'a>) -> Upgrade<'a> {
+/// From the old objects to themselves, under the old unit.
+fn redeploy<'a>(cluster: &'a Cluster, upgrade: &Upgrade<'a>) -> Upgrade<'a> {
     let mut again = *upgrade;
+    again.unit = upgrade.unit.and_then(|unit| cluster.find(&unit.id())?.1[0].as_ref()).or(upgrade.unit);
     (again.new, again.second_render, again.reinstalls) = (upgrade.deployed, &[], false);
     again
 }

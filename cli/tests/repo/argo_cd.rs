@@ -155,6 +155,13 @@ fn a_set_that_only_creates_leaves_its_applications_their_old_spec() {
 }
 
 #[test]
+fn it_says_when_a_set_begins_to_update_its_applications() {
+    let set = set("syncPolicy: {applicationsSync: create-only}", "list: {elements: [{a: b}]}", "red", "db");
+    let repo = Repo::with([(APP, set.as_str()), ("db/claim.yaml", CLAIM)]);
+    repo.edit(APP, "create-only", "sync").check().finds(&[]).saying("its applicationsSync kept back");
+}
+
+#[test]
 fn git_and_matrix_generators_fill_go_templates() {
     let git = "git: {repoURL: 'https://example.com/acme/fleet', revision: HEAD, ";
     let matrix = format!(

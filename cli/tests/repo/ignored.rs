@@ -27,6 +27,12 @@ fn an_ignored_edit_is_sent_unless_the_application_respects_that() {
 }
 
 #[test]
+fn it_says_when_earlier_edits_are_no_longer_kept_back() {
+    let repo = ignoring(RESPECT, "jsonPointers: [/spec/template]");
+    repo.edit("argocd/db.yaml", RESPECT, "").check().finds(&[]).saying("its ignoreDifferences kept back");
+}
+
+#[test]
 fn other_fields_and_objects_are_sent() {
     let repo = ignoring(RESPECT, "name: other, jsonPointers: [/spec/volumeClaimTemplates]");
     repo.edit("db/db.yaml", "5Gi", "9Gi").check().finds(REFUSED);

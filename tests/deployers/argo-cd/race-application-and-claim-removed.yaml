@@ -6,9 +6,10 @@ commits:
 root_is_late: true
 finds: claim-removed
 fix:
+  says: syncPolicy.automated
   steps:
-    - commit: {apps/shop.yaml: null}
-    - commit: {shop/claim.yaml: null, shop/web.yaml: null, statewarden.yaml: "exclude: [shop]"}
+    - commit: {apps/shop.yaml: {merge: {spec: {syncPolicy: {automated: null}}}}}
+    - change
 
 recorded:
   with: Argo CD 3.4.3, Kubernetes 1.34.3

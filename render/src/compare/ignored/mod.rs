@@ -4,9 +4,10 @@
 //! and of the live object, and then patches the manifest with what the live object lost.
 
 mod jq;
+mod lifted;
 mod restore;
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use globset::{Glob, GlobMatcher};
 use serde_json::{Value, json};
@@ -20,13 +21,16 @@ use crate::{data::Data, prose::listed};
 const MAX_PATHS: usize = 500;
 /// A hook is not compared, and so is sent whole.
 const HOOKS: [&str; 2] = ["argocd.argoproj.io/hook", "helm.sh/hook"];
+const SYNC_OPTIONS: &str = "argocd.argoproj.io/sync-options";
 
 /// A release's objects, as its Application sends them.
 #[derive(Default)]
 pub struct Sent {
     /// In the order of the render.
     pub objects: Vec<Object>,
-    /// The same for a second render, if there is one.
+    /// The base's objects, without the sync options that may never have reached the cluster.
+    pub deployed: Vec<Object>,
+    /// As `objects`, for a second render if there is one.
     pub second_render: Vec<Object>,
     /// Those that are sent whole here, though a field manager that is ignored may own some of their fields.
     pub unknown_owners: BTreeSet<ObjectId>,
@@ -45,10 +49,10 @@ impl ReleaseDiff {
     pub fn as_sent(&self, stored: &dyn Fn(&Object) -> Option<Object>) -> Option<Sent> {
         let upgrade = self.upgrade();
         let application = upgrade.unit.filter(|unit| self.is_changed && unit.is(Kind::Application))?.to_value();
-        if !application.texts("spec.syncPolicy.syncOptions").any(|option| option == "RespectIgnoreDifferences=true") {
+        let (title, written, mut sent) = (&self.title, ignored_by(&application), Sent::default());
+        if written.is_empty() {
             return None;
         }
-        let (title, written, mut sent) = (&self.title, application.items("spec.ignoreDifferences"), Sent::default());
         let count: usize = written.iter().map(|entry| 1 + entry.children().flat_map(Data::children).count()).sum();
         if count > MAX_PATHS {
             sent.notes.push(format!("{title} ignores more than {MAX_PATHS} fields, so all count as sent"));
@@ -57,11 +61,21 @@ impl ReleaseDiff {
             if count > MAX_PATHS { Vec::new() } else { written.iter().filter_map(Entry::new).collect() };
         let [deployed, again]: [HashMap<_, _>; 2] =
             [upgrade.deployed, upgrade.second_render].map(|all| all.iter().map(|it| (it.id(), it)).collect());
+        let covering = |id: &ObjectId| -> Vec<_> {
+            entries.iter().filter(|entry| entry.covers(id)).map(|entry| entry.spec).collect()
+        };
+        let staying: HashSet<_> = upgrade.new.iter().map(Object::id).collect();
+        let as_deployed = |old: &Object| {
+            let bare =
+                if staying.contains(&old.id()) { None } else { without_ignored_options(old, &covering(&old.id())) };
+            bare.unwrap_or_else(|| old.clone())
+        };
+        sent.deployed = upgrade.deployed.iter().map(as_deployed).collect();
         let (mut held_back, mut unread) = (Vec::new(), BTreeSet::new());
         for manifest in upgrade.new {
             let id = manifest.id();
             let (old, again) = (deployed.get(&id).copied(), again.get(&id).copied());
-            let entries: Vec<_> = entries.iter().filter(|entry| entry.covers(&id)).map(|entry| entry.spec).collect();
+            let entries = covering(&id);
             let is_compared = !entries.is_empty() && HOOKS.iter().all(|key| manifest.annotation(key).is_null());
             let live = if is_compared { stored(manifest).or(old.cloned()) } else { None };
             let Some(live) = live.as_ref().map(as_stored) else {
@@ -99,6 +113,28 @@ impl ReleaseDiff {
         }
         Some(sent)
     }
+}
+
+/// The entries whose fields an Application does not send.
+fn ignored_by(application: &Value) -> &[Value] {
+    let mut options = application.texts("spec.syncPolicy.syncOptions");
+    if options.any(|option| option == "RespectIgnoreDifferences=true") {
+        application.items("spec.ignoreDifferences")
+    } else {
+        &[]
+    }
+}
+
+/// Argo CD reads a keep marker from the live object, which has an ignored one only if it was created with it.
+fn without_ignored_options(deployed: &Object, entries: &[&Value]) -> Option<Object> {
+    if entries.is_empty() {
+        return None;
+    }
+    let mut bare = deployed.to_value();
+    let annotations = bare.pointer_mut("/metadata/annotations")?.as_object_mut()?;
+    let options = annotations.insert(SYNC_OPTIONS.to_owned(), "".into())?;
+    let sent = with_live_fields(deployed.to_value(), &bare, entries, &mut BTreeSet::new());
+    if sent["metadata"]["annotations"][SYNC_OPTIONS] == options { None } else { Object::from_value(&bare).ok() }
 }
 
 fn count_edits(from: &Object, to: &Object) -> usize {
