@@ -6,9 +6,8 @@ commits:
     shop/web.yaml: {replace: {"web:1.0": "web:1.1"}}
 finds: hook-claim-recreated
 fix:
-  says: remove the hook annotations
+  says: removing its hook annotations
   steps:
-    - printed
     - commit: {shop/web.yaml: {replace: {"web:1.0": "web:1.1"}}}
 
 recorded:
