@@ -5,7 +5,7 @@ LINTERS := $(CURDIR)/.tools/lint/bin
 TOGETHER := -j --no-print-directory $(if $(filter output-sync,$(.FEATURES)),--output-sync)
 
 .PHONY: demo check test test-crates test-node test-browser test-programs test-control-plane test-engines test-migrate
-.PHONY: test-deployers
+.PHONY: test-deployers test-kubewarden
 .PHONY: lint build modules generate playground push bench check-release control-plane registry wasm-toolchain cargo
 
 # Shows the examples being caught by the built modules.
@@ -19,11 +19,11 @@ check:
 # Lints, and runs every test. The control plane comes last, as it keeps the cores busy by itself.
 test:
 	$(MAKE) $(TOGETHER) lint test-crates test-node test-browser test-programs
-	$(MAKE) test-control-plane
+	$(MAKE) test-control-plane test-kubewarden
 
 # Every Rust test that the parts below leave. All say --workspace, as --package would build with other features.
 test-crates: modules control-plane registry
-	scripts/test-except repo deployers flux_build engines control_plane
+	scripts/test-except repo deployers flux_build engines control_plane kubewarden
 
 test-node: playground
 	cd js && npm run --silent lint && npm test --silent
@@ -38,6 +38,10 @@ test-programs: cargo control-plane registry
 # These tests mostly wait for controllers, so more of them run at once than there are cores.
 test-control-plane: modules control-plane
 	cargo test --locked --workspace --test control_plane -- --test-threads=8
+
+# Installs the chart under Kubewarden's own programs, or says that it is skipped where they are not on PATH.
+test-kubewarden: modules control-plane
+	cargo test --locked --workspace --test kubewarden -- --nocapture
 
 # Starts real databases on each other's data, and holds the table of engines against what they do.
 test-engines: cargo
