@@ -74,7 +74,7 @@ impl Judge<'_> {
         let releases = Vec::from_iter(&cluster.releases);
         let sent = self.as_sent(cluster, &releases);
         let upgrades = upgrades(&releases, &sent);
-        let mut findings = self.caused_by(cluster, &upgrades);
+        let mut findings = self.caused_by(cluster, &releases, &upgrades);
         if let Some(server_check) = self.server_check
             && cluster.is_deployed
         {
@@ -90,16 +90,13 @@ impl Judge<'_> {
         }
         notes.extend(sent.iter().flatten().flat_map(|sent| sent.notes.clone()));
         notes.extend(releases.iter().flat_map(|release| release.notes_on_lifted_holds()));
-        let unknown_owners: HashSet<_> = sent.iter().flatten().flat_map(|sent| &sent.unknown_owners).collect();
-        for finding in findings.iter_mut().filter(|it| it.is_refused() && unknown_owners.contains(&it.object)) {
-            finding.message += "; unless a manager in ignoreDifferences owns the field, which --live shows";
-        }
+        explain_ignored(&mut findings, &sent);
         findings
     }
 
     fn in_part_of(&self, cluster: &Cluster, releases: &[&ReleaseDiff], rest: Upgrade) -> Vec<Finding> {
         let sent = self.as_sent(cluster, releases);
-        self.caused_by(cluster, &[upgrades(releases, &sent), vec![rest]].concat())
+        self.caused_by(cluster, releases, &[upgrades(releases, &sent), vec![rest]].concat())
     }
 
     fn as_sent(&self, cluster: &Cluster, releases: &[&ReleaseDiff]) -> Vec<Option<Sent>> {
@@ -115,7 +112,8 @@ impl Judge<'_> {
     }
 
     /// Without the findings that deploying the old objects again would give too, unless the upgrades set those off.
-    fn caused_by(&self, cluster: &Cluster, upgrades: &[Upgrade]) -> Vec<Finding> {
+    /// The upgrades begin with those of the releases.
+    fn caused_by(&self, cluster: &Cluster, releases: &[&ReleaseDiff], upgrades: &[Upgrade]) -> Vec<Finding> {
         let check = |upgrades: &[Upgrade]| {
             let mut outside = Upgrade::new(&[]);
             (outside.existing, outside.live) = (&self.existing, self.live_for(cluster));
@@ -128,7 +126,7 @@ impl Judge<'_> {
                 .iter()
                 .map(key_of)
                 .collect();
-            let redeployed = redeployed(upgrades);
+            let redeployed = redeployed(releases, upgrades);
             let is_triggered = |finding: &Finding| {
                 (finding.recurs() && redeployed.contains(&finding.object))
                     || (finding.severity == Severity::Error && !is_untouched(cluster, &finding.object))
@@ -152,6 +150,22 @@ fn upgrades<'a>(releases: &[&'a ReleaseDiff], sent: &'a [Option<Sent>]) -> Vec<U
     releases.iter().zip(sent).map(upgrade).collect()
 }
 
+/// Says where an Application's `ignoreDifferences` bear on a finding.
+fn explain_ignored(findings: &mut [Finding], sent: &[Option<Sent>]) {
+    let unknown_owners: HashSet<_> = sent.iter().flatten().flat_map(|sent| &sent.unknown_owners).collect();
+    let ignored_options: HashSet<_> = sent.iter().flatten().flat_map(|sent| &sent.ignored_options).collect();
+    for finding in findings {
+        if finding.is_refused() && unknown_owners.contains(&finding.object) {
+            finding.message += "; unless a manager in ignoreDifferences owns the field, which --live shows";
+        }
+        if ignored_options.contains(&finding.object) {
+            let first =
+                "Its sync options may never have reached the cluster: stop covering them with ignoreDifferences. ";
+            finding.fix.advice.insert_str(0, first);
+        }
+    }
+}
+
 /// From the old objects to themselves, under the old unit.
 fn redeploy<'a>(cluster: &'a Cluster, upgrade: &Upgrade<'a>) -> Upgrade<'a> {
     let mut again = *upgrade;
@@ -161,9 +175,9 @@ fn redeploy<'a>(cluster: &'a Cluster, upgrade: &Upgrade<'a>) -> Upgrade<'a> {
 }
 
 /// The objects of the releases that change, whose hooks then run.
-fn redeployed(upgrades: &[Upgrade]) -> HashSet<ObjectId> {
-    let changed = upgrades.iter().filter(|upgrade| upgrade.new != upgrade.deployed);
-    changed.flat_map(|upgrade| upgrade.new).map(Object::id).collect()
+fn redeployed(releases: &[&ReleaseDiff], upgrades: &[Upgrade]) -> HashSet<ObjectId> {
+    let changed = releases.iter().zip(upgrades).filter(|(release, it)| release.is_upgraded || it.new != it.deployed);
+    changed.flat_map(|(_, upgrade)| upgrade.new).map(Object::id).collect()
 }
 
 fn key_of(finding: &Finding) -> (&'static str, ObjectId, String) {

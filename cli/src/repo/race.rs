@@ -9,10 +9,10 @@ use statewarden_render::{Cluster, Interim, Race, ReleaseDiff};
 use super::split;
 
 /// The rules that report a deletion.
-const DELETING: [&str; 4] =
-    ["claim-removed", "owner-deletes-claims", "retention-deletes-claims", "hook-claim-recreated"];
+const DELETING: [&str; 4] = [CLAIM_REMOVED, "owner-deletes-claims", "retention-deletes-claims", "hook-claim-recreated"];
 /// Those that report a workload which starts on the wrong data, or on none.
 const STARTING: [&str; 4] = ["claims-stranded", "claim-replaced", "data-location-changed", "data-not-persisted"];
+const CLAIM_REMOVED: &str = "claim-removed";
 const ENGINE_STEP_FAILS: &str = "engine-step-fails";
 
 /// The findings that some releases cause, beside an upgrade that holds their surroundings.
@@ -92,6 +92,16 @@ impl Races<'_> {
         let mut entering = (self.check)(&Vec::from_iter(&state.releases), rest);
         let refused: HashSet<_> =
             entering.iter().filter(|it| is_error(it) && it.is_refused()).map(|it| it.object.clone()).collect();
+        let stopped_by_refusal = |kind| {
+            let Some(Upgrade { unit: Some(unit), new, .. }) = state.releases.first().map(ReleaseDiff::upgrade) else {
+                return false;
+            };
+            unit.is(kind) && new.iter().any(|object| refused.contains(&object.id()))
+        };
+        // A Kustomization applies nothing if its dry run refuses one object. Helm applies the rest, and prunes nothing.
+        if stopped_by_refusal(Kind::Kustomization) {
+            return Verdict { lasting: Vec::new(), is_clean: false };
+        }
         entering.retain(|finding| is_news(finding) && !self.deleted.contains(&finding.object));
 
         // These take the place of what the cluster has now.
@@ -104,6 +114,7 @@ impl Races<'_> {
         let is_clean = entering.is_empty() && leaving.is_empty();
 
         entering.retain(|finding| match finding.rule.id {
+            CLAIM_REMOVED if stopped_by_refusal(Kind::HelmRelease) => false,
             rule if DELETING.contains(&rule) => true,
             _ if refused.contains(&finding.object) => false,
             // A Deployment replaces a crashing pod once its template is right again. A StatefulSet waits for it.

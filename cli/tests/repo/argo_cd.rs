@@ -150,7 +150,8 @@ fn a_set_that_only_creates_leaves_its_applications_their_old_spec() {
         let repo = Repo::with([(APP, set.as_str()), ("db/claim.yaml", CLAIM), ("db/nothing.yaml", NOTHING)]);
         let run = repo.edit(APP, "namespace: 'red'", "namespace: blue").check().finds(found);
         assert_eq!(run.stdout.contains("its edits do not reach Application argocd/red"), found.is_empty());
-        repo.remove("db/claim.yaml").check().saying("PersistentVolumeClaim red/uploads will be deleted");
+        let run = repo.remove("db/claim.yaml").check().saying("PersistentVolumeClaim red/uploads will be deleted");
+        assert_eq!(run.stdout.contains("first compare the syncPolicy in the cluster"), found.is_empty());
     }
 }
 

@@ -32,17 +32,28 @@ fn either_deployer_shows_the_kinds_of_the_clusters_version() {
     }
 }
 
-#[test]
-fn a_custom_api_is_there_if_the_base_or_a_supplied_object_shows_it() {
-    let (repo, widgets) = (with_application(""), has("example.com/v1/Widget"));
-    let definition =
-        "{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, metadata: {name: widgets.example.com},
+const WIDGET: &str = "{apiVersion: example.com/v1, kind: Widget, metadata: {name: a}}";
+const DEFINITION: &str =
+    "{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, metadata: {name: widgets.example.com},
       spec: {group: example.com, names: {kind: Widget}, versions: [{name: v1, served: true}]}}";
+
+#[test]
+fn a_custom_api_is_there_if_it_is_supplied_or_its_crd_comes_with_the_change() {
+    let (repo, widgets) = (Repo::with(flux(files([("apps/db.yaml", HELM_RELEASE)]))), has("example.com/v1/Widget"));
     assert!(!holds(&repo, &widgets, ""));
-    assert!(holds(repo.put("../crd.yaml", definition), &widgets, "--with ../crd.yaml"));
-    repo.git("checkout --quiet charts");
-    repo.put("argocd/widget.yaml", "{apiVersion: example.com/v1, kind: Widget, metadata: {name: a}}").commit();
-    assert!(holds(&repo, &widgets, ""));
+    assert!(holds(repo.put("../crd.yaml", DEFINITION), &widgets, "--with ../crd.yaml"));
+    assert!(holds(repo.put("apps/crd.yaml", DEFINITION), &widgets, ""));
+}
+
+#[test]
+fn a_custom_resource_shows_its_api_only_in_the_cluster_that_it_is_deployed_to() {
+    for (path, is_there) in
+        [("apps/widget.yaml", true), ("examples/widget.yaml", false), ("clusters/staging/widget.yaml", false)]
+    {
+        let own = flux(files([("apps/db.yaml", HELM_RELEASE), (path, WIDGET)]));
+        let repo = Repo::with([own, bootstrap("staging")].concat());
+        assert_eq!(holds(&repo, &has("example.com/v1/Widget"), ""), is_there, "{path}");
+    }
 }
 
 #[test]

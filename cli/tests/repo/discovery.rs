@@ -141,7 +141,8 @@ fn what_a_unit_takes_over_is_compared_with_what_it_was() {
     let unit = kustomization("db", "db").replace("true", "false") + "  targetNamespace: shop\n";
     let repo = Repo::with(flux(files([("db/db.yaml", DATABASE), ("clusters/prod/db.yaml", &unit)])));
     repo.remove("clusters/prod/db.yaml").put("argocd/db.yaml", &application("db", "db")).check().finds(&[]);
-    repo.edit("db/db.yaml", "16.4", "17.2").check().finds(&found);
+    // Either deployer may be the first to apply it.
+    repo.edit("db/db.yaml", "16.4", "17.2").check().finds(&[found, found].concat()).saying("before it is removed");
 }
 
 #[test]

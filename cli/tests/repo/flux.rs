@@ -29,6 +29,13 @@ fn an_edit_to_a_chart_reaches_the_release_that_uses_it() {
 }
 
 #[test]
+fn it_says_when_flux_will_not_build_an_edited_chart() {
+    let (repo, note) = (with_release(""), "raise `version` in Chart.yaml");
+    repo.edit("charts/db/values.yaml", "16.4", "16.6").check().finds(&[]).saying(note);
+    assert!(!repo.edit("charts/db/Chart.yaml", "1.0.0", "1.0.1").check().finds(&[]).stdout.contains(note));
+}
+
+#[test]
 fn values_come_from_another_kustomization_and_lose_to_the_releases_own() {
     let values = "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: db-values, namespace: shop}\ndata:\n  values.yaml: |\n    tag: '16.4'\n";
     let release = format!("{HELM_RELEASE}  valuesFrom: [{{kind: ConfigMap, name: db-values}}]\n");
@@ -303,6 +310,7 @@ fn an_ignored_file_is_no_part_of_a_chart_or_of_its_dependency() {
 fn the_last_rule_of_a_source_decides_and_a_file_that_is_needed_but_ignored_is_named() {
     let repo = with_claim();
     repo.put(".sourceignore", "/*\nclaim.yaml\n!/apps/\n!/clusters/\n").check().finds(&[]);
+    repo.put("apps/.sourceignore", "{claim,other}.yaml\n").check().finds(&[]);
     repo.put("apps/.sourceignore", "claim.yaml\n").check().saying("claim-removed");
     repo.put("apps/kustomization.yaml", "resources: [claim.yaml]")
         .check()

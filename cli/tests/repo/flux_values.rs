@@ -55,10 +55,18 @@ fn only_a_literal_value_may_have_a_comma() {
 
 #[test]
 fn helms_complaint_is_shown_without_a_secret_from_a_target_path() {
-    let repo = with_values(&format!("  valuesFrom: [{}]\n", NOTE.replace("ConfigMap", "Secret")), "note: Qv83mTz1Lp");
-    repo.edit(VALUES, "ConfigMap", "Secret").edit(VALUES, " data:", " stringData:").commit();
-    let run = repo.put("charts/db/templates/tell.yaml", "{{ fail .Values.annotations.note }}").check().fails("***");
-    assert!(!format!("{run:?}").contains("Qv83mTz1Lp"));
+    for (written, parsed) in [("Qv83mTz1Lp", "Qv83mTz1Lp"), (r"'Qv8\3mTz'", "Qv83mTz"), ("'+083920147'", "83920147")] {
+        let repo = with_values(
+            &format!("  valuesFrom: [{}]\n", NOTE.replace("ConfigMap", "Secret")),
+            &format!("note: {written}"),
+        );
+        repo.edit(VALUES, "ConfigMap", "Secret").edit(VALUES, " data:", " stringData:").commit();
+        let run = repo
+            .put("charts/db/templates/tell.yaml", "{{ fail (print .Values.annotations.note) }}")
+            .check()
+            .fails("***");
+        assert!(!format!("{run:?}").contains(parsed));
+    }
 }
 
 const PRESERVE: &str = "  upgrade: {preserveValues: true}\n";

@@ -63,35 +63,14 @@ pub(super) struct Cluster {
 
 impl Cluster {
     pub fn new(version: KubeVersion) -> Self {
-        let mut cluster = Self { version, apis: BTreeSet::new() };
-        for (api, from, until, kinds) in BUILT_IN {
-            if (KubeVersion::v1(*from, 0)..KubeVersion::v1(*until, 0)).contains(&version) {
-                kinds.split(' ').for_each(|kind| cluster.serve(api, kind));
-            }
-        }
-        cluster
+        let is_served = |from, until| (KubeVersion::v1(from, 0)..KubeVersion::v1(until, 0)).contains(&version);
+        let served = BUILT_IN.iter().filter(|(_, from, until, _)| is_served(*from, *until));
+        let apis = served.flat_map(|(api, _, _, kinds)| kinds.split(' ').flat_map(|kind| names(api, kind)));
+        Self { version, apis: apis.collect() }
     }
 
-    /// Adds the APIs that a CRD defines, or the one that a custom resource needs.
-    pub fn add_apis_of(&mut self, object: &Value) {
-        let group = object.group();
-        let is_built_in = || BUILT_IN.iter().any(|(api, ..)| api.split('/').next() == Some(group));
-        if object.kind() == "CustomResourceDefinition" {
-            let [group, kind] = ["spec.group", "spec.names.kind"].map(|key| object.text(key).unwrap_or_default());
-            for version in object.items("spec.versions").iter().filter(|version| version.is_true("served")) {
-                self.serve(&format!("{group}/{}", version.text("name").unwrap_or_default()), kind);
-            }
-        } else if group.contains('.') && (!group.ends_with(".k8s.io") || !is_built_in()) {
-            self.serve(object.text("apiVersion").unwrap_or_default(), object.kind());
-        }
-    }
-
-    fn serve(&mut self, api: &str, kind: &str) {
-        let with_kind = format!("{api}/{kind}");
-        if with_kind.len() < 400 && with_kind.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"./-".contains(&byte))
-        {
-            self.apis.extend([api.to_owned(), with_kind]);
-        }
+    pub fn with(&self, custom: &BTreeSet<String>) -> Self {
+        Self { version: self.version, apis: &self.apis | custom }
     }
 
     /// Helm's flags for it, where a unit does not name its own version or APIs.
@@ -103,4 +82,26 @@ impl Cluster {
         let apis = apis.into_iter().map(|api| format!("--api-versions={api}"));
         apis.chain([format!("--kube-version={}", own.kube_version.as_ref().unwrap_or(&version))]).collect()
     }
+}
+
+/// The APIs that a CRD defines, or the one that a custom resource needs.
+pub(crate) fn custom_apis(object: &Value) -> Vec<String> {
+    let group = object.group();
+    let is_built_in = || BUILT_IN.iter().any(|(api, ..)| api.split('/').next() == Some(group));
+    if object.kind() == "CustomResourceDefinition" {
+        let [group, kind] = ["spec.group", "spec.names.kind"].map(|key| object.text(key).unwrap_or_default());
+        let served = object.items("spec.versions").iter().filter(|version| version.is_true("served"));
+        served.flat_map(|it| names(&format!("{group}/{}", it.text("name").unwrap_or_default()), kind)).collect()
+    } else if group.contains('.') && (!group.ends_with(".k8s.io") || !is_built_in()) {
+        names(object.text("apiVersion").unwrap_or_default(), object.kind())
+    } else {
+        Vec::new()
+    }
+}
+
+/// Nothing for what no server could have, as these become Helm's arguments.
+fn names(api: &str, kind: &str) -> Vec<String> {
+    let with_kind = format!("{api}/{kind}");
+    let is_plain = with_kind.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"./-".contains(&byte));
+    if is_plain && with_kind.len() < 400 { vec![api.to_owned(), with_kind] } else { Vec::new() }
 }

@@ -25,11 +25,12 @@ mod kernel {
 use std::collections::HashMap;
 
 use anyhow::Result;
-use parking_lot::{Mutex, RwLock};
+use parking_lot::Mutex;
 use serde_json::Value;
 use statewarden::KubeVersion;
 
 use self::capabilities::Cluster;
+pub(crate) use self::capabilities::custom_apis;
 pub use self::sandbox::is_enforced as is_sandbox_enforced;
 use crate::{
     budget::{Budget, weight},
@@ -41,7 +42,7 @@ use crate::{
 
 pub(crate) struct Builder {
     pub charts: ChartFetcher,
-    cluster: RwLock<Cluster>,
+    cluster: Cluster,
     /// Bounds the memory of the renders, which are all kept.
     budget: Budget,
     /// Filled Go templates, which are mostly the same in both revisions.
@@ -49,19 +50,14 @@ pub(crate) struct Builder {
 }
 
 impl Builder {
-    pub fn new(charts: ChartFetcher, kube_version: KubeVersion) -> Self {
+    /// Every cluster has the `supplied` objects.
+    pub fn new(charts: ChartFetcher, kube_version: KubeVersion, supplied: &[Value]) -> Self {
         Self {
             charts,
-            cluster: Cluster::new(kube_version).into(),
+            cluster: Cluster::new(kube_version).with(&supplied.iter().flat_map(custom_apis).collect()),
             budget: Budget::new("the objects of all renders", 2048),
             templates: Mutex::default(),
         }
-    }
-
-    /// Lets charts see the custom APIs that some objects of the cluster define or use. It must precede any render.
-    pub fn add_apis_of<'a>(&self, objects: impl IntoIterator<Item = &'a Value>) {
-        let mut cluster = self.cluster.write();
-        objects.into_iter().for_each(|object| cluster.add_apis_of(object));
     }
 
     pub fn render(&self, recipe: &Recipe) -> Result<Vec<Value>, RenderError> {
@@ -86,7 +82,7 @@ impl Builder {
     }
 
     fn objects(&self, recipe: &Recipe) -> Result<Vec<Value>> {
-        let render = |install: &HelmInstall| helm::render(install, &self.charts, &self.cluster.read());
+        let render = |install: &HelmInstall| helm::render(install, &self.charts, &self.cluster.with(&recipe.apis));
         let mut objects = Vec::new();
         let mut add =
             |more: Vec<Value>| self.budget.spend(more.iter().map(weight).sum()).map(|()| objects.extend(more));

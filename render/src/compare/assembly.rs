@@ -171,6 +171,7 @@ impl Assembly<'_> {
             Ok((mut release, notes)) => {
                 self.comparison.examined += 1;
                 let secrets = LazyCell::new(|| graph.secrets_of(pair));
+                self.comparison.notes.extend(release.note_on_older_definition(graph, pair));
                 self.comparison.notes.extend(notes.iter().map(|note| secrets.of_message(note)));
                 self.accounts.record(&unit.changes, if is_deployed { Account::Judged } else { Account::JudgedAlone });
                 release.provenance = unit.provenance;
@@ -204,7 +205,7 @@ impl Assembly<'_> {
             data::by_key(pair.objects(HEAD)).iter().any(|(key, new)| may_be_random(new) && old.get(key) != Some(new))
         };
         let is_upgrade = |pair: &Pair| pair.is_changed() && pair.plans().count() == 2 && !pair.has_failed();
-        let has_chart = |pair: &Pair| pair.latest().plan.recipe.installs().next().is_some();
+        let has_chart = |pair: &Pair| pair.latest().plan.recipe.has_chart();
         let chosen = pairs.iter().filter(|(_, pair)| is_upgrade(pair) && has_chart(pair) && differs(pair));
         let (keys, plans): (Vec<_>, Vec<_>) = chosen.map(|(key, pair)| (key.as_str(), &*pair.latest().plan)).unzip();
         let renders = keys.into_iter().zip(self.cx.session.render_uncached(&plans));

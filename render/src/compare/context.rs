@@ -16,11 +16,11 @@ use statewarden::{KubeVersion, Object};
 
 use super::graph::{BASE, PlannedUnit, Rendered};
 use crate::{
-    build::Builder,
+    build::{Builder, custom_apis},
     paths::Patterns,
     secrets,
     source::{LocalChart, Repository, Revisions, Tree, charts::ChartFetcher},
-    units::{ClusterObjects, Layout, ObjectIndex, OwnUrls, PlanContext, Planner, Unit, as_upgrade},
+    units::{Apis, ClusterObjects, Layout, ObjectIndex, OwnUrls, PlanContext, Planner, Unit, as_upgrade},
 };
 
 /// How to render.
@@ -61,6 +61,8 @@ pub(super) struct Context<'a> {
     pub session: &'a Session<'a>,
     pub layouts: [Layout; 2],
     pub written: [ObjectIndex; 2],
+    /// Those of any file at the base. They stand in for a cluster's own until it is known which files that deploys.
+    pub written_apis: Apis,
     /// The paths that differ, but for those that are excluded.
     pub changed: BTreeSet<String>,
     pub excluded: BTreeSet<String>,
@@ -87,7 +89,7 @@ impl<'a> Session<'a> {
             revisions,
             supplied: ObjectIndex::among(&supplied),
             remotes: repository.remote_urls(),
-            builder: Builder::new(ChartFetcher::new(options.cache.clone())?, options.kube_version),
+            builder: Builder::new(ChartFetcher::new(options.cache.clone())?, options.kube_version, &supplied),
             options,
             rendered: Mutex::default(),
             done: AtomicUsize::new(0),
@@ -96,12 +98,9 @@ impl<'a> Session<'a> {
     }
 
     /// Lets the addresses that a revision names have the user's credentials, if it is the change's own base.
-    /// Charts see the APIs that it shows the cluster to have, in both revisions.
     pub fn trust(&self, layout: &Layout) {
         if self.is_base(layout) {
             self.builder.charts.trust(layout.addresses());
-            let supplied: Vec<_> = self.options.supplied.iter().map(Object::to_value).collect();
-            self.builder.add_apis_of(layout.objects().map(|(_, object)| object).chain(&supplied));
         }
     }
 
@@ -160,6 +159,7 @@ impl<'a> Context<'a> {
             written: layouts
                 .each_ref()
                 .map(|layout| ObjectIndex::unambiguous(layout.objects().map(|(_, object)| object))),
+            written_apis: Arc::new(layouts[BASE].objects().flat_map(|(_, object)| custom_apis(object)).collect()),
             own_urls: OwnUrls::new(&session.remotes, &layouts),
             layouts,
             changed,
@@ -171,7 +171,8 @@ impl<'a> Context<'a> {
 
     /// For a unit that no other defines.
     pub fn plan_alone(&self, unit: &Unit, side: usize) -> Arc<PlannedUnit> {
-        self.plan(unit, side, ClusterObjects { rendered: &ObjectIndex::default(), written: &self.written[side] }, false)
+        let (rendered, written) = (&ObjectIndex::default(), &self.written[side]);
+        self.plan(unit, side, ClusterObjects { rendered, written, apis: &self.written_apis }, false)
     }
 
     pub fn plan(&self, unit: &Unit, side: usize, known: ClusterObjects, has_switched: bool) -> Arc<PlannedUnit> {
@@ -195,7 +196,8 @@ impl<'a> Context<'a> {
         let holds = |kept: &&CachedPlan| {
             let resolves_the_same =
                 || kept.plan.lookups.iter().all(|(object, earlier)| known.resolve(object) == *earlier);
-            kept.has_switched == has_switched && kept.plan.unit == *unit && resolves_the_same()
+            let sees_the_same = || kept.plan.recipe.apis == *known.apis || !kept.plan.recipe.has_chart();
+            kept.has_switched == has_switched && kept.plan.unit == *unit && resolves_the_same() && sees_the_same()
         };
         if let Some(kept) = self.plans.lock().get(&key).and_then(|all| all.iter().find(holds)) {
             return kept.plan.clone();

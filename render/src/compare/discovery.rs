@@ -8,13 +8,14 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use anyhow::{Context as _, Result};
 
 use super::{
+    apis::ClusterApis,
     candidates::{self, Candidate},
     context::Context,
     graph::{BASE, ClusterGraph, EntryPoint, HEAD, Predecessor, SIDES},
     grouping,
     readers::{Reader, Readers},
     selection::Goal,
-    walk::walk,
+    walk::{Assumed, walk},
 };
 use crate::{
     data::Data,
@@ -63,18 +64,22 @@ pub(super) fn discover(cx: &Context, goal: Goal) -> Result<Discovered> {
     let others = discovery.add_deployers()?;
     discovery.add_the_rest(others)?;
     let entry_points = grouping::paired(discovery.entry_points(), cx);
-    Ok(Discovered {
-        clusters: walk_all(entry_points, &discovery.applied_by_hand(), goal, cx)?,
-        is_partial: discovery.is_partial,
-    })
+    let written = &discovery.applied_by_hand();
+    let with_own_apis = |ClusterGraph { entry_points, graph }| {
+        walked(entry_points, Assumed { written, apis: &ClusterApis::of(&graph, cx) }, goal, cx)
+    };
+    let clusters = walk_all(entry_points, written, discovery.goal, cx)?.into_iter().map(with_own_apis);
+    Ok(Discovered { clusters: clusters.collect::<Result<_>>()?, is_partial: discovery.is_partial })
 }
 
 fn walk_all(all: Vec<EntryPoint>, written: &[ObjectIndex; 2], goal: Goal, cx: &Context) -> Result<Vec<ClusterGraph>> {
-    let walked = |group: Vec<EntryPoint>| {
-        let graph = walk(&group, written, goal, cx).with_context(|| format!("in {}/", group[0].folder))?;
-        Ok(ClusterGraph { entry_points: group, graph })
-    };
-    grouping::grouped(all, cx).into_iter().map(walked).collect()
+    let assumed = Assumed { written, apis: &ClusterApis::guessed(cx) };
+    grouping::grouped(all, cx).into_iter().map(|group| walked(group, assumed, goal, cx)).collect()
+}
+
+fn walked(group: Vec<EntryPoint>, assumed: Assumed, goal: Goal, cx: &Context) -> Result<ClusterGraph> {
+    let graph = walk(&group, assumed, goal, cx).with_context(|| format!("in {}/", group[0].folder))?;
+    Ok(ClusterGraph { entry_points: group, graph })
 }
 
 impl Discovery<'_> {

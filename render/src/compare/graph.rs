@@ -106,7 +106,7 @@ impl PlannedUnit {
     /// Whether both give the same objects, wherever they found their inputs.
     pub fn renders_like(&self, other: &Self) -> bool {
         let [own, other] = [self, other].map(|Self { recipe, .. }| {
-            (&recipe.steps, &recipe.namespace, &recipe.variables, &recipe.metadata, &recipe.error)
+            (&recipe.steps, &recipe.namespace, &recipe.variables, &recipe.metadata, &recipe.apis, &recipe.error)
         });
         own == other
     }
@@ -145,6 +145,12 @@ impl Pair {
             }
             _ => true,
         })
+    }
+
+    /// Where its objects go. The base's spelling holds for both sides, so that the units among them stay paired.
+    pub fn cluster_below(&self) -> String {
+        let first = self.nodes[BASE].as_ref().unwrap_or(self.latest());
+        first.plan.unit.destination().unwrap_or_else(|| first.home.clone())
     }
 
     /// Whether the change takes the unit to another branch.

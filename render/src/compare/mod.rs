@@ -1,9 +1,11 @@
 //! The fourth layer: finds what two revisions deploy, renders what differs, and accounts for every changed path.
 
 mod account;
+mod apis;
 mod assembly;
 mod blame;
 mod candidates;
+mod chart_builds;
 mod cluster;
 mod comparison;
 mod context;

@@ -8,6 +8,7 @@ use statewarden_manifests::{Upgrade, misspelling};
 
 use super::{
     blame::Provenance,
+    chart_builds,
     graph::{BASE, HEAD, Pair, Predecessor, SIDES},
     objects,
 };
@@ -33,6 +34,8 @@ pub struct ReleaseDiff {
     pub title: String,
     /// Whether its inputs differ.
     pub is_changed: bool,
+    /// Whether its deployer runs it anew, even if it renders as before.
+    pub is_upgraded: bool,
     pub(super) before: Vec<Object>,
     pub(super) after: Vec<Object>,
     second_render: Vec<Object>,
@@ -127,6 +130,7 @@ impl ReleaseDiff {
         let release = Self {
             title: unit.title(),
             is_changed: pair.is_changed(),
+            is_upgraded: chart_builds::is_upgraded(pair),
             after: readable(&new, old, is_deployed).map_err(|problem| invalid(HEAD, problem))?,
             before: readable(old, &new, is_deployed).map_err(|problem| invalid(BASE, problem))?,
             second_render: second_render
@@ -222,6 +226,12 @@ fn notes(title: &str, pair: &Pair, random_secrets: &[String]) -> Vec<String> {
     let former = pair.plan(BASE).and_then(|old| old.unit.root()).map(Root::title).filter(|former| former != title);
     note(former.iter().collect(), &|former| format!("was compared with {former}, which it is assumed to replace"));
 
+    if chart_builds::has_unbuilt_edit(pair) && pair.objects(BASE) != pair.objects(HEAD) {
+        notes.push(format!(
+            "{title} was judged with its edited chart, but Flux keeps the old one, and later changes will meet that: \
+             raise `version` in Chart.yaml"
+        ));
+    }
     if pair.objects(HEAD).iter().any(|object| object.to_string().contains(UNKNOWN)) {
         notes.push(format!(
             "{title} has values that are secret or not in the repository: --with can supply a ConfigMap's"

@@ -12,6 +12,7 @@ use anyhow::{Result, bail, ensure};
 use rayon::prelude::*;
 
 use super::{
+    apis::ClusterApis,
     context::Context,
     graph::{BASE, EntryPoint, Graph, HEAD, Node, Pair, PlannedUnit, SIDES},
     selection::{Goal, Selection},
@@ -48,16 +49,23 @@ struct PendingUnit {
 /// A unit may read what it makes itself. So what it made stays known while it is planned and rendered anew.
 type Outputs = [BTreeMap<String, (String, Arc<PlannedUnit>)>; 2];
 
-/// `written` has, for each side, the fallbacks for objects that no unit makes.
-pub(super) fn walk(entry_points: &[EntryPoint], written: &[ObjectIndex; 2], goal: Goal, cx: &Context) -> Result<Graph> {
+/// What the cluster is taken to have, beside what its units make.
+#[derive(Clone, Copy)]
+pub(super) struct Assumed<'a> {
+    /// For each side, the fallbacks for objects that no unit makes.
+    pub written: &'a [ObjectIndex; 2],
+    pub apis: &'a ClusterApis,
+}
+
+pub(super) fn walk(entry_points: &[EntryPoint], assumed: Assumed, goal: Goal, cx: &Context) -> Result<Graph> {
     let (mut state, mut outputs) = (RoundState::default(), Outputs::default());
     for _ in 0..MAX_ROUNDS {
-        let graph = lay_out(entry_points, &state, written, cx)?;
+        let graph = lay_out(entry_points, &state, assumed, cx)?;
         let mut outdated = Vec::new();
         for (side, (key, pair)) in SIDES.into_iter().flat_map(|side| graph.0.iter().map(move |entry| (side, entry))) {
             match pair.plan(side).map(|plan| (plan, plan.rendered.get())) {
                 Some((plan, Some(Ok(_)))) => {
-                    outputs[side].insert(key.clone(), (cluster_below(pair), plan.clone()));
+                    outputs[side].insert(key.clone(), (pair.cluster_below(), plan.clone()));
                 }
                 Some((_, None)) if outputs[side].contains_key(key) => outdated.push(pair),
                 _ => {}
@@ -99,14 +107,8 @@ impl RoundState {
     }
 }
 
-/// Where a unit's objects go. The base's spelling holds for both sides, so that the units among them stay paired.
-pub(super) fn cluster_below(pair: &Pair) -> String {
-    let first = pair.nodes[BASE].as_ref().unwrap_or(pair.latest());
-    first.plan.unit.destination().unwrap_or_else(|| first.home.clone())
-}
-
 /// The units that can be seen so far.
-fn lay_out(entry_points: &[EntryPoint], state: &RoundState, written: &[ObjectIndex; 2], cx: &Context) -> Result<Graph> {
+fn lay_out(entry_points: &[EntryPoint], state: &RoundState, assumed: Assumed, cx: &Context) -> Result<Graph> {
     let (mut graph, nothing) = (Graph::default(), ObjectIndex::default());
     for side in SIDES {
         let mut level = first_level(entry_points, side);
@@ -115,8 +117,16 @@ fn lay_out(entry_points: &[EntryPoint], state: &RoundState, written: &[ObjectInd
                 let rendered = state.rendered[side].get(&found.home).unwrap_or(&nothing);
                 // A unit that deploys its own source is read from where the files say, whatever it finds there.
                 let own = (depth == 0).then(|| rendered.without("GitRepository"));
-                let known = ClusterObjects { rendered: own.as_ref().unwrap_or(rendered), written: &written[side] };
-                cx.plan(&found.unit, side, known, state.switched.contains(&found.key))
+                let (rendered, written) = (own.as_ref().unwrap_or(rendered), &assumed.written[side]);
+                let has_switched = state.switched.contains(&found.key);
+                let with = |apis| cx.plan(&found.unit, side, ClusterObjects { rendered, written, apis }, has_switched);
+                let pair = graph.0.get(&found.key);
+                let own_cluster = || found.unit.destination().unwrap_or_else(|| found.home.clone());
+                let apis = assumed.apis.at(&pair.map_or_else(own_cluster, Pair::cluster_below));
+                // A new CRD is no reason to render every chart, but one that changes anyway sees it.
+                let plan = with(&apis[BASE]);
+                let is_changed = || pair.and_then(|pair| pair.plan(BASE)).is_none_or(|old| !old.renders_like(&plan));
+                if apis[side] != apis[BASE] && is_changed() { with(&apis[side]) } else { plan }
             };
             let plans: Vec<_> = level.par_iter().map(plan).collect();
             let mut next = Vec::new();
@@ -130,7 +140,7 @@ fn lay_out(entry_points: &[EntryPoint], state: &RoundState, written: &[ObjectInd
                 };
                 pair.nodes[side] =
                     Some(Node { plan: plan.clone(), parent, entry_point: entry_point.clone(), home, depth });
-                let home = cluster_below(pair);
+                let home = pair.cluster_below();
                 for unit in plan.objects().iter().filter_map(Unit::defined_by) {
                     let child = if home.is_empty() { unit.title() } else { format!("{} on {home}", unit.title()) };
                     let unit = match graph.0.get(&child).and_then(|pair| pair.nodes[BASE].as_ref()) {

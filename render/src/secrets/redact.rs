@@ -59,6 +59,11 @@ impl Redaction {
         self.search("", value, false, 0);
     }
 
+    /// Adds data of which every value is secret.
+    pub fn add_all(&mut self, value: &Value) {
+        self.search("", value, true, 0);
+    }
+
     /// For a message that may have a secret in it by way of a variable, and so whole.
     pub fn of_message(&self, message: &str) -> String {
         hide(message, &self.whole)

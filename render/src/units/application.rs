@@ -15,6 +15,7 @@ use super::{
     recipe::{Chart, Recipe, RenderStep},
 };
 use crate::{
+    budget::Budget,
     data::{self, Data, ObjectKey},
     error::Misconfiguration,
     paths,
@@ -31,7 +32,7 @@ pub(super) fn plan(definition: &Value, planner: &Planner, recipe: &mut Recipe) -
         [] => std::slice::from_ref(definition.at("spec.source")),
         sources => sources,
     };
-    let application = Application { definition, sources, planner };
+    let application = Application { definition, sources, planner, variables: Budget::new("its build variables", 1) };
     for source in sources.iter().filter(|source| !is_only_for_values(source)) {
         let step = recipe.attempt(|recipe| application.step(source, recipe));
         recipe.steps.extend(step.flatten());
@@ -58,6 +59,7 @@ struct Application<'a> {
     definition: &'a Value,
     sources: &'a [Value],
     planner: &'a Planner<'a>,
+    variables: Budget,
 }
 
 /// A folder of the repository at some revision.
@@ -109,7 +111,7 @@ impl Application<'_> {
             }) || folder.is_some_and(|(tree, folder)| tree.is_file(&paths::child(folder, &override_file(&qualified))))
         };
         let instance_name = if is_elsewhere { qualified } else { name.to_owned() };
-        BuildEnvironment { application: self.definition, instance_name, source }
+        BuildEnvironment { application: self.definition, instance_name, source, budget: &self.variables }
     }
 
     fn step_in(
@@ -139,7 +141,7 @@ impl Application<'_> {
             }
             "kustomize" => {
                 let options = &source["kustomize"];
-                let mut top = edited(overlay::read(tree, folder, recipe)?, options, environment);
+                let mut top = edited(overlay::read(tree, folder, recipe)?, options, environment)?;
                 overlay::add_components(&mut top, options, tree, folder);
                 let mut build = overlay::collect(self.planner, tree, folder, &top, recipe)?;
                 build.charts.iter_mut().for_each(|(_, install)| install.capabilities.set_from(options));
@@ -188,23 +190,23 @@ fn normalized(source: &Value) -> Value {
 }
 
 /// What Argo CD does with `kustomize edit`.
-fn edited(mut top: Value, options: &Value, environment: &BuildEnvironment) -> Value {
-    let expanded = |key: &str| -> Value {
+fn edited(mut top: Value, options: &Value, environment: &BuildEnvironment) -> Result<Value> {
+    let expanded = |key: &str| -> Result<Value> {
         let entries = options.entries(key);
-        entries.map(|(name, value)| (name, environment.expand(&value.scalar("").unwrap_or_default()))).collect()
+        entries.map(|(name, value)| Ok((name, environment.expand(&value.scalar("").unwrap_or_default())?))).collect()
     };
     for key in ["namePrefix", "nameSuffix", "namespace"].into_iter().filter(|key| options.text(key).is_some()) {
         top[key] = options[key].clone();
     }
     if options["commonAnnotations"].is_object() {
         let annotations = match options.is_true("commonAnnotationsEnvsubst") {
-            true => expanded("commonAnnotations"),
+            true => expanded("commonAnnotations")?,
             false => options["commonAnnotations"].clone(),
         };
         data::set(&mut top, &["commonAnnotations"], annotations);
     }
     let labels = json!({
-        "pairs": expanded("commonLabels"),
+        "pairs": expanded("commonLabels")?,
         "includeSelectors": !options.is_true("labelWithoutSelector"),
         "includeTemplates": options.is_true("labelIncludeTemplates"),
     });
@@ -215,9 +217,9 @@ fn edited(mut top: Value, options: &Value, environment: &BuildEnvironment) -> Va
     let count = |entry: &Value| entry.scalar("count").and_then(|count| count.parse::<u32>().ok());
     let counted = |entry: &Value| json!({"name": entry["name"], "count": count(entry)});
     overlay::override_by_name(&mut top, "replicas", options.items("replicas").iter().map(counted).collect());
-    let images = options.texts("images").map(|text| image(&environment.expand(text)));
-    overlay::override_by_name(&mut top, "images", images.collect());
-    top
+    let images = options.texts("images").map(|text| Ok(image(&environment.expand(text)?)));
+    overlay::override_by_name(&mut top, "images", images.collect::<Result<_>>()?);
+    Ok(top)
 }
 
 /// Reads `[NAME=]NEW[:TAG][@DIGEST]`.

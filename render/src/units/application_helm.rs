@@ -80,7 +80,7 @@ impl HelmSource<'_> {
         let namespace = options.text("namespace").unwrap_or(&recipe.namespace).to_owned();
         let mut install = HelmInstall {
             defaults,
-            overrides: parameters.map(|parameter| self.flag(parameter)).collect(),
+            overrides: parameters.filter_map(|parameter| recipe.attempt(|_| self.flag(parameter))).collect(),
             include_crds: !options.is_true("skipCrds"),
             ..HelmInstall::new(chart?, release, namespace, values)
         };
@@ -88,13 +88,13 @@ impl HelmSource<'_> {
         Some(RenderStep::Helm(install.into()))
     }
 
-    fn flag(&self, parameter: &Value) -> String {
+    fn flag(&self, parameter: &Value) -> Result<String> {
         let flag = if parameter.is_true("forceString") { "--set-string" } else { "--set" };
-        let value = self.environment.expand(&parameter.scalar("value").unwrap_or_default());
+        let value = self.environment.expand(&parameter.scalar("value").unwrap_or_default())?;
         // Argo CD escapes commas, except in a list.
         let is_list = value.starts_with('{') && value.ends_with('}');
         let value = if is_list { value } else { value.replace("\\,", ",").replace(',', "\\,") };
-        format!("{flag}={}={value}", parameter.text("name").unwrap_or_default())
+        Ok(format!("{flag}={}={value}", parameter.text("name").unwrap_or_default()))
     }
 
     /// A file in a chart from elsewhere is read only after the download, so it and all before it go into the defaults.
@@ -157,7 +157,7 @@ impl HelmSource<'_> {
         let reference = file.strip_prefix('$').and_then(|rest| rest.split_once('/'));
         let referred =
             reference.and_then(|(name, path)| Some((self.sources.iter().find(|source| source["ref"] == name)?, path)));
-        let expanded = self.environment.expand_path(referred.map_or(file, |(_, path)| path));
+        let expanded = self.environment.expand_path(referred.map_or(file, |(_, path)| path))?;
         let (tree, path) = match (referred, self.folder) {
             (Some((source, _)), _) => {
                 let path = paths::from_root(&expanded)?;

@@ -1,25 +1,31 @@
 //! The variables that Argo CD puts into some fields of a source: `newEnv` in `reposerver/repository/repository.go`.
 
+use anyhow::Result;
 use serde_json::Value;
 
-use crate::data::{self, Data};
+use crate::{
+    budget::Budget,
+    data::{self, Data},
+};
 
 pub(super) struct BuildEnvironment<'a> {
     pub application: &'a Value,
     /// The Application's name, after its namespace if that is not Argo CD's own.
     pub instance_name: String,
     pub source: &'a Value,
+    /// For all the sources of the Application.
+    pub budget: &'a Budget,
 }
 
 impl BuildEnvironment<'_> {
     /// Any variable but Argo CD's own becomes empty.
-    pub fn expand(&self, text: &str) -> String {
-        expand(text, |name| self.get(name).unwrap_or_default())
+    pub fn expand(&self, text: &str) -> Result<String> {
+        expand(text, self.budget, |name| self.get(name).unwrap_or_default())
     }
 
     /// Any other variable stays unknown, so that each file which the path may have meant counts as an input.
-    pub fn expand_path(&self, path: &str) -> String {
-        expand(path, |name| self.get(name).unwrap_or_else(|| data::placeholder(name)))
+    pub fn expand_path(&self, path: &str) -> Result<String> {
+        expand(path, self.budget, |name| self.get(name).unwrap_or_else(|| data::placeholder(name)))
     }
 
     fn get(&self, name: &str) -> Option<String> {
@@ -47,7 +53,7 @@ impl BuildEnvironment<'_> {
 }
 
 /// As Go's `os.Expand`, with `$$` for a dollar sign.
-fn expand(text: &str, value_of: impl Fn(&str) -> String) -> String {
+fn expand(text: &str, budget: &Budget, value_of: impl Fn(&str) -> String) -> Result<String> {
     let (mut expanded, mut rest) = (String::new(), text);
     let mut may_close = true;
     while let Some((before, after)) = rest.split_once('$') {
@@ -68,10 +74,14 @@ fn expand(text: &str, value_of: impl Fn(&str) -> String) -> String {
         match name {
             "" => {}
             "$" => expanded.push('$'),
-            name => expanded += &value_of(name),
+            name => {
+                let value = value_of(name);
+                budget.spend(value.len())?;
+                expanded += &value;
+            }
         }
     }
-    expanded + rest
+    Ok(expanded + rest)
 }
 
 #[cfg(test)]
@@ -80,8 +90,14 @@ mod tests {
 
     #[test]
     fn variables_are_found_as_go_finds_them() {
-        let found = |text| expand(text, |name| format!("<{name}>"));
+        let found = |text| expand(text, &Budget::new("they", 1), |name| format!("<{name}>")).unwrap();
         assert_eq!(found("$A_1-${B}c$$D $12 $ $.${}$"), "<A_1>-<B>c$D <1>2 $ $.$");
         assert_eq!(found("a${b $c"), "ab <c>");
+    }
+
+    #[test]
+    fn their_values_are_bounded() {
+        let error = expand(&"$A".repeat(2000), &Budget::new("they", 1), |_| "a".repeat(1000)).unwrap_err();
+        assert_eq!(error.to_string(), "they come to more than the limit of 1 MiB");
     }
 }

@@ -32,7 +32,7 @@ pub(crate) use self::{
     layout::{Layout, is_kustomization, kustomization_in},
     own_urls::OwnUrls,
     planner::{ClusterObjects, ObjectIndex, PlanContext, Planner, Resolved},
-    recipe::{Capabilities, Chart, Defaults, HelmInstall, KustomizeBuild, Recipe, RenderStep},
+    recipe::{Apis, Capabilities, Chart, Defaults, HelmInstall, KustomizeBuild, Recipe, RenderStep},
     release_upgrade::as_upgrade,
     root::Root,
     summary::Summary,

@@ -9,7 +9,12 @@ use std::{
 use anyhow::Result;
 use serde_json::Value;
 
-use super::{artifact, flux_version, layout::Layout, own_urls::OwnUrls, recipe::Recipe};
+use super::{
+    artifact, flux_version,
+    layout::Layout,
+    own_urls::OwnUrls,
+    recipe::{Apis, Recipe},
+};
 use crate::{
     data::{Data, ObjectKey},
     source::{LocalChart, Repository, Tree},
@@ -42,7 +47,7 @@ pub(crate) struct PlanContext<'a> {
 
 pub(crate) struct Planner<'a> {
     pub(super) context: &'a PlanContext<'a>,
-    known: ClusterObjects<'a>,
+    pub(super) known: ClusterObjects<'a>,
     /// The change takes the unit to another branch or range, so neither can be taken to follow the change.
     pub(super) has_switched: bool,
     /// The recipe is valid for as long as these objects resolve the same.
@@ -55,6 +60,7 @@ pub(crate) struct ClusterObjects<'a> {
     pub rendered: &'a ObjectIndex,
     /// Those that are only in some file, and may have been applied by hand.
     pub written: &'a ObjectIndex,
+    pub apis: &'a Apis,
 }
 
 /// The object, and whether it has been rendered.

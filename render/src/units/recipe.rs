@@ -1,6 +1,9 @@
 //! What a unit's objects are made from, in a form that can be compared without making them.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    sync::Arc,
+};
 
 use anyhow::Result;
 use serde_json::Value;
@@ -13,6 +16,9 @@ use crate::{
     source::{Blob, Files, Tree, charts::RemoteChart},
 };
 
+/// Custom APIs, as `.Capabilities` names them.
+pub(crate) type Apis = Arc<BTreeSet<String>>;
+
 /// Two equal recipes give the same objects, except for a chart's random values.
 #[derive(Clone, Default, PartialEq)]
 pub(crate) struct Recipe {
@@ -23,12 +29,16 @@ pub(crate) struct Recipe {
     pub variables: Option<Variables>,
     /// Labels and annotations for each object.
     pub metadata: Value,
+    /// Those of its cluster, if it has a chart.
+    pub apis: Apis,
     /// The files of the repository that it depends on, by the paths that lead to them.
     pub files: Files,
     /// The real paths of what it reads or looks for, and of the links on the way.
     pub inputs: BTreeSet<String>,
     /// Those of `files` that a secretGenerator reads.
     pub secret_files: BTreeSet<String>,
+    /// The values that were parsed out of a Secret, and so may be spelled in another way than there.
+    pub secret_values: Vec<Value>,
     /// The ConfigMaps, Secrets and sources that it reads.
     pub references: Vec<Value>,
     /// The kinds and names of those that nothing rendered so far has.
@@ -193,6 +203,10 @@ impl Recipe {
         charts.filter_map(|chart| if let Chart::Remote(remote) = chart { Some(remote) } else { None })
     }
 
+    pub fn has_chart(&self) -> bool {
+        self.installs().next().is_some()
+    }
+
     /// Whether it only installs charts.
     pub fn is_chart(&self) -> bool {
         !self.steps.is_empty() && self.steps.iter().all(|step| matches!(step, RenderStep::Helm(_)))
@@ -212,6 +226,7 @@ impl Recipe {
                 redaction.add_lines(&text);
             }
         }
+        self.secret_values.iter().for_each(|value| redaction.add_all(value));
         let values = self.installs().map(|install| &install.values);
         self.references.iter().chain(values).for_each(|value| redaction.add(value));
     }

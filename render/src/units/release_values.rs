@@ -48,7 +48,11 @@ pub(super) fn of(definition: &Value, planner: &Planner, recipe: &mut Recipe) -> 
                     recipe.unknown.insert(title.clone());
                     data::placeholder(key)
                 });
-                let set = assignments(path, &text, reference.is_true("literal")).and_then(|all| merger.assign(all));
+                let parsed = assignments(path, &text, reference.is_true("literal"));
+                if kind == "Secret" {
+                    recipe.secret_values.extend(parsed.iter().flatten().map(|assignment| assignment.value.clone()));
+                }
+                let set = parsed.and_then(|all| merger.assign(all));
                 recipe.attempt(|_| set.with_context(|| format!("cannot set {path} to {title}")));
             }
         }

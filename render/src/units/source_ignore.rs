@@ -82,8 +82,9 @@ impl Rules {
     fn new<'a>(lines: impl Iterator<Item = &'a str>) -> Result<Self> {
         let mut builder = GitignoreBuilder::new("");
         for (number, line) in lines.enumerate() {
-            // For Flux, a malformed pattern matches nothing.
-            let _ = builder.add_line(Some(PathBuf::from(format!("{number:010}"))), line);
+            // For Flux, braces are plain characters, and a malformed pattern matches nothing.
+            let line = line.replace("\\{", "{").replace("\\}", "}").replace('{', "\\{").replace('}', "\\}");
+            let _ = builder.add_line(Some(PathBuf::from(format!("{number:010}"))), &line);
         }
         Ok(Self(builder.build()?))
     }

@@ -97,6 +97,9 @@ impl Unit {
         let mut recipe = Recipe::default();
         recipe.attempt(|recipe| self.plan_into(planner, recipe));
         recipe.attempt(|recipe| checkout::ensure_as_in_source(recipe));
+        if recipe.has_chart() {
+            recipe.apis = planner.known.apis.clone();
+        }
         recipe
     }
 

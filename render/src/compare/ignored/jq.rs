@@ -12,10 +12,11 @@ use jaq_core::{
 };
 use serde_json::Value;
 
-const MAX_LENGTH: usize = 400;
+pub(super) const MAX_LENGTH: usize = 400;
 /// The parser recurses at each bracket and operator, and so does the evaluation.
 const MAX_NESTING: usize = 40;
 const MAX_STEPS: usize = 20_000;
+const MAX_STEPS_IN_ALL: usize = 5_000_000;
 
 /// The keys and indexes that lead to a field.
 pub(super) type Path = Vec<String>;
@@ -28,13 +29,18 @@ pub(super) enum Fault {
     Unsupported,
 }
 
-/// All the expressions on one object, which share a bound.
+/// An Application's expressions. They share one bound on each object, and one on all its objects.
 #[derive(Default)]
 pub(super) struct Run {
     steps: usize,
+    earlier_steps: usize,
 }
 
 impl Run {
+    pub fn next_object(&mut self) {
+        self.earlier_steps += std::mem::take(&mut self.steps).min(MAX_STEPS);
+    }
+
     /// The fields that an expression picks.
     pub fn paths(&mut self, expression: &str, object: &Value) -> Result<Vec<Path>, Fault> {
         let nests = |letter: char| letter.is_whitespace() || "([{|,-".contains(letter);
@@ -48,7 +54,7 @@ impl Run {
 
     fn spend(&mut self, steps: usize) -> Result<(), Fault> {
         self.steps += steps;
-        if self.steps > MAX_STEPS { Err(Fault::Unsupported) } else { Ok(()) }
+        if self.steps > MAX_STEPS || self.earlier_steps > MAX_STEPS_IN_ALL { Err(Fault::Unsupported) } else { Ok(()) }
     }
 
     fn pick<'v>(&mut self, term: &Term<&str>, path: Path, value: &'v Value) -> Result<Found<'v>, Fault> {
@@ -202,5 +208,15 @@ mod tests {
             assert_eq!(picked(expression), Err(Fault::Unsupported), "{expression}");
         }
         assert_eq!(picked(&deep(MAX_NESTING - 1)), Ok(String::new()));
+    }
+
+    #[test]
+    fn many_objects_share_a_bound() {
+        let (mut run, expression) = (Run::default(), format!(".{}", "a".repeat(398)));
+        let read = (0..20_000).take_while(|_| {
+            run.next_object();
+            run.paths(&expression, &Value::Null).is_ok()
+        });
+        assert!((10_000..15_000).contains(&read.count()));
     }
 }

@@ -34,6 +34,8 @@ pub struct Sent {
     pub second_render: Vec<Object>,
     /// Those that are sent whole here, though a field manager that is ignored may own some of their fields.
     pub unknown_owners: BTreeSet<ObjectId>,
+    /// Those that are removed, and whose sync options `deployed` leaves out.
+    pub ignored_options: BTreeSet<ObjectId>,
     /// On the edits that are not sent, and on what could not be worked out.
     pub notes: Vec<String>,
 }
@@ -65,12 +67,16 @@ impl ReleaseDiff {
             entries.iter().filter(|entry| entry.covers(id)).map(|entry| entry.spec).collect()
         };
         let staying: HashSet<_> = upgrade.new.iter().map(Object::id).collect();
-        let as_deployed = |old: &Object| {
+        let mut run = jq::Run::default();
+        for old in upgrade.deployed {
+            let id = old.id();
             let bare =
-                if staying.contains(&old.id()) { None } else { without_ignored_options(old, &covering(&old.id())) };
-            bare.unwrap_or_else(|| old.clone())
-        };
-        sent.deployed = upgrade.deployed.iter().map(as_deployed).collect();
+                if staying.contains(&id) { None } else { without_ignored_options(old, &covering(&id), &mut run) };
+            if bare.is_some() {
+                sent.ignored_options.insert(id);
+            }
+            sent.deployed.push(bare.unwrap_or_else(|| old.clone()));
+        }
         let (mut held_back, mut unread) = (Vec::new(), BTreeSet::new());
         for manifest in upgrade.new {
             let id = manifest.id();
@@ -89,7 +95,7 @@ impl ReleaseDiff {
             }
             let mut unsupported = BTreeSet::new();
             let mut send = |manifest: &Object| {
-                let value = with_live_fields(manifest.to_value(), &live, &entries, &mut unsupported);
+                let value = with_live_fields(manifest.to_value(), &live, &entries, &mut run, &mut unsupported);
                 Object::from_value(&value).unwrap_or_else(|_| manifest.clone())
             };
             let object = send(manifest);
@@ -108,7 +114,7 @@ impl ReleaseDiff {
         }
         for expression in unread {
             sent.notes.push(format!(
-                "{title} ignores `{expression:.80}`, which is more than a path, so its fields count as sent"
+                "{title} ignores `{expression:.80}`, which is more than a path of a usual length, so its fields count as sent"
             ));
         }
         Some(sent)
@@ -126,14 +132,14 @@ fn ignored_by(application: &Value) -> &[Value] {
 }
 
 /// Argo CD reads a keep marker from the live object, which has an ignored one only if it was created with it.
-fn without_ignored_options(deployed: &Object, entries: &[&Value]) -> Option<Object> {
+fn without_ignored_options(deployed: &Object, entries: &[&Value], run: &mut jq::Run) -> Option<Object> {
     if entries.is_empty() {
         return None;
     }
     let mut bare = deployed.to_value();
     let annotations = bare.pointer_mut("/metadata/annotations")?.as_object_mut()?;
     let options = annotations.insert(SYNC_OPTIONS.to_owned(), "".into())?;
-    let sent = with_live_fields(deployed.to_value(), &bare, entries, &mut BTreeSet::new());
+    let sent = with_live_fields(deployed.to_value(), &bare, entries, run, &mut BTreeSet::new());
     if sent["metadata"]["annotations"][SYNC_OPTIONS] == options { None } else { Object::from_value(&bare).ok() }
 }
 
@@ -178,6 +184,7 @@ fn with_live_fields<'e>(
     mut manifest: Value,
     live: &Value,
     entries: &[&'e Value],
+    run: &mut jq::Run,
     unread: &mut BTreeSet<&'e str>,
 ) -> Value {
     let mut stripped = live.clone();
@@ -188,9 +195,13 @@ fn with_live_fields<'e>(
         }
     }
     for object in [&mut manifest, &mut stripped] {
-        let mut run = jq::Run::default();
+        run.next_object();
         for entry in entries {
             for pointer in entry.texts("jsonPointers") {
+                if pointer.len() > jq::MAX_LENGTH {
+                    unread.insert(pointer);
+                    continue;
+                }
                 let keys = pointer.split('/').skip(1).map(|key| key.replace("~1", "/").replace("~0", "~"));
                 restore::remove(object, &[keys.collect()]);
             }

@@ -4,6 +4,7 @@
 
 mod order;
 mod plans;
+mod refusal;
 mod states;
 
 pub(super) use self::states::{Races, find};

@@ -5,9 +5,12 @@ use std::collections::{BTreeSet, HashSet};
 use serde_json::Value;
 
 use crate::{
-    compare::graph::{BASE, Graph, HEAD, Pair, PlannedUnit},
+    compare::{
+        chart_builds::has_new_chart_spec,
+        graph::{BASE, Graph, HEAD},
+    },
     data::{Data, ObjectKey},
-    units::{Chart, Unit},
+    units::Unit,
 };
 
 /// What a unit is made from. Each reaches it on its own.
@@ -126,27 +129,6 @@ impl Order<'_> {
             _ => None,
         }
     }
-}
-
-/// Whether a HelmRelease goes on with the chart that it has, though it would now be built as in `rebuilt`.
-///
-/// source-controller builds a chart again for a new version, or with `reconcileStrategy: Revision` for every commit.
-pub(super) fn keeps_old_chart(pair: &Pair, old: &PlannedUnit, rebuilt: &PlannedUnit) -> bool {
-    let Unit::HelmRelease(definition) = &old.unit else { return false };
-    let referenced = old.recipe.references.iter().find(|object| object.kind() == "HelmChart");
-    let spec = referenced.map_or(definition.at("spec.chart.spec"), |chart| &chart["spec"]);
-    let version = |plan: &PlannedUnit| {
-        let Chart::Local { name, files, .. } = &plan.recipe.installs().next()?.chart else { return None };
-        Some((name.clone(), files.get("Chart.yaml")?.map("Chart.yaml").ok()?.scalar("version")))
-    };
-    spec["reconcileStrategy"] != "Revision"
-        && !has_new_chart_spec(pair)
-        && version(old).is_some_and(|old| Some(old) == version(rebuilt))
-}
-
-fn has_new_chart_spec(pair: &Pair) -> bool {
-    let chart = |side| Some(pair.plan(side)?.unit.definition()?.at("spec.chart.spec"));
-    chart(HEAD).is_some() && chart(BASE) != chart(HEAD)
 }
 
 /// The source of a Kustomization, or of a HelmRelease's chart.

@@ -10,9 +10,9 @@ use serde_json::Value;
 use super::order::{self, Arrived, Order, Part};
 use crate::{
     compare::{
+        chart_builds,
         context::Context,
         graph::{BASE, Graph, HEAD, Pair, PlannedUnit, SIDES},
-        walk::cluster_below,
     },
     data::{self, ObjectKey},
     units::{ClusterObjects, ObjectIndex, Unit},
@@ -60,7 +60,7 @@ impl<'a> InterimPlanner<'a> {
         let mut applied: HashMap<_, Applied> = HashMap::new();
         for (side, (key, pair)) in SIDES.into_iter().flat_map(|side| graph.0.iter().map(move |entry| (side, entry))) {
             for object in pair.objects(side).iter().filter(|object| ObjectIndex::takes(object)) {
-                applied.entry((cluster_below(pair), ObjectKey::of(object))).or_default()[side] = Some((key, object));
+                applied.entry((pair.cluster_below(), ObjectKey::of(object))).or_default()[side] = Some((key, object));
             }
         }
         Self { graph, cx, applied }
@@ -96,7 +96,7 @@ impl<'a> InterimPlanner<'a> {
             key,
             parent: if parent.is_none() && applies_itself() { Some(key) } else { parent },
             holders: differing().filter(|it| it.part == Part::References).map(|it| it.holder).collect(),
-            keeps_old_chart: changed.contains(&Part::Files) && order::keeps_old_chart(pair, old, &new_files),
+            keeps_old_chart: changed.contains(&Part::Files) && chart_builds::keeps_old_chart(pair, old, &new_files),
         };
         let partial = order::subsets(&changed).into_iter().filter(|arrived| !arrived.is_empty() && *arrived != changed);
         let interim = |arrived: Arrived| {
@@ -150,7 +150,8 @@ impl<'a> InterimPlanner<'a> {
         let setup = looked_up.filter_map(|(_, found)| Some(&*found.as_ref()?.0)).filter(|it| !ObjectIndex::takes(it));
         let present = references.iter().filter_map(|it| it.versions[it.part.side(arrived)]);
         let rendered = ObjectIndex::among(setup.chain(present));
-        let known = ClusterObjects { rendered: &rendered, written: &ObjectIndex::default() };
+        let apis = &pair.plan(spec_side).unwrap_or(&pair.latest().plan).recipe.apis;
+        let known = ClusterObjects { rendered: &rendered, written: &ObjectIndex::default(), apis };
         let plan = self.cx.plan_upgrade(pair.plan(BASE)?, self.cx.plan_across(unit, sides, known, pair.has_switched()));
         if let Some(rendered) = pair.plans().find(|own| own.renders_like(&plan)).and_then(|own| own.rendered.get()) {
             plan.rendered.get_or_init(|| rendered.clone());

@@ -9,6 +9,7 @@ use statewarden::{Kind, Object, ObjectId};
 use super::{
     order::Arrived,
     plans::{InterimPlan, InterimPlanner, Racer},
+    refusal,
 };
 use crate::{
     compare::{
@@ -94,6 +95,7 @@ impl<'a> Finder<'a> {
         let (pair, mut states) = (&self.graph.0[key], Vec::new());
         for InterimPlan { arrived, may_occur, plan } in plans {
             let releases = match plan.error() {
+                None if is_new_state(pair, &plan) && refusal::stops(pair, &plan, self.cx) => continue,
                 _ if is_new_state(pair, &plan) => self.releases(key, plan, may_occur),
                 None => Ok(Vec::new()),
                 Some(_) => continue,
