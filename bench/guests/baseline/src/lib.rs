@@ -1,5 +1,7 @@
 //! Parses a StatefulSet update in the SDK's usual way and accepts it, with no rule at all.
 
+#![allow(unsafe_code, reason = "the host finds the entry point and the metadata by name")]
+
 #[path = "../../metadata.rs"]
 mod metadata;
 

@@ -1,5 +1,7 @@
 //! Accepts a request without reading it: the floor under every guest's time.
 
+#![allow(unsafe_code, reason = "the host finds the entry point and the metadata by name")]
+
 #[path = "../../metadata.rs"]
 mod metadata;
 
