@@ -6,7 +6,7 @@ acts:
   - follow:
       render: [claim, recreating]
       steps: [RetainVolume, Unhook, HandOver]
-      says: refuse to take it over
+      says: Do not delete it
       clears: true
   - finish
   - deploy: [claim, [recreating, new-image]]
