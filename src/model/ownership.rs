@@ -6,7 +6,8 @@ use std::time::SystemTime;
 
 use super::{Edit, Field, Json, Object};
 
-const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
+/// The annotation in which a client-side `kubectl apply` records the manifest.
+pub const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
 
 /// The manifest that `kubectl apply` recorded.
 pub fn last_applied(object: &Object) -> Option<Json> {

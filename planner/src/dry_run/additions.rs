@@ -2,10 +2,8 @@
 
 use statewarden::{
     Object,
-    internals::{Json, helm, is_tracking_mark},
+    internals::{Json, helm, is_tracking_mark, ownership::LAST_APPLIED},
 };
-
-const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
 
 /// With the label and annotations that Helm puts on all but hooks.
 pub(super) fn with_helms_marks(manifest: &Object) -> Object {

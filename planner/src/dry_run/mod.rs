@@ -123,10 +123,6 @@ impl<'a> ServerCheck<'a> {
             (Reply::Done(_), Err(list)) => return Some(list.objection()),
             _ => &reading,
         };
-        // A refusal can quote the live object, whose data we may not have read, and so what was applied before.
-        let last_applied = live.and_then(ownership::last_applied).unwrap_or_default();
-        let forms = [Some(entry.manifest), entry.deployed, live].into_iter().flatten().map(Object::json);
-        let forms: Vec<_> = forms.chain([&last_applied]).collect();
         let ObjectId { group, kind, .. } = entry.manifest.id();
         let awaits_definition = pending.kinds.contains(&(group.clone(), kind));
         let waiting = |what: &str| Objection::Untried {
@@ -134,7 +130,7 @@ impl<'a> ServerCheck<'a> {
             advice: AFTER_FIRST_DEPLOY,
         };
 
-        let refusal = match reply {
+        let status = match reply {
             Reply::Done(_) | Reply::Lost => return None,
             Reply::NotServed { .. } if awaits_definition => return Some(waiting("its CRD")),
             Reply::NotServed { has_group } => {
@@ -144,8 +140,13 @@ impl<'a> ServerCheck<'a> {
                 let may_be_in_chart = is_custom && attempt.change.deployers().possible().any(renders_charts);
                 return Some(Objection::NotServed { is_sure: !may_be_in_chart });
             }
-            Reply::Refused(status) => Refusal::new(status, &forms),
+            Reply::Refused(status) => status,
         };
+        // A refusal can quote the live object, whose data we may not have read, and so what was applied before.
+        let last_applied = live.and_then(ownership::last_applied).unwrap_or_default();
+        let forms = [Some(entry.manifest), entry.deployed, live].into_iter().flatten().map(Object::json);
+        let forms: Vec<_> = forms.chain([&last_applied]).collect();
+        let refusal = Refusal::new(status, &forms);
         let creates_namespace = self.creates_namespace || attempt.change.deployers().creates_namespace();
         if let Some(objection) = refusal.about_the_caller() {
             Some(objection)
