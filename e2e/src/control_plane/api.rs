@@ -25,16 +25,21 @@ impl Resource {
     pub const CONFIG_MAPS: Self = Self::new("v1", "configmaps");
     pub const CSI_DRIVERS: Self = Self::new("storage.k8s.io/v1", "csidrivers");
     pub const CSI_NODES: Self = Self::new("storage.k8s.io/v1", "csinodes");
+    pub const DEFINITIONS: Self = Self::new("apiextensions.k8s.io/v1", "customresourcedefinitions");
     pub const DEPLOYMENTS: Self = Self::new("apps/v1", "deployments");
     pub const EVENTS: Self = Self::new("v1", "events");
+    pub const JOBS: Self = Self::new("batch/v1", "jobs");
     pub const NAMESPACES: Self = Self::new("v1", "namespaces");
     pub const NODES: Self = Self::new("v1", "nodes");
     pub const PODS: Self = Self::new("v1", "pods");
+    pub const SECRETS: Self = Self::new("v1", "secrets");
+    pub const SERVICES: Self = Self::new("v1", "services");
     pub const SERVICE_ACCOUNTS: Self = Self::new("v1", "serviceaccounts");
     pub const STATEFUL_SETS: Self = Self::new("apps/v1", "statefulsets");
     pub const STORAGE_CLASSES: Self = Self::new("storage.k8s.io/v1", "storageclasses");
     pub const VOLUMES: Self = Self::new("v1", "persistentvolumes");
     pub const VOLUME_ATTACHMENTS: Self = Self::new("storage.k8s.io/v1", "volumeattachments");
+    pub const WEBHOOKS: Self = Self::new("admissionregistration.k8s.io/v1", "mutatingwebhookconfigurations");
 }
 
 impl Resource {
@@ -197,4 +202,9 @@ pub fn items(value: &Value) -> &[Value] {
 /// An object's `metadata.name`.
 pub fn name_of(object: &Value) -> &str {
     text(&object["metadata"]["name"])
+}
+
+/// Whether an object has been deleted, and is still there.
+pub fn is_terminating(object: &Value) -> bool {
+    !object["metadata"]["deletionTimestamp"].is_null()
 }

@@ -21,12 +21,12 @@ mod simulator;
 mod tools;
 mod webhook;
 
-pub use api::{Api, Reply, Resource, items, name_of, text};
+pub use api::{Api, Reply, Resource, is_terminating, items, name_of, text};
 pub use kubewarden::Kubewarden;
 pub use namespace::Namespace;
 pub use plane::{Account, ControlPlane};
 pub use simulator::{DRIVER, FIXED_CLASS, GROWABLE_CLASS, Mirror, RESIZE_ERROR, add_node};
-pub use tools::{Helm, bin_directory};
+pub use tools::{Helm, bin_directory, path_with};
 pub use webhook::Webhook;
 
 pub use crate::process::{Outcome, run};

@@ -1,6 +1,5 @@
 //! Starting a control plane, and the ways in to it.
 
-use std::env;
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -11,7 +10,7 @@ use rcgen::KeyPair;
 use serde_json::json;
 
 use super::pki::Pki;
-use super::tools::bin_directory;
+use super::tools::{bin_directory, path_with};
 use super::{Api, Resource, servers, simulator, text, wait_until};
 use crate::process::{Scratch, Server, free_ports};
 use crate::repository;
@@ -115,8 +114,7 @@ impl ControlPlane {
     ///
     /// It starts in the root of the checkout, with kubectl and Helm 4 first on its `PATH`.
     pub fn command(&self, program: impl AsRef<OsStr>) -> Result<Command> {
-        let inherited = env::var_os("PATH").unwrap_or_default();
-        let path = env::join_paths([bin_directory("kube")].into_iter().chain(env::split_paths(&inherited)))?;
+        let path = path_with([bin_directory("kube")])?;
         let mut command = Command::new(program);
         command.env_clear().env("PATH", path).env("HOME", self.scratch.path()).env("KUBECONFIG", self.kubeconfig());
         command.current_dir(repository());

@@ -1,5 +1,7 @@
 //! Where the Kubernetes and Helm programs are.
 
+use std::env;
+use std::ffi::OsString;
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
@@ -28,6 +30,12 @@ impl Helm {
 /// Where `scripts/conda-tools` puts an environment's programs.
 pub fn bin_directory(environment: &str) -> PathBuf {
     repository().join(".tools").join(environment).join("bin")
+}
+
+/// This process's `PATH`, with some folders before it.
+pub fn path_with(folders: impl IntoIterator<Item = PathBuf>) -> Result<OsString> {
+    let inherited = env::var_os("PATH").unwrap_or_default();
+    Ok(env::join_paths(folders.into_iter().chain(env::split_paths(&inherited)))?)
 }
 
 pub(super) fn kube_program(name: &str) -> Result<PathBuf> {

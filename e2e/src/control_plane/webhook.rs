@@ -15,8 +15,6 @@ use super::pki::cryptography;
 use super::{ControlPlane, Resource};
 use crate::http::{Request, respond};
 
-const CONFIGURATIONS: Resource = Resource::new("admissionregistration.k8s.io/v1", "mutatingwebhookconfigurations");
-
 /// Takes a request's path and its AdmissionReview, and gives the AdmissionReview to answer with.
 type Handler = dyn Fn(&str, Value) -> Result<Value> + Send + Sync;
 
@@ -75,7 +73,7 @@ impl Webhook {
     /// Stores a webhook configuration. The API server starts to use it a moment later.
     pub fn register(plane: &ControlPlane, name: &str, entries: &[Value]) -> Result<()> {
         let configuration = json!({"metadata": {"name": name}, "webhooks": entries});
-        plane.api().create(&CONFIGURATIONS.path(""), &configuration).map(drop)
+        plane.api().create(&Resource::WEBHOOKS.path(""), &configuration).map(drop)
     }
 }
 

@@ -1,16 +1,18 @@
 //! Argo CD's own servers and controllers, which are all in its one program.
 
+use std::fs;
 use std::net::{Ipv4Addr, TcpStream};
 use std::process::Command;
-use std::{env, fs};
 
 use anyhow::Result;
 use serde_json::{Value, json};
-use statewarden_e2e::control_plane::{ControlPlane, Mirror, Resource, bin_directory, items, run, text, wait_until};
+use statewarden_e2e::control_plane::{
+    ControlPlane, Mirror, Resource, bin_directory, is_terminating, items, path_with, run, text, wait_until,
+};
 use statewarden_e2e::process::{Scratch, Server};
 
 use crate::controller::Controller;
-use crate::outcome::{Deploy, is_going};
+use crate::outcome::Deploy;
 
 const APPLICATIONS: Resource = Resource::new("argoproj.io/v1alpha1", "applications");
 const SETS: Resource = Resource::new("argoproj.io/v1alpha1", "applicationsets");
@@ -63,9 +65,7 @@ impl Controller for ArgoCd {
         let empty = scratch.path().join("argocd");
         fs::create_dir(&empty)?;
         // Argo CD 3.4 ships with Helm 3.
-        let inherited = env::var_os("PATH").unwrap_or_default();
-        let path = ["helm3", "gitops"].map(bin_directory).into_iter().chain(env::split_paths(&inherited));
-        let path = env::join_paths(path)?;
+        let path = path_with(["helm3", "gitops"].map(bin_directory))?;
         for (name, port, flags) in PROGRAMS {
             let mut command = plane.command(programs.join("argocd"))?;
             command.args(flags.split_whitespace()).arg("--loglevel=warn").env("PATH", &path);
@@ -112,7 +112,7 @@ impl Controller for ArgoCd {
         let is_of_what_it_has =
             tried["revision"] == status["sync"]["revision"] && tried["source"] == unit["spec"]["source"];
         let deploy = match text(&operation["phase"]) {
-            _ if is_going(unit) => Deploy::Hangs,
+            _ if is_terminating(unit) => Deploy::Hangs,
             _ if is_unread => Deploy::Busy,
             _ if unit["kind"] == "ApplicationSet" => Deploy::Done,
             "Running" if text(&operation["message"]).contains("confirmation") => Deploy::Waits,
@@ -141,14 +141,14 @@ fn install(plane: &ControlPlane) -> Result<()> {
             "metadata": {"name": format!("{}.argoproj.io", resource.plural)},
             "spec": {"group": "argoproj.io", "scope": "Namespaced", "names": names, "versions": [version]},
         });
-        api.create(&Resource::new("apiextensions.k8s.io/v1", "customresourcedefinitions").path(""), &definition)?;
+        api.create(&Resource::DEFINITIONS.path(""), &definition)?;
         wait_until(kind, || Ok(api.list(&resource.path("")).is_ok()))?;
     }
     api.create(&Resource::NAMESPACES.path(""), &json!({"metadata": {"name": "argocd"}}))?;
     let metadata = |name| json!({"name": name, "labels": {"app.kubernetes.io/part-of": "argocd"}});
     api.create(&Resource::CONFIG_MAPS.path("argocd"), &json!({"metadata": metadata("argocd-cm")}))?;
     let secret = json!({"metadata": metadata("argocd-secret"), "stringData": {"server.secretkey": "unused"}});
-    api.create(&Resource::new("v1", "secrets").path("argocd"), &secret)?;
+    api.create(&Resource::SECRETS.path("argocd"), &secret)?;
     api.create(&PROJECTS.path("argocd"), &project(metadata("default"))).map(drop)
 }
 

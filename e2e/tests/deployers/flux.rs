@@ -4,15 +4,16 @@ use std::fs;
 
 use anyhow::Result;
 use serde_json::{Value, json};
-use statewarden_e2e::control_plane::{ControlPlane, Mirror, Resource, bin_directory, items, run, text, wait_until};
+use statewarden_e2e::control_plane::{
+    ControlPlane, Mirror, Resource, bin_directory, is_terminating, items, run, text, wait_until,
+};
 use statewarden_e2e::process::{Scratch, Server};
 
 use crate::controller::Controller;
-use crate::outcome::{Deploy, is_going};
+use crate::outcome::Deploy;
 
 pub const PROGRAMS: [&str; 3] = ["source-controller", "kustomize-controller", "helm-controller"];
 
-const DEFINITIONS: Resource = Resource::new("apiextensions.k8s.io/v1", "customresourcedefinitions");
 const CHARTS: Resource = Resource::new("source.toolkit.fluxcd.io/v1", "helmcharts");
 const RESOURCES: [Resource; 5] = [
     Resource::new("source.toolkit.fluxcd.io/v1", "gitrepositories"),
@@ -89,7 +90,7 @@ impl Controller for Flux {
         let is_unread = ready["observedGeneration"] != metadata["generation"]
             || status["lastHandledReconcileAt"] != metadata["annotations"][REQUESTED_AT];
         let deploy = match text(&ready["reason"]) {
-            _ if is_going(unit) => Deploy::Hangs,
+            _ if is_terminating(unit) => Deploy::Hangs,
             _ if unit["spec"]["suspend"] == true => Deploy::Waits,
             _ if is_unread || ready["status"] == "Unknown" => Deploy::Busy,
             "BuildFailed" | "ArtifactFailed" | "ValuesError" | "ChartPackageError" | "InvalidChartReference" => {
@@ -112,7 +113,7 @@ fn install(plane: &ControlPlane) -> Result<()> {
     let mut objects: Vec<Value> = serde_saphyr::from_multiple(&run(&export)?.success()?.stdout)?;
     for definition in objects.iter_mut().filter(|object| object["kind"] == "CustomResourceDefinition") {
         keep_unknown_fields(&mut definition["spec"]["versions"]);
-        plane.api().create(&DEFINITIONS.path(""), definition)?;
+        plane.api().create(&Resource::DEFINITIONS.path(""), definition)?;
     }
     plane.api().create(&Resource::NAMESPACES.path(""), &json!({"metadata": {"name": "flux-system"}}))?;
     wait_until("Flux's CRDs", || Ok(RESOURCES.iter().all(|resource| plane.api().list(&resource.path("")).is_ok())))

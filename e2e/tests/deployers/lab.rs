@@ -1,12 +1,11 @@
 //! A control plane with a deployer on it, and a git server beside it.
 
-use std::env;
 use std::sync::{Mutex, MutexGuard};
 use std::time::Duration;
 
 use anyhow::Result;
 use statewarden_e2e::built;
-use statewarden_e2e::control_plane::{ControlPlane, Mirror, Outcome, add_node, bin_directory, run, text};
+use statewarden_e2e::control_plane::{ControlPlane, Mirror, Outcome, add_node, bin_directory, path_with, run, text};
 use statewarden_e2e::process::{Scratch, Server};
 
 use crate::controller::Controller;
@@ -46,10 +45,9 @@ impl<'a> Lab<'a> {
 
     /// Runs a line as a person would paste it.
     pub fn shell(&self, line: &str) -> Result<Outcome> {
-        let inherited = env::var_os("PATH").unwrap_or_default();
         let tools = ["kube", "gitops", "argo"].map(bin_directory).into_iter().chain([built::cli()?.with_file_name("")]);
         let mut shell = self.plane.command("sh")?;
-        shell.env("PATH", env::join_paths(tools.chain(env::split_paths(&inherited)))?).args(["-c", line]);
+        shell.env("PATH", path_with(tools)?).args(["-c", line]);
         // Some advice has the user set it.
         shell.env("RELEASE", "shop");
         self.controller.configure(&mut shell);

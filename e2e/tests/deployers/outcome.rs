@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use statewarden_e2e::control_plane::{Mirror, Resource, items, name_of, text};
+use statewarden_e2e::control_plane::{Mirror, Resource, is_terminating, items, name_of, text};
 
 use crate::scenario::PLACEHOLDER;
 
@@ -81,7 +81,7 @@ impl Snapshot {
             }
             let claim = mirror.get(Resource::CLAIMS, namespace, name);
             let is_claimed =
-                claim.is_some_and(|claim| claim["metadata"]["uid"] == reference["uid"] && !is_going(claim));
+                claim.is_some_and(|claim| claim["metadata"]["uid"] == reference["uid"] && !is_terminating(claim));
             let mounts_it = |pod: &&Value| {
                 let mut volumes = items(&pod["spec"]["volumes"]).iter();
                 namespace_of(pod) == namespace && volumes.any(|own| own["persistentVolumeClaim"]["claimName"] == name)
@@ -94,7 +94,7 @@ impl Snapshot {
             volumes.insert(name_of(volume).to_owned(), state);
         }
         let namespaces = mirror.all(Resource::NAMESPACES).filter(|namespace| name_of(namespace).starts_with(run));
-        let is_changing = |object: &Value| object["status"]["phase"] == "Pending" || is_going(object);
+        let is_changing = |object: &Value| object["status"]["phase"] == "Pending" || is_terminating(object);
         Self {
             volumes,
             images: running.iter().map(|pod| text(&pod["spec"]["containers"][0]["image"]).to_owned()).collect(),
@@ -156,8 +156,4 @@ fn repository_of(image: &str) -> Option<&str> {
 
 fn namespace_of(object: &Value) -> &str {
     text(&object["metadata"]["namespace"])
-}
-
-pub fn is_going(object: &Value) -> bool {
-    !object["metadata"]["deletionTimestamp"].is_null()
 }

@@ -1,13 +1,13 @@
 //! A scenario's git repository, and what `repo` says of its working tree.
 
+use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::{env, fs};
 
 use anyhow::{Context, Result, ensure};
 use serde_json::Value;
 use statewarden_e2e::built;
-use statewarden_e2e::control_plane::{bin_directory, items, text};
+use statewarden_e2e::control_plane::{bin_directory, items, path_with, text};
 
 use crate::git_server;
 use crate::scenario::{Commit, Edit, PLACEHOLDER, Scenario};
@@ -104,9 +104,7 @@ impl Repository {
     }
 
     fn command(&self, program: impl Into<PathBuf>) -> Result<Command> {
-        let inherited = env::var_os("PATH").unwrap_or_default();
-        let path =
-            env::join_paths(["kube", "gitops"].map(bin_directory).into_iter().chain(env::split_paths(&inherited)))?;
+        let path = path_with(["kube", "gitops"].map(bin_directory))?;
         let mut command = Command::new(program.into());
         command.env_clear().env("PATH", path).env("HOME", self.folder.with_file_name("")).current_dir(&self.folder);
         Ok(command)

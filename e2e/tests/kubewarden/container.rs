@@ -10,7 +10,6 @@ use serde_json::Value;
 use statewarden_e2e::control_plane::{ControlPlane, Resource, items, text};
 
 pub const NAMESPACE: &str = "kubewarden";
-const SECRETS: Resource = Resource::new("v1", "secrets");
 
 /// The command for a pod's `spec`. `root` stands for the container's `/`, and gets its volumes and a file `pid`.
 pub fn command(plane: &ControlPlane, program: &str, spec: &Value, root: &Path) -> Result<Command> {
@@ -38,7 +37,7 @@ pub fn command(plane: &ControlPlane, program: &str, spec: &Value, root: &Path) -
 fn project(plane: &ControlPlane, volume: &Value, folder: &Path) -> Result<()> {
     fs::create_dir_all(folder)?;
     let (resource, name, chosen) = match (&volume["secret"], &volume["configMap"]) {
-        (secret @ Value::Object(_), _) => (SECRETS, &secret["secretName"], &secret["items"]),
+        (secret @ Value::Object(_), _) => (Resource::SECRETS, &secret["secretName"], &secret["items"]),
         (_, map @ Value::Object(_)) => (Resource::CONFIG_MAPS, &map["name"], &map["items"]),
         _ => return Ok(()),
     };
@@ -49,7 +48,8 @@ fn project(plane: &ControlPlane, volume: &Value, folder: &Path) -> Result<()> {
             None if chosen.is_null() => key,
             None => continue,
         };
-        let contents = if resource == SECRETS { BASE64_STANDARD.decode(text(value))? } else { text(value).into() };
+        let contents =
+            if resource == Resource::SECRETS { BASE64_STANDARD.decode(text(value))? } else { text(value).into() };
         fs::write(folder.join(file), contents)?;
     }
     Ok(())

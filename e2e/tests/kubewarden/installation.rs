@@ -12,7 +12,6 @@ use crate::kubelet::Kubelet;
 use crate::{proxy, registry};
 
 pub const POLICIES: Resource = Resource::new("policies.kubewarden.io/v1", "clusteradmissionpolicies");
-const WEBHOOKS: Resource = Resource::new("admissionregistration.k8s.io/v1", "mutatingwebhookconfigurations");
 /// The name of the default PolicyServer's Deployment, Service and ConfigMap.
 const POLICY_SERVER: &str = "policy-server-default";
 /// What Kubewarden puts before the name of a ClusterAdmissionPolicy.
@@ -52,7 +51,7 @@ impl Kubewarden {
 
     /// The webhook that the controller has written for each policy, by the policy's name.
     pub fn webhooks(&self) -> Result<BTreeMap<String, Value>> {
-        let configurations = self.plane.api().list(&WEBHOOKS.path(""))?;
+        let configurations = self.plane.api().list(&Resource::WEBHOOKS.path(""))?;
         let of_policy = |configuration: &Value| {
             Some((name_of(configuration).strip_prefix(PREFIX)?.to_owned(), configuration["webhooks"][0].clone()))
         };

@@ -9,7 +9,7 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use serde_json::{Value, json};
 use statewarden_e2e::WITHOUT_SIGSTORE;
-use statewarden_e2e::control_plane::{ControlPlane, Resource, items, name_of, run, text};
+use statewarden_e2e::control_plane::{ControlPlane, Resource, is_terminating, items, name_of, run, text};
 use statewarden_e2e::process::{Scratch, Server};
 
 use crate::container::{self, NAMESPACE};
@@ -87,7 +87,7 @@ impl Kubelet {
     fn sync(&self) -> Result<()> {
         let mut wanted = self.plane.api().list(&Resource::PODS.path(NAMESPACE))?;
         // The test runs the audit scanner itself, whatever the hour.
-        wanted.retain(|pod| pod["spec"]["restartPolicy"] == "Always" && pod["metadata"]["deletionTimestamp"].is_null());
+        wanted.retain(|pod| pod["spec"]["restartPolicy"] == "Always" && !is_terminating(pod));
         self.pods().retain(|name, _| wanted.iter().any(|pod| name_of(pod) == name));
         for object in wanted {
             let name = name_of(&object).to_owned();

@@ -11,12 +11,10 @@ use statewarden_e2e::control_plane::{ControlPlane, Resource, run, text, wait_for
 use crate::container::NAMESPACE;
 use crate::kubelet::Kubelet;
 
-const SERVICES: Resource = Resource::new("v1", "services");
-
 /// Gives the Service's address to this network namespace's loopback, and passes its connections on to a ready pod.
 /// Returns the address and port.
 pub fn serve(plane: &ControlPlane, kubelet: &Kubelet, name: &str) -> Result<String> {
-    let spec = wait_for(name, || plane.api().find(&SERVICES.object(NAMESPACE, name)))?["spec"].take();
+    let spec = wait_for(name, || plane.api().find(&Resource::SERVICES.object(NAMESPACE, name)))?["spec"].take();
     let ip = text(&spec["clusterIP"]);
     run(plane.command("ip")?.args(["address", "add", ip, "dev", "lo"]))?.success()?;
     let address = format!("{ip}:{}", spec["ports"][0]["port"]);

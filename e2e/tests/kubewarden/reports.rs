@@ -3,7 +3,7 @@
 use anyhow::{Result, ensure};
 use serde_json::{Value, json};
 use statewarden_e2e::control_plane::{
-    ControlPlane, Helm, Namespace, Outcome, RESIZE_ERROR, Reply, Resource, items, text, wait_until,
+    ControlPlane, Helm, Namespace, Outcome, RESIZE_ERROR, Reply, Resource, is_terminating, items, text, wait_until,
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -53,7 +53,7 @@ fn hook_claim(namespace: &Namespace, mode: Mode) -> Result<()> {
     roll_out(namespace, "deployment/holder")?;
 
     let upgrade = deploy(namespace, "migration", &[])?.saying("[hook-claim-in-use]")?;
-    let is_lost = !namespace.get(Resource::CLAIMS, "migration")?["metadata"]["deletionTimestamp"].is_null();
+    let is_lost = is_terminating(&namespace.get(Resource::CLAIMS, "migration")?);
     ensure!(is_lost == (mode == Mode::Monitor), "{upgrade:?}");
     if mode == Mode::Protect {
         upgrade.failure()?.saying("denied the request")?;

@@ -4,9 +4,9 @@ use std::collections::BTreeSet;
 
 use anyhow::{Result, ensure};
 use serde_json::Value;
-use statewarden_e2e::control_plane::{Namespace, Resource, items, name_of, text, wait_until};
+use statewarden_e2e::control_plane::{Namespace, Resource, is_terminating, items, name_of, text, wait_until};
 
-use crate::scenarios::observe::{is_terminating, rolled_out, uid};
+use crate::scenarios::observe::{rolled_out, uid};
 
 /// Waits until every workload has all its pods, and returns the volumes that those mount.
 pub fn mounted(namespace: &Namespace) -> Result<BTreeSet<String>> {

@@ -66,7 +66,7 @@ fn a_switch_to_recreate_is_judged_by_who_owns_the_numbers() -> Result<()> {
 fn each_object_is_read_once_and_no_payload_at_all() -> Result<()> {
     let namespace = namespace("once")?;
     create_bound(&namespace, &claim("data", "1Gi"))?;
-    create(&namespace, Resource::new("v1", "secrets"), &json!({"metadata": {"name": "key"}, "data": {"a": "UEFZ"}}))?;
+    create(&namespace, Resource::SECRETS, &json!({"metadata": {"name": "key"}, "data": {"a": "UEFZ"}}))?;
     create(&namespace, Resource::CONFIG_MAPS, &json!({"metadata": {"name": "conf"}, "data": {"a": "UEFZ"}}))?;
     let settings = json!({"name": "conf", "configMap": {"name": "conf"}});
     let volumes = json!([claim_volume("data"), secret_volume("key"), settings, secret_volume("absent")]);

@@ -87,7 +87,6 @@ pub fn with(mut object: Value, patch: Value) -> Value {
 
 /// Installs a CRD in place of Argo Rollouts, unless another test has.
 pub fn install_rollouts(namespace: &Namespace) -> Result<()> {
-    let definitions = Resource::new("apiextensions.k8s.io/v1", "customresourcedefinitions");
-    namespace.api().ensure(&definitions.path(""), &definition("argoproj.io/v1alpha1", "Rollout"))?;
+    namespace.api().ensure(&Resource::DEFINITIONS.path(""), &definition("argoproj.io/v1alpha1", "Rollout"))?;
     wait_until("the kind to be served", || Ok(namespace.kubectl(&["get", "rollouts"])?.status.success()))
 }

@@ -47,12 +47,12 @@ enum Base {
 impl Base {
     fn resource(self) -> Resource {
         match self {
-            Self::Service => Resource::new("v1", "services"),
+            Self::Service => Resource::SERVICES,
             Self::Pods | Self::Deployment => Resource::DEPLOYMENTS,
             Self::Budget => Resource::new("policy/v1", "poddisruptionbudgets"),
-            Self::Job => Resource::new("batch/v1", "jobs"),
+            Self::Job => Resource::JOBS,
             Self::Widget => WIDGETS,
-            Self::Secret => Resource::new("v1", "secrets"),
+            Self::Secret => Resource::SECRETS,
             Self::Account => Resource::SERVICE_ACCOUNTS,
         }
     }
@@ -117,9 +117,7 @@ fn install_widgets(namespace: &Namespace) -> Result<()> {
         "properties": {"size": {"type": "integer"}, "share": {"type": "integer"}},
         "x-kubernetes-validations": rules.map(|rule| json!({"rule": rule})),
     });
-    namespace
-        .api()
-        .ensure(&Resource::new("apiextensions.k8s.io/v1", "customresourcedefinitions").path(""), &widgets)?;
+    namespace.api().ensure(&Resource::DEFINITIONS.path(""), &widgets)?;
     wait_until("the kind to be served", || {
         Ok(namespace.kubectl(&["get", "widgets.patches.example.com"])?.status.success())
     })

@@ -12,7 +12,6 @@ use super::{FINDINGS, Report, statewarden};
 
 const PAGE: usize = 500;
 const APPS_PER_NAMESPACE: usize = 25;
-const SECRETS: Resource = Resource::new("v1", "secrets");
 /// Each app adds one Deployment, claim, volume and Secret.
 const GROWING_LISTS: usize = 4;
 
@@ -28,7 +27,7 @@ fn populate(api: &Api, apps: Range<usize>) -> Result<()> {
         let deployment = workload("Deployment", &name, json!([claim_volume(&name), secret_volume(&name)]));
         api.create(&Resource::VOLUMES.path(""), &volume(&name))?;
         api.create(&Resource::CLAIMS.path(&namespace), &claim)?;
-        api.create(&SECRETS.path(&namespace), &json!({"metadata": {"name": name}}))?;
+        api.create(&Resource::SECRETS.path(&namespace), &json!({"metadata": {"name": name}}))?;
         api.create(&Resource::DEPLOYMENTS.path(&namespace), &deployment)?;
     }
     Ok(())

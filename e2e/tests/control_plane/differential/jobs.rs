@@ -9,8 +9,6 @@ use super::edits::Table;
 use super::judges::{Judges, NAMESPACE};
 use super::{EDITS_PER_OBJECT, OBJECTS, Tally, brief, random, valid};
 
-const JOBS: Resource = Resource::new("batch/v1", "jobs");
-
 #[test]
 fn the_library_and_the_api_server_agree() -> Result<()> {
     let (judges, table, mut rng) = (Judges::start()?, Table::parse(include_str!("jobs.yaml"))?, random()?);
@@ -18,12 +16,12 @@ fn the_library_and_the_api_server_agree() -> Result<()> {
 
     let mut tally = Tally::default();
     for number in 0..OBJECTS {
-        let manifest = valid(api, JOBS, || (table.object(&mut rng, &format!("subject-{number}")), ()))?.0;
-        api.create(&JOBS.path(NAMESPACE), &manifest)?;
-        let path = JOBS.object(NAMESPACE, name_of(&manifest));
+        let manifest = valid(api, Resource::JOBS, || (table.object(&mut rng, &format!("subject-{number}")), ()))?.0;
+        api.create(&Resource::JOBS.path(NAMESPACE), &manifest)?;
+        let path = Resource::JOBS.object(NAMESPACE, name_of(&manifest));
         let live = api.patch(&format!("{path}/status"), &json!({"status": table.status(&mut rng)}))?;
         for _ in 0..EDITS_PER_OBJECT {
-            let (edited, edits) = valid(api, JOBS, || table.edit(&mut rng, &manifest))?;
+            let (edited, edits) = valid(api, Resource::JOBS, || table.edit(&mut rng, &manifest))?;
             let server = api.send("PATCH", &format!("{path}?dryRun=All"), &merge_patch(&manifest, &edited))?;
             match (server.is_success(), refusal(&edited, &manifest, &live, judges.settings())?) {
                 (true, None) => tally.accepted += 1,
@@ -37,7 +35,7 @@ fn the_library_and_the_api_server_agree() -> Result<()> {
             }
         }
     }
-    tally.conclude(JOBS);
+    tally.conclude(Resource::JOBS);
     Ok(())
 }
 

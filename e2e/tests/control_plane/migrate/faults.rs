@@ -13,7 +13,7 @@ use statewarden_e2e::control_plane::{Api, Resource, text, wait_for};
 
 use self::{Change::*, Fault::*, Recovery::*};
 use super::objects::*;
-use super::site::{JOURNAL, SECRETS, Site, Tool};
+use super::site::{JOURNAL, Site, Tool};
 use crate::cli::relay::{Fate, Relay};
 use crate::cli::{CLEAN, exits};
 use crate::scenarios::Policies;
@@ -124,7 +124,7 @@ impl Chain {
         site.want(&change.render(point, self.deploys + 1))?;
         saboteur.aim(point);
         let mut begin = site.on_renders(&["migrate", "--yes", "--release=app"])?;
-        let is_open = |site: &Site| anyhow::Ok(site.namespace.find(SECRETS, JOURNAL)?.is_some());
+        let is_open = |site: &Site| anyhow::Ok(site.namespace.find(Resource::SECRETS, JOURNAL)?.is_some());
         let before = site.state()?;
         if recovery == AbortAgain {
             exits(CLEAN, &begin)?;

@@ -9,7 +9,7 @@ use statewarden_e2e::control_plane::{Resource, run, wait_until};
 use tempfile::NamedTempFile;
 
 use super::objects::*;
-use super::site::{JOURNAL, SECRETS, Site, Tool::*};
+use super::site::{JOURNAL, Site, Tool::*};
 use crate::cli::{CLEAN, COULD_NOT_RUN, exits};
 use crate::scenarios::Policies;
 
@@ -105,8 +105,8 @@ fn a_restored_journal_is_recognised_and_can_be_forgotten() -> Result<()> {
     let (mut site, restored) = (Site::new(Helm4, Policies::Off, &old)?, Site::new(Helm4, Policies::Off, &old)?);
     let (volume, before) = (site.volume_of("data-db-0")?, restored.state()?);
     site.want(&[set("store", "data")])?.migrate(&[])?;
-    let copy = json!({"metadata": {"name": JOURNAL}, "data": site.namespace.get(SECRETS, JOURNAL)?["data"]});
-    restored.namespace.api().create(&SECRETS.path(restored.namespace.name()), &copy)?;
+    let copy = json!({"metadata": {"name": JOURNAL}, "data": site.namespace.get(Resource::SECRETS, JOURNAL)?["data"]});
+    restored.namespace.api().create(&Resource::SECRETS.path(restored.namespace.name()), &copy)?;
 
     for task in ["--resume", "--abort"] {
         exits(COULD_NOT_RUN, &restored.command(&["migrate", task, "--yes"])?)?.saying("pass --forget")?;

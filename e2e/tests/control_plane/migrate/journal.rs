@@ -4,10 +4,10 @@ use std::process::Stdio;
 
 use anyhow::Result;
 use serde_json::json;
-use statewarden_e2e::control_plane::wait_until;
+use statewarden_e2e::control_plane::{Resource, wait_until};
 
 use super::objects::*;
-use super::site::{JOURNAL, SECRETS, Site, Tool::*};
+use super::site::{JOURNAL, Site, Tool::*};
 use crate::cli::{CLEAN, COULD_NOT_RUN, exits, statewarden};
 use crate::scenarios::Policies;
 
@@ -42,7 +42,7 @@ fn a_journal_shows_no_secret_and_one_of_a_later_format_is_left_alone() -> Result
     exits(CLEAN, &statewarden(site.namespace.plane(), &["migrate", "--status"])?)?
         .saying(&format!("pass -n {}", site.namespace.name()))?;
 
-    let journal = SECRETS.object(site.namespace.name(), JOURNAL);
+    let journal = Resource::SECRETS.object(site.namespace.name(), JOURNAL);
     let edits = [
         (json!({"version": "3"}), "has version \"3\""),
         (json!({"version": "2", "plan": "{\"steps\": \"hunter2\"}"}), "damaged"),
@@ -52,6 +52,8 @@ fn a_journal_shows_no_secret_and_one_of_a_later_format_is_left_alone() -> Result
         let stderr = exits(COULD_NOT_RUN, &site.command(&["migrate", "--abort"])?)?.saying(words)?.stderr;
         assert!(!stderr.contains("hunter2") && site.namespace.api().get(&journal)? == stored, "{stderr}");
     }
-    assert!(site.take_up("--forget")?.contains("damaged") && site.namespace.find(SECRETS, JOURNAL)?.is_none());
+    assert!(
+        site.take_up("--forget")?.contains("damaged") && site.namespace.find(Resource::SECRETS, JOURNAL)?.is_none()
+    );
     Ok(())
 }

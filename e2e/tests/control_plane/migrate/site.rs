@@ -4,16 +4,17 @@ use std::process::Command;
 
 use anyhow::{Result, ensure};
 use serde_json::Value;
-use statewarden_e2e::control_plane::{ControlPlane, Namespace, Outcome, Resource, items, name_of, text, wait_for};
+use statewarden_e2e::control_plane::{
+    ControlPlane, Namespace, Outcome, Resource, is_terminating, items, name_of, text, wait_for,
+};
 use tempfile::NamedTempFile;
 
 use crate::cli::{CLEAN, FINDINGS, exits, file, statewarden};
 use crate::scenarios::Policies;
-use crate::scenarios::observe::{is_terminating, rolled_out, uid};
+use crate::scenarios::observe::{rolled_out, uid};
 use crate::scenarios::release::{ChartRelease, Client};
 
 pub const JOURNAL: &str = "statewarden-migration";
-pub const SECRETS: Resource = Resource::new("v1", "secrets");
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Tool {
@@ -137,7 +138,9 @@ impl Site {
     /// All that a migration writes to.
     pub fn state(&self) -> Result<Vec<Value>> {
         let mut objects = self.volumes()?;
-        for resource in [Resource::CLAIMS, Resource::STATEFUL_SETS, Resource::DEPLOYMENTS, Resource::PODS, SECRETS] {
+        for resource in
+            [Resource::CLAIMS, Resource::STATEFUL_SETS, Resource::DEPLOYMENTS, Resource::PODS, Resource::SECRETS]
+        {
             objects.extend(self.namespace.list(resource)?);
         }
         let written = |object: &Value| {
@@ -197,7 +200,7 @@ impl Site {
         for volume in volumes {
             ensure!(self.policy_of(volume)? == "Delete", "{volume} is still retained");
         }
-        ensure!(self.namespace.find(SECRETS, JOURNAL)?.is_none(), "the journal is still there");
+        ensure!(self.namespace.find(Resource::SECRETS, JOURNAL)?.is_none(), "the journal is still there");
         for resource in [Resource::CLAIMS, Resource::STATEFUL_SETS, Resource::DEPLOYMENTS] {
             for object in self.namespace.list(resource)?.iter().filter(|object| !is_terminating(object)) {
                 let is_borrowed =

@@ -3,10 +3,10 @@
 use anyhow::Result;
 use rstest::rstest;
 use serde_json::Value;
-use statewarden_e2e::control_plane::{Namespace, Resource, name_of, text, wait_until};
+use statewarden_e2e::control_plane::{Namespace, Resource, is_terminating, name_of, text, wait_until};
 
 use super::Policies::{self, Bundled, Off, Split};
-use super::observe::{assert_quiet, is_terminating, live_uids, only_pod, uid};
+use super::observe::{assert_quiet, live_uids, only_pod, uid};
 use super::release::ChartRelease;
 use super::release::Client::{self, Helm3, Helm4};
 

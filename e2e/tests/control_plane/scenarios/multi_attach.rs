@@ -3,10 +3,10 @@
 use anyhow::{Context, Result};
 use rstest::rstest;
 use serde_json::{Value, json};
-use statewarden_e2e::control_plane::{Namespace, Resource, name_of, text};
+use statewarden_e2e::control_plane::{Namespace, Resource, is_terminating, name_of, text};
 
 use super::Policies::{self, Bundled, Off, Split};
-use super::observe::{event, image, is_terminating, only_pod, rolled_out, uid};
+use super::observe::{event, image, only_pod, rolled_out, uid};
 use super::release::ChartRelease;
 use super::release::Client::{self, Helm3, Helm4, Kubectl};
 

@@ -3,10 +3,10 @@
 use anyhow::Result;
 use rstest::rstest;
 use serde_json::json;
-use statewarden_e2e::control_plane::{Namespace, Outcome, Resource, name_of, wait_until};
+use statewarden_e2e::control_plane::{Namespace, Outcome, Resource, is_terminating, name_of, wait_until};
 
 use super::Policies::{self, Bundled, Off, Split, WithoutRbac};
-use super::observe::{assert_quiet, image, is_terminating, live_uids, only_pod, requested_size, rolled_out, uid};
+use super::observe::{assert_quiet, image, live_uids, only_pod, requested_size, rolled_out, uid};
 use super::release::ChartRelease;
 use super::release::Client::{self, Helm3, Helm4, Kubectl};
 

@@ -3,14 +3,10 @@
 use anyhow::{Result, ensure};
 use serde_json::Value;
 use statewarden::Rule;
-use statewarden_e2e::control_plane::{Namespace, Outcome, Resource, text, wait_for};
+use statewarden_e2e::control_plane::{Namespace, Outcome, Resource, is_terminating, text, wait_for};
 
 pub fn uid(object: &Value) -> &str {
     text(&object["metadata"]["uid"])
-}
-
-pub fn is_terminating(object: &Value) -> bool {
-    !object["metadata"]["deletionTimestamp"].is_null()
 }
 
 pub fn requested_size(claim: &Value) -> &str {

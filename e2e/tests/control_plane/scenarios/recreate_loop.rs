@@ -3,10 +3,10 @@
 use anyhow::{Result, ensure};
 use rstest::rstest;
 use serde_json::{Value, json};
-use statewarden_e2e::control_plane::{Api, Namespace, Reply, Resource, wait_until};
+use statewarden_e2e::control_plane::{Api, Namespace, Reply, Resource, is_terminating, wait_until};
 
 use super::Policies::{self, Bundled, Off, Split};
-use super::observe::{event, is_terminating, live_uids, only_pod, rolled_out, uid};
+use super::observe::{event, live_uids, only_pod, rolled_out, uid};
 
 /// Does what prometheus-operator does, under a service account of its own.
 struct Operator<'a> {

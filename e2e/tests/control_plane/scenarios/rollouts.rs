@@ -12,7 +12,6 @@ use super::release::Client::{self, Helm3, Helm4};
 use crate::cli::objects::{claim, claim_volume, create_bound, install_rollouts, list, set, with, workload};
 use crate::cli::{CLEAN, FINDINGS, Report, file, statewarden};
 
-const JOBS: Resource = Resource::new("batch/v1", "jobs");
 const SLICES: Resource = Resource::new("discovery.k8s.io/v1", "endpointslices");
 
 fn apply(namespace: &Namespace, object: &Value) -> Result<Outcome> {
@@ -130,7 +129,7 @@ fn a_left_over_hook_fails_the_upgrade_or_does_not_run(
         )
     };
     deploy(&values(hook("job:1", "hook-failed"))?)?.success()?;
-    let first_run = namespace.get(JOBS, "migrate")?;
+    let first_run = namespace.get(Resource::JOBS, "migrate")?;
 
     let next = values(hook(next_image, "hook-failed"))?;
     let report = check(FINDINGS, &next)?;
@@ -140,12 +139,12 @@ fn a_left_over_hook_fails_the_upgrade_or_does_not_run(
         Some(words) => deploy(&next)?.failure()?.saying(words)?,
         None => deploy(&next)?.success()?,
     };
-    assert_eq!(uid(&namespace.get(JOBS, "migrate")?), uid(&first_run));
+    assert_eq!(uid(&namespace.get(Resource::JOBS, "migrate")?), uid(&first_run));
 
     let mended = values(hook(next_image, "hook-failed,before-hook-creation"))?;
     assert!(check(CLEAN, &mended)?.findings().is_empty());
     deploy(&mended)?.success()?;
-    assert_ne!(uid(&namespace.get(JOBS, "migrate")?), uid(&first_run));
+    assert_ne!(uid(&namespace.get(Resource::JOBS, "migrate")?), uid(&first_run));
     Ok(())
 }
 
