@@ -5,7 +5,7 @@ LINTERS := $(CURDIR)/.tools/lint/bin
 TOGETHER := -j --no-print-directory $(if $(filter output-sync,$(.FEATURES)),--output-sync)
 
 .PHONY: demo check test test-crates test-node test-browser test-programs test-control-plane test-engines test-migrate
-.PHONY: test-deployers test-kubewarden
+.PHONY: test-deployers test-kubewarden test-operators
 .PHONY: lint build modules generate playground push bench check-release control-plane registry wasm-toolchain cargo
 
 # Shows the examples being caught by the built modules.
@@ -60,6 +60,12 @@ test-deployers: cargo control-plane
 	scripts/conda-tools argo argocd-cli=3.4.3 redis-server
 	STATEWARDEN_ONLY=$(ONLY) STATEWARDEN_RECORD=$(RECORD) \
 	  cargo test --locked --workspace --test deployers -- --ignored --nocapture --test-threads=1
+
+# Plays the scenarios of tests/operators/ under each real operator whose program and source are at hand. ONLY and RECORD
+# are as above, and VERBOSE=1 prints each scenario's objects.
+test-operators: cargo control-plane
+	STATEWARDEN_ONLY=$(ONLY) STATEWARDEN_RECORD=$(RECORD) STATEWARDEN_VERBOSE=$(VERBOSE) \
+	  cargo test --locked --workspace --test operators -- --ignored --nocapture --test-threads=1
 
 lint: cargo
 	for workspace in . fuzz; do \
