@@ -11,4 +11,6 @@ mod trial;
 mod view;
 
 // Each of these has one operator, and its test.
+mod cloudnative_pg;
+mod prometheus;
 mod rabbitmq;

@@ -23,6 +23,11 @@ pub trait Operator: Sync {
     /// Installs its CRDs and webhooks from its source, and completes the command that will start it in `scratch`.
     fn install(&self, plane: &ControlPlane, source: &Path, scratch: &Scratch, command: &mut Command) -> Result<()>;
 
+    /// Gives a new namespace the other objects that scenarios name.
+    fn furnish(&self, _namespace: &Namespace) -> Result<()> {
+        Ok(())
+    }
+
     /// A harmless merge patch on `manifest` that puts `mark` into the pods.
     fn probe(&self, manifest: &Value, mark: &str) -> Value;
 

@@ -31,6 +31,8 @@ pub struct Scenario {
     revert: Option<Outcome>,
     #[serde(default)]
     pub way_out: Vec<Step>,
+    #[serde(default)]
+    pub keeps_pods: bool,
 }
 
 #[derive(Deserialize)]

@@ -29,6 +29,7 @@ impl<'a> Site<'a> {
         // With a second node, a new pod would at times have to wait for its volume.
         let spare = Resource::NODES.object("", &format!("{}-b", namespace.name()));
         namespace.api().patch(&spare, &json!({"spec": {"unschedulable": true}}))?;
+        lab.operator.furnish(&namespace)?;
         Ok(Self { lab, namespace, manifest, history: History::default() })
     }
 
@@ -86,7 +87,14 @@ impl<'a> Site<'a> {
         let mark = format!("probe-{:08x}", fastrand::u32(..));
         let probe = self.lab.operator.probe(&self.manifest, &mark);
         self.send("PATCH", "", &probe)?.success().context("the probe was refused")?;
-        Ok(self.watch("the probe", |view, quiet| quiet > STANDSTILL || view.bears(&mark))?.bears(&mark))
+        let has_arrived = self.watch("the probe", |view, quiet| quiet > STANDSTILL || view.bears(&mark))?.bears(&mark);
+        if !has_arrived {
+            // Left waiting, it would replace the pods during the way out.
+            let mut probed = self.manifest.clone();
+            json_patch::merge(&mut probed, &probe);
+            self.send("PATCH", "", &difference(&probed, &self.manifest))?.success()?;
+        }
+        Ok(has_arrived)
     }
 
     pub fn is_as_asked(&self, view: &View) -> bool {

@@ -8,7 +8,7 @@ use crate::lab::Lab;
 use crate::outcome::{Evidence, Outcome};
 use crate::record::{Scenario, Seen, Step, Word};
 use crate::site::Site;
-use crate::view::View;
+use crate::view::{View, uid_of};
 
 struct Trial<'a> {
     site: Site<'a>,
@@ -41,6 +41,7 @@ impl Trial<'_> {
         }
         self.story += &format!("  before\n{before}");
 
+        let first_pods: Vec<_> = before.running_pods().map(|pod| uid_of(pod).to_owned()).collect();
         let (seen, after) = match self.take(&scenario.edit)? {
             Some(refusal) => {
                 self.story += &format!("  refused: {}\n", refusal.message());
@@ -54,6 +55,10 @@ impl Trial<'_> {
         };
         if !scenario.way_out.is_empty() {
             self.take_all(&scenario.way_out)?;
+            if scenario.keeps_pods {
+                let view = self.site.settle()?;
+                ensure!(view.running_pods().map(uid_of).eq(&first_pods), "the way out replaces pods");
+            }
             let (outcomes, _) = self.observe("the way out", &after)?;
             // Where the PVCs' size or class was the whole trouble, that has to be over too.
             let must_be_as_asked = matches!(seen.outcome, Outcome::Recreates | Outcome::Ignored);
