@@ -1,5 +1,6 @@
 //! The scenarios in `tests/operators/`: real operators against the record of what they did.
 
+mod empty_clickhouse;
 mod install;
 mod lab;
 mod operator;
@@ -11,6 +12,8 @@ mod trial;
 mod view;
 
 // Each of these has one operator, and its test.
+mod altinity;
 mod cloudnative_pg;
+mod crunchy;
 mod prometheus;
 mod rabbitmq;
