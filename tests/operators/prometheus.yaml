@@ -128,7 +128,9 @@ scenarios:
     outcome: deletes
   - name: storage-added
     before: *no-storage
-    edit: {spec: {storage: {volumeClaimTemplate: {spec: {storageClassName: expands, resources: {requests: {storage: 10Gi}}}}}}}
+    edit:
+      spec:
+        storage: {volumeClaimTemplate: {spec: {storageClassName: expands, resources: {requests: {storage: 10Gi}}}}}
     outcome: recreates
   - name: empty-dir-beside-the-template
     edit: {spec: {storage: {emptyDir: {}}}}

@@ -129,7 +129,10 @@ scenarios:
             spec:
               volumeClaimTemplates:
                 - metadata: {name: persistence}
-                  spec: {accessModes: [ReadWriteOnce], storageClassName: expands, resources: {requests: {storage: 10Gi}}}
+                  spec:
+                    accessModes: [ReadWriteOnce]
+                    storageClassName: expands
+                    resources: {requests: {storage: 10Gi}}
     edit: &grown-template
       spec:
         override:
@@ -137,9 +140,14 @@ scenarios:
             spec:
               volumeClaimTemplates:
                 - metadata: {name: persistence}
-                  spec: {accessModes: [ReadWriteOnce], storageClassName: expands, resources: {requests: {storage: 20Gi}}}
+                  spec:
+                    accessModes: [ReadWriteOnce]
+                    storageClassName: expands
+                    resources: {requests: {storage: 20Gi}}
     outcome: stalls
+    # Deleting the StatefulSet is not enough: at times the next one gets that size too.
     way_out:
+      - {spec: {persistence: {storage: 20Gi}}}
       - kubectl: delete statefulset queue-server --cascade=orphan
     keeps_pods: true
   - name: template-and-persistence-grown
@@ -152,7 +160,10 @@ scenarios:
             spec:
               volumeClaimTemplates:
                 - metadata: {name: persistence}
-                  spec: {accessModes: [ReadWriteOnce], storageClassName: expands, resources: {requests: {storage: 20Gi}}}
+                  spec:
+                    accessModes: [ReadWriteOnce]
+                    storageClassName: expands
+                    resources: {requests: {storage: 20Gi}}
     outcome: handled
   - name: template-shrunk
     before: *grown-template
@@ -168,7 +179,10 @@ scenarios:
             spec:
               volumeClaimTemplates:
                 - metadata: {name: persistence}
-                  spec: {accessModes: [ReadWriteOnce], storageClassName: other, resources: {requests: {storage: 10Gi}}}
+                  spec:
+                    accessModes: [ReadWriteOnce]
+                    storageClassName: other
+                    resources: {requests: {storage: 10Gi}}
     outcome: stalls
     way_out: [revert]
   - name: template-access-mode-changed
@@ -180,7 +194,10 @@ scenarios:
             spec:
               volumeClaimTemplates:
                 - metadata: {name: persistence}
-                  spec: {accessModes: [ReadWriteMany], storageClassName: expands, resources: {requests: {storage: 10Gi}}}
+                  spec:
+                    accessModes: [ReadWriteMany]
+                    storageClassName: expands
+                    resources: {requests: {storage: 10Gi}}
     outcome: stalls
     way_out: [revert]
   - name: template-renamed
@@ -192,7 +209,10 @@ scenarios:
             spec:
               volumeClaimTemplates:
                 - metadata: {name: data}
-                  spec: {accessModes: [ReadWriteOnce], storageClassName: expands, resources: {requests: {storage: 10Gi}}}
+                  spec:
+                    accessModes: [ReadWriteOnce]
+                    storageClassName: expands
+                    resources: {requests: {storage: 10Gi}}
     outcome: stalls
     way_out: [revert]
   - name: template-added
@@ -204,9 +224,15 @@ scenarios:
             spec:
               volumeClaimTemplates:
                 - metadata: {name: persistence}
-                  spec: {accessModes: [ReadWriteOnce], storageClassName: expands, resources: {requests: {storage: 10Gi}}}
+                  spec:
+                    accessModes: [ReadWriteOnce]
+                    storageClassName: expands
+                    resources: {requests: {storage: 10Gi}}
                 - metadata: {name: wal}
-                  spec: {accessModes: [ReadWriteOnce], storageClassName: expands, resources: {requests: {storage: 10Gi}}}
+                  spec:
+                    accessModes: [ReadWriteOnce]
+                    storageClassName: expands
+                    resources: {requests: {storage: 10Gi}}
     outcome: stalls
     way_out: [revert]
   - name: template-removed
@@ -223,9 +249,15 @@ scenarios:
             spec:
               volumeClaimTemplates:
                 - metadata: {name: persistence}
-                  spec: {accessModes: [ReadWriteOnce], storageClassName: expands, resources: {requests: {storage: 10Gi}}}
+                  spec:
+                    accessModes: [ReadWriteOnce]
+                    storageClassName: expands
+                    resources: {requests: {storage: 10Gi}}
                 - metadata: {name: wal}
-                  spec: {accessModes: [ReadWriteOnce], storageClassName: expands, resources: {requests: {storage: 20Gi}}}
+                  spec:
+                    accessModes: [ReadWriteOnce]
+                    storageClassName: expands
+                    resources: {requests: {storage: 20Gi}}
     outcome: stalls
     way_out:
       - kubectl: >-
@@ -278,7 +310,10 @@ scenarios:
               persistentVolumeClaimRetentionPolicy: {whenDeleted: Retain}
               volumeClaimTemplates:
                 - metadata: {name: persistence}
-                  spec: {accessModes: [ReadWriteOnce], storageClassName: expands, resources: {requests: {storage: 10Gi}}}
+                  spec:
+                    accessModes: [ReadWriteOnce]
+                    storageClassName: expands
+                    resources: {requests: {storage: 10Gi}}
     edit: delete
     outcome: deletes
   - name: recreated
