@@ -19,16 +19,20 @@ install: |
   ```
 annotations:
   kubewarden/mutation: "true"
-  kubewarden/resources: "Alertmanager, Cluster, CronJob, DaemonSet, Deployment, Elasticsearch, HorizontalPodAutoscaler, Job, KafkaNodePool, Kafka, MariaDB, Namespace, PerconaPGCluster, PerconaServerMongoDB, PerconaXtraDBCluster, PersistentVolumeClaim, PostgresCluster, postgresql, PrometheusAgent, Prometheus, RabbitmqCluster, Rollout, StatefulSet, ThanosRuler"
+  kubewarden/resources: "Alertmanager, ClickHouseInstallation, Cluster, CronJob, DaemonSet, Deployment, Elasticsearch, HorizontalPodAutoscaler, Job, KafkaNodePool, Kafka, MariaDB, MongoDB, MongoDBCommunity, Namespace, OpenSearchCluster, PerconaPGCluster, PerconaServerMongoDB, PerconaXtraDBCluster, PersistentVolumeClaim, PostgresCluster, postgresql, PrometheusAgent, Prometheus, RabbitmqCluster, Rollout, StatefulSet, ThanosRuler, VLCluster, VLSingle, VMCluster, VMSingle"
   kubewarden/rules: |
     - apiGroups: ["monitoring.coreos.com"]
-      apiVersions: ["v1"]
+      apiVersions: ["*"]
       resources: [alertmanagers]
-      operations: [UPDATE]
+      operations: [CREATE, DELETE, UPDATE]
+    - apiGroups: ["clickhouse.altinity.com"]
+      apiVersions: ["*"]
+      resources: [clickhouseinstallations]
+      operations: [CREATE, DELETE, UPDATE]
     - apiGroups: ["postgresql.cnpg.io"]
-      apiVersions: ["v1"]
+      apiVersions: ["*"]
       resources: [clusters]
-      operations: [DELETE]
+      operations: [CREATE, DELETE, UPDATE]
     - apiGroups: ["batch"]
       apiVersions: ["v1"]
       resources: [cronjobs]
@@ -46,9 +50,9 @@ annotations:
       resources: [deployments/scale]
       operations: [UPDATE]
     - apiGroups: ["elasticsearch.k8s.elastic.co"]
-      apiVersions: ["v1"]
+      apiVersions: ["*"]
       resources: [elasticsearches]
-      operations: [DELETE]
+      operations: [CREATE, DELETE, UPDATE]
     - apiGroups: ["autoscaling"]
       apiVersions: ["v2"]
       resources: [horizontalpodautoscalers]
@@ -58,63 +62,75 @@ annotations:
       resources: [jobs]
       operations: [CREATE, UPDATE]
     - apiGroups: ["kafka.strimzi.io"]
-      apiVersions: ["v1beta2"]
+      apiVersions: ["*"]
       resources: [kafkanodepools]
-      operations: [DELETE]
+      operations: [CREATE, DELETE, UPDATE]
     - apiGroups: ["kafka.strimzi.io"]
-      apiVersions: ["v1beta2"]
+      apiVersions: ["*"]
       resources: [kafkas]
-      operations: [DELETE]
+      operations: [CREATE, DELETE, UPDATE]
     - apiGroups: ["k8s.mariadb.com"]
-      apiVersions: ["v1alpha1"]
+      apiVersions: ["*"]
       resources: [mariadbs]
-      operations: [DELETE, UPDATE]
+      operations: [CREATE, DELETE, UPDATE]
+    - apiGroups: ["mongodb.com"]
+      apiVersions: ["*"]
+      resources: [mongodb]
+      operations: [CREATE, UPDATE]
+    - apiGroups: ["mongodbcommunity.mongodb.com"]
+      apiVersions: ["*"]
+      resources: [mongodbcommunity]
+      operations: [CREATE, UPDATE]
     - apiGroups: [""]
       apiVersions: ["v1"]
       resources: [namespaces]
       operations: [DELETE]
+    - apiGroups: ["opensearch.org"]
+      apiVersions: ["*"]
+      resources: [opensearchclusters]
+      operations: [CREATE, UPDATE]
     - apiGroups: ["pgv2.percona.com"]
-      apiVersions: ["v2"]
+      apiVersions: ["*"]
       resources: [perconapgclusters]
-      operations: [DELETE]
+      operations: [CREATE, DELETE, UPDATE]
     - apiGroups: ["psmdb.percona.com"]
-      apiVersions: ["v1"]
+      apiVersions: ["*"]
       resources: [perconaservermongodbs]
-      operations: [DELETE, UPDATE]
+      operations: [CREATE, DELETE, UPDATE]
     - apiGroups: ["pxc.percona.com"]
-      apiVersions: ["v1"]
+      apiVersions: ["*"]
       resources: [perconaxtradbclusters]
-      operations: [DELETE, UPDATE]
+      operations: [CREATE, DELETE, UPDATE]
     - apiGroups: [""]
       apiVersions: ["v1"]
       resources: [persistentvolumeclaims]
       operations: [CREATE, DELETE, UPDATE]
     - apiGroups: ["postgres-operator.crunchydata.com"]
-      apiVersions: ["v1beta1"]
+      apiVersions: ["*"]
       resources: [postgresclusters]
-      operations: [DELETE]
+      operations: [CREATE, DELETE, UPDATE]
     - apiGroups: ["acid.zalan.do"]
-      apiVersions: ["v1"]
+      apiVersions: ["*"]
       resources: [postgresqls]
-      operations: [DELETE]
+      operations: [CREATE, DELETE, UPDATE]
     - apiGroups: ["monitoring.coreos.com"]
-      apiVersions: ["v1alpha1"]
+      apiVersions: ["*"]
       resources: [prometheusagents]
-      operations: [UPDATE]
+      operations: [CREATE, DELETE, UPDATE]
     - apiGroups: ["monitoring.coreos.com"]
-      apiVersions: ["v1"]
+      apiVersions: ["*"]
       resources: [prometheuses]
-      operations: [UPDATE]
+      operations: [CREATE, DELETE, UPDATE]
     - apiGroups: ["rabbitmq.com"]
-      apiVersions: ["v1beta1"]
+      apiVersions: ["*"]
       resources: [rabbitmqclusters]
-      operations: [DELETE]
+      operations: [CREATE, DELETE, UPDATE]
     - apiGroups: ["argoproj.io"]
       apiVersions: ["*"]
       resources: [rollouts]
       operations: [CREATE, UPDATE]
     - apiGroups: ["argoproj.io"]
-      apiVersions: ["v1alpha1"]
+      apiVersions: ["*"]
       resources: [rollouts/scale]
       operations: [UPDATE]
     - apiGroups: ["apps"]
@@ -126,9 +142,25 @@ annotations:
       resources: [statefulsets/scale]
       operations: [UPDATE]
     - apiGroups: ["monitoring.coreos.com"]
-      apiVersions: ["v1"]
+      apiVersions: ["*"]
       resources: [thanosrulers]
-      operations: [UPDATE]
+      operations: [CREATE, UPDATE]
+    - apiGroups: ["operator.victoriametrics.com"]
+      apiVersions: ["*"]
+      resources: [vlclusters]
+      operations: [CREATE, DELETE, UPDATE]
+    - apiGroups: ["operator.victoriametrics.com"]
+      apiVersions: ["*"]
+      resources: [vlsingles]
+      operations: [CREATE, DELETE, UPDATE]
+    - apiGroups: ["operator.victoriametrics.com"]
+      apiVersions: ["*"]
+      resources: [vmclusters]
+      operations: [CREATE, DELETE, UPDATE]
+    - apiGroups: ["operator.victoriametrics.com"]
+      apiVersions: ["*"]
+      resources: [vmsingles]
+      operations: [CREATE, DELETE, UPDATE]
   kubewarden/contextAwareResources: |
     - apiVersion: storage.k8s.io/v1
       kind: CSIDriver
@@ -239,6 +271,20 @@ annotations:
         type: enum
         options: ["deny", "warn", "off"]
         required: false
+      - variable: rules.operator-stalls
+        label: operator-stalls
+        description: "An operator will accept an edit, and then the database is down or no later edit applies. If unset: deny."
+        group: Rules
+        type: enum
+        options: ["deny", "warn", "off"]
+        required: false
+      - variable: rules.operator-ignores
+        label: operator-ignores
+        description: "An operator will accept an edit to a resource's storage or version, and not carry it out. If unset: warn."
+        group: Rules
+        type: enum
+        options: ["deny", "warn", "off"]
+        required: false
       - variable: rules.resize-shrink
         label: resize-shrink
         description: "The storage request of a PVC is lowered, which the API server refuses. If unset: mutate."
@@ -297,7 +343,14 @@ annotations:
         required: false
       - variable: rules.operator-recreates
         label: operator-recreates
-        description: "A prometheus-operator resource changes its volume claim template, so every pod is deleted. If unset: warn."
+        description: "An operator will delete every pod at once, as its resource changes an immutable field of the StatefulSet. If unset: warn."
+        group: Rules
+        type: enum
+        options: ["deny", "warn", "off"]
+        required: false
+      - variable: rules.claims-stranded
+        label: claims-stranded
+        description: "A StatefulSet or an operator's resource will look for its PVCs under new names, and start empty. If unset: warn."
         group: Rules
         type: enum
         options: ["deny", "warn", "off"]
@@ -318,7 +371,14 @@ annotations:
         required: false
       - variable: rules.owner-deletes-claims
         label: owner-deletes-claims
-        description: "Deleting or renaming a Namespace, a CRD, an operator's resource or a release deletes its PVCs too. If unset: warn."
+        description: "Deleting a Namespace, a CRD or a release, or deleting or editing an operator's resource, deletes PVCs. If unset: warn."
+        group: Rules
+        type: enum
+        options: ["deny", "warn", "off"]
+        required: false
+      - variable: rules.not-checked
+        label: not-checked
+        description: "A release or a database resource changes, and what follows from that was not examined. If unset: warn."
         group: Rules
         type: enum
         options: ["deny", "warn", "off"]

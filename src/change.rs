@@ -259,6 +259,12 @@ impl Change {
         }
     }
 
+    /// The force that deletes the object if a webhook refuses its update as Invalid.
+    pub(crate) fn force_on_refusal(&self) -> Option<Force> {
+        let (old, _) = self.updated()?;
+        self.deployers.force(&self.as_written(), Some(old)).filter(|force| force.when == Forced::OnRefusal)
+    }
+
     /// What replaces the object with its manifest. Unless that is the change's applier, it may not happen.
     pub(crate) fn put(&self) -> Option<Put> {
         let ((old, _), applier) = (self.updated()?, self.applier()?);

@@ -77,6 +77,8 @@ pub(crate) struct Facts {
     pub trigger: Trigger,
     /// Whether each deploy of the object's release meets the problem.
     pub recurs: bool,
+    /// Whether the problem is gone if the old version never ran.
+    pub may_be_rollback: bool,
     pub fails: Fails,
     pub plan: Plan,
     pub repair: Option<Repair>,
@@ -142,6 +144,11 @@ impl Finding {
     /// Whether each deploy of its release meets the problem, even one that leaves the object's manifest as it was.
     pub fn recurs(&self) -> bool {
         self.facts.recurs
+    }
+
+    /// Whether it is about a step down that is harmless if it undoes an upgrade which failed.
+    pub fn may_be_rollback(&self) -> bool {
+        self.facts.may_be_rollback
     }
 
     pub(crate) fn new(rule: &'static Rule, object: &Object, field: Field, message: String) -> Self {
@@ -212,6 +219,11 @@ impl Finding {
 
     pub(crate) fn recurring_if(mut self, recurs: bool) -> Self {
         self.facts.recurs = recurs;
+        self
+    }
+
+    pub(crate) fn rollback_if(mut self, may_be_rollback: bool) -> Self {
+        self.facts.may_be_rollback = may_be_rollback;
         self
     }
 

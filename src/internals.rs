@@ -3,8 +3,6 @@
 //! **None of this is stable.** It may change in any release, along with any method elsewhere that takes or returns one
 //! of these types. The project's crates pin each other's version exactly for that reason.
 
-#[cfg(feature = "schema")]
-pub use crate::engines::engine_sheets;
 pub use crate::{
     apply::Interest,
     context::Context,
@@ -19,6 +17,11 @@ pub use crate::{
     release::{Index, Side, grouped, or_empty},
     replacement::{Growth, Obstacle, Replacement, is_in_partitioned_rollout},
     rules::server_refuses::Objection,
+};
+#[cfg(feature = "schema")]
+pub use crate::{
+    engines::engine_sheets,
+    model::operator_manual::{Scenario, operator_sheets},
 };
 
 /// Small pieces of messages.

@@ -36,6 +36,8 @@ pub struct Rule {
     pub loses_data: bool,
     /// What the commands and edits of its fixes may do.
     pub steps: &'static [StepKind],
+    /// Whether it also judges every custom resource outside admission, even of a kind that no rule knows.
+    pub(crate) judges_custom_kinds: bool,
     /// Whether it may deny controllers, which are otherwise only warned.
     pub(crate) binds_controllers: bool,
     /// What its errors do to the deploy, other than by a refusal of the API server.
@@ -111,13 +113,14 @@ impl Rule {
         lists: &[],
         loses_data: false,
         steps: &[],
+        judges_custom_kinds: false,
         binds_controllers: false,
         fails: Fails::Nothing,
     };
 
     /// Whether it judges objects of this one's kind, at admission or outside it.
     pub(crate) fn judges(&self, object: &Object) -> bool {
-        self.watches.iter().any(|watch| object.is(watch.kind))
+        self.watches.iter().any(|watch| object.is(watch.kind)) || (self.judges_custom_kinds && object.is_custom())
     }
 
     /// Whether a request calls it. `scaled_to` is the count in one to the `scale` subresource.
@@ -206,6 +209,43 @@ macro_rules! manifests {
     ($($kind:ident),* $(,)?) => { &[$($crate::Watch::manifests($crate::Kind::$kind)),*] };
 }
 pub(crate) use manifests;
+
+/// A rule's own watches, then one for each kind of which the table of operators has a fact with such an outcome.
+macro_rules! and_operators {
+    ($own:expr, $operations:expr, $outcome:pat) => {{
+        const fn is_watched(kind: $crate::Kind) -> bool {
+            let Some(operator) = kind.operator() else { return false };
+            let mut lists = operator.facts;
+            while let [list, others @ ..] = lists {
+                let mut facts = *list;
+                while let [fact, rest @ ..] = facts {
+                    if matches!(fact.outcome, $outcome) {
+                        return true;
+                    }
+                    facts = rest;
+                }
+                lists = others;
+            }
+            false
+        }
+        const OWN: &[$crate::Watch] = &$own;
+        const PADDED: &([$crate::Watch; OWN.len() + $crate::Kind::ALL.len()], usize) = &{
+            let (mut watches, mut count, mut kinds) =
+                ([$crate::Watch::manifests($crate::Kind::Pod); _], OWN.len(), $crate::Kind::ALL);
+            watches.split_at_mut(count).0.copy_from_slice(OWN);
+            while let [kind, rest @ ..] = kinds {
+                if is_watched(*kind) {
+                    watches[count] = $crate::Watch::on(*kind, $operations);
+                    count += 1;
+                }
+                kinds = rest;
+            }
+            (watches, count)
+        };
+        &const { *PADDED.0.first_chunk::<{ PADDED.1 }>().expect("the count is within the array") }
+    }};
+}
+pub(crate) use and_operators;
 
 impl PartialEq for Rule {
     fn eq(&self, other: &Self) -> bool {

@@ -5,33 +5,41 @@ annotations:
   io.kubewarden.policy.category: "Storage"
   io.kubewarden.policy.severity: "high"
 resources:
-  alertmanagers: {group: "monitoring.coreos.com", version: "v1"}
-  clusters: {group: "postgresql.cnpg.io", version: "v1"}
+  alertmanagers: {group: "monitoring.coreos.com", version: "*"}
+  clickhouseinstallations: {group: "clickhouse.altinity.com", version: "*"}
+  clusters: {group: "postgresql.cnpg.io", version: "*"}
   cronjobs: {group: "batch", version: "v1"}
   daemonsets: {group: "apps", version: "v1"}
   deployments: {group: "apps", version: "v1"}
   deployments/scale: {group: "apps", version: "v1"}
-  elasticsearches: {group: "elasticsearch.k8s.elastic.co", version: "v1"}
+  elasticsearches: {group: "elasticsearch.k8s.elastic.co", version: "*"}
   horizontalpodautoscalers: {group: "autoscaling", version: "v2"}
   jobs: {group: "batch", version: "v1"}
-  kafkanodepools: {group: "kafka.strimzi.io", version: "v1beta2"}
-  kafkas: {group: "kafka.strimzi.io", version: "v1beta2"}
-  mariadbs: {group: "k8s.mariadb.com", version: "v1alpha1"}
+  kafkanodepools: {group: "kafka.strimzi.io", version: "*"}
+  kafkas: {group: "kafka.strimzi.io", version: "*"}
+  mariadbs: {group: "k8s.mariadb.com", version: "*"}
+  mongodb: {group: "mongodb.com", version: "*"}
+  mongodbcommunity: {group: "mongodbcommunity.mongodb.com", version: "*"}
   namespaces: {group: "", version: "v1"}
-  perconapgclusters: {group: "pgv2.percona.com", version: "v2"}
-  perconaservermongodbs: {group: "psmdb.percona.com", version: "v1"}
-  perconaxtradbclusters: {group: "pxc.percona.com", version: "v1"}
+  opensearchclusters: {group: "opensearch.org", version: "*"}
+  perconapgclusters: {group: "pgv2.percona.com", version: "*"}
+  perconaservermongodbs: {group: "psmdb.percona.com", version: "*"}
+  perconaxtradbclusters: {group: "pxc.percona.com", version: "*"}
   persistentvolumeclaims: {group: "", version: "v1"}
-  postgresclusters: {group: "postgres-operator.crunchydata.com", version: "v1beta1"}
-  postgresqls: {group: "acid.zalan.do", version: "v1"}
-  prometheusagents: {group: "monitoring.coreos.com", version: "v1alpha1"}
-  prometheuses: {group: "monitoring.coreos.com", version: "v1"}
-  rabbitmqclusters: {group: "rabbitmq.com", version: "v1beta1"}
+  postgresclusters: {group: "postgres-operator.crunchydata.com", version: "*"}
+  postgresqls: {group: "acid.zalan.do", version: "*"}
+  prometheusagents: {group: "monitoring.coreos.com", version: "*"}
+  prometheuses: {group: "monitoring.coreos.com", version: "*"}
+  rabbitmqclusters: {group: "rabbitmq.com", version: "*"}
   rollouts: {group: "argoproj.io", version: "*"}
-  rollouts/scale: {group: "argoproj.io", version: "v1alpha1"}
+  rollouts/scale: {group: "argoproj.io", version: "*"}
   statefulsets: {group: "apps", version: "v1"}
   statefulsets/scale: {group: "apps", version: "v1"}
-  thanosrulers: {group: "monitoring.coreos.com", version: "v1"}
+  thanosrulers: {group: "monitoring.coreos.com", version: "*"}
+  vlclusters: {group: "operator.victoriametrics.com", version: "*"}
+  vlsingles: {group: "operator.victoriametrics.com", version: "*"}
+  vmclusters: {group: "operator.victoriametrics.com", version: "*"}
+  vmsingles: {group: "operator.victoriametrics.com", version: "*"}
 kinds:
   CSIDriver: {apiVersion: storage.k8s.io/v1, group: "storage.k8s.io", resource: csidrivers}
   ConfigMap: {apiVersion: v1, group: "", resource: configmaps}
@@ -172,6 +180,55 @@ rules:
     reads:
       PersistentVolumeClaim: [get]
       Pod: [get]
+  operator-stalls:
+    policy: frozen-fields
+    action: "deny"
+    watches:
+      clusters: [CREATE, UPDATE]
+      elasticsearches: [CREATE, UPDATE]
+      kafkanodepools: [CREATE, UPDATE]
+      kafkas: [CREATE, UPDATE]
+      mariadbs: [CREATE, UPDATE]
+      mongodb: [CREATE, UPDATE]
+      mongodbcommunity: [CREATE, UPDATE]
+      opensearchclusters: [CREATE, UPDATE]
+      perconapgclusters: [CREATE, UPDATE]
+      perconaservermongodbs: [CREATE, UPDATE]
+      perconaxtradbclusters: [CREATE, UPDATE]
+      postgresclusters: [CREATE, UPDATE]
+      postgresqls: [CREATE, UPDATE]
+      rabbitmqclusters: [CREATE, UPDATE]
+      vlclusters: [CREATE, UPDATE]
+      vmclusters: [CREATE, UPDATE]
+    reads:
+      PersistentVolumeClaim: [get]
+      StatefulSet: [get]
+      StorageClass: [get, list, watch]
+  operator-ignores:
+    policy: frozen-fields
+    action: "warn"
+    watches:
+      clickhouseinstallations: [UPDATE]
+      clusters: [UPDATE]
+      kafkanodepools: [UPDATE]
+      kafkas: [UPDATE]
+      mariadbs: [UPDATE]
+      mongodbcommunity: [UPDATE]
+      opensearchclusters: [UPDATE]
+      perconapgclusters: [UPDATE]
+      perconaservermongodbs: [UPDATE]
+      perconaxtradbclusters: [UPDATE]
+      postgresclusters: [UPDATE]
+      postgresqls: [UPDATE]
+      rabbitmqclusters: [UPDATE]
+      vlclusters: [UPDATE]
+      vlsingles: [UPDATE]
+      vmclusters: [UPDATE]
+      vmsingles: [UPDATE]
+    reads:
+      PersistentVolumeClaim: [get]
+      StatefulSet: [get]
+      StorageClass: [get, list, watch]
   resize-shrink:
     policy: claim-resize
     action: "mutate"
@@ -195,8 +252,31 @@ rules:
     policy: claim-resize
     action: "deny"
     watches:
+      alertmanagers: [CREATE, UPDATE]
+      clickhouseinstallations: [CREATE, UPDATE]
+      clusters: [CREATE, UPDATE]
+      elasticsearches: [CREATE, UPDATE]
+      kafkanodepools: [CREATE, UPDATE]
+      kafkas: [CREATE, UPDATE]
+      mariadbs: [CREATE, UPDATE]
+      mongodb: [CREATE, UPDATE]
+      mongodbcommunity: [CREATE, UPDATE]
+      opensearchclusters: [CREATE, UPDATE]
+      perconapgclusters: [CREATE, UPDATE]
+      perconaservermongodbs: [CREATE, UPDATE]
+      perconaxtradbclusters: [CREATE, UPDATE]
       persistentvolumeclaims: [CREATE, UPDATE]
+      postgresclusters: [CREATE, UPDATE]
+      postgresqls: [CREATE, UPDATE]
+      prometheusagents: [CREATE, UPDATE]
+      prometheuses: [CREATE, UPDATE]
+      rabbitmqclusters: [CREATE, UPDATE]
       statefulsets: [CREATE]
+      thanosrulers: [CREATE, UPDATE]
+      vlclusters: [CREATE, UPDATE]
+      vlsingles: [CREATE, UPDATE]
+      vmclusters: [CREATE, UPDATE]
+      vmsingles: [CREATE, UPDATE]
     reads:
       StorageClass: [get, list, watch]
   autoresize-invalid:
@@ -211,8 +291,31 @@ rules:
     policy: claim-resize
     action: "deny"
     watches:
+      alertmanagers: [CREATE, UPDATE]
+      clickhouseinstallations: [CREATE, UPDATE]
+      clusters: [CREATE, UPDATE]
+      elasticsearches: [CREATE, UPDATE]
+      kafkanodepools: [CREATE, UPDATE]
+      kafkas: [CREATE, UPDATE]
+      mariadbs: [CREATE, UPDATE]
+      mongodb: [CREATE, UPDATE]
+      mongodbcommunity: [CREATE, UPDATE]
+      opensearchclusters: [CREATE, UPDATE]
+      perconapgclusters: [CREATE, UPDATE]
+      perconaservermongodbs: [CREATE, UPDATE]
+      perconaxtradbclusters: [CREATE, UPDATE]
       persistentvolumeclaims: [CREATE, UPDATE]
+      postgresclusters: [CREATE, UPDATE]
+      postgresqls: [CREATE, UPDATE]
+      prometheusagents: [CREATE, UPDATE]
+      prometheuses: [CREATE, UPDATE]
+      rabbitmqclusters: [CREATE, UPDATE]
       statefulsets: [CREATE]
+      thanosrulers: [CREATE, UPDATE]
+      vlclusters: [CREATE, UPDATE]
+      vlsingles: [CREATE, UPDATE]
+      vmclusters: [CREATE, UPDATE]
+      vmsingles: [CREATE, UPDATE]
     reads:
       StorageClass: [get, list, watch]
   claim-unprovisionable:
@@ -235,9 +338,36 @@ rules:
     action: "warn"
     watches:
       alertmanagers: [UPDATE]
+      opensearchclusters: [UPDATE]
       prometheusagents: [UPDATE]
       prometheuses: [UPDATE]
       thanosrulers: [UPDATE]
+  claims-stranded:
+    policy: claim-protection
+    action: "warn"
+    watches:
+      alertmanagers: [UPDATE]
+      clickhouseinstallations: [UPDATE]
+      elasticsearches: [UPDATE]
+      kafkanodepools: [UPDATE]
+      kafkas: [UPDATE]
+      mariadbs: [UPDATE]
+      mongodb: [UPDATE]
+      mongodbcommunity: [UPDATE]
+      opensearchclusters: [UPDATE]
+      perconapgclusters: [UPDATE]
+      perconaservermongodbs: [UPDATE]
+      perconaxtradbclusters: [UPDATE]
+      postgresclusters: [UPDATE]
+      prometheusagents: [UPDATE]
+      prometheuses: [UPDATE]
+      thanosrulers: [UPDATE]
+      vlclusters: [UPDATE]
+      vlsingles: [UPDATE]
+      vmclusters: [UPDATE]
+      vmsingles: [UPDATE]
+    reads:
+      PersistentVolumeClaim: [get]
   claim-delete-loses-data:
     policy: claim-protection
     action: "warn"
@@ -257,53 +387,124 @@ rules:
     policy: claim-protection
     action: "warn"
     watches:
-      clusters: [DELETE]
-      elasticsearches: [DELETE]
-      kafkanodepools: [DELETE]
-      kafkas: [DELETE]
-      mariadbs: [DELETE]
+      alertmanagers: [DELETE, UPDATE]
+      clickhouseinstallations: [DELETE, UPDATE]
+      clusters: [DELETE, UPDATE]
+      elasticsearches: [DELETE, UPDATE]
+      kafkanodepools: [DELETE, UPDATE]
+      kafkas: [DELETE, UPDATE]
+      mariadbs: [DELETE, UPDATE]
       namespaces: [DELETE]
-      perconapgclusters: [DELETE]
-      perconaservermongodbs: [DELETE]
-      perconaxtradbclusters: [DELETE]
-      postgresclusters: [DELETE]
-      postgresqls: [DELETE]
-      rabbitmqclusters: [DELETE]
+      perconapgclusters: [DELETE, UPDATE]
+      perconaservermongodbs: [DELETE, UPDATE]
+      perconaxtradbclusters: [DELETE, UPDATE]
+      postgresclusters: [DELETE, UPDATE]
+      postgresqls: [DELETE, UPDATE]
+      prometheusagents: [DELETE, UPDATE]
+      prometheuses: [DELETE, UPDATE]
+      rabbitmqclusters: [DELETE, UPDATE]
+      vlclusters: [DELETE, UPDATE]
+      vlsingles: [DELETE, UPDATE]
+      vmclusters: [DELETE, UPDATE]
+      vmsingles: [DELETE, UPDATE]
+  not-checked:
+    policy: claim-protection
+    action: "warn"
+    watches:
+      alertmanagers: [UPDATE]
+      clickhouseinstallations: [UPDATE]
+      clusters: [UPDATE]
+      elasticsearches: [UPDATE]
+      kafkanodepools: [UPDATE]
+      kafkas: [UPDATE]
+      mariadbs: [UPDATE]
+      mongodb: [UPDATE]
+      mongodbcommunity: [UPDATE]
+      opensearchclusters: [UPDATE]
+      perconapgclusters: [UPDATE]
+      perconaservermongodbs: [UPDATE]
+      perconaxtradbclusters: [UPDATE]
+      postgresclusters: [UPDATE]
+      postgresqls: [UPDATE]
+      prometheusagents: [UPDATE]
+      prometheuses: [UPDATE]
+      rabbitmqclusters: [UPDATE]
+      thanosrulers: [UPDATE]
+      vlclusters: [UPDATE]
+      vlsingles: [UPDATE]
+      vmclusters: [UPDATE]
+      vmsingles: [UPDATE]
   engine-step-fails:
     policy: data-continuity
     action: "deny"
     watches:
+      clusters: [UPDATE]
       daemonsets: [UPDATE]
       deployments: [UPDATE]
+      elasticsearches: [UPDATE]
+      mariadbs: [UPDATE]
+      mongodb: [UPDATE]
+      mongodbcommunity: [UPDATE]
+      opensearchclusters: [UPDATE]
+      perconapgclusters: [UPDATE]
+      perconaservermongodbs: [UPDATE]
+      perconaxtradbclusters: [UPDATE]
+      postgresclusters: [UPDATE]
+      prometheuses: [UPDATE]
+      rabbitmqclusters: [UPDATE]
       statefulsets: [UPDATE]
   engine-step-risky:
     policy: data-continuity
     action: "warn"
     watches:
+      clusters: [UPDATE]
       daemonsets: [UPDATE]
       deployments: [UPDATE]
+      elasticsearches: [UPDATE]
+      mariadbs: [UPDATE]
+      mongodb: [UPDATE]
+      mongodbcommunity: [UPDATE]
+      opensearchclusters: [UPDATE]
+      perconaservermongodbs: [UPDATE]
+      perconaxtradbclusters: [UPDATE]
+      postgresqls: [UPDATE]
+      prometheuses: [UPDATE]
+      rabbitmqclusters: [UPDATE]
       statefulsets: [UPDATE]
   data-location-changed:
     policy: data-continuity
     action: "warn"
     watches:
+      alertmanagers: [UPDATE]
+      clickhouseinstallations: [UPDATE]
       daemonsets: [UPDATE]
       deployments: [UPDATE]
+      postgresqls: [UPDATE]
+      prometheusagents: [UPDATE]
+      prometheuses: [UPDATE]
       statefulsets: [UPDATE]
+      thanosrulers: [UPDATE]
   data-not-persisted:
     policy: data-continuity
     action: "warn"
     watches:
       alertmanagers: [UPDATE]
+      clickhouseinstallations: [UPDATE]
       daemonsets: [CREATE, UPDATE]
       deployments: [CREATE, UPDATE]
-      mariadbs: [UPDATE]
+      kafkanodepools: [UPDATE]
+      kafkas: [UPDATE]
+      opensearchclusters: [UPDATE]
       perconaservermongodbs: [UPDATE]
       perconaxtradbclusters: [UPDATE]
       prometheusagents: [UPDATE]
       prometheuses: [UPDATE]
       statefulsets: [CREATE, UPDATE]
       thanosrulers: [UPDATE]
+      vlclusters: [UPDATE]
+      vlsingles: [UPDATE]
+      vmclusters: [UPDATE]
+      vmsingles: [UPDATE]
   init-value-changed:
     policy: data-continuity
     action: "warn"

@@ -2,12 +2,14 @@
 
 use std::{cell::RefCell, collections::HashMap, sync::Arc};
 
-use statewarden::{Answer, Cluster, Kind, Object};
+use statewarden::{Answer, Cluster, Kind, Object, ObjectId};
 
 /// A set of objects that is the whole cluster: any other is absent. Of two with one identity, the later counts.
 #[derive(Debug, Default)]
 pub struct Index {
     kinds: HashMap<Kind, Objects>,
+    /// Those of kinds that no rule knows.
+    others: HashMap<ObjectId, Object>,
     lists: ListCache,
 }
 
@@ -25,7 +27,15 @@ impl Index {
     }
 
     pub(crate) fn holds(&self, object: &Object) -> bool {
-        object.kind().is_some_and(|kind| self.find(kind, object.namespace(), object.name()).is_some())
+        self.form_of(object).is_some()
+    }
+
+    /// Its own form of an object of any kind.
+    pub(crate) fn form_of(&self, object: &Object) -> Option<&Object> {
+        match object.kind() {
+            Some(kind) => self.find(kind, object.namespace(), object.name()),
+            None => self.others.get(&object.id()),
+        }
     }
 
     fn select(&self, kind: Kind, namespace: Option<&str>) -> Arc<[Object]> {
@@ -41,7 +51,10 @@ impl FromIterator<Object> for Index {
     fn from_iter<I: IntoIterator<Item = Object>>(objects: I) -> Self {
         let mut index = Self::default();
         for object in objects {
-            let Some(kind) = object.kind() else { continue };
+            let Some(kind) = object.kind() else {
+                index.others.insert(object.id(), object);
+                continue;
+            };
             let Objects { in_order, positions } = index.kinds.entry(kind).or_default();
             let names = positions.entry(object.namespace().to_owned()).or_default();
             let position = *names.entry(object.name().to_owned()).or_insert(in_order.len());

@@ -19,60 +19,88 @@ install: |
   ```
 annotations:
   kubewarden/mutation: "true"
-  kubewarden/resources: "Cluster, Elasticsearch, KafkaNodePool, Kafka, MariaDB, Namespace, PerconaPGCluster, PerconaServerMongoDB, PerconaXtraDBCluster, PersistentVolumeClaim, PostgresCluster, postgresql, RabbitmqCluster, StatefulSet"
+  kubewarden/resources: "Alertmanager, ClickHouseInstallation, Cluster, Elasticsearch, KafkaNodePool, Kafka, MariaDB, MongoDB, MongoDBCommunity, Namespace, OpenSearchCluster, PerconaPGCluster, PerconaServerMongoDB, PerconaXtraDBCluster, PersistentVolumeClaim, PostgresCluster, postgresql, PrometheusAgent, Prometheus, RabbitmqCluster, StatefulSet, ThanosRuler, VLCluster, VLSingle, VMCluster, VMSingle"
   kubewarden/rules: |
+    - apiGroups: ["monitoring.coreos.com"]
+      apiVersions: ["*"]
+      resources: [alertmanagers]
+      operations: [DELETE, UPDATE]
+    - apiGroups: ["clickhouse.altinity.com"]
+      apiVersions: ["*"]
+      resources: [clickhouseinstallations]
+      operations: [DELETE, UPDATE]
     - apiGroups: ["postgresql.cnpg.io"]
-      apiVersions: ["v1"]
+      apiVersions: ["*"]
       resources: [clusters]
-      operations: [DELETE]
+      operations: [DELETE, UPDATE]
     - apiGroups: ["elasticsearch.k8s.elastic.co"]
-      apiVersions: ["v1"]
+      apiVersions: ["*"]
       resources: [elasticsearches]
-      operations: [DELETE]
+      operations: [DELETE, UPDATE]
     - apiGroups: ["kafka.strimzi.io"]
-      apiVersions: ["v1beta2"]
+      apiVersions: ["*"]
       resources: [kafkanodepools]
-      operations: [DELETE]
+      operations: [DELETE, UPDATE]
     - apiGroups: ["kafka.strimzi.io"]
-      apiVersions: ["v1beta2"]
+      apiVersions: ["*"]
       resources: [kafkas]
-      operations: [DELETE]
+      operations: [DELETE, UPDATE]
     - apiGroups: ["k8s.mariadb.com"]
-      apiVersions: ["v1alpha1"]
+      apiVersions: ["*"]
       resources: [mariadbs]
-      operations: [DELETE]
+      operations: [DELETE, UPDATE]
+    - apiGroups: ["mongodb.com"]
+      apiVersions: ["*"]
+      resources: [mongodb]
+      operations: [UPDATE]
+    - apiGroups: ["mongodbcommunity.mongodb.com"]
+      apiVersions: ["*"]
+      resources: [mongodbcommunity]
+      operations: [UPDATE]
     - apiGroups: [""]
       apiVersions: ["v1"]
       resources: [namespaces]
       operations: [DELETE]
+    - apiGroups: ["opensearch.org"]
+      apiVersions: ["*"]
+      resources: [opensearchclusters]
+      operations: [UPDATE]
     - apiGroups: ["pgv2.percona.com"]
-      apiVersions: ["v2"]
+      apiVersions: ["*"]
       resources: [perconapgclusters]
-      operations: [DELETE]
+      operations: [DELETE, UPDATE]
     - apiGroups: ["psmdb.percona.com"]
-      apiVersions: ["v1"]
+      apiVersions: ["*"]
       resources: [perconaservermongodbs]
-      operations: [DELETE]
+      operations: [DELETE, UPDATE]
     - apiGroups: ["pxc.percona.com"]
-      apiVersions: ["v1"]
+      apiVersions: ["*"]
       resources: [perconaxtradbclusters]
-      operations: [DELETE]
+      operations: [DELETE, UPDATE]
     - apiGroups: [""]
       apiVersions: ["v1"]
       resources: [persistentvolumeclaims]
       operations: [DELETE]
     - apiGroups: ["postgres-operator.crunchydata.com"]
-      apiVersions: ["v1beta1"]
+      apiVersions: ["*"]
       resources: [postgresclusters]
-      operations: [DELETE]
+      operations: [DELETE, UPDATE]
     - apiGroups: ["acid.zalan.do"]
-      apiVersions: ["v1"]
+      apiVersions: ["*"]
       resources: [postgresqls]
-      operations: [DELETE]
+      operations: [DELETE, UPDATE]
+    - apiGroups: ["monitoring.coreos.com"]
+      apiVersions: ["*"]
+      resources: [prometheusagents]
+      operations: [DELETE, UPDATE]
+    - apiGroups: ["monitoring.coreos.com"]
+      apiVersions: ["*"]
+      resources: [prometheuses]
+      operations: [DELETE, UPDATE]
     - apiGroups: ["rabbitmq.com"]
-      apiVersions: ["v1beta1"]
+      apiVersions: ["*"]
       resources: [rabbitmqclusters]
-      operations: [DELETE]
+      operations: [DELETE, UPDATE]
     - apiGroups: ["apps"]
       apiVersions: ["v1"]
       resources: [statefulsets]
@@ -81,14 +109,43 @@ annotations:
       apiVersions: ["v1"]
       resources: [statefulsets/scale]
       operations: [UPDATE]
+    - apiGroups: ["monitoring.coreos.com"]
+      apiVersions: ["*"]
+      resources: [thanosrulers]
+      operations: [UPDATE]
+    - apiGroups: ["operator.victoriametrics.com"]
+      apiVersions: ["*"]
+      resources: [vlclusters]
+      operations: [DELETE, UPDATE]
+    - apiGroups: ["operator.victoriametrics.com"]
+      apiVersions: ["*"]
+      resources: [vlsingles]
+      operations: [DELETE, UPDATE]
+    - apiGroups: ["operator.victoriametrics.com"]
+      apiVersions: ["*"]
+      resources: [vmclusters]
+      operations: [DELETE, UPDATE]
+    - apiGroups: ["operator.victoriametrics.com"]
+      apiVersions: ["*"]
+      resources: [vmsingles]
+      operations: [DELETE, UPDATE]
   kubewarden/contextAwareResources: |
     - apiVersion: v1
       kind: PersistentVolume
+    - apiVersion: v1
+      kind: PersistentVolumeClaim
     - apiVersion: apps/v1
       kind: StatefulSet
   kubewarden/questions-ui: |
     # Generated by `cargo xtask generate`: do not edit.
     questions:
+      - variable: rules.claims-stranded
+        label: claims-stranded
+        description: "A StatefulSet or an operator's resource will look for its PVCs under new names, and start empty. If unset: warn."
+        group: Rules
+        type: enum
+        options: ["deny", "warn", "off"]
+        required: false
       - variable: rules.claim-delete-loses-data
         label: claim-delete-loses-data
         description: "A PVC is deleted, and its volume's reclaim policy deletes the data too. If unset: warn."
@@ -105,7 +162,14 @@ annotations:
         required: false
       - variable: rules.owner-deletes-claims
         label: owner-deletes-claims
-        description: "Deleting or renaming a Namespace, a CRD, an operator's resource or a release deletes its PVCs too. If unset: warn."
+        description: "Deleting a Namespace, a CRD or a release, or deleting or editing an operator's resource, deletes PVCs. If unset: warn."
+        group: Rules
+        type: enum
+        options: ["deny", "warn", "off"]
+        required: false
+      - variable: rules.not-checked
+        label: not-checked
+        description: "A release or a database resource changes, and what follows from that was not examined. If unset: warn."
         group: Rules
         type: enum
         options: ["deny", "warn", "off"]

@@ -19,8 +19,16 @@ install: |
   ```
 annotations:
   kubewarden/mutation: "true"
-  kubewarden/resources: "CronJob, DaemonSet, Deployment, Job, PersistentVolumeClaim, StatefulSet"
+  kubewarden/resources: "ClickHouseInstallation, Cluster, CronJob, DaemonSet, Deployment, Elasticsearch, Job, KafkaNodePool, Kafka, MariaDB, MongoDB, MongoDBCommunity, OpenSearchCluster, PerconaPGCluster, PerconaServerMongoDB, PerconaXtraDBCluster, PersistentVolumeClaim, PostgresCluster, postgresql, RabbitmqCluster, StatefulSet, VLCluster, VLSingle, VMCluster, VMSingle"
   kubewarden/rules: |
+    - apiGroups: ["clickhouse.altinity.com"]
+      apiVersions: ["*"]
+      resources: [clickhouseinstallations]
+      operations: [UPDATE]
+    - apiGroups: ["postgresql.cnpg.io"]
+      apiVersions: ["*"]
+      resources: [clusters]
+      operations: [CREATE, UPDATE]
     - apiGroups: ["batch"]
       apiVersions: ["v1"]
       resources: [cronjobs]
@@ -33,18 +41,86 @@ annotations:
       apiVersions: ["v1"]
       resources: [deployments]
       operations: [CREATE, UPDATE]
+    - apiGroups: ["elasticsearch.k8s.elastic.co"]
+      apiVersions: ["*"]
+      resources: [elasticsearches]
+      operations: [CREATE, UPDATE]
     - apiGroups: ["batch"]
       apiVersions: ["v1"]
       resources: [jobs]
+      operations: [CREATE, UPDATE]
+    - apiGroups: ["kafka.strimzi.io"]
+      apiVersions: ["*"]
+      resources: [kafkanodepools]
+      operations: [CREATE, UPDATE]
+    - apiGroups: ["kafka.strimzi.io"]
+      apiVersions: ["*"]
+      resources: [kafkas]
+      operations: [CREATE, UPDATE]
+    - apiGroups: ["k8s.mariadb.com"]
+      apiVersions: ["*"]
+      resources: [mariadbs]
+      operations: [CREATE, UPDATE]
+    - apiGroups: ["mongodb.com"]
+      apiVersions: ["*"]
+      resources: [mongodb]
+      operations: [CREATE, UPDATE]
+    - apiGroups: ["mongodbcommunity.mongodb.com"]
+      apiVersions: ["*"]
+      resources: [mongodbcommunity]
+      operations: [CREATE, UPDATE]
+    - apiGroups: ["opensearch.org"]
+      apiVersions: ["*"]
+      resources: [opensearchclusters]
+      operations: [CREATE, UPDATE]
+    - apiGroups: ["pgv2.percona.com"]
+      apiVersions: ["*"]
+      resources: [perconapgclusters]
+      operations: [CREATE, UPDATE]
+    - apiGroups: ["psmdb.percona.com"]
+      apiVersions: ["*"]
+      resources: [perconaservermongodbs]
+      operations: [CREATE, UPDATE]
+    - apiGroups: ["pxc.percona.com"]
+      apiVersions: ["*"]
+      resources: [perconaxtradbclusters]
       operations: [CREATE, UPDATE]
     - apiGroups: [""]
       apiVersions: ["v1"]
       resources: [persistentvolumeclaims]
       operations: [UPDATE]
+    - apiGroups: ["postgres-operator.crunchydata.com"]
+      apiVersions: ["*"]
+      resources: [postgresclusters]
+      operations: [CREATE, UPDATE]
+    - apiGroups: ["acid.zalan.do"]
+      apiVersions: ["*"]
+      resources: [postgresqls]
+      operations: [CREATE, UPDATE]
+    - apiGroups: ["rabbitmq.com"]
+      apiVersions: ["*"]
+      resources: [rabbitmqclusters]
+      operations: [CREATE, UPDATE]
     - apiGroups: ["apps"]
       apiVersions: ["v1"]
       resources: [statefulsets]
       operations: [CREATE, UPDATE]
+    - apiGroups: ["operator.victoriametrics.com"]
+      apiVersions: ["*"]
+      resources: [vlclusters]
+      operations: [CREATE, UPDATE]
+    - apiGroups: ["operator.victoriametrics.com"]
+      apiVersions: ["*"]
+      resources: [vlsingles]
+      operations: [UPDATE]
+    - apiGroups: ["operator.victoriametrics.com"]
+      apiVersions: ["*"]
+      resources: [vmclusters]
+      operations: [CREATE, UPDATE]
+    - apiGroups: ["operator.victoriametrics.com"]
+      apiVersions: ["*"]
+      resources: [vmsingles]
+      operations: [UPDATE]
   kubewarden/contextAwareResources: |
     - apiVersion: storage.k8s.io/v1
       kind: CSIDriver
@@ -58,6 +134,8 @@ annotations:
       kind: Pod
     - apiVersion: v1
       kind: Secret
+    - apiVersion: apps/v1
+      kind: StatefulSet
     - apiVersion: storage.k8s.io/v1
       kind: StorageClass
   kubewarden/questions-ui: |
@@ -94,6 +172,20 @@ annotations:
       - variable: rules.rollout-stuck
         label: rollout-stuck
         description: "A rollout waits for ever for a pod that is not ready. If unset: warn."
+        group: Rules
+        type: enum
+        options: ["deny", "warn", "off"]
+        required: false
+      - variable: rules.operator-stalls
+        label: operator-stalls
+        description: "An operator will accept an edit, and then the database is down or no later edit applies. If unset: deny."
+        group: Rules
+        type: enum
+        options: ["deny", "warn", "off"]
+        required: false
+      - variable: rules.operator-ignores
+        label: operator-ignores
+        description: "An operator will accept an edit to a resource's storage or version, and not carry it out. If unset: warn."
         group: Rules
         type: enum
         options: ["deny", "warn", "off"]

@@ -6,6 +6,14 @@ policyType: kubernetes
 mutating: true
 backgroundAudit: true
 rules:
+  - apiGroups: ["clickhouse.altinity.com"]
+    apiVersions: ["*"]
+    resources: [clickhouseinstallations]
+    operations: [UPDATE]
+  - apiGroups: ["postgresql.cnpg.io"]
+    apiVersions: ["*"]
+    resources: [clusters]
+    operations: [CREATE, UPDATE]
   - apiGroups: ["batch"]
     apiVersions: ["v1"]
     resources: [cronjobs]
@@ -18,18 +26,86 @@ rules:
     apiVersions: ["v1"]
     resources: [deployments]
     operations: [CREATE, UPDATE]
+  - apiGroups: ["elasticsearch.k8s.elastic.co"]
+    apiVersions: ["*"]
+    resources: [elasticsearches]
+    operations: [CREATE, UPDATE]
   - apiGroups: ["batch"]
     apiVersions: ["v1"]
     resources: [jobs]
+    operations: [CREATE, UPDATE]
+  - apiGroups: ["kafka.strimzi.io"]
+    apiVersions: ["*"]
+    resources: [kafkanodepools]
+    operations: [CREATE, UPDATE]
+  - apiGroups: ["kafka.strimzi.io"]
+    apiVersions: ["*"]
+    resources: [kafkas]
+    operations: [CREATE, UPDATE]
+  - apiGroups: ["k8s.mariadb.com"]
+    apiVersions: ["*"]
+    resources: [mariadbs]
+    operations: [CREATE, UPDATE]
+  - apiGroups: ["mongodb.com"]
+    apiVersions: ["*"]
+    resources: [mongodb]
+    operations: [CREATE, UPDATE]
+  - apiGroups: ["mongodbcommunity.mongodb.com"]
+    apiVersions: ["*"]
+    resources: [mongodbcommunity]
+    operations: [CREATE, UPDATE]
+  - apiGroups: ["opensearch.org"]
+    apiVersions: ["*"]
+    resources: [opensearchclusters]
+    operations: [CREATE, UPDATE]
+  - apiGroups: ["pgv2.percona.com"]
+    apiVersions: ["*"]
+    resources: [perconapgclusters]
+    operations: [CREATE, UPDATE]
+  - apiGroups: ["psmdb.percona.com"]
+    apiVersions: ["*"]
+    resources: [perconaservermongodbs]
+    operations: [CREATE, UPDATE]
+  - apiGroups: ["pxc.percona.com"]
+    apiVersions: ["*"]
+    resources: [perconaxtradbclusters]
     operations: [CREATE, UPDATE]
   - apiGroups: [""]
     apiVersions: ["v1"]
     resources: [persistentvolumeclaims]
     operations: [UPDATE]
+  - apiGroups: ["postgres-operator.crunchydata.com"]
+    apiVersions: ["*"]
+    resources: [postgresclusters]
+    operations: [CREATE, UPDATE]
+  - apiGroups: ["acid.zalan.do"]
+    apiVersions: ["*"]
+    resources: [postgresqls]
+    operations: [CREATE, UPDATE]
+  - apiGroups: ["rabbitmq.com"]
+    apiVersions: ["*"]
+    resources: [rabbitmqclusters]
+    operations: [CREATE, UPDATE]
   - apiGroups: ["apps"]
     apiVersions: ["v1"]
     resources: [statefulsets]
     operations: [CREATE, UPDATE]
+  - apiGroups: ["operator.victoriametrics.com"]
+    apiVersions: ["*"]
+    resources: [vlclusters]
+    operations: [CREATE, UPDATE]
+  - apiGroups: ["operator.victoriametrics.com"]
+    apiVersions: ["*"]
+    resources: [vlsingles]
+    operations: [UPDATE]
+  - apiGroups: ["operator.victoriametrics.com"]
+    apiVersions: ["*"]
+    resources: [vmclusters]
+    operations: [CREATE, UPDATE]
+  - apiGroups: ["operator.victoriametrics.com"]
+    apiVersions: ["*"]
+    resources: [vmsingles]
+    operations: [UPDATE]
 contextAwareResources:
   - apiVersion: storage.k8s.io/v1
     kind: CSIDriver
@@ -43,6 +119,8 @@ contextAwareResources:
     kind: Pod
   - apiVersion: v1
     kind: Secret
+  - apiVersion: apps/v1
+    kind: StatefulSet
   - apiVersion: storage.k8s.io/v1
     kind: StorageClass
 hostCapabilities:
@@ -52,7 +130,7 @@ hostCapabilities:
 annotations:
   io.artifacthub.displayName: "statewarden: frozen-fields"
   io.artifacthub.keywords: "storage, statefulset, persistentvolumeclaim, helm, upgrade"
-  io.artifacthub.resources: "CronJob, DaemonSet, Deployment, Job, PersistentVolumeClaim, StatefulSet"
+  io.artifacthub.resources: "ClickHouseInstallation, Cluster, CronJob, DaemonSet, Deployment, Elasticsearch, Job, KafkaNodePool, Kafka, MariaDB, MongoDB, MongoDBCommunity, OpenSearchCluster, PerconaPGCluster, PerconaServerMongoDB, PerconaXtraDBCluster, PersistentVolumeClaim, PostgresCluster, postgresql, RabbitmqCluster, StatefulSet, VLCluster, VLSingle, VMCluster, VMSingle"
   io.kubewarden.policy.title: "frozen-fields"
   io.kubewarden.policy.version: "0.1.0"
   io.kubewarden.policy.description: "Explains or repairs edits to the immutable fields of StatefulSets and PersistentVolumeClaims (PVCs)"

@@ -35,6 +35,20 @@ questions:
     type: enum
     options: ["deny", "warn", "off"]
     required: false
+  - variable: rules.operator-stalls
+    label: operator-stalls
+    description: "An operator will accept an edit, and then the database is down or no later edit applies. If unset: deny."
+    group: Rules
+    type: enum
+    options: ["deny", "warn", "off"]
+    required: false
+  - variable: rules.operator-ignores
+    label: operator-ignores
+    description: "An operator will accept an edit to a resource's storage or version, and not carry it out. If unset: warn."
+    group: Rules
+    type: enum
+    options: ["deny", "warn", "off"]
+    required: false
   - variable: assume.accessMode
     label: assume.accessMode
     description: "The access mode of a PVC that cannot be read."

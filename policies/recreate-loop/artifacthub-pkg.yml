@@ -19,18 +19,22 @@ install: |
   ```
 annotations:
   kubewarden/mutation: "true"
-  kubewarden/resources: "Alertmanager, PrometheusAgent, Prometheus, StatefulSet, ThanosRuler"
+  kubewarden/resources: "Alertmanager, OpenSearchCluster, PrometheusAgent, Prometheus, StatefulSet, ThanosRuler"
   kubewarden/rules: |
     - apiGroups: ["monitoring.coreos.com"]
-      apiVersions: ["v1"]
+      apiVersions: ["*"]
       resources: [alertmanagers]
       operations: [UPDATE]
+    - apiGroups: ["opensearch.org"]
+      apiVersions: ["*"]
+      resources: [opensearchclusters]
+      operations: [UPDATE]
     - apiGroups: ["monitoring.coreos.com"]
-      apiVersions: ["v1alpha1"]
+      apiVersions: ["*"]
       resources: [prometheusagents]
       operations: [UPDATE]
     - apiGroups: ["monitoring.coreos.com"]
-      apiVersions: ["v1"]
+      apiVersions: ["*"]
       resources: [prometheuses]
       operations: [UPDATE]
     - apiGroups: ["apps"]
@@ -38,7 +42,7 @@ annotations:
       resources: [statefulsets]
       operations: [CREATE, DELETE]
     - apiGroups: ["monitoring.coreos.com"]
-      apiVersions: ["v1"]
+      apiVersions: ["*"]
       resources: [thanosrulers]
       operations: [UPDATE]
   kubewarden/contextAwareResources: |
@@ -56,7 +60,7 @@ annotations:
         required: false
       - variable: rules.operator-recreates
         label: operator-recreates
-        description: "A prometheus-operator resource changes its volume claim template, so every pod is deleted. If unset: warn."
+        description: "An operator will delete every pod at once, as its resource changes an immutable field of the StatefulSet. If unset: warn."
         group: Rules
         type: enum
         options: ["deny", "warn", "off"]

@@ -7,15 +7,19 @@ mutating: true
 backgroundAudit: true
 rules:
   - apiGroups: ["monitoring.coreos.com"]
-    apiVersions: ["v1"]
+    apiVersions: ["*"]
     resources: [alertmanagers]
     operations: [UPDATE]
+  - apiGroups: ["opensearch.org"]
+    apiVersions: ["*"]
+    resources: [opensearchclusters]
+    operations: [UPDATE]
   - apiGroups: ["monitoring.coreos.com"]
-    apiVersions: ["v1alpha1"]
+    apiVersions: ["*"]
     resources: [prometheusagents]
     operations: [UPDATE]
   - apiGroups: ["monitoring.coreos.com"]
-    apiVersions: ["v1"]
+    apiVersions: ["*"]
     resources: [prometheuses]
     operations: [UPDATE]
   - apiGroups: ["apps"]
@@ -23,7 +27,7 @@ rules:
     resources: [statefulsets]
     operations: [CREATE, DELETE]
   - apiGroups: ["monitoring.coreos.com"]
-    apiVersions: ["v1"]
+    apiVersions: ["*"]
     resources: [thanosrulers]
     operations: [UPDATE]
 contextAwareResources:
@@ -35,7 +39,7 @@ hostCapabilities:
 annotations:
   io.artifacthub.displayName: "statewarden: recreate-loop"
   io.artifacthub.keywords: "storage, statefulset, persistentvolumeclaim, helm, upgrade"
-  io.artifacthub.resources: "Alertmanager, PrometheusAgent, Prometheus, StatefulSet, ThanosRuler"
+  io.artifacthub.resources: "Alertmanager, OpenSearchCluster, PrometheusAgent, Prometheus, StatefulSet, ThanosRuler"
   io.kubewarden.policy.title: "recreate-loop"
   io.kubewarden.policy.version: "0.1.0"
   io.kubewarden.policy.description: "Stops an operator that deletes and recreates its StatefulSet without end"

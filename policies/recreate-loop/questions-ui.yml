@@ -9,7 +9,7 @@ questions:
     required: false
   - variable: rules.operator-recreates
     label: operator-recreates
-    description: "A prometheus-operator resource changes its volume claim template, so every pod is deleted. If unset: warn."
+    description: "An operator will delete every pod at once, as its resource changes an immutable field of the StatefulSet. If unset: warn."
     group: Rules
     type: enum
     options: ["deny", "warn", "off"]

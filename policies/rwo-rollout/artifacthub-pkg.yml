@@ -42,7 +42,7 @@ annotations:
       resources: [rollouts]
       operations: [CREATE, UPDATE]
     - apiGroups: ["argoproj.io"]
-      apiVersions: ["v1alpha1"]
+      apiVersions: ["*"]
       resources: [rollouts/scale]
       operations: [UPDATE]
     - apiGroups: ["apps"]

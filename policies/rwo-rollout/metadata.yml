@@ -27,7 +27,7 @@ rules:
     resources: [rollouts]
     operations: [CREATE, UPDATE]
   - apiGroups: ["argoproj.io"]
-    apiVersions: ["v1alpha1"]
+    apiVersions: ["*"]
     resources: [rollouts/scale]
     operations: [UPDATE]
   - apiGroups: ["apps"]

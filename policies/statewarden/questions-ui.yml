@@ -84,6 +84,20 @@ questions:
     type: enum
     options: ["deny", "warn", "off"]
     required: false
+  - variable: rules.operator-stalls
+    label: operator-stalls
+    description: "An operator will accept an edit, and then the database is down or no later edit applies. If unset: deny."
+    group: Rules
+    type: enum
+    options: ["deny", "warn", "off"]
+    required: false
+  - variable: rules.operator-ignores
+    label: operator-ignores
+    description: "An operator will accept an edit to a resource's storage or version, and not carry it out. If unset: warn."
+    group: Rules
+    type: enum
+    options: ["deny", "warn", "off"]
+    required: false
   - variable: rules.resize-shrink
     label: resize-shrink
     description: "The storage request of a PVC is lowered, which the API server refuses. If unset: mutate."
@@ -142,7 +156,14 @@ questions:
     required: false
   - variable: rules.operator-recreates
     label: operator-recreates
-    description: "A prometheus-operator resource changes its volume claim template, so every pod is deleted. If unset: warn."
+    description: "An operator will delete every pod at once, as its resource changes an immutable field of the StatefulSet. If unset: warn."
+    group: Rules
+    type: enum
+    options: ["deny", "warn", "off"]
+    required: false
+  - variable: rules.claims-stranded
+    label: claims-stranded
+    description: "A StatefulSet or an operator's resource will look for its PVCs under new names, and start empty. If unset: warn."
     group: Rules
     type: enum
     options: ["deny", "warn", "off"]
@@ -163,7 +184,14 @@ questions:
     required: false
   - variable: rules.owner-deletes-claims
     label: owner-deletes-claims
-    description: "Deleting or renaming a Namespace, a CRD, an operator's resource or a release deletes its PVCs too. If unset: warn."
+    description: "Deleting a Namespace, a CRD or a release, or deleting or editing an operator's resource, deletes PVCs. If unset: warn."
+    group: Rules
+    type: enum
+    options: ["deny", "warn", "off"]
+    required: false
+  - variable: rules.not-checked
+    label: not-checked
+    description: "A release or a database resource changes, and what follows from that was not examined. If unset: warn."
     group: Rules
     type: enum
     options: ["deny", "warn", "off"]

@@ -79,7 +79,9 @@ impl<'a> Deploy<'a> {
 
     /// How much the rules need to know of a manifest's object.
     pub fn interest_in(self, manifest: &Object) -> Interest {
-        let Some(kind) = manifest.kind() else { return Interest::Nothing };
+        let Some(kind) = manifest.kind() else {
+            return if manifest.is_custom() { Interest::Written } else { Interest::Nothing };
+        };
         let hook = || Deployers::default().or_named(self.deployer).hook(manifest);
         match kind.traits().live_read {
             LiveRead::Always => Interest::Live,

@@ -2,11 +2,11 @@
 
 use std::ops::Range;
 
-use super::{
-    Layout, Version,
-    version::{Exact, since, v},
+use super::Layout;
+use crate::model::{
+    Process,
+    program_version::{Exact, Version, before, since, v},
 };
-use crate::model::Process;
 
 pub(crate) struct Compatibility {
     pub read: fn(&str) -> Option<Version>,
@@ -159,7 +159,7 @@ impl Incompatibility {
 
     /// A version brings a format that no earlier one reads.
     pub(super) const fn format(version: &str) -> Self {
-        Self { written_by: since(version), opened_by: super::version::before(version), ..Self::DOWN }
+        Self { written_by: since(version), opened_by: before(version), ..Self::DOWN }
     }
 }
 

@@ -1,6 +1,7 @@
 //! Works out where a container's engine keeps its data.
 
-use super::{Layout, Version};
+use super::Layout;
+use crate::model::Version;
 use crate::{
     Field,
     model::{

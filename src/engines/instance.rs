@@ -1,11 +1,8 @@
 use std::fmt;
 
-use super::{
-    Directory, Engine, FirstStart, KnownImage, Layout, Version,
-    compatibility::{Caution, Compatibility},
-};
+use super::{Directory, Engine, FirstStart, KnownImage, Layout, Server, compatibility::Caution};
 use crate::model::{
-    Process,
+    Process, Version,
     process::{Value, Visibility},
 };
 
@@ -67,35 +64,10 @@ impl<'a> Instance<'a> {
         })
     }
 
-    pub(super) fn compatibility(&self) -> Option<&'static Compatibility> {
-        self.engine.compatibility.as_ref()
-    }
-
-    pub fn series(&self) -> Option<Version> {
-        Some(self.compatibility()?.series_of(self.version?))
-    }
-
-    /// The newest version of its engine that the table knows.
-    pub fn newest_known(&self) -> Option<Version> {
-        Some(self.compatibility()?.newest)
-    }
-
-    pub fn is_too_new(&self) -> bool {
-        self.newest_known().zip(self.version).is_some_and(|(newest, version)| newest.precedes(version))
-    }
-
-    /// Whether a version that a user wrote is this one's, and not also that of `other`.
-    pub fn is_named_by(&self, text: &str, other: &Self) -> bool {
-        let Some((compatibility, named)) =
-            self.compatibility().and_then(|compatibility| Some((compatibility, compatibility.version_in(text)?)))
-        else {
-            return false;
-        };
-        let tells_apart = |named: Version| {
-            let covers = |instance: &Self| instance.version.is_some_and(|version| version.overlaps(named));
-            (covers(self) || self.version.is_none()) && !(covers(other) && other.engine.id == self.engine.id)
-        };
-        tells_apart(named) || tells_apart(compatibility.series_of(named))
+    pub fn server(&self) -> Server<'a> {
+        let Self { engine, version, process, .. } = *self;
+        let image = Some(process.container.image());
+        Server { engine, version, image, upgrades_itself: self.layout.upgrades_itself, process: Some(process) }
     }
 
     pub fn caution_after(&self, old: &Self) -> Option<Caution> {
@@ -104,7 +76,7 @@ impl<'a> Instance<'a> {
         }
         let [old, new] =
             [(old.layout, old.process.container.image().tag), (self.layout, self.process.container.image().tag)];
-        (self.compatibility()?.caution)(old, new)
+        (self.engine.compatibility.as_ref()?.caution)(old, new)
     }
 
     /// The user that it starts as, where that is known.
@@ -141,12 +113,8 @@ impl<'a> Instance<'a> {
     }
 }
 
-/// Such as "PostgreSQL 16.4", or the image where its tag gives no version.
 impl fmt::Display for Instance<'_> {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        match self.version {
-            Some(version) => write!(f, "{} {version}", self.engine.title),
-            None => self.process.container.image().fmt(f),
-        }
+        self.server().fmt(f)
     }
 }

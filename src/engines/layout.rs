@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::version::{Exact, since};
+use crate::model::program_version::{Exact, since};
 use crate::model::{Process, process::Value};
 
 #[derive(Clone)]

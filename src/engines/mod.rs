@@ -6,10 +6,10 @@ mod instance;
 mod known_image;
 mod layout;
 mod peers;
+mod server;
 #[cfg(feature = "schema")]
 mod sheet;
 mod table;
-mod version;
 mod version_change;
 
 use std::collections::BTreeSet;
@@ -20,11 +20,12 @@ pub(crate) use instance::Instance;
 pub(crate) use known_image::KnownImage;
 pub(crate) use layout::Layout;
 pub(crate) use peers::{hostname_keeper, voter};
+pub(crate) use server::Server;
 #[cfg(feature = "schema")]
 pub use sheet::engine_sheets;
 pub(crate) use version_change::{Risk, VersionChange};
 
-use self::{compatibility::Compatibility, version::Version};
+use self::compatibility::Compatibility;
 use crate::model::Process;
 
 pub(crate) struct Engine {

@@ -5,12 +5,14 @@ use std::{collections::BTreeSet, ops::Range};
 use serde_json::{Value, json};
 
 use super::{
-    Direction, Engine, KnownImage, Layout, Version,
+    Direction, Engine, KnownImage, Layout,
     compatibility::{Compatibility, Down, Incompatibility, Up},
     table::ENGINES,
-    version::{Exact, since},
 };
-use crate::prose;
+use crate::{
+    model::program_version::{Exact, Version, since},
+    prose,
+};
 
 /// Each engine's facts.
 pub fn engine_sheets() -> Value {

@@ -3,10 +3,10 @@
 use std::ops::Range;
 
 use super::{
-    Instance, Version,
+    Server,
     compatibility::{Certainty, Compatibility, Direction, Down, Incompatibility, RequiredStop, Up},
-    version::Exact,
 };
+use crate::model::program_version::{Exact, Version};
 
 pub(crate) struct VersionChange {
     pub direction: Direction,
@@ -40,7 +40,7 @@ pub(crate) enum Risk {
 
 impl VersionChange {
     /// None if the engine's versions are not known.
-    pub fn between(old: &Instance, new: &Instance) -> Option<Self> {
+    pub fn between(old: Server, new: Server) -> Option<Self> {
         let step = Self::one_way(old, new)?;
         let back = Self::one_way(new, old).map_or(Risk::Doubtful, |back| back.risk);
         let is_other_engine = old.engine.id != new.engine.id;
@@ -52,12 +52,12 @@ impl VersionChange {
         Some(Self { risk, may_be_rollback: is_other_engine && back == Risk::Safe, ..step })
     }
 
-    fn one_way(old: &Instance, new: &Instance) -> Option<Self> {
+    fn one_way(old: Server, new: Server) -> Option<Self> {
         let compatibility = new.compatibility()?;
         let step = Self::new(Direction::Up, Risk::Safe, compatibility);
         let is_same_engine = old.engine.id == new.engine.id;
         let Some((from, to)) = old.version.zip(new.version) else {
-            let is_same = is_same_engine && old.process.container.image().tag == new.process.container.image().tag;
+            let is_same = is_same_engine && old.image.map(|image| image.tag) == new.image.map(|image| image.tag);
             return Some(if is_same { step } else { Self { risk: Risk::Unreadable, ..step } });
         };
         let step = if !is_same_engine {
@@ -73,7 +73,7 @@ impl VersionChange {
             return Some(if is_one_series { step } else { Self { risk: Risk::Unreadable, ..step } });
         };
         let step = step.with_incompatibilities(old, new, compatibility);
-        if new.layout.upgrades_itself && step.direction == Direction::Up {
+        if new.upgrades_itself && step.direction == Direction::Up {
             return Some(Self { risk: step.risk.min(Risk::OneWay), ..step });
         }
         let is_too_new = (old.is_too_new() || new.is_too_new()) && !matches!(compatibility.up, Up::Never);
@@ -129,7 +129,7 @@ impl VersionChange {
         Self::new(Direction::Down, risk, compatibility)
     }
 
-    fn with_incompatibilities(self, old: &Instance, new: &Instance, compatibility: &Compatibility) -> Self {
+    fn with_incompatibilities(self, old: Server, new: Server, compatibility: &Compatibility) -> Self {
         let is_in_the_way = |incompatibility: &&Incompatibility| match incompatibility.writer {
             Some(writer) => writer == old.engine.id,
             None => old.engine.id == new.engine.id && incompatibility.direction == self.direction,
@@ -137,14 +137,13 @@ impl VersionChange {
         let incompatibilities = compatibility.incompatibilities.iter().filter(is_in_the_way).map(|incompatibility| {
             let versions =
                 within(old.version, &incompatibility.written_by).min(within(new.version, &incompatibility.opened_by));
-            (
-                if versions == Certainty::No {
-                    versions
-                } else {
-                    versions.min((incompatibility.applies)(old.process, new.process))
-                },
-                incompatibility,
-            )
+            let applies = match old.process.zip(new.process) {
+                _ if versions == Certainty::No => Certainty::No,
+                Some((old, new)) => (incompatibility.applies)(old, new),
+                None if incompatibility.condition.is_empty() => Certainty::Yes,
+                None => Certainty::Maybe,
+            };
+            (versions.min(applies), incompatibility)
         });
         let (risk, incompatibility) = match incompatibilities.rev().max_by_key(|(certainty, _)| *certainty) {
             Some((Certainty::Yes, incompatibility)) => (Risk::Refused, incompatibility),

@@ -3,6 +3,7 @@
 mod affinity;
 mod class;
 mod holders;
+pub(crate) mod operator;
 mod rwo;
 mod series;
 

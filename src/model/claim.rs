@@ -1,15 +1,22 @@
-use super::{Field, Json, Kind, Object, Quantity, UNSEEN};
+use super::{Field, Json, Kind, Object, Quantity, UNSEEN, operators::Storage};
 
 /// Predates `storageClassName`, and still outranks it.
 pub(crate) const BETA_CLASS_ANNOTATION: &str = "volume.beta.kubernetes.io/storage-class";
 
-/// A PersistentVolumeClaim, or one of a StatefulSet's claim templates.
+/// A PersistentVolumeClaim, one of a StatefulSet's claim templates, or the storage of an operator's resource.
 #[derive(Clone, Copy)]
 pub struct Claim<'a> {
-    /// The claim itself, or the StatefulSet.
+    /// The claim itself, or what declares it.
     pub object: &'a Object,
     json: &'a Json,
-    template_position: Option<usize>,
+    declaration: Declaration<'a>,
+}
+
+#[derive(Clone, Copy)]
+enum Declaration<'a> {
+    Whole,
+    Template { position: usize },
+    Storage(&'a Storage),
 }
 
 /// The StorageClass that a claim asks for.
@@ -26,7 +33,7 @@ pub enum ClassName<'a> {
 impl<'a> Claim<'a> {
     /// None for another kind.
     pub fn of(object: &'a Object) -> Option<Self> {
-        object.is(Kind::Claim).then(|| Self { object, json: object.json(), template_position: None })
+        object.is(Kind::Claim).then(|| Self { object, json: object.json(), declaration: Declaration::Whole })
     }
 
     /// A StatefulSet's `volumeClaimTemplates`.
@@ -35,8 +42,12 @@ impl<'a> Claim<'a> {
         templates.iter().enumerate().map(move |(position, json)| Self {
             object,
             json,
-            template_position: Some(position),
+            declaration: Declaration::Template { position },
         })
+    }
+
+    pub(crate) fn of_storage(resource: &'a Object, storage: &'a Storage) -> Self {
+        Self { object: resource, json: &storage.claim, declaration: Declaration::Storage(storage) }
     }
 
     /// The claim that this object is, or the templates that it holds.
@@ -55,12 +66,18 @@ impl<'a> Claim<'a> {
 
     /// Where this claim is in its object.
     pub(crate) fn root(self) -> Field {
-        self.template_position
-            .map_or_else(Field::default, |position| Field::at("spec.volumeClaimTemplates").index(position))
+        match self.declaration {
+            Declaration::Whole => Field::default(),
+            Declaration::Template { position } => Field::at("spec.volumeClaimTemplates").index(position),
+            Declaration::Storage(storage) => storage.series.field.clone(),
+        }
     }
 
     pub(crate) fn size_field(self) -> Field {
-        self.root().then("spec.resources.requests.storage")
+        match self.declaration {
+            Declaration::Storage(storage) => storage.size.field.clone(),
+            _ => self.root().then("spec.resources.requests.storage"),
+        }
     }
 
     pub(crate) fn annotation(self, key: &str) -> &'a Json {
@@ -156,9 +173,10 @@ impl<'a> Claim<'a> {
 
 impl std::fmt::Display for Claim<'_> {
     fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-        match self.template_position {
-            Some(_) => write!(f, "Volume claim template {:?} of {}", self.name(), self.object),
-            None => self.object.fmt(f),
+        match self.declaration {
+            Declaration::Whole => self.object.fmt(f),
+            Declaration::Template { .. } => write!(f, "Volume claim template {:?} of {}", self.name(), self.object),
+            Declaration::Storage(storage) => write!(f, "PVC {} of {}", storage.series.first(), self.object),
         }
     }
 }

@@ -1,28 +1,6 @@
 //! The kinds whose controllers make claims.
 
-use super::{ClaimSeries, Json, Kind, Object, operators, series};
-
-fn series_of(kind: Kind) -> Option<fn(&Json) -> Vec<ClaimSeries>> {
-    Some(match kind {
-        Kind::StatefulSet => series::of_stateful_set,
-        Kind::Prometheus => |json| operators::prometheus(json, "prometheus", "db"),
-        Kind::PrometheusAgent => |json| operators::prometheus(json, "prom-agent", "db"),
-        Kind::Alertmanager => |json| operators::prometheus(json, "alertmanager", "db"),
-        Kind::ThanosRuler => |json| operators::prometheus(json, "thanos-ruler", "data"),
-        Kind::Kafka => operators::kafka,
-        Kind::KafkaNodePool => operators::kafka_node_pool,
-        Kind::PerconaXtraDb => operators::percona_xtradb,
-        Kind::PerconaMongoDb => operators::percona_mongodb,
-        Kind::PerconaPostgres => operators::percona_postgres,
-        Kind::MariaDb => operators::mariadb,
-        Kind::CloudNativePg => operators::cloudnative_pg,
-        Kind::ZalandoPostgres => operators::zalando,
-        Kind::CrunchyPostgres => operators::crunchy,
-        Kind::Elasticsearch => operators::elasticsearch,
-        Kind::RabbitMq => operators::rabbitmq,
-        _ => return None,
-    })
-}
+use super::{ClaimSeries, Json, Kind, Object, operators::Operator, series};
 
 impl Kind {
     /// Whether it is a workload, a claim, or an operator's resource that has claims.
@@ -32,18 +10,62 @@ impl Kind {
 
     /// Whether a controller makes claims for objects of this kind.
     pub(crate) fn has_series(self) -> bool {
-        series_of(self).is_some()
+        self == Self::StatefulSet || self.has_operator()
     }
 }
 
 impl Object {
+    pub(crate) fn operator(&self) -> Option<&'static Operator> {
+        self.kind()?.operator()
+    }
+
     /// The claims that its controller makes for it.
     pub fn series(&self) -> Vec<ClaimSeries> {
-        self.kind().and_then(series_of).map_or_else(Vec::new, |series| series(self.json()))
+        match self.operator() {
+            Some(operator) => operator.topology_of(self.json()).storage().map(|it| it.series.clone()).collect(),
+            None if self.is(Kind::StatefulSet) => series::of_stateful_set(self.json()),
+            None => Vec::new(),
+        }
     }
 
     /// Whether this is a claim that the controller of `owner` has made for it, or would use.
     pub fn is_claim_of(&self, owner: &Object) -> bool {
         owner.series().iter().any(|series| series.holds(self))
+    }
+}
+
+impl ClaimSeries {
+    /// Whether a claim is one of these. Its name alone does not show that: a backup may be called `data-db-20241201`.
+    pub fn holds(&self, claim: &Object) -> bool {
+        let is_labelled = |labels: &Json| {
+            !labels.is_empty() && labels.entries().all(|(key, value)| claim.label(key).scalar() == value.scalar())
+        };
+        let is_owner = |owner: &Json| !self.owner_uid.is_null() && owner["uid"] == self.owner_uid;
+        let is_marked = self.labels.as_ref().is_none_or(is_labelled)
+            || claim.at("metadata.ownerReferences").items().iter().any(is_owner);
+        self.has_replica_on(claim.name()) || (self.ordinal_of(claim.name()).is_some() && is_marked)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn a_sets_claim_has_the_canonical_name_and_the_labels_or_a_replica() {
+        let set = json!({"metadata": {"name": "db"}, "spec": {
+            "replicas": 2, "selector": {"matchLabels": {"app": "db"}}, "volumeClaimTemplates": [{"metadata": {"name": "data"}}],
+        }});
+        let series = series::of_stateful_set(&Json::from(&set)).remove(0);
+        let held = |app: &str| {
+            let names =
+                ["data-db-0", "data-db-1", "data-db-2", "data-db-20241201", "data-db-01", "data-db-+1", "data-db"];
+            let claim = |name| Json::from(&json!({"metadata": {"name": name, "labels": {"app": app}}}));
+            Vec::from_iter(names.into_iter().filter(|name| series.holds(&Object::of_kind(Kind::Claim, claim(*name)))))
+        };
+        assert_eq!(held("backup"), ["data-db-0", "data-db-1"]);
+        assert_eq!(held("db"), ["data-db-0", "data-db-1", "data-db-2", "data-db-20241201"]);
     }
 }

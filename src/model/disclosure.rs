@@ -1,6 +1,6 @@
 //! The fields whose values may be printed. Any other may hold a password, so a new one is hidden until it is listed.
 
-use super::{Field, Json};
+use super::{Field, Json, Kind};
 
 /// Keys of the API's own structure. None leads to a command, an environment, an address or a driver's parameters.
 const STRUCTURE: &str = "apiVersion kind metadata name generateName namespace uid creationTimestamp spec status phase \
@@ -40,7 +40,10 @@ impl Field {
             [path @ .., "env", "name"] | [path @ .., "env", "valueFrom", _, "name" | "key" | "optional"] => {
                 is_structure(path)
             }
-            path => is_structure(path),
+            path => {
+                is_structure(path)
+                    || Kind::ALL.iter().filter_map(|kind| kind.operator()).any(|it| it.fields.lists(path))
+            }
         }
     }
 

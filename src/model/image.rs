@@ -29,6 +29,11 @@ impl<'a> Image<'a> {
         self.repository.rsplit('/').nth(1).filter(|part| !is_host(part)).unwrap_or("library")
     }
 
+    /// The Debian release that its tag names.
+    pub fn debian_release(self) -> Option<&'static str> {
+        ["stretch", "buster", "bullseye", "bookworm", "trixie"].into_iter().find(|name| self.tag.contains(name))
+    }
+
     /// Whether the repository is `path`, under any registry or prefix.
     pub fn ends_with(self, path: &str) -> bool {
         self.repository.strip_suffix(path).is_some_and(|prefix| prefix.is_empty() || prefix.ends_with('/'))

@@ -1,11 +1,14 @@
-//! The table of kinds. A new workload is one row.
+//! The table of kinds. A new workload is one row, and so is an operator's resource.
 
 use std::fmt;
+
+use super::operators::{Operator, table};
 
 /// What rules know of a kind.
 pub(crate) struct Traits {
     scope: Scope,
     is_custom: bool,
+    operator: Option<&'static Operator>,
     pub pods: Option<Pods>,
     pub immutable: Immutable,
     pub live_read: LiveRead,
@@ -61,6 +64,7 @@ pub(crate) enum Immutable {
 const PLAIN: Traits = Traits {
     scope: Scope::Namespace,
     is_custom: false,
+    operator: None,
     pods: None,
     immutable: Immutable::Nothing,
     live_read: LiveRead::Always,
@@ -102,7 +106,7 @@ macro_rules! kinds {
                 match self { $(Self::$variant => $plural,)* }
             }
 
-            pub(crate) fn traits(self) -> &'static Traits {
+            pub(crate) const fn traits(self) -> &'static Traits {
                 match self { $(Self::$variant => &const { Traits { $($key: $value,)* ..PLAIN } },)* }
             }
         }
@@ -126,22 +130,36 @@ kinds! {
     Event = "Event", "v1", "events";
     Secret = "Secret", "v1", "secrets", live_read: LiveRead::AsHook;
     ConfigMap = "ConfigMap", "v1", "configmaps", live_read: LiveRead::AsHook;
-    Prometheus = "Prometheus", "monitoring.coreos.com/v1", "prometheuses", is_custom: true;
-    PrometheusAgent = "PrometheusAgent", "monitoring.coreos.com/v1alpha1", "prometheusagents", is_custom: true;
-    Alertmanager = "Alertmanager", "monitoring.coreos.com/v1", "alertmanagers", is_custom: true;
-    ThanosRuler = "ThanosRuler", "monitoring.coreos.com/v1", "thanosrulers", is_custom: true;
-    Kafka = "Kafka", "kafka.strimzi.io/v1beta2", "kafkas", is_custom: true;
-    KafkaNodePool = "KafkaNodePool", "kafka.strimzi.io/v1beta2", "kafkanodepools", is_custom: true;
-    PerconaXtraDb = "PerconaXtraDBCluster", "pxc.percona.com/v1", "perconaxtradbclusters", is_custom: true;
-    PerconaMongoDb = "PerconaServerMongoDB", "psmdb.percona.com/v1", "perconaservermongodbs", is_custom: true;
-    PerconaPostgres = "PerconaPGCluster", "pgv2.percona.com/v2", "perconapgclusters", is_custom: true;
-    MariaDb = "MariaDB", "k8s.mariadb.com/v1alpha1", "mariadbs", is_custom: true;
-    CloudNativePg = "Cluster", "postgresql.cnpg.io/v1", "clusters", is_custom: true;
-    ZalandoPostgres = "postgresql", "acid.zalan.do/v1", "postgresqls", is_custom: true;
+    Prometheus = "Prometheus", "monitoring.coreos.com/v1", "prometheuses",
+        operator: Some(&table::prometheus::PROMETHEUS);
+    PrometheusAgent = "PrometheusAgent", "monitoring.coreos.com/v1alpha1", "prometheusagents",
+        operator: Some(&table::prometheus::AGENT);
+    Alertmanager = "Alertmanager", "monitoring.coreos.com/v1", "alertmanagers",
+        operator: Some(&table::prometheus::ALERTMANAGER);
+    ThanosRuler = "ThanosRuler", "monitoring.coreos.com/v1", "thanosrulers",
+        operator: Some(&table::prometheus::THANOS_RULER);
+    Kafka = "Kafka", "kafka.strimzi.io/v1", "kafkas",
+        operator: Some(&table::strimzi::KAFKA);
+    KafkaNodePool = "KafkaNodePool", "kafka.strimzi.io/v1", "kafkanodepools",
+        operator: Some(&table::strimzi::NODE_POOL);
+    PerconaXtraDb = "PerconaXtraDBCluster", "pxc.percona.com/v1", "perconaxtradbclusters",
+        operator: Some(&table::percona_xtradb::CLUSTER);
+    PerconaMongoDb = "PerconaServerMongoDB", "psmdb.percona.com/v1", "perconaservermongodbs",
+        operator: Some(&table::percona_mongodb::SERVER);
+    PerconaPostgres = "PerconaPGCluster", "pgv2.percona.com/v2", "perconapgclusters",
+        operator: Some(&table::percona_postgres::CLUSTER);
+    MariaDb = "MariaDB", "k8s.mariadb.com/v1alpha1", "mariadbs",
+        operator: Some(&table::mariadb::MARIADB);
+    CloudNativePg = "Cluster", "postgresql.cnpg.io/v1", "clusters",
+        operator: Some(&table::cloudnative_pg::CLUSTER);
+    ZalandoPostgres = "postgresql", "acid.zalan.do/v1", "postgresqls",
+        operator: Some(&table::zalando::POSTGRESQL);
     CrunchyPostgres = "PostgresCluster", "postgres-operator.crunchydata.com/v1beta1", "postgresclusters",
-        is_custom: true;
-    Elasticsearch = "Elasticsearch", "elasticsearch.k8s.elastic.co/v1", "elasticsearches", is_custom: true;
-    RabbitMq = "RabbitmqCluster", "rabbitmq.com/v1beta1", "rabbitmqclusters", is_custom: true;
+        operator: Some(&table::crunchy::CLUSTER);
+    Elasticsearch = "Elasticsearch", "elasticsearch.k8s.elastic.co/v1", "elasticsearches",
+        operator: Some(&table::eck::ELASTICSEARCH);
+    RabbitMq = "RabbitmqCluster", "rabbitmq.com/v1beta1", "rabbitmqclusters",
+        operator: Some(&table::rabbitmq::CLUSTER);
     Namespace = "Namespace", "v1", "namespaces", scope: Scope::Cluster;
     Definition = "CustomResourceDefinition", "apiextensions.k8s.io/v1", "customresourcedefinitions", scope: Scope::Cluster;
     Kustomization = "Kustomization", "kustomize.toolkit.fluxcd.io/v1", "kustomizations", is_custom: true;
@@ -157,6 +175,25 @@ kinds! {
     ClusterRoleBinding = "ClusterRoleBinding", "rbac.authorization.k8s.io/v1", "clusterrolebindings",
         scope: Scope::Cluster, live_read: LiveRead::OnlyAsHook;
     Quota = "ResourceQuota", "v1", "resourcequotas", live_read: LiveRead::OnlyAsHook;
+    MongoDbCommunity = "MongoDBCommunity", "mongodbcommunity.mongodb.com/v1", "mongodbcommunity",
+        operator: Some(&table::mongodb::COMMUNITY);
+    MongoDb = "MongoDB", "mongodb.com/v1", "mongodb",
+        operator: Some(&table::mongodb::ENTERPRISE);
+    OpenSearch = "OpenSearchCluster", "opensearch.org/v1", "opensearchclusters",
+        operator: Some(&table::opensearch::CLUSTER);
+    OpsterOpenSearch = "OpenSearchCluster", "opensearch.opster.io/v1", "opensearchclusters",
+        operator: Some(&table::opensearch::CLUSTER);
+    ClickHouse = "ClickHouseInstallation", "clickhouse.altinity.com/v1", "clickhouseinstallations",
+        operator: Some(&table::altinity::INSTALLATION);
+    VmSingle = "VMSingle", "operator.victoriametrics.com/v1beta1", "vmsingles",
+        operator: Some(&table::victoria_metrics::SINGLE);
+    VmCluster = "VMCluster", "operator.victoriametrics.com/v1beta1", "vmclusters",
+        operator: Some(&table::victoria_metrics::CLUSTER);
+    CrunchyUpgrade = "PGUpgrade", "postgres-operator.crunchydata.com/v1beta1", "pgupgrades", is_custom: true;
+    VlSingle = "VLSingle", "operator.victoriametrics.com/v1", "vlsingles",
+        operator: Some(&table::victoria_metrics::LOGS_SINGLE);
+    VlCluster = "VLCluster", "operator.victoriametrics.com/v1", "vlclusters",
+        operator: Some(&table::victoria_metrics::LOGS_CLUSTER);
 }
 
 impl Kind {
@@ -177,7 +214,16 @@ impl Kind {
 
     /// Whether this is a custom resource, which a cluster may not have.
     pub fn is_custom(self) -> bool {
-        self.traits().is_custom
+        self.traits().is_custom || self.has_operator()
+    }
+
+    /// Whether this is the resource of an operator whose handling of edits is known.
+    pub const fn has_operator(self) -> bool {
+        self.operator().is_some()
+    }
+
+    pub(crate) const fn operator(self) -> Option<&'static Operator> {
+        self.traits().operator
     }
 
     /// The kind of this name in an API group, at any version.

@@ -3,74 +3,20 @@
 //! This is no schema: other keys may stand beside these. But one that is listed anywhere in a built-in kind is listed
 //! wherever that kind has it, as is any key that looks like a listed one. A test holds this against the API server.
 
-use FieldType::{Any, Exact, Labels, List, Map, Marks, OneOf};
-
-use super::Kind;
-
-#[derive(Clone, Copy)]
-pub(crate) enum FieldType {
-    /// Not looked into.
-    Any,
-    /// A number, a quantity or a name, in which no `$` can be meant.
-    Exact,
-    OneOf(&'static [&'static str]),
-    Map(Keys),
-    List(&'static FieldType),
-    /// A map of `Exact` values under keys of the user's choice.
-    Labels,
-    /// Labels or annotations, among which these mean something.
-    Marks(&'static [&'static str]),
-}
-
-/// In groups, which several maps share.
-pub(crate) type Keys = &'static [&'static [(&'static str, FieldType)]];
+use super::{
+    Kind,
+    field_type::{
+        ACCESS_MODES, CLAIM, FieldType,
+        FieldType::{Any, Exact, Labels, List, Map, OneOf},
+        HEAD, NAMES, RETENTION_POLICY, SELECTOR, VOLUME_MODE,
+    },
+};
 
 macro_rules! with_spec {
     ($($keys:expr),*) => { Map(&[HEAD, &[("spec", Map(&[$($keys),*]))]]) };
 }
 
-const ANNOTATIONS: FieldType = Marks(&[
-    "argocd.argoproj.io/hook",
-    "argocd.argoproj.io/hook-delete-policy",
-    "argocd.argoproj.io/sync-options",
-    "helm.sh/hook",
-    "helm.sh/hook-delete-policy",
-    "helm.sh/resource-policy",
-    "kustomize.toolkit.fluxcd.io/prune",
-    "statewarden/data-version",
-    "statewarden/ignore",
-]);
-
-const NAMES: &[(&str, FieldType)] =
-    &[("name", Any), ("generateName", Any), ("namespace", Any), ("annotations", ANNOTATIONS)];
-
-const HEAD: &[(&str, FieldType)] =
-    &[("apiVersion", Any), ("kind", Any), ("metadata", Map(&[NAMES, &[("labels", Marks(&["statewarden/protect"]))]]))];
-
-const SELECTOR: FieldType = Map(&[&[("matchLabels", Labels), ("matchExpressions", Any)]]);
-
-const ACCESS_MODES: FieldType = List(&OneOf(&["ReadWriteOnce", "ReadWriteMany", "ReadOnlyMany", "ReadWriteOncePod"]));
-
-const VOLUME_MODE: FieldType = OneOf(&["Filesystem", "Block"]);
-
 const RECLAIM_POLICY: FieldType = OneOf(&["Retain", "Delete", "Recycle"]);
-
-const CLAIM: FieldType = Map(&[
-    HEAD,
-    &[(
-        "spec",
-        Map(&[&[
-            ("accessModes", ACCESS_MODES),
-            ("resources", Map(&[&[("requests", Map(&[&[("storage", Exact)]]))]])),
-            ("storageClassName", Exact),
-            ("volumeMode", VOLUME_MODE),
-            ("volumeName", Exact),
-            ("selector", SELECTOR),
-            ("dataSource", Any),
-            ("dataSourceRef", Any),
-        ]]),
-    )],
-]);
 
 const USERS: FieldType = Map(&[&[("runAsUser", Exact), ("runAsGroup", Any), ("fsGroup", Exact)]]);
 
@@ -131,15 +77,13 @@ const STRATEGY: FieldType = Map(&[&[("type", OneOf(&["RollingUpdate", "Recreate"
 
 const UPDATE_STRATEGY: FieldType = Map(&[&[("type", OneOf(&["RollingUpdate", "OnDelete", "Recreate"])), ROLLING]]);
 
-const RETENTION: FieldType = OneOf(&["Retain", "Delete"]);
-
 const STATEFUL_SET: &[(&str, FieldType)] = &[
     ("serviceName", Exact),
     ("podManagementPolicy", OneOf(&["OrderedReady", "Parallel"])),
     ("updateStrategy", UPDATE_STRATEGY),
     ("ordinals", Map(&[&[("start", Exact)]])),
     ("volumeClaimTemplates", List(&CLAIM)),
-    ("persistentVolumeClaimRetentionPolicy", Map(&[&[("whenDeleted", RETENTION), ("whenScaled", RETENTION)]])),
+    ("persistentVolumeClaimRetentionPolicy", RETENTION_POLICY),
 ];
 
 const VOLUME: &[(&str, FieldType)] = &[
@@ -172,29 +116,6 @@ pub(crate) fn of(kind: Kind) -> FieldType {
         Kind::Claim => CLAIM,
         Kind::Volume => with_spec![VOLUME],
         Kind::StorageClass => Map(&[HEAD, CLASS]),
-        Kind::Prometheus | Kind::PrometheusAgent | Kind::Alertmanager | Kind::ThanosRuler => {
-            with_spec![REPLICAS, &[("storage", Map(&[&[("volumeClaimTemplate", CLAIM)]]))]]
-        }
-        _ => Map(&[HEAD]),
-    }
-}
-
-impl FieldType {
-    /// The keys that are listed for a map.
-    pub fn entries(self) -> impl Iterator<Item = (&'static str, FieldType)> + Clone {
-        let groups = if let Map(groups) = self { groups } else { &[] };
-        groups.iter().flat_map(|group| group.iter().copied())
-    }
-
-    /// The form of what stands under a key, if that is listed.
-    pub fn under(self, key: &str) -> Option<FieldType> {
-        match self {
-            Labels => Some(Exact),
-            _ => self.entries().find(|(listed, _)| *listed == key).map(|(_, field_type)| field_type),
-        }
-    }
-
-    pub fn of_items(self) -> FieldType {
-        if let List(item) = self { *item } else { Any }
+        _ => kind.operator().map_or(Map(&[HEAD]), |operator| operator.fields),
     }
 }

@@ -133,6 +133,12 @@ impl Object {
         self.kind == Some(kind)
     }
 
+    /// Whether it is a custom resource, of any kind.
+    pub(crate) fn is_custom(&self) -> bool {
+        let group = group_of(self.api_version());
+        self.kind.map_or_else(|| group.contains('.') && !group.ends_with(".k8s.io"), Kind::is_custom)
+    }
+
     pub(crate) fn immutable(&self) -> Immutable {
         self.kind.map_or(Immutable::Nothing, |kind| kind.traits().immutable)
     }

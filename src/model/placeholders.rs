@@ -2,11 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::{
-    Field, Json, Object,
-    field::LazyField,
-    known_fields::{self, FieldType},
-};
+use super::{Field, Json, Object, field::LazyField, field_type::FieldType, known_fields};
 
 /// Where SOPS keeps its own records.
 const SOPS: &str = "sops";

@@ -2,14 +2,17 @@
 
 use std::ops::Range;
 
-use super::{Field, Json, Object};
+use super::{Field, Json};
 
-/// Claims named `<stem>-<ordinal>`.
+/// Claims named `<stem>-<ordinal>`, to which some operators add a suffix.
 #[derive(Clone, Debug)]
 pub struct ClaimSeries {
     /// The part that these claims play in their owner, which stays the same when the owner is renamed.
     pub(crate) role: String,
     pub(crate) stem: String,
+    suffix: String,
+    /// Whether there is one claim, whose whole name is the stem.
+    is_single: bool,
     /// Those in use, or none if the controller picks each name's end itself.
     pub(crate) ordinals: Option<Range<i64>>,
     /// Where the owner declares them.
@@ -17,13 +20,13 @@ pub struct ClaimSeries {
     /// Whether deleting the owner deletes them.
     pub goes_with_owner: bool,
     /// Whether its operator deletes them itself, and does not leave that to their owner references.
-    is_deleted_by_operator: bool,
+    pub(crate) is_deleted_by_operator: bool,
     /// Whether new ones start with data, from a source or an existing volume.
     pub(crate) is_seeded: bool,
     /// The labels that its controller gives each of them, where those are known.
     pub labels: Option<Json>,
     /// That of its owner, if the owner is stored.
-    owner_uid: Json,
+    pub(super) owner_uid: Json,
 }
 
 impl ClaimSeries {
@@ -31,6 +34,8 @@ impl ClaimSeries {
         Self {
             role: role.into(),
             stem,
+            suffix: String::new(),
+            is_single: false,
             ordinals: None,
             field,
             goes_with_owner: false,
@@ -44,6 +49,14 @@ impl ClaimSeries {
     /// An owner that is scaled to 0 may still have its first pod's claims.
     pub(super) fn numbered(self, first: i64, replicas: &Json) -> Self {
         Self { ordinals: Some(first..first.saturating_add(replicas.int().unwrap_or(1).max(1))), ..self }
+    }
+
+    pub(super) fn ending(self, suffix: impl Into<String>) -> Self {
+        Self { suffix: suffix.into(), ..self }
+    }
+
+    pub(super) fn single(self) -> Self {
+        Self { is_single: true, ordinals: Some(0..1), ..self }
     }
 
     pub(super) fn going_with_owner(self, goes_with_owner: bool) -> Self {
@@ -73,7 +86,7 @@ impl ClaimSeries {
 
     /// The ordinal for which the controller would look a claim of this name up.
     pub fn ordinal_of(&self, claim: &str) -> Option<i64> {
-        let (stem, ordinal) = split(claim)?;
+        let (stem, ordinal) = if self.is_single { (claim, 0) } else { split(claim.strip_suffix(&self.suffix)?)? };
         (stem == self.stem).then_some(ordinal)
     }
 
@@ -82,20 +95,21 @@ impl ClaimSeries {
         self.ordinal_of(claim).zip(self.ordinals.as_ref()).is_some_and(|(ordinal, in_use)| in_use.contains(&ordinal))
     }
 
-    /// Whether a claim is one of these. Its name alone does not show that: a backup may be called `data-db-20241201`.
-    pub fn holds(&self, claim: &Object) -> bool {
-        let is_labelled = |labels: &Json| {
-            !labels.is_empty() && labels.entries().all(|(key, value)| claim.label(key).scalar() == value.scalar())
-        };
-        let is_owner = |owner: &Json| !self.owner_uid.is_null() && owner["uid"] == self.owner_uid;
-        let is_marked = self.labels.as_ref().is_none_or(is_labelled)
-            || claim.at("metadata.ownerReferences").items().iter().any(is_owner);
-        self.has_replica_on(claim.name()) || (self.ordinal_of(claim.name()).is_some() && is_marked)
+    /// Whether a claim is named as these are, with a number or, where the controller picks that part, any word.
+    pub(crate) fn could_name(&self, claim: &str) -> bool {
+        let picked = || claim.strip_prefix(&self.stem)?.strip_suffix(&self.suffix)?.strip_prefix('-');
+        let has_picked_word = self.ordinals.is_none() && !self.suffix.is_empty();
+        self.ordinal_of(claim).is_some() || (has_picked_word && picked().is_some_and(|word| !word.contains('-')))
+    }
+
+    /// The same for any two series that have the same claims.
+    pub(crate) fn pattern(&self) -> (&str, &str) {
+        (&self.stem, &self.suffix)
     }
 
     /// That of the claim with this ordinal.
     pub fn name(&self, ordinal: i64) -> String {
-        format!("{}-{ordinal}", self.stem)
+        if self.is_single { self.stem.clone() } else { format!("{}-{ordinal}{}", self.stem, self.suffix) }
     }
 
     /// The names of the claims in use, where they can be told.
@@ -103,9 +117,9 @@ impl ClaimSeries {
         self.ordinals.clone().into_iter().flatten().map(|ordinal| self.name(ordinal))
     }
 
-    /// The first claim's name, with `*` for an end that cannot be told.
+    /// The first claim's name, with `*` for a part that cannot be told.
     pub(crate) fn first(&self) -> String {
-        self.names().next().unwrap_or_else(|| format!("{}-*", self.stem))
+        self.names().next().unwrap_or_else(|| format!("{}-*{}", self.stem, self.suffix))
     }
 }
 
@@ -141,28 +155,4 @@ pub(super) fn of_stateful_set(set: &Json) -> Vec<ClaimSeries> {
             .of_set(set)
     };
     spec["volumeClaimTemplates"].items().iter().enumerate().map(series).collect()
-}
-
-#[cfg(test)]
-mod tests {
-    use serde_json::json;
-
-    use super::*;
-    use crate::Kind;
-
-    #[test]
-    fn a_sets_claim_has_the_canonical_name_and_the_labels_or_a_replica() {
-        let set = json!({"metadata": {"name": "db"}, "spec": {
-            "replicas": 2, "selector": {"matchLabels": {"app": "db"}}, "volumeClaimTemplates": [{"metadata": {"name": "data"}}],
-        }});
-        let series = of_stateful_set(&Json::from(&set)).remove(0);
-        let held = |app: &str| {
-            let names =
-                ["data-db-0", "data-db-1", "data-db-2", "data-db-20241201", "data-db-01", "data-db-+1", "data-db"];
-            let claim = |name| Json::from(&json!({"metadata": {"name": name, "labels": {"app": app}}}));
-            Vec::from_iter(names.into_iter().filter(|name| series.holds(&Object::of_kind(Kind::Claim, claim(*name)))))
-        };
-        assert_eq!(held("backup"), ["data-db-0", "data-db-1"]);
-        assert_eq!(held("db"), ["data-db-0", "data-db-1", "data-db-2", "data-db-20241201"]);
-    }
 }

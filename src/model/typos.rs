@@ -2,12 +2,7 @@
 
 use std::cmp::Reverse;
 
-use super::{
-    Field, Json, Object,
-    field::LazyField,
-    known_fields::{self, FieldType},
-    placeholders,
-};
+use super::{Field, Json, Object, field::LazyField, field_type::FieldType, known_fields, placeholders};
 use crate::prose;
 
 pub(crate) struct Typo {

@@ -9,7 +9,9 @@ use std::{
     any::Any,
     cell::{OnceCell, RefCell},
     collections::{BTreeMap, BTreeSet},
+    ptr,
     rc::Rc,
+    sync::Arc,
 };
 
 use self::renames::Renames;
@@ -100,9 +102,9 @@ impl<'a> ReleaseIndex<'a> {
         let mut release = Self { is_upgrade, going_with, remediated, ..Self::empty(cluster) };
         for change in changes {
             let object = change.object();
-            let Some(kind) = object.kind() else { continue };
             let namespace = release.namespaces.entry(object.namespace()).or_default();
             namespace.changes.entry(object.name()).or_default().push(change);
+            let Some(kind) = object.kind() else { continue };
             if LISTED_WORKLOADS.contains(&kind) || (kind.is_custom() && kind.traits().pods.is_some()) {
                 namespace.workloads.push(change);
             }
@@ -152,8 +154,21 @@ impl<'a> ReleaseIndex<'a> {
 
     /// Whether the release renders an object. If one unit gives it up, it is handed over to another.
     pub fn renders(&self, object: &Object) -> bool {
-        let change = object.kind().and_then(|kind| self.change(kind, object.namespace(), object.name()));
-        change.is_some_and(|change| change.after().is_some())
+        self.named_like(object).any(|change| change.after().is_some_and(|new| new.id() == object.id()))
+    }
+
+    /// The object's own kind and name in another API group of its operator, which the release moves it from or to.
+    pub fn in_other_group(&self, object: &Object) -> Option<&'a Object> {
+        let is_alias = |other: &&Object| {
+            other.kind() != object.kind() && other.operator().zip(object.operator()).is_some_and(|(a, b)| ptr::eq(a, b))
+        };
+        self.named_like(object).map(Change::object).find(is_alias)
+    }
+
+    fn named_like(&self, object: &Object) -> impl Iterator<Item = &'a Change> {
+        or_empty(self.namespaces.get(object.namespace()).and_then(|index| index.changes.get(object.name())))
+            .iter()
+            .copied()
     }
 
     /// The removals that follow from that of a unit.
@@ -176,11 +191,20 @@ impl<'a> ReleaseIndex<'a> {
             None => self.namespaces.values().collect(),
         };
         let removed = indexes.into_iter().flat_map(|index| or_empty(index.removed.get(&kind)).iter().copied());
-        let remaining = self.cluster.list(kind, namespace).found().unwrap_or_default();
+        let remaining = self.remaining(kind, namespace);
         let is_new = |object: &&Object| {
             self.change(kind, object.namespace(), object.name()).is_some_and(|change| change.before().is_none())
         };
         removed.chain(remaining.iter().filter(|object| !is_new(object))).cloned().collect()
+    }
+
+    /// Those that there will be after the release. None at admission.
+    pub fn remaining(&self, kind: Kind, namespace: Option<&str>) -> Arc<[Object]> {
+        if self.namespaces.is_empty() {
+            Arc::default()
+        } else {
+            self.cluster.list(kind, namespace).found().unwrap_or_default()
+        }
     }
 
     /// Whether any of the release is deployed already.

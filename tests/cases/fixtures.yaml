@@ -241,6 +241,86 @@ old-password: [secret, {stringData.password: hunter2}]
 new-password: [secret, {stringData.password: hunter2-again}]
 on-scratch: {spec.template.spec.volumes: [{name: data, emptyDir: {}}], spec.volumeClaimTemplates: null}
 
+# Operators' resources, and layers over them
+
+resource: {metadata: {namespace: shop, name: db}}
+cloudnative-pg:
+  - postgres-cluster
+  - spec: {imageName: "ghcr.io/cloudnative-pg/postgresql:16.9-standard-bookworm", storage: {size: 10Gi, storageClass: disk}}
+zalando:
+  - resource
+  - {apiVersion: acid.zalan.do/v1, kind: postgresql}
+  - spec: {numberOfInstances: 2, postgresql: {version: "16"}, volume: {size: 10Gi, storageClass: disk}}
+crunchy:
+  - resource
+  - {apiVersion: postgres-operator.crunchydata.com/v1beta1, kind: PostgresCluster}
+  - spec:
+      postgresVersion: 16
+      instances:
+        - name: main
+          replicas: 2
+          dataVolumeClaimSpec: &ten-gibibytes {storageClassName: disk, resources: {requests: {storage: 10Gi}}}
+      backups: {pgbackrest: {repos: [{name: repo1, volume: {volumeClaimSpec: *ten-gibibytes}}]}}
+second-instance-set: {spec.instances.1: {name: spare, dataVolumeClaimSpec: *ten-gibibytes}}
+percona-postgres: [crunchy, {apiVersion: pgv2.percona.com/v2, kind: PerconaPGCluster}]
+xtradb:
+  - resource
+  - {apiVersion: pxc.percona.com/v1, kind: PerconaXtraDBCluster, spec.crVersion: 1.19.0}
+  - spec.pxc: {size: 3, image: "percona/percona-xtradb-cluster:5.7.44-31.65", volumeSpec: {persistentVolumeClaim: *ten-gibibytes}}
+percona-mongodb:
+  - resource
+  - {apiVersion: psmdb.percona.com/v1, kind: PerconaServerMongoDB, spec.image: "percona/percona-server-mongodb:6.0.9-7"}
+  - spec.replsets: [{name: rs0, size: 3, volumeSpec: {persistentVolumeClaim: *ten-gibibytes}}]
+mariadb:
+  - resource
+  - {apiVersion: k8s.mariadb.com/v1alpha1, kind: MariaDB}
+  - spec: {image: "mariadb:11.4.5", replicas: 3, galera: {enabled: true}, storage: {size: 10Gi, storageClassName: disk}}
+mongodb-community:
+  - resource
+  - {apiVersion: mongodbcommunity.mongodb.com/v1, kind: MongoDBCommunity, spec: {members: 3, version: 6.0.5}}
+  - spec.statefulSet.spec.volumeClaimTemplates: [{metadata: {name: data-volume}, spec: *ten-gibibytes}]
+mongodb-enterprise:
+  - resource
+  - {apiVersion: mongodb.com/v1, kind: MongoDB, spec: {type: ReplicaSet, members: 3, version: 6.0.5-ent}}
+  - spec.podSpec.persistence.single: {storage: 10Gi, storageClass: disk}
+kafka: [resource, {apiVersion: kafka.strimzi.io/v1, kind: Kafka, spec.kafka.version: 4.1.0}]
+node-pool:
+  - resource
+  - {apiVersion: kafka.strimzi.io/v1, kind: KafkaNodePool, metadata.labels: {strimzi.io/cluster: events}}
+  - spec: {replicas: 3, roles: [broker], storage: {type: jbod, volumes: []}}
+  - spec.storage.volumes.0: &jbod-volume {id: 0, type: persistent-claim, size: 10Gi, class: disk}
+  - {spec.storage.volumes.1: *jbod-volume, spec.storage.volumes.1.id: 1}
+rabbitmq-cluster:
+  - resource
+  - {apiVersion: rabbitmq.com/v1beta1, kind: RabbitmqCluster}
+  - spec: {replicas: 3, image: "rabbitmq:3.12.14", persistence: {storage: 10Gi, storageClassName: disk}}
+rabbitmq-set:
+  - set
+  - {metadata.name: db-server, spec.replicas: 3, spec.volumeClaimTemplates.0.metadata.name: persistence}
+eck:
+  - resource
+  - {apiVersion: elasticsearch.k8s.elastic.co/v1, kind: Elasticsearch, spec.version: 8.17.1}
+  - spec.nodeSets: [{name: hot, count: 3, volumeClaimTemplates: [{metadata: {name: elasticsearch-data}, spec: *ten-gibibytes}]}]
+opensearch:
+  - resource
+  - {apiVersion: opensearch.org/v1, kind: OpenSearchCluster, spec.general.version: 2.19.2}
+  - spec.nodePools: [{component: data, replicas: 3, diskSize: 10Gi, persistence: {pvc: {storageClass: disk}}}]
+clickhouse:
+  - resource
+  - {apiVersion: clickhouse.altinity.com/v1, kind: ClickHouseInstallation}
+  - spec.configuration.clusters: [{name: main, layout: {shardsCount: 2, replicasCount: 2}}]
+    spec.defaults.templates: {dataVolumeClaimTemplate: data, podTemplate: server}
+    spec.templates.volumeClaimTemplates: [{name: data, spec: *ten-gibibytes}]
+    spec.templates.podTemplates: [{name: server, spec: {containers: [{name: clickhouse, image: "clickhouse/clickhouse-server:25.3.1"}]}}]
+vm-single: [resource, {apiVersion: operator.victoriametrics.com/v1beta1, kind: VMSingle, spec.storage: *ten-gibibytes}]
+vm-cluster:
+  - resource
+  - {apiVersion: operator.victoriametrics.com/v1beta1, kind: VMCluster}
+  - spec.vmstorage: {replicaCount: 2, storage: {volumeClaimTemplate: {spec: *ten-gibibytes}}}
+other-database:
+  - resource
+  - {apiVersion: example.com/v1, kind: Database, spec: {version: "1.0", replicas: 1, storage: {size: 10Gi}}}
+
 # Layers over a request
 
 audit: {userInfo.username: null}

@@ -3,7 +3,7 @@
 use std::{cell::RefCell, sync::Arc};
 
 use serde_json::json;
-use statewarden::{Answer, Cluster, Kind, Object, Policy, Rule, Unknown, Verdict, admit};
+use statewarden::{Answer, Cluster, Kind, Object, Policy, Request, Rule, Unknown, Verdict, admit};
 use statewarden_cases::Case;
 
 use crate::support::{case_named, objects, request, settings};
@@ -124,5 +124,17 @@ fn a_failed_lookup_is_a_warning_that_says_how_to_mend_it() {
         let case = case_named(name);
         let verdict = Watched { failure: Some((kind, cause)), ..Watched::of(&case) }.judge(&case, Policy::All);
         assert!(verdict.allowed && verdict.warnings.concat().contains(mend), "{name}: {verdict:?}");
+    }
+}
+
+#[test]
+fn an_operators_resource_costs_no_lookup_unless_its_storage_version_or_groups_change() {
+    for edit in statewarden_cases::operator_edits().into_iter().filter(|edit| edit.new.is_some()) {
+        let mut request = edit.request;
+        request["object"] = edit.old;
+        request["object"]["spec"]["resources"] = json!({"limits": {"memory": "1Gi"}});
+        let cluster = Watched::default();
+        admit(&Request::from_value(&request).unwrap(), Policy::All, &cluster, &settings(&json!({})));
+        assert_eq!(cluster.asked.take(), [], "{}", edit.name);
     }
 }

@@ -5,6 +5,7 @@ mod compatibility;
 mod declarations;
 mod live;
 mod lookups;
+mod operators;
 mod promises;
 mod requests;
 mod settings;

@@ -45,6 +45,7 @@ scenarios:
         templates:
           volumeClaimTemplates: [{name: data, spec: &larger {<<: *disk, resources: {requests: {storage: 20Gi}}}}]
     outcome: recreates
+    model: handled # One host restarts at a time.
   - name: grown-on-fixed-class
     before:
       spec:
@@ -52,27 +53,32 @@ scenarios:
     edit: &grow-fixed
       spec: {templates: {volumeClaimTemplates: [{name: data, spec: {<<: *larger, storageClassName: fixed}}]}}
     outcome: recreates
+    model: ignored # One host restarts at a time.
     way_out: [revert]
   - name: shrunk
     edit: &shrink
       spec:
         templates: {volumeClaimTemplates: [{name: data, spec: {<<: *disk, resources: {requests: {storage: 5Gi}}}}]}
     outcome: recreates
+    model: ignored # One host restarts at a time.
     way_out: [revert]
   - name: class-changed
     edit: &change-class
       spec: {templates: {volumeClaimTemplates: [{name: data, spec: {<<: *disk, storageClassName: other}}]}}
     outcome: recreates
+    model: ignored # One host restarts at a time.
     way_out: [revert]
   - name: access-mode-changed
     edit: {spec: {templates: {volumeClaimTemplates: [{name: data, spec: {<<: *disk, accessModes: [ReadWriteMany]}}]}}}
     outcome: recreates
+    model: ignored # One host restarts at a time.
     way_out: [revert]
 
   # Here the operator creates the PVCs, and the StatefulSets have no claim templates.
   - name: provisioner-changed
     edit: &own-claims {spec: {defaults: &by-the-operator {storageManagement: {provisioner: Operator}}}}
     outcome: recreates
+    model: handled # One host restarts at a time.
   - name: own-claim-grown
     before: *own-claims
     edit: *grow
@@ -152,12 +158,14 @@ scenarios:
     before: *unuse
     edit: {spec: {defaults: {templates: {dataVolumeClaimTemplate: data}}}}
     outcome: recreates
+    model: handled # One host restarts at a time.
   - name: log-volume-added
     edit: &with-logs
       spec:
         defaults: {templates: {logVolumeClaimTemplate: logs}}
         templates: {volumeClaimTemplates: [*data, {name: logs, spec: *disk}]}
     outcome: recreates
+    model: handled # One host restarts at a time.
   - name: log-volume-removed
     before: *with-logs
     edit: {spec: {defaults: {templates: {logVolumeClaimTemplate: null}}, templates: {volumeClaimTemplates: [*data]}}}
@@ -210,6 +218,7 @@ scenarios:
   - name: stopped
     edit: {spec: {stop: "yes"}}
     outcome: strands
+    model: handled # Stopping is what was asked for.
     way_out: [revert]
   - name: stopped-and-cluster-renamed
     edit: {spec: {stop: "yes", configuration: *only-next}}
@@ -253,6 +262,7 @@ scenarios:
     before: {spec: {useTemplates: [{name: retain, namespace: kube-system}]}}
     edit: *rename-cluster
     outcome: strands
+    model: deletes # It does not read the shared template. Either is an error.
   - name: retained-and-fewer-shards
     before: {spec: {defaults: *retain, configuration: *sharded}}
     edit: *one-host
@@ -274,6 +284,7 @@ scenarios:
     before: {spec: {reconcile: *no-cleanup, configuration: *only-next}}
     edit: {spec: {reconcile: {cleanup: null}}}
     outcome: deletes
+    model: handled # No manifest shows the old PVC, so it gets a note.
 
   - name: deleted
     edit: delete
@@ -300,6 +311,7 @@ scenarios:
         templates: {volumeClaimTemplates: [*renamed]}
     edit: delete
     outcome: deletes
+    model: strands # No manifest shows the old PVC.
   - name: recreated
     edit: recreate
     outcome: deletes

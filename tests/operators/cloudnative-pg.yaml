@@ -19,6 +19,7 @@ scenarios:
     edit: &major-up {spec: {imageName: "ghcr.io/cloudnative-pg/postgresql:17.6-system-bookworm"}}
     outcome: deletes
     revert: refused
+    model: handled # Only the replica's PVC goes. It warns of the upgrade.
   - name: major-up-with-one-instance
     before: &one-instance {spec: {instances: 1}}
     edit: *major-up
@@ -46,6 +47,7 @@ scenarios:
   - name: major-up-that-fails
     edit: &failing {spec: {imageName: "ghcr.io/cloudnative-pg/postgresql:17.6-system-bookworm-crashing"}}
     outcome: strands
+    model: handled # No manifest shows that the Job will fail.
     way_out: [revert]
   - name: major-down
     edit: {spec: {imageName: "ghcr.io/cloudnative-pg/postgresql:15.14-system-bookworm"}}
@@ -65,11 +67,13 @@ scenarios:
     created_with: *old-major
     edit: *old-major
     outcome: handled
+    stored: {status: {pgDataImageInfo: {majorVersion: 16}}}
   # The operator's default fills in, which is of a later major.
   - name: image-removed
     edit: {spec: {imageName: null}}
     outcome: deletes
     revert: refused
+    model: handled # Only the replica's PVC goes. It warns of the upgrade.
   - name: image-removed-with-one-instance
     before: *one-instance
     edit: {spec: {imageName: null}}
@@ -83,6 +87,7 @@ scenarios:
     edit: {spec: {imageCatalogRef: {major: 17}}}
     outcome: deletes
     revert: refused
+    model: handled # Only the replica's PVC goes. It warns of the upgrade.
   - name: catalog-major-down
     before:
       spec:
@@ -99,6 +104,7 @@ scenarios:
         imageCatalogRef: {apiGroup: postgresql.cnpg.io, kind: ImageCatalog, name: catalog, major: 17}
     edit: {spec: {imageCatalogRef: {major: 18}}}
     outcome: stalls
+    model: handled # It does not read the catalog. It warns of the upgrade.
     way_out: [revert]
 
   - name: grown
@@ -124,6 +130,15 @@ scenarios:
       - {spec: {storage: {size: 10Gi}}}
       - {metadata: {annotations: {cnpg.io/validation: null}}}
     keeps_pods: true
+  - name: grown-until-the-class-expands
+    before: {spec: {storage: {storageClass: fixed-for-now}}}
+    edit: *grown
+    outcome: stalls
+    revert: refused
+    way_out:
+      - kubectl: >-
+          patch storageclass fixed-for-now --patch '{"allowVolumeExpansion": true}'
+      - kubectl: wait pvc --all --for=jsonpath='{.status.capacity.storage}'=20Gi --timeout=3m
   - name: grown-without-resizing
     before: *no-resizing
     edit: *grown
@@ -161,6 +176,16 @@ scenarios:
     edit: {spec: {storage: {storageClass: other}}}
     outcome: ignored
     way_out: [revert]
+  - name: class-changed-instance-by-instance
+    edit: {spec: {storage: {storageClass: other}}}
+    outcome: ignored
+    way_out:
+      - kubectl: delete pvc/db-2 pod/db-2 --wait=false
+      - kubectl: >-
+          patch cluster/db --subresource=status --type=merge --patch
+          "{\"status\": {\"targetPrimary\": $(kubectl --namespace "$NAMESPACE" get cluster/db -o jsonpath='"{.status.instanceNames[1]}"')}}"
+      - kubectl: delete pvc/db-1 pod/db-1 --wait=false
+    replaces_claims: true
   - name: template-grown
     before: &template {spec: {storage: {size: null, pvcTemplate: {resources: {requests: {storage: 10Gi}}}}}}
     edit: {spec: {storage: {pvcTemplate: {resources: {requests: {storage: 20Gi}}}}}}
@@ -262,6 +287,7 @@ scenarios:
   - name: scaled-down
     edit: *one-instance
     outcome: deletes
+    model: handled # Only a replica's PVC goes.
   - name: scaled-to-zero
     edit: {spec: {instances: 0}}
     outcome: refused
@@ -272,6 +298,7 @@ scenarios:
   - name: hibernated
     edit: *hibernated
     outcome: strands
+    model: handled # Stopping is what was asked for.
     way_out: [revert]
   - name: deleted
     edit: delete

@@ -44,11 +44,13 @@ scenarios:
   - name: major-without-an-image
     edit: {spec: {postgresVersion: 14}}
     outcome: stalls
+    model: handled # It reports the version as failing, for another reason.
     way_out: [revert]
   - name: major-unknown
     edit: {spec: {postgresVersion: 19}}
     outcome: refused
     reason: Invalid
+    model: handled # It reports the version as failing, for another reason.
 
   - name: grown
     edit:
@@ -82,6 +84,7 @@ scenarios:
           - name: main
             dataVolumeClaimSpec: &classless {accessModes: [ReadWriteOnce], resources: {requests: {storage: 10Gi}}}
     outcome: handled
+    model: ignored # The PVC keeps its class, which the resource no longer names.
   - name: class-removed-and-grown
     edit:
       spec: {instances: [{name: main, dataVolumeClaimSpec: {<<: *classless, resources: {requests: {storage: 20Gi}}}}]}
@@ -94,6 +97,7 @@ scenarios:
     edit: {spec: {instances: [{name: main}]}}
     outcome: refused
     reason: Invalid
+    model: ignored # It does not check the CRD's schema.
 
   # A WAL volume is removed only after a command in the pod has shown that it is empty, so no scenario does that.
   - name: wal-volume-added
@@ -151,6 +155,7 @@ scenarios:
     edit: {spec: {instances: []}}
     outcome: refused
     reason: Invalid
+    model: deletes # It does not check the CRD's schema.
   - name: unnamed-set-named
     before: &only-unnamed {spec: {instances: [&unnamed {dataVolumeClaimSpec: *disk}]}}
     edit: *only-main
@@ -166,6 +171,7 @@ scenarios:
   - name: set-renamed-while-paused
     edit: {spec: {paused: true, instances: [*next]}}
     outcome: stalls
+    model: deletes # That follows once it is unpaused.
     way_out: [revert]
   - name: more-replicas
     edit: &two-replicas {spec: {instances: [{<<: *main, replicas: 2}]}}
@@ -174,6 +180,7 @@ scenarios:
     before: *two-replicas
     edit: *only-main
     outcome: deletes
+    model: handled # Only a replica's PVC goes.
   - name: no-replicas
     edit: {spec: {instances: [{<<: *main, replicas: 0}]}}
     outcome: refused
@@ -213,6 +220,7 @@ scenarios:
     edit: {spec: {backups: {pgbackrest: {repos: []}}}}
     outcome: refused
     reason: Invalid
+    model: deletes # It does not check the CRD's schema.
   - name: backups-removed
     edit: &no-backups {spec: {backups: null}}
     outcome: stalls
@@ -228,6 +236,7 @@ scenarios:
     before: *no-backups
     edit: {metadata: *authorized}
     outcome: deletes
+    model: handled # The annotation asks for just that.
   - name: backups-in-a-bucket-removed
     before: *in-a-bucket
     edit: *no-backups

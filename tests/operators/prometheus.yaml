@@ -71,6 +71,7 @@ scenarios:
         paused: true
         storage: {volumeClaimTemplate: {spec: {resources: {requests: {storage: 20Gi}}}}}
     outcome: stalls
+    model: handled # Pausing is what was asked for.
     way_out:
       - &orphan {kubectl: delete statefulset prometheus-main --cascade=orphan}
       - *grow-claims
@@ -82,6 +83,7 @@ scenarios:
     before: *not-retained
     edit: *grown-and-paused
     outcome: stalls
+    model: deletes # That follows once it is unpaused.
     way_out:
       - *orphan
       - *grow-claims
@@ -156,6 +158,7 @@ scenarios:
   - name: service-name-of-no-service
     edit: {spec: {serviceName: missing}}
     outcome: stalls
+    model: recreates # It does not look for the Service.
     way_out: [revert]
   - name: pod-management-policy-changed
     edit: {spec: {podManagementPolicy: OrderedReady}}
@@ -166,16 +169,19 @@ scenarios:
   - name: paused
     edit: {spec: {paused: true}}
     outcome: stalls
+    model: handled # Pausing is what was asked for.
     way_out: [revert]
 
   - name: scaled-down
     edit: &one-replica {spec: {replicas: 1}}
     outcome: strands
+    model: handled # The PVCs wait for the replicas to come back.
     way_out: [revert]
   - name: scaled-down-and-retained
     before: *retained
     edit: *one-replica
     outcome: strands
+    model: handled # The PVCs wait for the replicas to come back.
   - name: scaled-down-and-not-retained-when-scaled
     before: *not-retained-when-scaled
     edit: *one-replica
@@ -184,9 +190,11 @@ scenarios:
     before: *not-retained
     edit: *one-replica
     outcome: strands
+    model: handled # The PVCs wait for the replicas to come back.
   - name: scaled-to-zero
     edit: {spec: {replicas: 0}}
     outcome: strands
+    model: handled # The PVCs wait for the replicas to come back.
     way_out: [revert]
   - name: scaled-to-zero-and-not-retained-when-scaled
     before: *not-retained-when-scaled
@@ -262,6 +270,7 @@ scenarios:
     before: *alertmanager
     edit: *one-replica
     outcome: strands
+    model: handled # The PVCs wait for the replicas to come back.
   - name: alertmanager-deleted
     before: *alertmanager
     edit: delete

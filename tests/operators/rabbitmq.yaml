@@ -35,6 +35,14 @@ scenarios:
     outcome: stalls
     way_out: [revert]
     keeps_pods: true
+  - name: grown-until-the-class-expands
+    before: {spec: {persistence: {storageClassName: fixed-for-now}}}
+    edit: {spec: {persistence: {storage: 20Gi}}}
+    outcome: stalls
+    way_out:
+      - kubectl: >-
+          patch storageclass fixed-for-now --patch '{"allowVolumeExpansion": true}'
+      - kubectl: wait pvc --all --for=jsonpath='{.status.capacity.storage}'=20Gi --timeout=3m
   - name: shrunk
     edit: {spec: {persistence: {storage: 5Gi}}}
     outcome: stalls
@@ -93,12 +101,14 @@ scenarios:
   - name: scaled-to-zero
     edit: {spec: {replicas: 0}}
     outcome: strands
+    model: handled # The PVCs wait for the replicas to come back.
     way_out: [revert]
   - name: scaled-to-zero-and-not-retained
     before:
       spec: {override: {statefulSet: {spec: {persistentVolumeClaimRetentionPolicy: {whenScaled: Delete}}}}}
     edit: {spec: {replicas: 0}}
     outcome: strands
+    model: handled # The PVCs wait for the replicas to come back.
   - name: back-from-zero
     before: {spec: {replicas: 0}}
     created_with: {spec: {replicas: 3}}
@@ -109,6 +119,7 @@ scenarios:
     created_with: {spec: {replicas: 3}}
     edit: {spec: {replicas: 1}}
     outcome: stalls
+    stored: &had-three {metadata: {annotations: {rabbitmq.com/before-zero-replicas-configured: "3"}}}
     way_out:
       - {spec: {replicas: 3}}
   - name: back-from-zero-to-more
@@ -116,6 +127,7 @@ scenarios:
     created_with: {spec: {replicas: 3}}
     edit: {spec: {replicas: 5}}
     outcome: stalls
+    stored: *had-three
     way_out:
       - {spec: {replicas: 3}}
       - {spec: {replicas: 5}}
@@ -184,7 +196,8 @@ scenarios:
                     storageClassName: other
                     resources: {requests: {storage: 10Gi}}
     outcome: stalls
-    way_out: [revert]
+    way_out:
+      - kubectl: delete statefulset queue-server --cascade=orphan
   - name: template-access-mode-changed
     before: *template
     edit:
@@ -234,7 +247,8 @@ scenarios:
                     storageClassName: expands
                     resources: {requests: {storage: 10Gi}}
     outcome: stalls
-    way_out: [revert]
+    way_out:
+      - kubectl: delete statefulset queue-server --cascade=orphan
   - name: template-removed
     before: *two-templates
     edit: *template
@@ -268,7 +282,8 @@ scenarios:
   - name: override-added
     edit: *template
     outcome: stalls
-    way_out: [revert]
+    way_out:
+      - kubectl: delete statefulset queue-server --cascade=orphan
   - name: override-removed
     before: *template
     edit: {spec: {override: null}}
@@ -278,6 +293,7 @@ scenarios:
     before: *template
     edit: {spec: {persistence: {storage: 20Gi}}}
     outcome: handled
+    model: ignored # The size in `persistence` has no effect.
   # The StatefulSet is not replaced for it.
   - name: service-name-changed
     edit: {spec: {override: {statefulSet: {spec: {serviceName: other}}}}}

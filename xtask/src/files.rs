@@ -11,7 +11,7 @@ use minijinja::{Environment, Value, context, value::Serde};
 use crate::{
     engines,
     facts::{Module, Project},
-    keys, schema, templates,
+    keys, operators, schema, templates,
 };
 
 /// The text of each file, by its path in the repository.
@@ -43,6 +43,7 @@ pub fn all() -> Result<Files> {
     }
 
     output.render("docs/engines.md", "engines.md", context! { engines => Serde(&engines["engines"]) })?;
+    output.render("docs/operators.md", "operators.md", Serde(operators::sheets()).into())?;
     output.render(format!("{RULE_PAGES}/README.md"), "rule-index.md", context! {})?;
     for rule in &project.bundle.rules {
         output.render(format!("{RULE_PAGES}/{}.md", rule.id), "rule.md", context! { rule => Serde(rule) })?;

@@ -5,6 +5,7 @@ mod facts;
 mod files;
 mod keys;
 mod needs;
+mod operators;
 mod schema;
 mod sync;
 mod templates;

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
-use statewarden::{Kind, Operation, Rule};
+use statewarden::{Kind, Rule};
 
 #[derive(Default, Serialize)]
 pub struct Needs {
@@ -51,9 +51,9 @@ impl Needs {
         for watch in rule.watches.iter().filter(|watch| !watch.operations.is_empty()) {
             let entry = self.watches.entry(watch.resource());
             let watched = entry.or_insert_with(|| Watched { api: watch.kind.into(), operations: BTreeSet::new() });
-            // Kubewarden's audit gives up a whole policy if a CREATE rule names a kind that the cluster lacks. It passes
-            // over a rule with a wildcard.
-            if watch.kind.is_custom() && watch.operations.contains(&Operation::Create) {
+            // Any release of an operator may drop a version of its API. Besides, Kubewarden's audit gives up a whole
+            // policy if a CREATE rule names a kind that the cluster lacks, and passes over a rule with a wildcard.
+            if watch.kind.is_custom() {
                 watched.api.version = "*";
             }
             watched.operations.extend(watch.operations.iter().map(|operation| operation.to_string().to_uppercase()));

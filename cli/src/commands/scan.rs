@@ -10,8 +10,8 @@ use crate::config::Config;
 use crate::live::{Flags, Live};
 use crate::output::{Output, Report};
 
-/// Of other kinds, rules judge only changes.
-const SCANNED: [Kind; 15] = [
+/// Of other kinds, but for the resources of operators, rules judge only changes.
+const SCANNED: [Kind; 11] = [
     Kind::Deployment,
     Kind::StatefulSet,
     Kind::DaemonSet,
@@ -23,10 +23,6 @@ const SCANNED: [Kind; 15] = [
     Kind::Claim,
     Kind::Volume,
     Kind::Autoscaler,
-    Kind::Prometheus,
-    Kind::PrometheusAgent,
-    Kind::Alertmanager,
-    Kind::ThanosRuler,
 ];
 
 #[derive(clap::Args)]
@@ -58,6 +54,7 @@ pub fn run(args: &Args) -> Result<Status> {
     let live = live.listing(scope);
     let lists: Vec<_> = SCANNED
         .into_iter()
+        .chain(Kind::ALL.iter().copied().filter(|kind| kind.has_operator() && live.has_group_of(*kind)))
         .filter_map(|kind| live.list(kind, if kind.is_namespaced() { scope } else { None }).found())
         .collect();
     let mut stored = lists.concat();

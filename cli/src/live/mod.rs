@@ -91,6 +91,11 @@ impl Live {
         self.api.lacks_namespace(name)
     }
 
+    /// Whether the cluster serves a kind's API group, which anyone may ask.
+    pub fn has_group_of(&self, kind: Kind) -> bool {
+        self.attempt(|| self.api.has_group(kind.group())).unwrap_or(false)
+    }
+
     pub fn writer(&self) -> Writer<'_> {
         Writer(&self.api)
     }

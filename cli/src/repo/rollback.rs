@@ -1,4 +1,5 @@
-//! A rollback is never blocked. The base is not what runs if the API server refused its last edit.
+//! A rollback is never blocked. The base is not what runs if the API server refused its last edit, or an operator
+//! stalled on it.
 
 use std::collections::BTreeSet;
 
@@ -12,6 +13,30 @@ use statewarden_render::{BaseHistory, Cluster, Commit, Comparison, ReleaseDiff, 
 const SETTLED_SECONDS: u64 = 90 * 24 * 60 * 60;
 /// Where the StorageClass is unknown, this rule's note says that expanding a PVC may have been refused.
 const RESIZE_UNSUPPORTED: &str = "resize-unsupported";
+const OPERATOR_STALLS: &str = "operator-stalls";
+
+/// A way in which an edit that was merged does not come to run.
+struct Obstacle {
+    /// Whether a finding says that its edit meets it.
+    stops: fn(&Finding) -> bool,
+    /// The rule whose other findings say that the edit may.
+    doubted_by: &'static str,
+    /// What follows the commit in a message.
+    words: &'static str,
+}
+
+const OBSTACLES: [Obstacle; 2] = [
+    Obstacle { stops: Finding::is_refused, doubted_by: RESIZE_UNSUPPORTED, words: "which the server probably refused" },
+    Obstacle {
+        stops: |finding| finding.rule.id == OPERATOR_STALLS && finding.is_set_off(),
+        doubted_by: OPERATOR_STALLS,
+        words: "which the operator probably stalled on",
+    },
+];
+
+fn obstacle_in(finding: &Finding) -> Option<&'static Obstacle> {
+    OBSTACLES.iter().find(|obstacle| (obstacle.stops)(finding))
+}
 
 pub struct Rollback<'a> {
     pub cluster: &'a Cluster,
@@ -35,7 +60,8 @@ impl Rollback<'_> {
     ) -> Result<Option<String>> {
         let stored: BTreeSet<_> = self.existing.iter().map(Object::id).collect();
         let may_be_rollback = |finding: &&mut Finding| {
-            let depends_on_base = finding.is_old() || (finding.is_refused() && !stored.contains(&finding.object));
+            let base_may_not_run = obstacle_in(finding).is_some() || finding.may_be_rollback();
+            let depends_on_base = finding.is_old() || (base_may_not_run && !stored.contains(&finding.object));
             finding.severity == Severity::Error && !finding.rule.loses_data && depends_on_base
         };
         let candidates: Vec<_> = findings.iter_mut().filter(may_be_rollback).collect();
@@ -52,10 +78,14 @@ impl Rollback<'_> {
         for finding in candidates {
             let Some((release, [Some(base), Some(head)])) = self.cluster.find(&finding.object) else { continue };
             let versions = self.versions(base, &history);
-            if finding.is_refused() {
+            if finding.may_be_rollback()
+                && let Some(commit) = reverted(&versions, base, head)
+            {
+                soften(finding, commit, "whose upgrade may have failed", "If it did, the revert can be merged");
+            } else if let Some(obstacle) = obstacle_in(finding) {
                 let check_update = |from: &Object, to: &Object| self.check_update(release, &classes, from, to);
-                if let Some(commit) = undone_refusal(&versions, head, history.time, &check_update) {
-                    soften(finding, commit, "which the server probably refused", "If it did, nothing more is needed");
+                if let Some(commit) = undone_refusal(obstacle, &versions, head, history.time, &check_update) {
+                    soften(finding, commit, obstacle.words, "If it did, nothing more is needed");
                 }
             } else if let Some(commit) = reverted(&versions, base, head) {
                 soften(finding, commit, "and the problem existed before that commit", "The revert can be merged");
@@ -99,11 +129,12 @@ impl Rollback<'_> {
     }
 }
 
-/// The commit that the server may have refused, if it would accept the head as an update of what ran before.
+/// The commit that the obstacle may have stopped, if it would let the head by as an update of what ran before.
 ///
 /// A refused edit may have been made by hand, so both versions may be what runs. A commit that goes back to the older
 /// one settles that, and the same edit is then refused again.
 fn undone_refusal<'p>(
+    obstacle: &Obstacle,
     versions: &[Version<'p>],
     head: &Object,
     now: u64,
@@ -112,7 +143,7 @@ fn undone_refusal<'p>(
     // Each with the commit whose refusal would have left it running.
     let mut maybe_running: Vec<(&Object, &Commit)> = Vec::new();
     let is_recent = |commit: &Commit, now: u64| now.saturating_sub(commit.time) <= SETTLED_SECONDS;
-    let is_accepted = |from: &Object, to: &Object| !check_update(from, to).iter().any(Finding::is_refused);
+    let is_accepted = |from: &Object, to: &Object| !check_update(from, to).iter().any(obstacle.stops);
     for pair in versions.windows(2) {
         let (Some(from), Some(to), Some(commit)) = (pair[0].object, pair[1].object, pair[1].commit) else {
             maybe_running.clear();
@@ -120,10 +151,10 @@ fn undone_refusal<'p>(
         };
         maybe_running.retain(|(_, refused)| is_recent(refused, commit.time));
         let findings = check_update(from, to);
-        let is_refused = findings.iter().any(Finding::is_refused);
+        let is_refused = findings.iter().any(obstacle.stops);
         if is_refused && maybe_running.iter().any(|(older, _)| is_accepted(older, to)) {
             maybe_running.clear();
-        } else if is_refused || findings.iter().any(|finding| finding.rule.id == RESIZE_UNSUPPORTED) {
+        } else if is_refused || findings.iter().any(|finding| finding.rule.id == obstacle.doubted_by) {
             maybe_running.push((from, commit));
         }
     }

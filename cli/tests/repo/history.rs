@@ -129,3 +129,38 @@ fn what_a_mistake_kept_from_being_deployed_may_be_reverted() {
     repo.git("revert --no-commit HEAD");
     repo.check().finds(&[]);
 }
+
+const QUEUE: &str = "apiVersion: rabbitmq.com/v1beta1
+kind: RabbitmqCluster
+metadata: {name: queue, namespace: shop}
+spec:
+  replicas: 3
+  persistence: {storage: 10Gi}
+";
+
+#[test]
+fn taking_back_an_edit_on_which_an_operator_stalls_gets_a_warning() {
+    let (ephemeral, grown) = (QUEUE.replace("10Gi", "0"), QUEUE.replace("10Gi", "20Gi"));
+    for stalled in [&ephemeral, &grown] {
+        let run = going_through(&[QUEUE, stalled, QUEUE], Vec::new()).check();
+        run.finds(&["warning operator-stalls apps/it.yaml:6"]).saying("probably stalled on");
+    }
+    going_through(&[&grown, QUEUE], Vec::new()).check().finds(&["error operator-stalls apps/it.yaml:6"]);
+}
+
+#[test]
+fn taking_back_an_operators_upgrade_gets_a_warning() {
+    let [old, new] = ["16.9", "17.5"].map(|version| {
+        let head = "apiVersion: postgresql.cnpg.io/v1\nkind: Cluster\nmetadata: {name: db, namespace: shop}";
+        format!("{head}\nspec:\n  imageName: postgresql:{version}\n")
+    });
+    let run = going_through(&[&old, &new, &old], Vec::new()).check();
+    run.finds(&["warning operator-refuses apps/it.yaml:5"]).saying("may have failed");
+    going_through(&[&new, &old], Vec::new()).check().finds(&["error operator-refuses apps/it.yaml:5"]);
+}
+
+#[test]
+fn an_edit_of_an_unknown_operators_storage_gets_a_note() {
+    let old = QUEUE.replace("rabbitmq.com", "example.com");
+    going_through(&[&old, &old.replace("10Gi", "5Gi")], Vec::new()).check().finds(&["note not-checked apps/it.yaml:6"]);
+}

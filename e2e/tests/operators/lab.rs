@@ -12,8 +12,8 @@ use statewarden_e2e::process::{Scratch, Server};
 use crate::operator::Operator;
 use crate::view::View;
 
-/// The control plane brings a third, `fixed`.
-const CLASSES_THAT_EXPAND: [&str; 2] = ["expands", "other"];
+/// With whether each expands. The control plane brings `fixed`.
+const CLASSES: [(&str, bool); 3] = [("expands", true), ("other", true), ("fixed-for-now", false)];
 
 pub struct Lab<'a> {
     pub operator: &'a dyn Operator,
@@ -27,8 +27,8 @@ impl<'a> Lab<'a> {
     /// Returns once the operator's webhooks admit `sample`.
     pub fn start(operator: &'a dyn Operator, program: &Path, source: &Path, sample: &Value) -> Result<Self> {
         let (plane, scratch) = (ControlPlane::shared()?, Scratch::new()?);
-        for name in CLASSES_THAT_EXPAND {
-            let class = json!({"metadata": {"name": name}, "provisioner": DRIVER, "allowVolumeExpansion": true});
+        for (name, expands) in CLASSES {
+            let class = json!({"metadata": {"name": name}, "provisioner": DRIVER, "allowVolumeExpansion": expands});
             plane.api().create(&Resource::STORAGE_CLASSES.path(""), &class)?;
         }
         let mut command = plane.command(program)?;

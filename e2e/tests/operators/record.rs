@@ -30,9 +30,18 @@ pub struct Scenario {
     reason: Option<String>,
     revert: Option<Outcome>,
     #[serde(default)]
+    scan_finds_it: bool,
+    /// The library's tests read these two.
+    #[serde(rename = "model")]
+    _model: Option<Outcome>,
+    #[serde(rename = "stored")]
+    _stored: Option<Value>,
+    #[serde(default)]
     pub way_out: Vec<Step>,
     #[serde(default)]
     pub keeps_pods: bool,
+    #[serde(default)]
+    pub replaces_claims: bool,
 }
 
 #[derive(Deserialize)]
@@ -59,11 +68,18 @@ pub struct Seen {
     pub reason: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub revert: Option<Outcome>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub scan_finds_it: bool,
 }
 
 impl Scenario {
     pub fn recorded(&self) -> Seen {
-        Seen { outcome: self.outcome, reason: self.reason.clone(), revert: self.revert }
+        Seen {
+            outcome: self.outcome,
+            reason: self.reason.clone(),
+            revert: self.revert,
+            scan_finds_it: self.scan_finds_it,
+        }
     }
 }
 
@@ -85,7 +101,7 @@ impl Record {
                 (Some("    outcome"), Some((_, seen))) => {
                     text.extend(serde_saphyr::to_string(seen)?.lines().map(|line| format!("    {line}\n")));
                 }
-                (Some("    reason" | "    revert"), Some(_)) => {}
+                (Some("    reason" | "    revert" | "    scan_finds_it"), Some(_)) => {}
                 _ => text += &format!("{line}\n"),
             }
         }

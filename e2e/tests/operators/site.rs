@@ -4,6 +4,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
 use serde_json::{Map, Value, json};
+use statewarden::{Kind, Object, Settings, Severity, scan};
 use statewarden_e2e::control_plane::{Namespace, Reply, Resource, name_of, wait_for};
 
 use crate::lab::Lab;
@@ -65,7 +66,22 @@ impl<'a> Site<'a> {
     }
 
     pub fn kubectl(&self, arguments: &str) -> Result<()> {
-        self.namespace.shell(&format!("kubectl --namespace {} {arguments}", self.namespace.name()))?.success().map(drop)
+        let command = format!("NAMESPACE={}; kubectl --namespace $NAMESPACE {arguments}", self.namespace.name());
+        self.namespace.shell(&command)?.success().map(drop)
+    }
+
+    /// Whether the rules, as `statewarden scan` runs them, call the stored resource stalled.
+    pub fn is_found_stalled(&self, view: &View) -> Result<bool> {
+        if view.resource.is_null() {
+            return Ok(false);
+        }
+        let classes = self.namespace.api().get(&Resource::STORAGE_CLASSES.path(""))?;
+        let mut cluster = Object::from_list(Kind::StorageClass, classes.to_string().as_bytes())?;
+        for object in view.sets.iter().chain(&view.claims) {
+            cluster.push(Object::from_value(object)?);
+        }
+        let findings = scan(&[Object::from_value(&view.resource)?], &cluster, &Settings::default());
+        Ok(findings.iter().any(|finding| finding.rule.id == "operator-stalls" && finding.severity > Severity::Note))
     }
 
     /// Waits for a new resource to run.

@@ -46,11 +46,13 @@ impl Trial<'_> {
             Some(refusal) => {
                 self.story += &format!("  refused: {}\n", refusal.message());
                 let reason = Some(text(&refusal.body["reason"]).to_owned());
-                (Seen { outcome: Outcome::Refused, reason, revert: None }, before)
+                (Seen { outcome: Outcome::Refused, reason, revert: None, scan_finds_it: false }, before)
             }
             None => {
                 let (outcomes, after) = self.observe("the edit", &before)?;
-                (Seen { outcome: outcomes[0], reason: None, revert: self.try_revert(&after)? }, after)
+                let scan_finds_it = self.site.is_found_stalled(&after)?;
+                ensure!(!scan_finds_it || outcomes.contains(&Outcome::Stalls), "scan finds a stall, and there is none");
+                (Seen { outcome: outcomes[0], reason: None, revert: self.try_revert(&after)?, scan_finds_it }, after)
             }
         };
         if !scenario.way_out.is_empty() {
@@ -59,11 +61,13 @@ impl Trial<'_> {
                 let view = self.site.settle()?;
                 ensure!(view.running_pods().map(uid_of).eq(&first_pods), "the way out replaces pods");
             }
-            let (outcomes, _) = self.observe("the way out", &after)?;
+            let (outcomes, last) = self.observe("the way out", &after)?;
+            ensure!(!self.site.is_found_stalled(&last)?, "scan still finds a stall");
             // Where the PVCs' size or class was the whole trouble, that has to be over too.
             let must_be_as_asked = matches!(seen.outcome, Outcome::Recreates | Outcome::Ignored);
             let is_failure = |outcome: &Outcome| match outcome {
-                Outcome::Deletes | Outcome::Unpersisted | Outcome::Stalls => true,
+                Outcome::Deletes => !scenario.replaces_claims,
+                Outcome::Unpersisted | Outcome::Stalls => true,
                 Outcome::Ignored => must_be_as_asked,
                 _ => false,
             };

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use statewarden::{Answer, Change, Cluster, Deploy, Kind, Object, ObjectId, Settings, internals::Interest};
+use statewarden::{Answer, Change, Cluster, Deploy, Kind, Object, ObjectId, Settings, Unknown, internals::Interest};
 
 use super::generated;
 use super::layered::{Layered, OutsideInput};
@@ -31,7 +31,12 @@ pub(super) fn of(upgrades: &[Upgrade], cluster: &dyn Cluster, settings: &Setting
                 Interest::Written => &input,
                 Interest::Live => cluster,
             };
-            let deployed = find(manifest, &deployed).found();
+            let deployed = deployed.form_of(manifest).cloned();
+            // Of a kind that no rule knows, only an edit or a hand-over matters.
+            let is_untouched = || deployed.as_ref().map_or(removals.of(manifest).is_none(), |old| old == manifest);
+            if manifest.kind().is_none() && is_untouched() {
+                continue;
+            }
             let change = match removals.of(manifest) {
                 Some(removal) if deployed.is_none() => deploy.take_over(removal, manifest),
                 _ => {
@@ -97,5 +102,7 @@ impl Removals {
 }
 
 fn find(object: &Object, cluster: &dyn Cluster) -> Answer<Object> {
-    object.kind().map_or(Answer::Absent, |kind| cluster.get(kind, object.namespace(), object.name()))
+    object
+        .kind()
+        .map_or(Answer::Unknown(Unknown::OutsideInput), |kind| cluster.get(kind, object.namespace(), object.name()))
 }

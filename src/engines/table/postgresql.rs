@@ -1,4 +1,5 @@
 use super::prelude::*;
+use crate::model::Image;
 
 pub(super) static ENGINE: Engine = Engine {
     id: "postgresql",
@@ -116,8 +117,7 @@ fn caution((old, from): (&Layout, &str), (new, to): (&Layout, &str)) -> Option<C
                 library, run REINDEX DATABASE in each database afterwards.",
         });
     }
-    let release =
-        |tag: &str| ["stretch", "buster", "bullseye", "bookworm", "trixie"].iter().position(|name| tag.contains(name));
+    let release = |tag| Image { repository: "", tag }.debian_release();
     let changes_release = release(from).zip(release(to)).is_some_and(|(from, to)| from != to);
     let is_alpine = |layout: &Layout, tag: &str| tag.contains("alpine") || layout.user == Some(70);
     (changes_release || is_alpine(old, from) != is_alpine(new, to)).then_some(Caution {

@@ -2,13 +2,13 @@
 
 pub(super) use crate::{
     engines::{
-        Engine, FirstStart, Layout, Version,
+        Engine, FirstStart, Layout,
         compatibility::{Caution, Certainty, Compatibility, Down, Incompatibility, Up, stop},
         directory::below,
-        version::{before, since, span, v},
     },
     model::{
         Process,
         process::{Value, Visibility},
+        program_version::{Version, before, since, span, v},
     },
 };

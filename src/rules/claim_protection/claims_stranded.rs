@@ -4,17 +4,25 @@ use std::{
 };
 
 use super::{moves, owner_deletes_claims};
-use crate::{deployer::Pruning, model::ClaimSeries, rule::manifests, rules::prelude::*};
+use crate::{
+    deployer::Pruning,
+    inspect::operator,
+    model::{ClaimSeries, operators::Outcome},
+    rule::and_operators,
+    rules::prelude::*,
+};
 
 pub(crate) static RULE: Rule = Rule {
     id: "claims-stranded",
     policy: Policy::ClaimProtection,
     summary: "A StatefulSet or an operator's resource will look for its PVCs under new names, and start empty",
     explanation: "A StatefulSet finds its PVCs by name: `<template>-<statefulset>-<ordinal>`. So do the resources of \
-        prometheus-operator, Strimzi, Percona, mariadb-operator, ECK and RabbitMQ. Rename the object or its volume \
+        most [operators](../operators.md). Rename the object or its volume \
         claim template, move it to another namespace, or move `ordinals.start`, and every request succeeds, so nothing \
         reports that the application now runs without its data. Under `whenDeleted: Delete` a rename deletes the old \
-        PVCs too. An object that is only removed is a warning: its PVCs stay behind, and keep costing money.",
+        PVCs too. An object that is only removed is a warning: its PVCs stay behind, and keep costing money.\n\n\
+        The rule also reports a group or a volume that leaves an operator's resource while its PVCs stay. That is all \
+        that it sees at admission.",
     remedy: "Keep the old name, often through the chart's `fullnameOverride`. Or move the data first, by a restore or \
         by binding each old volume to a PVC with the new name, as [`statewarden migrate`](../migrate.md) does within a \
         namespace.",
@@ -22,30 +30,21 @@ pub(crate) static RULE: Rule = Rule {
         mounts; a successor whose first PVC is bound, or has a data source or a volume; and what \
         `owner-deletes-claims` reports. An object in another namespace counts as the successor only if it is new and \
         has the same kind, name and image name, and the old one does not stay.",
+    action: Some(Action::Warn),
     severity: Some(Severity::Error),
-    watches: manifests![
-        StatefulSet,
-        Prometheus,
-        PrometheusAgent,
-        Alertmanager,
-        ThanosRuler,
-        Kafka,
-        KafkaNodePool,
-        PerconaXtraDb,
-        PerconaMongoDb,
-        PerconaPostgres,
-        MariaDb,
-        Elasticsearch,
-        RabbitMq
-    ],
+    watches: and_operators!([Watch::manifests(Kind::StatefulSet)], &[Operation::Update], Outcome::Strands),
     reads: &[Kind::Claim],
     loses_data: true,
     ..Rule::DEFAULTS
 };
 
 pub(crate) fn check(change: &Change, cx: Context) {
+    if change.after().is_some_and(|new| new.operator().is_some()) {
+        return check_edits(change, cx);
+    }
     let Some(old) = change.before() else { return };
-    let is_handed_over = change.after().is_none() && cx.release().renders(old);
+    let is_handed_over =
+        change.after().is_none() && (cx.release().renders(old) || cx.release().in_other_group(old).is_some());
     if is_handed_over || owner_deletes_claims::reports(change, cx) {
         return;
     }
@@ -60,6 +59,13 @@ pub(crate) fn check(change: &Change, cx: Context) {
             None => warn_of_leftovers(old, change, cx),
         },
         None => {}
+    }
+}
+
+fn check_edits(change: &Change, cx: Context) {
+    for reaction in operator::reactions(change, cx, |outcome| outcome == Outcome::Strands) {
+        let consequence = format!(", which leaves the data behind in {}", reaction.claims());
+        cx.report(reaction.finding(change.object(), &consequence, cx));
     }
 }
 
@@ -195,7 +201,7 @@ impl<'a> EmptyStart<'a> {
                     .related(successor, "metadata.namespace", format!("this one looks for {new_claim} here"))
                     .advice(format!("Keep the old namespace, {or_move}"))
             }
-            Cause::ClaimsRenamed if successor.is(Kind::StatefulSet) => {
+            Cause::ClaimsRenamed => {
                 let (from, to) = (&self.old.role, &self.new.role);
                 let message = format!(
                     "{successor} renames volume claim template {from:?} to {to:?}: once recreated, it will \
@@ -204,14 +210,6 @@ impl<'a> EmptyStart<'a> {
                 let finding = cx.finding(successor, self.new.field.clone(), message).label(format!("was {from:?}"));
                 finding.advice(format!("Keep the template's name, {or_move}"))
             }
-            Cause::ClaimsRenamed => cx
-                .finding(
-                    successor,
-                    self.new.field.clone(),
-                    format!("{successor} will look for {new_claim}, and so {outcome}"),
-                )
-                .label("the PVCs are named after this")
-                .advice(format!("Undo that edit, {or_move}")),
             Cause::OrdinalsMoved => cx
                 .finding(
                     successor,

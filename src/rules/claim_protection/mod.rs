@@ -10,6 +10,7 @@ pub(crate) mod claims_stranded;
 pub(crate) mod failed_upgrade;
 mod moves;
 pub(super) mod not_checked;
+mod operator_edits;
 mod owned;
 pub(crate) mod owner_deletes_claims;
 mod prune_advice;

@@ -1,7 +1,9 @@
 //! The PVCs that are deleted with an object.
 
 use crate::{
-    model::group_of,
+    ObjectId,
+    inspect::operator,
+    model::{group_of, operators::Storage},
     release::{grouped, or_empty},
     rules::prelude::*,
 };
@@ -34,22 +36,46 @@ fn of_resources(definition: &Object, cx: Context) -> Vec<String> {
     if let Some(known) = Kind::find(group, kind).filter(|known| known.has_series()) {
         return cx.release().existing(known, None).iter().flat_map(|owner| of_owner(owner, false, cx)).collect();
     }
-    let type_of = |owner: &Json| {
-        let [version, kind] = ["apiVersion", "kind"].map(|key| owner[key].text().unwrap_or_default());
-        format!("{kind}.{}", group_of(version))
-    };
     owned_by(&format!("{kind}.{group}"), type_of, None, cx)
 }
 
 fn of_owner(owner: &Object, orphans: bool, cx: Context) -> Vec<String> {
-    let series: Vec<_> = owner.series().into_iter().filter(|series| series.is_lost_with_owner(orphans)).collect();
-    if series.is_empty() {
-        return Vec::new();
+    let identity = |owner: &Json| format!("{}/{}", type_of(owner), owner["name"].text().unwrap_or_default());
+    let may_own = !orphans && (owner.is_custom() || owner.series().iter().any(|series| series.goes_with_owner));
+    let ObjectId { kind, group, name, .. } = owner.id();
+    let seen = if may_own {
+        owned_by(&format!("{kind}.{group}/{name}"), identity, Some(owner.namespace()), cx)
+    } else {
+        Vec::new()
+    };
+    if !seen.is_empty() {
+        return seen;
     }
-    let identity = |owner: &Json| ["kind", "name"].map(|key| owner[key].text().unwrap_or_default()).join("/");
-    let seen =
-        owned_by(&[owner.kind().map_or("", Kind::name), owner.name()].join("/"), identity, Some(owner.namespace()), cx);
-    if seen.is_empty() { series.iter().map(|series| path(owner, &series.first())).collect() } else { seen }
+    let mut series = owner.series();
+    if let Some(operator) = owner.operator() {
+        let topology = operator.topology_of(owner.json());
+        series = topology.storage().filter(|it| !is_disowned(it, owner, cx)).map(|it| it.series.clone()).collect();
+    }
+    series
+        .iter()
+        .filter(|series| series.is_lost_with_owner(orphans))
+        .map(|series| path(owner, &series.first()))
+        .collect()
+}
+
+/// Whether claims that would go by their owner references are seen to have none, as under another release of the operator.
+fn is_disowned(storage: &Storage, owner: &Object, cx: Context) -> bool {
+    if !storage.series.goes_with_owner || storage.series.is_deleted_by_operator {
+        return false;
+    }
+    let claims = operator::listed_claims_of(storage, owner, cx);
+    !claims.is_empty()
+        && claims.iter().all(|claim| claim.is_stored() && claim.at("metadata.ownerReferences").is_empty())
+}
+
+fn type_of(reference: &Json) -> String {
+    let [version, kind] = ["apiVersion", "kind"].map(|key| reference[key].text().unwrap_or_default());
+    format!("{kind}.{}", group_of(version))
 }
 
 /// `key_of` words an owner reference as `owner` is worded, in one way for a namespace and in another for all.

@@ -1,26 +1,30 @@
-use super::{failed_upgrade, owned::claims_deleted_with, prune_advice};
+use super::{failed_upgrade, operator_edits, owned::claims_deleted_with, prune_advice};
 use crate::{
     deployer::{Forced, Pruning, helm_release, unit},
     finding::Evidence,
+    model::operators::Outcome,
+    rule::and_operators,
     rules::prelude::*,
 };
 
 pub(crate) static RULE: Rule = Rule {
     id: "owner-deletes-claims",
     policy: Policy::ClaimProtection,
-    summary: "Deleting or renaming a Namespace, a CRD, an operator's resource or a release deletes its PVCs too",
+    summary: "Deleting a Namespace, a CRD or a release, or deleting or editing an operator's resource, deletes PVCs",
     explanation: "No PVC's manifest changes, but the data is deleted. Deleting a Namespace deletes every PVC in it, \
-        whatever its annotations. Deleting a CRD deletes its resources. The resources of CloudNativePG, Zalando, \
-        Crunchy, ECK and RabbitMQ delete their PVCs by default, and those of Strimzi, Percona, mariadb-operator and \
-        prometheus-operator do if they are configured to. A rename is a deletion and a creation.\n\n\
+        whatever its annotations. Deleting a CRD deletes its resources. A custom resource of any kind takes along \
+        the PVCs that name it as their owner. A rename is a deletion and a creation.\n\n\
+        Many [operators](../operators.md) delete a resource's PVCs with it, and some as soon as a group, shard, volume or \
+        backup repository leaves it. Under Flux's or Argo CD's force, an edit that the operator refuses deletes the \
+        resource too.\n\n\
         [`statewarden repo`](../repo.md) also reports a Kustomization, HelmRelease, Application or ApplicationSet that \
         is deleted with what it deployed, and a HelmRelease that is uninstalled as it gets a new release name, \
         namespace or chart.\n\n\
         A HelmRelease with `upgrade.remediation.strategy: uninstall`, and `retries` or `remediateLastFailure`, is \
         uninstalled whenever an upgrade fails. Setting that is a warning, and it is an error together with any finding \
         that fails the upgrade. Argo CD deletes an operator's resource with `Force=true,Replace=true` at every sync.\n\n\
-        At admission, deleting an operator's resource gets a warning. Deleting such a resource or a Namespace is \
-        denied only if it is labelled `statewarden/protect: \"true\"`.",
+        At admission, such a deletion or edit of an operator's resource gets a warning. It is denied, as is deleting a \
+        Namespace, only if the object is labelled `statewarden/protect: \"true\"`.",
     remedy: "Keep it, under its old name. To stop managing it and keep the data, first deploy it with your tool's keep \
         annotation, in a separate change. Have a HelmRelease roll a failed upgrade back. If the data is not needed, add a [waiver](../settings.md#waivers) to the \
         settings.",
@@ -28,34 +32,23 @@ pub(crate) static RULE: Rule = Rule {
         operator can be told so only in its own configuration, which the rule does not read.",
     action: Some(Action::Warn),
     severity: Some(Severity::Error),
-    watches: &[
-        Watch::on(Kind::Namespace, DELETE),
-        Watch::on(Kind::CloudNativePg, DELETE),
-        Watch::on(Kind::ZalandoPostgres, DELETE),
-        Watch::on(Kind::CrunchyPostgres, DELETE),
-        Watch::on(Kind::Kafka, DELETE),
-        Watch::on(Kind::KafkaNodePool, DELETE),
-        Watch::on(Kind::Elasticsearch, DELETE),
-        Watch::on(Kind::RabbitMq, DELETE),
-        Watch::on(Kind::PerconaXtraDb, DELETE),
-        Watch::on(Kind::PerconaMongoDb, DELETE),
-        Watch::on(Kind::PerconaPostgres, DELETE),
-        Watch::on(Kind::MariaDb, DELETE),
-        Watch::manifests(Kind::Prometheus),
-        Watch::manifests(Kind::PrometheusAgent),
-        Watch::manifests(Kind::Alertmanager),
-        Watch::manifests(Kind::ThanosRuler),
-        Watch::manifests(Kind::Definition),
-        Watch::manifests(Kind::Kustomization),
-        Watch::manifests(Kind::HelmRelease),
-        Watch::manifests(Kind::Application),
-        Watch::manifests(Kind::ApplicationSet),
-    ],
+    watches: and_operators!(
+        [
+            Watch::on(Kind::Namespace, &[Operation::Delete]),
+            Watch::manifests(Kind::Definition),
+            Watch::manifests(Kind::Kustomization),
+            Watch::manifests(Kind::HelmRelease),
+            Watch::manifests(Kind::Application),
+            Watch::manifests(Kind::ApplicationSet),
+        ],
+        &[Operation::Update, Operation::Delete],
+        Outcome::Deletes
+    ),
+    judges_custom_kinds: true,
     loses_data: true,
     ..Rule::DEFAULTS
 };
 
-const DELETE: &[Operation] = &[Operation::Delete];
 const OR_WAIVE: &str = "If the data is not needed, add a waiver to the settings.";
 
 pub(crate) fn check(change: &Change, cx: Context) {
@@ -67,6 +60,7 @@ pub(crate) fn check(change: &Change, cx: Context) {
     if object.is_terminating() || is_reported_on_its_release {
         return;
     }
+    operator_edits::check(change, cx);
     if unit::deployer_of(object).is_some() {
         check_unit(object, change, cx);
     } else if change.requester().is_some() {
@@ -83,15 +77,15 @@ pub(super) fn reports(change: &Change, cx: Context) -> bool {
     let object = change.object();
     let is_on = !RULE.is_waived_on(object) && cx.settings().chosen(&RULE) != Some(Action::Off);
     let is_its_own = change.goes_with.is_some() || (RULE.judges(object) && !is_left_to_claims_stranded(object, cx));
-    is_on
-        && is_its_own
-        && change.pruning() != Pruning::Kept
-        && object.series().iter().any(|series| change.takes_along(series))
+    let takes_claims =
+        || !object.series().is_empty() && !claims_deleted_with(object, change.orphans_dependents(), cx).is_empty();
+    is_on && is_its_own && change.pruning() != Pruning::Kept && takes_claims()
 }
 
-/// A renamed resource of prometheus-operator, which is a StatefulSet in all but name.
+/// A renamed resource whose operator passes every edit on, and which is so a StatefulSet in all but name.
 fn is_left_to_claims_stranded(object: &Object, cx: Context) -> bool {
-    object.id().group == Kind::Prometheus.group() && cx.release().successor_of(object).is_some()
+    object.operator().is_some_and(|it| it.all_facts().any(|fact| fact.outcome == Outcome::Recreates))
+        && cx.release().successor_of(object).is_some()
 }
 
 fn check_request(object: &Object, change: &Change, cx: Context) {
@@ -121,9 +115,11 @@ fn check_prune(object: &Object, change: &Change, cx: Context) {
         }
         return;
     }
-    let (event, undo) = match cx.release().successor_of(object).map(Object::name) {
-        Some(name) => {
-            (format!("is renamed to {name}, which starts empty. The old one will be deleted"), "Keep the old name.")
+    let (event, undo) = match cx.release().successor_of(object) {
+        Some(new) => {
+            let start =
+                if new.series().iter().any(|series| series.is_seeded) { "is filled anew" } else { "starts empty" };
+            (format!("is renamed to {}, which {start}. The old one will be deleted", new.name()), "Keep the old name.")
         }
         None if cx.release().renders(object) => {
             ("moves to another release, and will be deleted".to_owned(), "Leave it where it is.")

@@ -1,3 +1,4 @@
+use super::{SIZES, sized_volumes};
 use crate::{Quantity, finding::Evidence, inspect::class_of, rule::ErrorText, rules::prelude::*};
 
 pub(crate) static RULE: Rule = Rule {
@@ -15,7 +16,7 @@ pub(crate) static RULE: Rule = Rule {
     ],
     action: Some(Action::Deny),
     severity: Some(Severity::Error),
-    watches: &[Watch::writes(Kind::Claim), Watch::on(Kind::StatefulSet, &[Operation::Create])],
+    watches: SIZES,
     reads: &[Kind::StorageClass],
     lists: &[Kind::StorageClass],
     ..Rule::DEFAULTS
@@ -25,6 +26,9 @@ const SMALLEST_PLAUSIBLE: Quantity = Quantity::bytes(1_000_000);
 
 pub(crate) fn check(change: &Change, cx: Context) {
     change.claims().for_each(|claim| check_claim(claim, cx));
+    for storage in sized_volumes(change, cx).iter().filter_map(|edit| edit.new.storage()) {
+        check_claim(Claim::of_storage(change.object(), storage), cx);
+    }
 }
 
 fn check_claim(claim: Claim, cx: Context) {

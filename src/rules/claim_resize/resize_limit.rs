@@ -1,8 +1,8 @@
-use super::Resize;
+use super::{Resize, SIZES, sized_volumes};
 use crate::{
     Quantity,
     inspect::class_of,
-    model::{ClassName, drivers},
+    model::{ClassName, drivers, operators::EditKind},
     rule::ErrorText,
     rules::prelude::*,
 };
@@ -19,24 +19,31 @@ pub(crate) static RULE: Rule = Rule {
     errors: &[ErrorText::RESIZE_FAILED.sometimes()],
     action: Some(Action::Deny),
     severity: Some(Severity::Error),
-    watches: &[Watch::writes(Kind::Claim), Watch::on(Kind::StatefulSet, &[Operation::Create])],
+    watches: SIZES,
     reads: &[Kind::StorageClass],
     lists: &[Kind::StorageClass],
     ..Rule::DEFAULTS
 };
 
 pub(crate) fn check(change: &Change, cx: Context) {
-    let resize = Resize::of(change);
+    change.claims().for_each(|claim| check_claim(claim, Resize::of(change), cx));
+    for edit in sized_volumes(change, cx) {
+        let [old, new] = [&edit.old, &edit.new].map(|side| Some(Claim::of_storage(change.object(), side.storage()?)));
+        let Some(new) = new else { continue };
+        let old = old.filter(|_| matches!(edit.kind, EditKind::Growth | EditKind::Shrinking));
+        check_claim(new, old.and_then(|old| Resize::between(old, new)), cx);
+    }
+}
+
+fn check_claim(claim: Claim, resize: Option<Resize>, cx: Context) {
+    let Some(size) = claim.size() else { return };
     if resize.is_some_and(|resize| resize.to <= resize.from) {
         return;
     }
-    for claim in change.claims() {
-        let Some(size) = claim.size() else { continue };
-        match (maximum(claim, size, cx), resize) {
-            (Some((limit, source)), _) if size > limit => cx.report(too_large(claim, size, limit, &source, cx)),
-            (_, Some(resize)) => check_growth_factor(resize, cx),
-            (_, None) => {}
-        }
+    match (maximum(claim, size, cx), resize) {
+        (Some((limit, source)), _) if size > limit => cx.report(too_large(claim, size, limit, &source, cx)),
+        (_, Some(resize)) => check_growth_factor(resize, cx),
+        (_, None) => {}
     }
 }
 

@@ -7,7 +7,9 @@ use super::{
 };
 use crate::{
     engines::{Direction, Directory, Risk, VersionChange},
-    model::process::EACH_POD,
+    inspect::operator,
+    model::{operators::Outcome, process::EACH_POD},
+    rule::and_operators,
     rules::prelude::*,
 };
 
@@ -18,7 +20,8 @@ pub(crate) static RULE: Rule = Rule {
     explanation: "A new `subPath`, `mountPath`, variable or flag can move a data directory within its PVC. Nothing \
         fails: the program finds an empty folder, sets itself up afresh and takes new writes, with the old data beside \
         it. For [a known engine](../engines.md) the rule follows the directory to its location in the PVC. For any \
-        other program it warns when the `subPath` behind a mount changes.\n\n\
+        other program it warns when the `subPath` behind a mount changes, and likewise for \
+        [an operator's resource](../operators.md).\n\n\
         Admission only warns, as undoing a bad move looks the same.",
     remedy: "Keep the old location. To move the data, stop the pods, back it up and move the files first, and waive \
         the rule for that deploy.",
@@ -28,7 +31,7 @@ pub(crate) static RULE: Rule = Rule {
         reported by `engine-step-fails`.",
     action: Some(Action::Warn),
     severity: Some(Severity::Error),
-    watches: UPDATES,
+    watches: and_operators!(*UPDATES, &[Operation::Update], Outcome::Relocates),
     loses_data: true,
     ..Rule::DEFAULTS
 };
@@ -50,6 +53,10 @@ pub(crate) fn check(change: &Change, cx: Context) {
         }
     }
     pairs.iter().for_each(|pair| check_sub_paths(pair, &mut covered, cx));
+    for reaction in operator::reactions(change, cx, |outcome| outcome == Outcome::Relocates) {
+        let consequence = format!(", and so will not find its data in {}", reaction.claims());
+        cx.report(reaction.finding(change.object(), &consequence, cx).advice(format!("Undo that edit. {OR_MOVE}")));
+    }
 }
 
 fn engine_moves(transition: &Transition, from: &Directory, to: &Directory, cx: Context) -> Finding {

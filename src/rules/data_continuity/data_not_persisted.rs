@@ -5,7 +5,9 @@ use super::{
 };
 use crate::{
     engines::{Direction, Directory, Instance},
-    model::{Process, process::EACH_POD},
+    inspect::operator,
+    model::{Process, operators::Outcome, process::EACH_POD},
+    rule::and_operators,
     rules::prelude::*,
 };
 
@@ -17,7 +19,7 @@ pub(crate) static RULE: Rule = Rule {
         - [a known engine](../engines.md) that mounts a PVC, but not where it keeps its data;\n\
         - a path of any program that was on a PVC, and is now on an `emptyDir` or on no volume, as when a chart \
         renames its `persistence` values;\n\
-        - a resource of prometheus-operator, Percona or mariadb-operator that loses its storage.\n\n\
+        - [an operator's resource](../operators.md) that loses its storage.\n\n\
         It warns where the image declares a `VOLUME` between the PVC's mount path and the data, as containerd mounts \
         temporary storage there; where RabbitMQ's folder is named after a pod that has no stable name; and, outside \
         admission, where an upgrade restarts an engine whose data is on no volume. Admission denies only for an object \
@@ -26,23 +28,20 @@ pub(crate) static RULE: Rule = Rule {
         mount replaces them too.",
     leaves_alone: "A mount that only moves, read-only mounts, and data on a `hostPath` or a network volume. An engine \
         that uses an external database, or has a command of its own. Without a PVC: Redis, Valkey, Grafana, Prometheus \
-        and cluster members that may hold no data. Strimzi, which ignores a change of storage type. A directory that \
+        and cluster members that may hold no data. An operator that ignores or refuses the edit. A directory that \
         cannot be worked out gets a note.",
     action: Some(Action::Warn),
     severity: Some(Severity::Error),
-    watches: &[
-        Watch::writes(Kind::Deployment),
-        Watch::writes(Kind::StatefulSet),
-        Watch::writes(Kind::DaemonSet),
-        Watch::manifests(Kind::Rollout),
-        Watch::on(Kind::Prometheus, &[Operation::Update]),
-        Watch::on(Kind::PrometheusAgent, &[Operation::Update]),
-        Watch::on(Kind::Alertmanager, &[Operation::Update]),
-        Watch::on(Kind::ThanosRuler, &[Operation::Update]),
-        Watch::on(Kind::PerconaXtraDb, &[Operation::Update]),
-        Watch::on(Kind::PerconaMongoDb, &[Operation::Update]),
-        Watch::on(Kind::MariaDb, &[Operation::Update]),
-    ],
+    watches: and_operators!(
+        [
+            Watch::writes(Kind::Deployment),
+            Watch::writes(Kind::StatefulSet),
+            Watch::writes(Kind::DaemonSet),
+            Watch::manifests(Kind::Rollout),
+        ],
+        &[Operation::Update],
+        Outcome::Unpersisted
+    ),
     loses_data: true,
     ..Rule::DEFAULTS
 };
@@ -188,15 +187,12 @@ fn lost_on_restart(pair: &Pair, change: &Change, cx: Context) -> Option<Finding>
 }
 
 fn check_resource(change: &Change, cx: Context) {
-    let Some((old, new)) = change.updated() else { return };
-    let Some(series) = old.series().into_iter().next() else { return };
-    let keeps_storage = !new.series().is_empty();
-    if keeps_storage {
-        return;
+    let resource = change.object();
+    for reaction in operator::reactions(change, cx, |outcome| outcome == Outcome::Unpersisted) {
+        let finding = reaction.finding(resource, ", and so loses its storage", cx);
+        let advice =
+            "Put its storage settings back. In a chart, check whether the values for persistence were renamed.";
+        let finding = finding.label(format!("the data is in {}", reaction.claims())).advice(advice);
+        cx.report(finding.protected_if(reaction.fact.is_certain() && resource.is_protected()));
     }
-    let message = format!("{new} loses its storage: its pods will start empty, and keep nothing that they write");
-    let finding =
-        cx.finding(new, series.field.clone(), message).label(format!("the data is in PVC {}", series.first()));
-    let advice = "Put its storage settings back. In a chart, check whether the values for persistence were renamed.";
-    cx.report(finding.protected_if(new.is_protected()).advice(advice));
 }

@@ -1,12 +1,13 @@
 use super::{
-    UPDATES, pairs,
+    UPDATES, operated, pairs,
     transition::{self, Transition},
-    upgrade_advice::{annotate_when_ready, pin_image, sentences, upgrade_path},
+    upgrade_advice::{Servers, sentences},
 };
 use crate::{
     engines::{Direction, Directory, Instance, Risk, VersionChange},
     finding::Evidence,
-    rule::ErrorText,
+    model::operators::Outcome,
+    rule::{ErrorText, and_operators},
     rules::prelude::*,
 };
 
@@ -19,9 +20,11 @@ pub(crate) static RULE: Rule = Rule {
         [Engines](../engines.md) lists the images and upgrade paths that are known.\n\n\
         Admission denies only an upgrade, and only while every pod runs the old version and passes a readiness probe, \
         which shows that the data is that version's. Otherwise it warns. A downgrade is never denied, as it may be a \
-        rollback; the CLI calls it an error if the live workload is ready on the higher version.",
+        rollback; the CLI calls it an error if the live workload is ready on the higher version.\n\n\
+        The version of [an operator's resource](../operators.md) is judged in the same way, unless the operator upgrades \
+        the data itself: then only what it does not check fails. Admission only warns of these.",
     remedy: "Pin the old image. Then upgrade as the finding says: through the versions in between, or by a dump or an \
-        upgrade tool. Once the data is ready, annotate the workload or its pod template with \
+        upgrade tool. Once the data is ready, annotate the resource, the workload or its pod template with \
         `statewarden/data-version` and the new version. That allows the change to that version, and to no later one.",
     leaves_alone: "Containers without a PVC, Jobs, and images that upgrade the data by themselves. It only warns if an \
         init container or Job that mounts the PVC is new or gets another command; if the container gets a command of \
@@ -31,7 +34,7 @@ pub(crate) static RULE: Rule = Rule {
     errors: &[ErrorText::new("PostgreSQL", "The data directory was initialized by PostgreSQL version")],
     action: Some(Action::Deny),
     severity: Some(Severity::Error),
-    watches: UPDATES,
+    watches: and_operators!(*UPDATES, &[Operation::Update], Outcome::LeftToEngine | Outcome::Fails),
     fails: Fails::Readiness,
     ..Rule::DEFAULTS
 };
@@ -42,6 +45,34 @@ pub(crate) fn check(change: &Change, cx: Context) {
             cx.report(finding(&transition, &step, cx));
         }
     }
+    check_resource(change, cx);
+}
+
+fn check_resource(change: &Change, cx: Context) {
+    let resource = change.object();
+    for reaction in operated::reactions(change, cx, |outcome| outcome == Outcome::Fails) {
+        let declaration = operated::servers(&reaction).filter(|_| reaction.edit.kind.is_of_version());
+        let advice =
+            sentences([reaction.fact.advice, &declaration.map(Servers::annotate_when_ready).unwrap_or_default()]);
+        let finding = reaction.finding(resource, ", which will not start on its data", cx).advice(advice);
+        cx.report(if reaction.fact.is_certain() { finding.with_evidence(Evidence::Likely) } else { finding });
+    }
+    for reaction in operated::reactions(change, cx, |outcome| outcome == Outcome::LeftToEngine) {
+        let Some((servers, step)) = operated::step(&reaction).filter(|(_, step)| operated::fails(&reaction, step))
+        else {
+            continue;
+        };
+        let (Servers { old, new }, claim) = (servers, operated::claim(&reaction));
+        let message = format!("{resource} goes from {old} to {new}, which cannot open the data in PVC {claim:?}");
+        let finding = cx.finding(resource, reaction.edit.field(), message + &exit(step.symptom));
+        let finding = finding.label(format!("the data was written by {old}")).advice(servers.way_through(&step));
+        cx.report(finding.with_evidence(Evidence::Likely));
+    }
+}
+
+/// The end of a message, if it is known what the server says.
+fn exit(symptom: &str) -> String {
+    if symptom.is_empty() { String::new() } else { format!(": it will exit with {symptom:?}") }
 }
 
 /// Whether this rule reports a transition as more than a warning, with any move of its directory.
@@ -67,9 +98,7 @@ fn finding<'a>(transition: &Transition<'a>, step: &VersionChange, cx: Context<'a
         }
         None => step.symptom,
     };
-    if !symptom.is_empty() {
-        message += &format!(": it will exit with {symptom:?}");
-    }
+    message += &exit(symptom);
     let mitigation = mitigation(transition, cx);
     let evidence = match &mitigation {
         Some(mitigation) => {
@@ -79,7 +108,7 @@ fn finding<'a>(transition: &Transition<'a>, step: &VersionChange, cx: Context<'a
         None if is_sure_to_fail(transition, step) => Evidence::Shown,
         None => Evidence::Likely,
     };
-    let advice = sentences([&pin_image(transition), &upgrade_path(transition, step), &annotate_when_ready(transition)]);
+    let advice = Servers::of(transition).way_through(step);
     let finding = cx.finding(object, transition.image_field(), message).label(format!("the data was written by {old}"));
     finding.key(claim).with_evidence(evidence).advice(advice)
 }

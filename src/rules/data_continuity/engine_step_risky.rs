@@ -1,11 +1,12 @@
 use super::{
-    UPDATES, engine_step_fails, pairs,
+    UPDATES, engine_step_fails, operated, pairs,
     transition::{self, Transition},
-    upgrade_advice::{pin_image, sentences, upgrade_path},
+    upgrade_advice::{Servers, sentences},
 };
 use crate::{
     engines::{Direction, Risk, VersionChange},
-    rule::ErrorText,
+    model::operators::Outcome,
+    rule::{ErrorText, and_operators},
     rules::prelude::*,
 };
 
@@ -18,7 +19,7 @@ pub(crate) static RULE: Rule = Rule {
         The rule also reports what [`engine-step-fails`](engine-step-fails.md) cannot be sure of: a downgrade, which \
         may be the revert of an upgrade that never started; an upgrade that is unsupported but may work; a floating \
         tag; and a version newer than [those known](../engines.md). For PostgreSQL it reports a change of C library \
-        too.",
+        too. Of [an operator](../operators.md) that upgrades the data itself, it reports an upgrade that stops the cluster.",
     remedy: "Take a backup that the old version can restore, and do what the finding says before you deploy. \
         `statewarden/data-version` with the new version silences it for that version.",
     leaves_alone: "Patch releases, upgrades that can be rolled back, and containers without a PVC.",
@@ -28,7 +29,7 @@ pub(crate) static RULE: Rule = Rule {
     ],
     action: Some(Action::Warn),
     severity: Some(Severity::Warning),
-    watches: UPDATES,
+    watches: and_operators!(*UPDATES, &[Operation::Update], Outcome::LeftToEngine | Outcome::Risky),
     ..Rule::DEFAULTS
 };
 
@@ -44,20 +45,40 @@ pub(crate) fn check(change: &Change, cx: Context) {
             let finding = cx.finding(object, transition.image_field(), message).key(claim).advice(advice);
             cx.report(finding.label(format!("was {}", old.process.container.image())).advisory());
         };
-        if let Some((risk, advice)) = transition.version_change().and_then(|step| risk(&transition, &step)) {
+        if let Some((risk, advice)) =
+            transition.version_change().and_then(|step| risk(Servers::of(&transition), claim, &step))
+        {
             report(format!("{object} goes from {old} to {new}, {risk}"), advice);
-        } else if new.series() == old.series()
+        } else if new.server().series() == old.server().series()
             && let Some(caution) = new.caution_after(old)
         {
             let image = new.process.container.image();
             report(format!("{object} moves to the image {image}, which {}", caution.effect), caution.advice.to_owned());
         }
     }
+    check_resource(change, cx);
+}
+
+fn check_resource(change: &Change, cx: Context) {
+    let resource = change.object();
+    for reaction in operated::reactions(change, cx, |outcome| outcome == Outcome::Risky) {
+        cx.report(reaction.finding(resource, "", cx).advisory());
+    }
+    for reaction in operated::reactions(change, cx, |outcome| outcome == Outcome::LeftToEngine) {
+        let Some((servers, step)) = operated::step(&reaction).filter(|(_, step)| !operated::fails(&reaction, step))
+        else {
+            continue;
+        };
+        let Some((risk, advice)) = risk(servers, &operated::claim(&reaction), &step) else { continue };
+        let message = format!("{resource} goes from {} to {}, {risk}", servers.old, servers.new);
+        let finding = cx.finding(resource, reaction.edit.field(), message).label(format!("was {}", servers.old));
+        cx.report(finding.advice(advice).advisory());
+    }
 }
 
 /// The end of the message, and the advice.
-fn risk(transition: &Transition, step: &VersionChange) -> Option<(String, String)> {
-    let Transition { old, new, claim } = transition;
+fn risk(servers: Servers, claim: &str, step: &VersionChange) -> Option<(String, String)> {
+    let Servers { old, new } = servers;
     let data = format!("the data in PVC {claim:?}");
     let title = new.engine.title;
     Some(match (step.risk, step.direction) {
@@ -74,7 +95,7 @@ fn risk(transition: &Transition, step: &VersionChange) -> Option<(String, String
             if step.stops.is_empty() {
                 format!("Read its upgrade notes. {BACK_UP}")
             } else {
-                sentences(["Read its upgrade notes.", &upgrade_path(transition, step)])
+                sentences(["Read its upgrade notes.", &servers.upgrade_path(step)])
             },
         ),
         (Risk::Doubtful | Risk::Refused, Direction::Down) => (
@@ -89,10 +110,10 @@ fn risk(transition: &Transition, step: &VersionChange) -> Option<(String, String
         ),
         (Risk::Doubtful, Direction::Up) if !step.condition.is_empty() => (
             format!("which cannot open {data} if that was written {}", step.condition),
-            format!("If so, keep the image {} for now. {}", old.process.container.image(), step.transfer),
+            format!("If so, keep {} for now. {}", servers.old_setting(), step.transfer),
         ),
         (Risk::Doubtful | Risk::Refused, Direction::Up) => {
-            (format!("which may refuse {data}"), sentences([&pin_image(transition), &upgrade_path(transition, step)]))
+            (format!("which may refuse {data}"), sentences([&servers.pin(), &servers.upgrade_path(step)]))
         }
     })
 }

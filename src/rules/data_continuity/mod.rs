@@ -5,6 +5,7 @@ pub(super) mod data_uid_changed;
 pub(super) mod engine_step_fails;
 pub(super) mod engine_step_risky;
 pub(super) mod init_value_changed;
+mod operated;
 mod pairs;
 pub(super) mod quorum_at_risk;
 mod transition;

@@ -47,7 +47,7 @@ impl<'a> Transition<'a> {
     /// The change of version, unless the data is left behind for another PVC or is annotated as ready.
     pub fn version_change(&self) -> Option<VersionChange> {
         let stays = self.new.data_claim().is_none_or(|claim| claim == self.claim);
-        if stays && !self.is_declared() { VersionChange::between(&self.old, &self.new) } else { None }
+        if stays && !self.is_declared() { VersionChange::between(self.old.server(), self.new.server()) } else { None }
     }
 
     /// Charts often let users annotate only the pods.
@@ -57,7 +57,7 @@ impl<'a> Transition<'a> {
         written
             .iter()
             .filter_map(|version| version.scalar())
-            .any(|version| self.new.is_named_by(version.trim(), &self.old))
+            .any(|version| self.new.server().is_named_by(version.trim(), self.old.server()))
     }
 
     /// Where the data is and where the new container will look, if those are known to differ.

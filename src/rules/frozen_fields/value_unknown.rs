@@ -1,4 +1,8 @@
-use crate::{finding::Evidence, rule::manifests, rules::prelude::*};
+use crate::{
+    finding::Evidence,
+    rule::{and_operators, manifests},
+    rules::prelude::*,
+};
 
 pub(crate) static RULE: Rule = Rule {
     id: "value-unknown",
@@ -11,29 +15,27 @@ pub(crate) static RULE: Rule = Rule {
         encrypted value checked, give `check` what `sops --decrypt` prints.",
     leaves_alone: "A `$` in a script, an environment value, an image or an object's name. Those are compared as text.",
     severity: Some(Severity::Note),
-    watches: manifests![
-        Deployment,
-        StatefulSet,
-        DaemonSet,
-        ReplicaSet,
-        Rollout,
-        Job,
-        CronJob,
-        Pod,
-        Service,
-        Autoscaler,
-        Claim,
-        Volume,
-        StorageClass,
-        Prometheus,
-        PrometheusAgent,
-        Alertmanager,
-        ThanosRuler,
-        Secret,
-        ConfigMap
-    ],
+    watches: and_operators!(*BUILT_IN, &[], _),
     ..Rule::DEFAULTS
 };
+
+const BUILT_IN: &[Watch] = manifests![
+    Deployment,
+    StatefulSet,
+    DaemonSet,
+    ReplicaSet,
+    Rollout,
+    Job,
+    CronJob,
+    Pod,
+    Service,
+    Autoscaler,
+    Claim,
+    Volume,
+    StorageClass,
+    Secret,
+    ConfigMap
+];
 
 pub(crate) fn check(change: &Change, cx: Context) {
     let (object, placeholders) = (change.object(), change.placeholders());

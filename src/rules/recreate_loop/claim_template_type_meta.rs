@@ -2,7 +2,7 @@ use std::ops::Range;
 
 use crate::{
     KubeVersion,
-    model::PROMETHEUS_TEMPLATE,
+    model::operators::PROMETHEUS_TEMPLATE,
     rule::{ErrorText, manifests},
     rules::prelude::*,
 };

@@ -89,6 +89,11 @@ requests:
     cluster: []
     expect: warn
 
+  - name: the storage of an operator's resource
+    new: [cloudnative-pg, {spec.storage.size: 100m}]
+    expect: deny
+    says: [PVC db-* of Cluster shop/db, 100Mi]
+
 upgrades:
   - name: a number
     new:

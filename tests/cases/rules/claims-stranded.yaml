@@ -1,5 +1,17 @@
 policy: claim-protection
 
+requests:
+  - name: a volume leaves a node pool
+    old: node-pool
+    new: {spec.storage.volumes.1.id: 2}
+    expect: warn
+    says: [data-1-events-db-*]
+
+  - name: a volume joins it
+    old: node-pool
+    new: {spec.storage.volumes.2: {id: 2, type: persistent-claim, size: 10Gi}}
+    expect: allow
+
 upgrades:
   - name: a renamed set
     old: set

@@ -144,6 +144,12 @@ requests:
     new: {app.image: "minio/minio:RELEASE.2022-12-12T19-27-27Z"}
     expect: deny
 
+  - name: an operator's resource is only warned
+    old: rabbitmq-cluster
+    new: {spec.image: "rabbitmq:4.1.3"}
+    expect: warn
+    says: [required feature flag]
+
 upgrades:
   - name: a major version
     old: postgres
@@ -492,4 +498,15 @@ upgrades:
   - name: a Job
     old: [job, {app.volumeMounts.0.mountPath: /var/lib/postgresql/data}, {app.image: "postgres:16.4"}]
     new: to-17
+    expect: nothing
+
+  - name: an operator that converts nothing
+    old: crunchy
+    new: {spec.postgresVersion: 17}
+    expect: error
+    says: [PGUpgrade, 'statewarden/data-version: "17"']
+
+  - name: an operator's resource that is annotated as ready
+    old: crunchy
+    new: {spec.postgresVersion: 17, metadata.annotations: {statewarden/data-version: "17"}}
     expect: nothing

@@ -36,6 +36,27 @@ requests:
     old: [namespace, protected, terminating]
     expect: allow
 
+  - name: an instance set is renamed
+    old: crunchy
+    new: &set-renamed {spec.instances.0.name: primary}
+    expect: warn
+    says: [db-main-*-pgdata]
+
+  - name: the same, protected
+    old: [crunchy, protected]
+    new: *set-renamed
+    expect: deny
+
+  - name: the same, as it drops its protection
+    old: [crunchy, protected]
+    new: [*set-renamed, {metadata.labels: null}]
+    expect: deny
+
+  - name: a set is removed beside one that stays
+    old: [crunchy, second-instance-set]
+    new: {spec.instances: [{name: spare, dataVolumeClaimSpec: {storageClassName: disk, resources: {requests: {storage: 10Gi}}}}]}
+    expect: warn
+
 upgrades:
   - name: a Namespace takes a kept claim
     deployed: [namespace, [claim, kept]]
@@ -77,7 +98,7 @@ upgrades:
 
   - name: with its claims in sight
     deployed: [postgres-cluster]
-    cluster: [[claim, {metadata: {name: db-4, ownerReferences: [{kind: Cluster, name: db}]}}]]
+    cluster: [[claim, {metadata: {name: db-4, ownerReferences: [{apiVersion: postgresql.cnpg.io/v1, kind: Cluster, name: db}]}}]]
     expect: error
     says: ["PVC shop/db-4"]
 
@@ -335,3 +356,43 @@ upgrades:
     cluster: [[*kept-hook, stored]]
     unit: *uninstalling
     expect: warning
+
+  - name: force answers the operator's refusal
+    old: [cloudnative-pg, forced-by-flux]
+    new: {spec.storage.size: 5Gi}
+    settings: {deployer: flux}
+    expect: error
+    says: [which the operator refuses]
+
+  - name: force, and a refusal that depends on the class
+    old: [eck, forced-by-flux]
+    new: {spec.nodeSets.0.volumeClaimTemplates.0.spec.resources.requests.storage: 20Gi}
+    cluster: [fixed-class]
+    settings: {deployer: flux}
+    expect: error
+
+  - name: force without a refusal
+    old: [cloudnative-pg, forced-by-flux]
+    new: {spec.instances: 2}
+    settings: {deployer: flux}
+    expect: note
+    says: [--ask-server]
+
+  - name: a resource of an unknown kind owns a PVC
+    deployed: [other-database]
+    cluster: [[bound-claim, owned]]
+    settings: {deployer: helm}
+    expect: error
+    says: [PVC shop/data]
+
+  - name: one of the same name in another API group does
+    deployed: [[other-database, {apiVersion: example.org/v1}]]
+    cluster: [[bound-claim, owned]]
+    settings: {deployer: helm}
+    expect: nothing
+
+  - name: its PVCs are seen to have no owner
+    deployed: [rabbitmq-cluster]
+    cluster: [[bound-claim, stored, {metadata.name: persistence-db-server-0}]]
+    settings: {deployer: helm}
+    expect: nothing

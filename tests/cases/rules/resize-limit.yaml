@@ -115,6 +115,12 @@ requests:
     cluster: []
     expect: allow
 
+  - name: an operator's resource grows implausibly
+    old: cloudnative-pg
+    new: {spec.storage.size: 10Ti}
+    cluster: [unknown-class]
+    expect: deny
+
 upgrades:
   - name: over 100 times
     old: claim

@@ -4,6 +4,8 @@
 //! that it can serve both. `fixtures.yaml` explains how a case writes its objects.
 
 mod fixtures;
+mod operators;
+mod records;
 mod request;
 mod upgrade;
 
@@ -13,6 +15,8 @@ use serde::Deserialize;
 use serde_json::Value;
 
 pub use fixtures::build_all;
+pub use operators::{OperatorEdit, operator_edits};
+pub use records::{RecordedEdit, recorded_edits};
 pub use request::Case;
 pub use upgrade::UpgradeCase;
 

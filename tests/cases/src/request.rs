@@ -83,7 +83,7 @@ impl Written {
     }
 }
 
-fn request(old: Option<Value>, new: Option<Value>) -> Value {
+pub(crate) fn request(old: Option<Value>, new: Option<Value>) -> Value {
     let operation = match (&old, &new) {
         (None, _) => "CREATE",
         (_, None) => "DELETE",

@@ -3,7 +3,7 @@
 use std::{cell::RefCell, collections::BTreeSet, sync::Arc};
 
 use serde_json::{Value, json};
-use statewarden::{Action, Answer, Cluster, Kind, Object, Operation, Policy, Request, Rule, Settings, admit};
+use statewarden::{Action, Answer, Cluster, Kind, Object, Policy, Request, Rule, Settings, admit};
 use statewarden_cases::Case;
 
 use crate::{
@@ -21,8 +21,7 @@ fn admission_rules(policy: Policy) -> Vec<&'static Rule> {
 fn requests_needed(rules: &[&Rule]) -> Entries {
     let mut needed = Entries::new();
     for watch in rules.iter().flat_map(|rule| rule.watches) {
-        let is_hidden_from_audit = watch.kind.is_custom() && watch.operations.contains(&Operation::Create);
-        let version = if is_hidden_from_audit { "*" } else { watch.kind.version() };
+        let version = if watch.kind.is_custom() { "*" } else { watch.kind.version() };
         let resource = format!("{}/{version} {}", watch.kind.group(), watch.resource());
         needed.extend(watch.operations.iter().map(|operation| format!("{operation} {resource}")));
     }

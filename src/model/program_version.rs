@@ -1,3 +1,5 @@
+//! The versions of databases and of their operators.
+
 use std::{fmt, ops::Range};
 
 /// A version as far as a tag gives it. `8` stands for any from 8.0.0 up to the last before 9.
@@ -8,23 +10,23 @@ pub(crate) struct Version {
     given: usize,
 }
 
-pub(super) type Exact = [u32; 3];
+pub(crate) type Exact = [u32; 3];
 
-/// A version in the table.
-pub(super) const fn v(text: &str) -> Version {
+/// A version that is written in the code.
+pub(crate) const fn v(text: &str) -> Version {
     Version::at_start_of(text).0
 }
 
 /// From the first of `from` up to the last before `until`.
-pub(super) const fn span(from: &str, until: &str) -> Range<Exact> {
+pub(crate) const fn span(from: &str, until: &str) -> Range<Exact> {
     v(from).numbers..v(until).numbers
 }
 
-pub(super) const fn since(from: &str) -> Range<Exact> {
+pub(crate) const fn since(from: &str) -> Range<Exact> {
     v(from).numbers..[u32::MAX; 3]
 }
 
-pub(super) const fn before(until: &str) -> Range<Exact> {
+pub(crate) const fn before(until: &str) -> Range<Exact> {
     span("0", until)
 }
 
@@ -58,29 +60,29 @@ impl Version {
         (version, at)
     }
 
-    pub(super) const fn whole(major: u32) -> Self {
+    pub const fn whole(major: u32) -> Self {
         Self { numbers: [major, 0, 0], given: 1 }
     }
 
-    pub(super) fn major(self) -> u32 {
+    pub fn major(self) -> u32 {
         self.numbers[0]
     }
 
-    pub(super) fn gives(self, count: usize) -> bool {
+    pub fn gives(self, count: usize) -> bool {
         self.given >= count
     }
 
     /// With only its first numbers.
-    pub(super) fn cut(self, count: usize) -> Self {
+    pub fn cut(self, count: usize) -> Self {
         let given = self.given.min(count);
         Self { numbers: Self { given, ..self }.filled(0), given }
     }
 
-    pub(super) fn lowest(self) -> Exact {
+    pub fn lowest(self) -> Exact {
         self.numbers
     }
 
-    pub(super) fn highest(self) -> Exact {
+    pub fn highest(self) -> Exact {
         self.filled(u32::MAX - 1)
     }
 
@@ -90,11 +92,11 @@ impl Version {
     }
 
     /// Whether all that it may stand for comes before all that `other` may.
-    pub(super) fn precedes(self, other: Self) -> bool {
+    pub fn precedes(self, other: Self) -> bool {
         self.highest() < other.lowest()
     }
 
-    pub(super) fn overlaps(self, other: Self) -> bool {
+    pub fn overlaps(self, other: Self) -> bool {
         !self.precedes(other) && !other.precedes(self)
     }
 }
