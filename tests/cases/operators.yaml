@@ -38,6 +38,7 @@ crunchy:
   - {edit: &pg-17 {spec.postgresVersion: 17}, finds: error engine-step-fails}
   - before: {spec.shutdown: true, metadata.annotations: {postgres-operator.crunchydata.com/allow-upgrade: next}}
     edit: [*pg-17, {spec.shutdown: false}]
+  - {before: {spec.shutdown: true, spec.image: "crunchy-postgres:ubi9-16.9-2520"}, edit: *pg-17, finds: error engine-step-fails}
   - {edit: [*pg-17, {spec.shutdown: false}], finds: warning engine-step-fails}
   - edit: *pg-17
     with: [[crunchy, {kind: PGUpgrade, spec: null}, {spec: {postgresClusterName: db, toPostgresVersion: 17}}]]

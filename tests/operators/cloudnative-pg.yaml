@@ -117,6 +117,7 @@ scenarios:
     edit: *grown
     outcome: stalls
     revert: refused
+    scan_finds_it: true
     way_out:
       - &no-resizing {spec: {storage: {resizeInUseVolumes: false}}}
   # Turning resizing off does not let the size come down again. Only this annotation does.
@@ -125,6 +126,7 @@ scenarios:
     edit: *grown
     outcome: stalls
     revert: refused
+    scan_finds_it: true
     way_out:
       - &unchecked {metadata: {annotations: {cnpg.io/validation: disabled}}}
       - {spec: {storage: {size: 10Gi}}}
@@ -135,6 +137,7 @@ scenarios:
     edit: *grown
     outcome: stalls
     revert: refused
+    scan_finds_it: true
     way_out:
       - kubectl: >-
           patch storageclass fixed-for-now --patch '{"allowVolumeExpansion": true}'
@@ -232,6 +235,7 @@ scenarios:
     edit: {spec: {walStorage: {size: 20Gi}}}
     outcome: stalls
     revert: refused
+    scan_finds_it: true
     way_out:
       - *no-resizing
   # Only the setting under `storage` is read.
@@ -240,6 +244,7 @@ scenarios:
     edit: {spec: {walStorage: {size: 20Gi}}}
     outcome: stalls
     revert: refused
+    scan_finds_it: true
     way_out:
       - *no-resizing
   - name: wal-shrunk

@@ -33,12 +33,14 @@ scenarios:
     before: {spec: {persistence: {storageClassName: fixed}}}
     edit: {spec: {persistence: {storage: 20Gi}}}
     outcome: stalls
+    scan_finds_it: true
     way_out: [revert]
     keeps_pods: true
   - name: grown-until-the-class-expands
     before: {spec: {persistence: {storageClassName: fixed-for-now}}}
     edit: {spec: {persistence: {storage: 20Gi}}}
     outcome: stalls
+    scan_finds_it: true
     way_out:
       - kubectl: >-
           patch storageclass fixed-for-now --patch '{"allowVolumeExpansion": true}'
@@ -46,11 +48,13 @@ scenarios:
   - name: shrunk
     edit: {spec: {persistence: {storage: 5Gi}}}
     outcome: stalls
+    scan_finds_it: true
     way_out: [revert]
     keeps_pods: true
   - name: shrunk-with-a-new-set
     edit: {spec: {persistence: {storage: 5Gi}}}
     outcome: stalls
+    scan_finds_it: true
     way_out:
       - kubectl: delete statefulset queue-server --cascade=orphan
     keeps_pods: true
@@ -66,16 +70,19 @@ scenarios:
   - name: made-ephemeral
     edit: {spec: {persistence: {storage: "0"}}}
     outcome: stalls
+    scan_finds_it: true
     way_out: [revert]
   - name: made-persistent
     before: {spec: {persistence: {storage: "0"}}}
     edit: {spec: {persistence: {storage: 10Gi}}}
     outcome: stalls
+    scan_finds_it: true
     way_out: [revert]
   - name: made-persistent-with-a-new-set
     before: {spec: {persistence: {storage: "0"}}}
     edit: {spec: {persistence: {storage: 10Gi}}}
     outcome: stalls
+    scan_finds_it: true
     way_out:
       - kubectl: delete statefulset queue-server
   # The CRD's default of 10Gi fills in.
@@ -83,6 +90,7 @@ scenarios:
     before: {spec: {persistence: {storage: 20Gi}}}
     edit: {spec: {persistence: null}}
     outcome: stalls
+    scan_finds_it: true
     way_out: [revert]
 
   - name: scaled-up
@@ -91,11 +99,13 @@ scenarios:
   - name: scaled-down
     edit: {spec: {replicas: 1}}
     outcome: stalls
+    scan_finds_it: true
     way_out: [revert]
     keeps_pods: true
   - name: scaled-down-by-hand
     edit: {spec: {replicas: 1}}
     outcome: stalls
+    scan_finds_it: true
     way_out:
       - kubectl: scale statefulset queue-server --replicas=1
   - name: scaled-to-zero
@@ -157,6 +167,7 @@ scenarios:
                     storageClassName: expands
                     resources: {requests: {storage: 20Gi}}
     outcome: stalls
+    scan_finds_it: true
     # Deleting the StatefulSet is not enough: at times the next one gets that size too.
     way_out:
       - {spec: {persistence: {storage: 20Gi}}}
@@ -181,6 +192,7 @@ scenarios:
     before: *grown-template
     edit: *template
     outcome: stalls
+    scan_finds_it: true
     way_out: [revert]
   - name: template-class-changed
     before: *template
@@ -196,6 +208,7 @@ scenarios:
                     storageClassName: other
                     resources: {requests: {storage: 10Gi}}
     outcome: stalls
+    scan_finds_it: true
     way_out:
       - kubectl: delete statefulset queue-server --cascade=orphan
   - name: template-access-mode-changed
@@ -227,6 +240,7 @@ scenarios:
                     storageClassName: expands
                     resources: {requests: {storage: 10Gi}}
     outcome: stalls
+    scan_finds_it: true
     way_out: [revert]
   - name: template-added
     before: *template
@@ -247,6 +261,7 @@ scenarios:
                     storageClassName: expands
                     resources: {requests: {storage: 10Gi}}
     outcome: stalls
+    scan_finds_it: true
     way_out:
       - kubectl: delete statefulset queue-server --cascade=orphan
   - name: template-removed
@@ -273,6 +288,7 @@ scenarios:
                     storageClassName: expands
                     resources: {requests: {storage: 20Gi}}
     outcome: stalls
+    scan_finds_it: true
     way_out:
       - kubectl: >-
           patch pvc wal-queue-server-0 wal-queue-server-1 wal-queue-server-2

@@ -54,7 +54,7 @@ pub fn run(args: &Args) -> Result<Status> {
     let live = live.listing(scope);
     let lists: Vec<_> = SCANNED
         .into_iter()
-        .chain(Kind::ALL.iter().copied().filter(|kind| kind.has_operator() && live.has_group_of(*kind)))
+        .chain(Kind::ALL.iter().copied().filter(|kind| kind.has_operator() && live.serves(*kind)))
         .filter_map(|kind| live.list(kind, if kind.is_namespaced() { scope } else { None }).found())
         .collect();
     let mut stored = lists.concat();

@@ -117,7 +117,7 @@ impl Api {
     }
 
     /// An operator may have dropped the version that the rules know, as Strimzi 1.0 did, and an old server may lack it.
-    fn served_version(&self, kind: Kind) -> Result<Option<String>> {
+    pub(super) fn served_version(&self, kind: Kind) -> Result<Option<String>> {
         for version in self.discovery.versions(&self.client, kind.group())? {
             if self.served(&version, kind.name())?.is_some() {
                 return Ok(Some(version));

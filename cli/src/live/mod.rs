@@ -91,9 +91,9 @@ impl Live {
         self.api.lacks_namespace(name)
     }
 
-    /// Whether the cluster serves a kind's API group, which anyone may ask.
-    pub fn has_group_of(&self, kind: Kind) -> bool {
-        self.attempt(|| self.api.has_group(kind.group())).unwrap_or(false)
+    /// Whether the cluster has a kind at any version, which anyone may ask.
+    pub fn serves(&self, kind: Kind) -> bool {
+        self.attempt(|| self.api.served_version(kind)).flatten().is_some()
     }
 
     pub fn writer(&self) -> Writer<'_> {

@@ -32,10 +32,7 @@ fn a_healthy_namespace_is_clean() -> Result<()> {
     let report = Report::of(CLEAN, &mut scan(&namespace)?)?;
     assert_eq!(report.findings(), NONE);
     assert!(report.0["objects"].as_u64() >= Some(3), "{report:#?}");
-    assert_eq!(
-        report.notes(),
-        ["not installed, so not read: prometheuses, prometheusagents, alertmanagers, thanosrulers"]
-    );
+    assert_eq!(report.notes(), NONE);
     Ok(())
 }
 

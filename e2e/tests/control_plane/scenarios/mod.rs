@@ -6,6 +6,7 @@ mod hook_claim;
 mod multi_attach;
 mod no_harm;
 pub mod observe;
+mod operators;
 mod recreate_loop;
 pub mod release;
 mod resize;

@@ -15,6 +15,10 @@ pub(crate) static CLUSTER: Operator = Operator {
     },
     facts: &[
         &[
+            OTHER_IMAGE.also(Upgrade).when("that leaves `image` at the old major version", |edit| {
+                let [was, now] = edit.values("spec.image");
+                was == now && has_image_of_other_major(edit) && edit.old.at("spec.shutdown").is_true()
+            }),
             on(Upgrade, Handled).when("after a PGUpgrade, with the cluster shut down", |edit| {
                 edit.old.at("spec.shutdown").is_true() && !edit.old.annotation(ALLOW_UPGRADE).is_null()
             }),
@@ -56,7 +60,7 @@ const CONVERTED: &str = "a PGUpgrade has already converted it";
 const UNCONVERTED: Fact =
     on(Upgrade, Fails).effect("converts no data, and points the pods at a new, empty folder").advice(
         "Keep the version for now. First create a PGUpgrade, and deploy shutdown: true with the annotation \
-     postgres-operator.crunchydata.com/allow-upgrade. Raise the version once that has succeeded.",
+         postgres-operator.crunchydata.com/allow-upgrade. Raise the version once that has succeeded.",
     );
 
 pub(super) const SET_BY_SET: &str = "Keep the old set, and add the new one beside it. Once that has caught up, switch \
@@ -82,6 +86,11 @@ pub(super) const NO_REPLICAS: Fact = on(ScaleDown, INVALID)
     .when("to 0", scales_to_zero)
     .advice("Keep a replica. To stop the cluster, set spec.shutdown or, for Percona's operator, spec.pause.");
 
+const OTHER_IMAGE: Fact = on(Setting("spec.image"), Fails)
+    .when("to another major version than `postgresVersion`", has_image_of_other_major)
+    .effect("starts pods that exit, as the image's major version is not postgresVersion")
+    .advice("Use an image of the major version in postgresVersion.");
+
 const UNAPPLIED: Fact = on(Shrinking, Ignored)
     .effect("leaves existing PVCs as they are, and does not grow them either while the edit stands")
     .advice("Undo that edit. To move the data, add an instance set or a repository with the new storage.");
@@ -93,10 +102,7 @@ pub(super) const SHARED: &[Fact] = &[
         .unless("this undoes an edit whose version never ran")
         .advice("Keep the version, or restore a dump into a new cluster.")
         .inferred(),
-    on(Setting("spec.image"), Fails)
-        .when("to another major version than `postgresVersion`", has_image_of_other_major)
-        .effect("starts pods that exit, as the image's major version is not postgresVersion")
-        .advice("Use an image of the major version in postgresVersion."),
+    OTHER_IMAGE,
     on(BlockedGrowth, Ignored).effect("leaves existing PVCs at their size, with an Event"),
     on(Growth, Handled),
     UNAPPLIED,
