@@ -199,6 +199,33 @@ def typos_and_variables(size: int) -> Input:
     return Input("field-misspelt", claims, claims)
 
 
+def grown_databases_among_their_claims(size: int) -> Input:
+    def clusters(storage: str) -> list[Object]:
+        spec = {"imageName": "postgresql:16.9", "storage": {"size": storage}}
+        return [resource("postgresql.cnpg.io/v1", "Cluster", f"db{n}", spec) for n in range(size // 2)]
+
+    default = {"storageclass.kubernetes.io/is-default-class": "true"}
+    fixed = resource("storage.k8s.io/v1", "StorageClass", "fixed", {}, annotations=default)
+    claims = [stored(claim(f"db{n}-1")) for n in range(size // 2)]
+    for object in claims:
+        object["spec"]["storageClassName"] = "fixed"
+    return Input("operator-stalls", clusters("2Gi"), clusters("1Gi"), [fixed, *claims])
+
+
+def node_pools_among_many_kafkas(size: int) -> Input:
+    def release(name: str, replicas: int) -> list[Object]:
+        spec = {"replicas": replicas, "storage": {"type": "persistent-claim", "size": "1Gi"}}
+        unchecked = {"strimzi.io/skip-broker-scaledown-check": "true"}
+        kafka = resource("kafka.strimzi.io/v1", "Kafka", name, {}, annotations=unchecked)
+        return [
+            kafka,
+            resource("kafka.strimzi.io/v1", "KafkaNodePool", name, spec, labels={"strimzi.io/cluster": name}),
+        ]
+
+    new, old = ([object for n in range(size // 2) for object in release(f"k{n}", count)] for count in (2, 3))
+    return Input("claims-stranded", new, old)
+
+
 SHAPES: list[Callable[[int], Input]] = [
     findings_in_one_line,
     fixes_in_one_line,
@@ -221,4 +248,6 @@ SHAPES: list[Callable[[int], Input]] = [
     an_autoscaler_for_each_workload,
     removed_namespaces,
     typos_and_variables,
+    grown_databases_among_their_claims,
+    node_pools_among_many_kafkas,
 ]

@@ -3,8 +3,8 @@
 use serde_json::Value;
 
 use super::{
-    Json, Kind, Object, Version,
-    operators::{EditKind, Fact, Operator, Outcome, ResourceEdit, Surroundings, sheet},
+    Kind, Object, Version,
+    operators::{EditKind, Fact, Neighbour, Operator, Outcome, ResourceEdit, Surroundings, sheet},
 };
 
 /// An edit that a real operator was given.
@@ -59,8 +59,8 @@ impl Surroundings for Lab {
         None
     }
 
-    fn neighbours(&self, _: &str, _: bool) -> Vec<Json> {
-        Vec::new()
+    fn has(&self, _: Neighbour, _: &ResourceEdit) -> bool {
+        false
     }
 
     fn cannot_expand(&self, edit: &ResourceEdit, _: &Fact) -> bool {

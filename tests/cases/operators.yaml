@@ -104,7 +104,7 @@ mariadb:
   - {finds: warning claims-stranded}
   - {before: {spec.storage.pvcRetentionPolicy.whenDeleted: Delete}, finds: error owner-deletes-claims}
   - {edit: {spec.storage: {storageClassName: null, volumeClaimTemplate: {storageClassName: disk}}}, finds: error operator-refuses}
-  - {before: {spec.database: app}, edit: {spec.database: "${NAME}"}, finds: note value-unknown}
+  - {before: {spec.database: app}, edit: {spec.database: "${NAME}"}}
 
 mongodb-community:
   - {edit: {spec.version: 7.0.14}, finds: warning engine-step-risky}

@@ -1,16 +1,15 @@
 //! What the facts about an operator need from the cluster.
 
-use std::sync::Arc;
-
 use super::running;
 use crate::{
     Kind, Object,
     context::Context,
     inspect::class::can_expand,
     model::{
-        Claim, Json, Version, Workload,
-        operators::{Fact, Group, Outcome, ResourceEdit, Surroundings},
+        Claim, Version, Workload,
+        operators::{Fact, Group, Neighbour, Outcome, ResourceEdit, Surroundings},
     },
+    release::{grouped, or_empty},
 };
 
 #[derive(Clone, Copy)]
@@ -34,12 +33,18 @@ impl Surroundings for Lookups<'_> {
         })
     }
 
-    fn neighbours(&self, kind: &str, with_new: bool) -> Vec<Json> {
-        let Some(kind) = Kind::find(&self.resource.id().group, kind) else { return Vec::new() };
-        let (release, namespace) = (self.cx.release(), Some(self.resource.namespace()));
-        let existing = release.existing(kind, namespace);
-        let remaining = if with_new { release.remaining(kind, namespace) } else { Arc::default() };
-        existing.iter().chain(remaining.iter()).map(|neighbour| neighbour.json().clone()).collect()
+    /// Never at admission, which reads no custom resource.
+    fn has(&self, Neighbour { kind, may_be_new, cluster_of, fits }: Neighbour, edit: &ResourceEdit) -> bool {
+        let Some(kind) = Kind::find(&self.resource.id().group, kind) else { return false };
+        let (release, namespace) = (self.cx.release(), self.resource.namespace());
+        let by_cluster = release.memo("neighbours", &format!("{kind} {namespace} {may_be_new}"), || {
+            let mut neighbours = release.existing(kind, Some(namespace));
+            if may_be_new {
+                neighbours.extend_from_slice(&release.remaining(kind, Some(namespace)));
+            }
+            grouped(neighbours.into_iter().map(|it| (cluster_of(it.json()).to_owned(), it)))
+        });
+        or_empty(by_cluster.get(cluster_of(self.resource.json()))).iter().any(|it| fits(it.json(), edit))
     }
 
     fn cannot_expand(&self, edit: &ResourceEdit, fact: &Fact) -> bool {

@@ -12,7 +12,7 @@ pub(crate) struct Fact {
     applies: fn(&ResourceEdit) -> bool,
     /// Whether it holds for a release of the operator. Such a fact needs the release to be known.
     releases: Option<fn(Version, &ResourceEdit) -> bool>,
-    /// Another resource that it needs in the namespace.
+    /// One that must be there.
     neighbour: Option<Neighbour>,
     pub outcome: Outcome,
     /// What follows "the operator". May be empty.
@@ -25,12 +25,16 @@ pub(crate) struct Fact {
     pub is_inferred: bool,
 }
 
+/// Another resource of the same database cluster.
 #[derive(Clone, Copy)]
-struct Neighbour {
-    /// In the API group of the edited resource.
-    kind: &'static str,
-    may_be_new: bool,
-    fits: fn(&Json, &ResourceEdit) -> bool,
+pub(crate) struct Neighbour {
+    /// In the API group and the namespace of the edited resource.
+    pub kind: &'static str,
+    /// Whether one counts that only comes with this change.
+    pub may_be_new: bool,
+    /// The name of the cluster that either resource belongs to.
+    pub cluster_of: fn(&Json) -> &str,
+    pub fits: fn(&Json, &ResourceEdit) -> bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -68,8 +72,7 @@ pub(crate) enum Outcome {
 pub(crate) trait Surroundings {
     fn release(&self) -> Option<Version>;
 
-    /// The resources of a kind in the same API group and namespace that exist, and if asked those that come with the change.
-    fn neighbours(&self, kind: &str, with_new: bool) -> Vec<Json>;
+    fn has(&self, neighbour: Neighbour, edit: &ResourceEdit) -> bool;
 
     /// Whether the claims that `edit` grows are known to have a class that cannot expand. `fact` is the one that asks.
     fn cannot_expand(&self, edit: &ResourceEdit, fact: &Fact) -> bool;
@@ -132,12 +135,8 @@ impl Fact {
         Self { releases: Some(releases), ..self }
     }
 
-    pub(super) const fn beside(self, kind: &'static str, fits: fn(&Json, &ResourceEdit) -> bool) -> Self {
-        Self { neighbour: Some(Neighbour { kind, may_be_new: true, fits }), ..self }
-    }
-
-    pub(super) const fn beside_existing(self, kind: &'static str, fits: fn(&Json, &ResourceEdit) -> bool) -> Self {
-        Self { neighbour: Some(Neighbour { kind, may_be_new: false, fits }), ..self }
+    pub(super) const fn beside(self, neighbour: Neighbour) -> Self {
+        Self { neighbour: Some(neighbour), ..self }
     }
 
     pub(super) const fn effect(self, effect: &'static str) -> Self {
@@ -174,11 +173,8 @@ impl Fact {
 
     pub(super) fn holds_in(&self, surroundings: &dyn Surroundings, edit: &ResourceEdit) -> bool {
         let is_of_release = self.releases.is_none_or(|holds| surroundings.release().is_some_and(|it| holds(it, edit)));
-        let is_there = |Neighbour { kind, may_be_new, fits }| {
-            surroundings.neighbours(kind, may_be_new).iter().any(|it| fits(it, edit))
-        };
         is_of_release
-            && self.neighbour.is_none_or(is_there)
+            && self.neighbour.is_none_or(|neighbour| surroundings.has(neighbour, edit))
             && match self.edit {
                 EditKind::BlockedGrowth => surroundings.cannot_expand(edit, self),
                 EditKind::Creation => surroundings.has_old_claims(edit),

@@ -46,7 +46,7 @@ impl FieldValue {
     }
 
     fn is_unset(&self) -> bool {
-        self.json.is_null() || self.json == ""
+        self.json.is_null() || matches!(&self.json, Json::Text(text) if text.is_empty())
     }
 }
 

@@ -13,7 +13,7 @@ mod wording;
 use std::rc::Rc;
 
 pub(crate) use edit::{EditKind, ResourceEdit, Side};
-pub(crate) use fact::{Fact, Outcome, Surroundings};
+pub(crate) use fact::{Fact, Neighbour, Outcome, Surroundings};
 pub(crate) use table::prometheus::TEMPLATE as PROMETHEUS_TEMPLATE;
 pub(crate) use topology::{Group, Storage, Topology};
 

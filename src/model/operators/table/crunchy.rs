@@ -28,13 +28,12 @@ pub(crate) static CLUSTER: Operator = Operator {
                     *now == Json::Bool(false) && was != now
                 })
                 .unless(CONVERTED),
-            UNCONVERTED.when("beside a PGUpgrade to that version", |_| true).unless(CONVERTED).beside(
-                "PGUpgrade",
-                |upgrade, edit| {
-                    upgrade.at("spec.postgresClusterName") == name_of(&edit.new.json)
-                        && upgrade.at("spec.toPostgresVersion") == edit.new.at("spec.postgresVersion")
-                },
-            ),
+            UNCONVERTED.when("beside a PGUpgrade to that version", |_| true).unless(CONVERTED).beside(Neighbour {
+                kind: "PGUpgrade",
+                may_be_new: true,
+                cluster_of: |resource| resource.at("spec.postgresClusterName").text().unwrap_or(name_of(resource)),
+                fits: |upgrade, edit| upgrade.at("spec.toPostgresVersion") == edit.new.at("spec.postgresVersion"),
+            }),
             UNCONVERTED,
             on(GroupRemoved, Deletes)
                 .when("of an instance set, while another stays", leaves_another_set)

@@ -9,8 +9,6 @@ pub(crate) static MARIADB: Operator = Operator {
     fields: spec! {
         image: Any,
         replicas: Exact,
-        database: Exact,
-        username: Exact,
         storage: keys! {
             size: Exact,
             storageClassName: Exact,
@@ -54,8 +52,12 @@ pub(crate) static MARIADB: Operator = Operator {
         }),
         on(MadeEphemeral, INVALID),
         on(MadePersistent, INVALID).advice(RESTORE),
-        on(Setting("spec.database"), INVALID).advice("Undo that edit, and add a Database resource instead."),
-        on(Setting("spec.username"), INVALID).advice("Undo that edit, and add a User resource instead."),
+        on(Setting("spec.database"), INVALID)
+            .when("", |edit| is_known(edit, "spec.database"))
+            .advice("Undo that edit, and add a Database resource instead."),
+        on(Setting("spec.username"), INVALID)
+            .when("", |edit| is_known(edit, "spec.username"))
+            .advice("Undo that edit, and add a User resource instead."),
         on(ScaleDown, FORBIDDEN)
             .when("below 2, with Galera or replication", |edit| {
                 let is_clustered =
@@ -91,4 +93,9 @@ fn topology(resource: &FieldValue) -> Topology {
     let storage = is_persistent.then(|| Storage::new(series, size, class).with_rest(&template));
     let program = Program::tagged("MariaDB", spec.then("image"));
     Topology::new(Some(program), [Group::only(&spec, replicas, storage).in_set(name.to_owned())])
+}
+
+/// Whether neither value holds a variable. These are not among the fields, as another kind's may hold a password.
+fn is_known(edit: &ResourceEdit, path: &str) -> bool {
+    !edit.values(path).iter().any(|value| value.text().is_some_and(|text| text.contains('$')))
 }

@@ -9,7 +9,7 @@ pub(super) use crate::model::{
     },
     operators::{
         EditKind::*,
-        Fact, Group, Operator, Outcome,
+        Fact, Group, Neighbour, Operator, Outcome,
         Outcome::*,
         ResourceEdit, Storage, Topology,
         fact::{FORBIDDEN, INVALID, STALLS, STALLS_FOR_GOOD, on},

@@ -70,15 +70,9 @@ pub(crate) static NODE_POOL: Operator = Operator {
             STATIC_QUORUM
                 .also(Addition)
                 .when("of controllers, beside others", |edit| is_controller(&edit.new.json))
-                .beside_existing("KafkaNodePool", |pool, edit| {
-                    is_controller(pool)
-                        && cluster_of(pool) == cluster_of(&edit.new.json)
-                        && name_of(pool) != name_of(&edit.new.json)
-                }),
-            unchecked_scale_down(Deletes)
-                .when(SKIPS_AND_DELETES, is_set_to_delete)
-                .beside("Kafka", lets_pool_skip_check),
-            unchecked_scale_down(Strands).when(SKIPS, |_| true).beside("Kafka", lets_pool_skip_check),
+                .beside(OTHER_CONTROLLERS),
+            unchecked_scale_down(Deletes).when(SKIPS_AND_DELETES, is_set_to_delete).beside(SKIPPING_KAFKA),
+            unchecked_scale_down(Strands).when(SKIPS, |_| true).beside(SKIPPING_KAFKA),
             on(StorageRenamed, Strands)
                 .when("by another `strimzi.io/cluster`", |edit| {
                     cluster_of(&edit.old.json) != cluster_of(&edit.new.json)
@@ -183,6 +177,16 @@ const NODES: &[Fact] = &[
 
 const UNCHECKED: &str = "does not check for partitions on it";
 
+const OTHER_CONTROLLERS: Neighbour = Neighbour {
+    kind: "KafkaNodePool",
+    may_be_new: false,
+    cluster_of,
+    fits: |pool, edit| is_controller(pool) && name_of(pool) != name_of(&edit.new.json),
+};
+
+const SKIPPING_KAFKA: Neighbour =
+    Neighbour { kind: "Kafka", may_be_new: true, cluster_of, fits: |kafka, _| skips_check(kafka) };
+
 const SKIPS: &str = "under `strimzi.io/skip-broker-scaledown-check`";
 const SKIPS_AND_DELETES: &str = "under `strimzi.io/skip-broker-scaledown-check` and `deleteClaim: true`";
 
@@ -239,16 +243,13 @@ fn has_pools(kafka: &Json) -> bool {
         || !kafka.at("status.kafkaNodePools").is_empty()
 }
 
-fn cluster_of(pool: &Json) -> &str {
-    pool.at("metadata.labels")["strimzi.io/cluster"].text().unwrap_or_default()
+fn cluster_of(resource: &Json) -> &str {
+    let label = resource.at("metadata.labels")["strimzi.io/cluster"].text();
+    if resource["kind"] == "Kafka" { name_of(resource) } else { label.unwrap_or_default() }
 }
 
 fn skips_check(kafka: &Json) -> bool {
     kafka.at("metadata.annotations")["strimzi.io/skip-broker-scaledown-check"].says_true()
-}
-
-fn lets_pool_skip_check(kafka: &Json, edit: &ResourceEdit) -> bool {
-    name_of(kafka) == cluster_of(&edit.new.json) && skips_check(kafka)
 }
 
 fn is_controller(pool: &Json) -> bool {
