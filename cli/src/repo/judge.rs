@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use std::collections::{HashMap, HashSet};
 
 use anyhow::Result;
-use statewarden::{Finding, Object, ObjectId, Settings, Severity};
+use statewarden::{Finding, Kind, Object, ObjectId, Settings, Severity};
 use statewarden_manifests::{LocatedFinding, Upgrade, check_together};
 use statewarden_planner::dry_run::ServerCheck;
 use statewarden_render::{Cluster, Comparison, ReleaseDiff, Renderer, Sent};
@@ -120,7 +120,9 @@ impl Judge<'_> {
             check_together(&[&[outside], upgrades].concat(), self.settings)
         };
         let mut findings = check(upgrades);
-        findings.retain(|finding| finding.rule.id != NOT_CHECKED);
+        // What a unit deploys has been rendered.
+        let is_of_unit = |id: &ObjectId| Kind::find(&id.group, &id.kind).is_some_and(|kind| !kind.has_operator());
+        findings.retain(|finding| finding.rule.id != NOT_CHECKED || !is_of_unit(&finding.object));
         if !findings.is_empty() {
             let earlier: HashSet<_> = check(&Vec::from_iter(upgrades.iter().map(|upgrade| redeploy(cluster, upgrade))))
                 .iter()

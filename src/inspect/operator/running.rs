@@ -1,6 +1,6 @@
 //! What really runs for a resource, which is not what it asks for if its operator has held an edit back.
 
-use std::{collections::BTreeMap, rc::Rc};
+use std::rc::Rc;
 
 use crate::{
     Kind, Object,
@@ -9,6 +9,7 @@ use crate::{
         Claim, Json,
         operators::{EditKind, Group, ResourceEdit, Side, Storage, Topology},
     },
+    release::grouped,
 };
 
 /// The claims of a volume that can be seen. Admission may not list claims, so it asks for one.
@@ -27,11 +28,11 @@ pub(crate) fn listed_claims_of(storage: &Storage, resource: &Object, cx: Context
     let (namespace, series) = (resource.namespace(), &storage.series);
     let by_name = cx.release().memo("PVCs by name", namespace, || {
         let claims = cx.release().remaining(Kind::Claim, Some(namespace));
-        BTreeMap::from_iter(claims.iter().map(|claim| (claim.name().to_owned(), claim.clone())))
+        grouped(claims.iter().map(|claim| (claim.name().to_owned(), claim.clone())))
     });
     let near = by_name.range(series.stem.clone()..).take_while(|(name, _)| name.starts_with(&series.stem));
     let is_in_use = |name: &str| series.has_replica_on(name) || (series.ordinals.is_none() && series.could_name(name));
-    near.filter(|(name, _)| is_in_use(name)).map(|(_, claim)| claim.clone()).collect()
+    near.filter(|(name, _)| is_in_use(name)).flat_map(|(_, claims)| claims).cloned().collect()
 }
 
 pub(super) fn set_of(group: &Group, resource: &Object, cx: Context) -> Option<Object> {

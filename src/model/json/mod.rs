@@ -37,7 +37,11 @@ pub enum Json {
 impl Json {
     /// Of two entries with one key, the later wins.
     pub fn map<K: Into<CompactString>>(entries: impl IntoIterator<Item = (K, Json)>) -> Self {
-        let mut entries: Vec<Entry> = entries.into_iter().map(|(key, value)| (key.into(), value)).collect();
+        Self::of_entries(entries.into_iter().map(|(key, value)| (key.into(), value)).collect())
+    }
+
+    /// Not generic, as each copy of a sort adds 4 KiB to a module.
+    fn of_entries(mut entries: Vec<Entry>) -> Self {
         entries.reverse();
         entries.sort_by(|(a, _), (b, _)| a.cmp(b));
         entries.dedup_by(|(a, _), (b, _)| a == b);

@@ -69,7 +69,7 @@ fn check_database(change: &Change, cx: Context) {
             note(
                 "metadata.name".into(),
                 "is removed",
-                "Check whether its PVCs go with it; --live shows those that it owns.",
+                "Check whether its PVCs go with it. Pass them with --with or use --live.",
             );
         }
         _ => {}

@@ -29,7 +29,7 @@ fn check_force(old: &Object, change: &Change, cx: Context) {
             prose::named("PVC", &claims),
             force.clause(known)
         );
-        let advice = format!("Try the edit first with --ask-server. {}", force.remedy());
+        let advice = format!("First try the edit as a server-side dry run. {}", force.remedy());
         return cx
             .report(cx.finding(old, force.field.clone(), message).advice(advice).with_evidence(Evidence::Unchecked));
     };

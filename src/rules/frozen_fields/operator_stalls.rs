@@ -55,7 +55,8 @@ fn unless_revert(finding: Finding, change: &Change) -> Finding {
         return finding;
     }
     let advice = format!(
-        "If this undoes an edit that never took effect, go ahead: --live and `statewarden repo` can tell. Otherwise: {}",
+        "If this undoes an edit that never took effect, go ahead; to have that seen, pass the StatefulSet and \
+         its PVCs with --with or use --live. Otherwise: {}",
         finding.fix.advice
     );
     finding.advice(advice)

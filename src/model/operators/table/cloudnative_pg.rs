@@ -23,7 +23,7 @@ pub(crate) static CLUSTER: Operator = Operator {
 const STORAGE: FieldType =
     keys! { size: Exact, storageClass: Exact, resizeInUseVolumes: Exact, pvcTemplate: CLAIM_SPEC };
 
-const NEW_CLUSTER: &str = "If the upgrade has failed, go ahead: --live shows that. Otherwise keep the version, or \
+const NEW_CLUSTER: &str = "If the upgrade has failed, go ahead: the stored Cluster shows that. Otherwise keep the version, or \
     create another Cluster that imports this one's \
     databases with bootstrap.initdb.import.";
 const NEW_INSTANCES: &str = "New instances do get it. Replace one instance at a time, by deleting its PVCs and then its \

@@ -125,7 +125,8 @@ impl<'a> Host<'a> {
         let mounts = containers.flat_map(|container| container["volumeMounts"].items().iter().rev());
         let mounts =
             mounts.filter_map(|mount| Some((mount["name"].text()?, mount["mountPath"].text()?.trim_end_matches('/'))));
-        let mut paths = BTreeMap::from_iter(self.named_volumes().map(|(name, path)| (name.into(), path.into())));
+        let mut paths = BTreeMap::new();
+        paths.extend(self.named_volumes().map(|(name, path)| (name.to_owned(), path.to_owned())));
         paths.extend(mounts.map(|(name, path)| (name.to_owned(), path.to_owned())));
         for own in pod.at("spec.volumes").items().iter().filter_map(|volume| volume["name"].text()) {
             paths.remove(own);
