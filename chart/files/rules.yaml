@@ -5,41 +5,42 @@ annotations:
   io.kubewarden.policy.category: "Storage"
   io.kubewarden.policy.severity: "high"
 resources:
-  alertmanagers: {group: "monitoring.coreos.com", version: "*"}
-  clickhouseinstallations: {group: "clickhouse.altinity.com", version: "*"}
-  clusters: {group: "postgresql.cnpg.io", version: "*"}
-  cronjobs: {group: "batch", version: "v1"}
-  daemonsets: {group: "apps", version: "v1"}
-  deployments: {group: "apps", version: "v1"}
-  deployments/scale: {group: "apps", version: "v1"}
-  elasticsearches: {group: "elasticsearch.k8s.elastic.co", version: "*"}
-  horizontalpodautoscalers: {group: "autoscaling", version: "v2"}
-  jobs: {group: "batch", version: "v1"}
-  kafkanodepools: {group: "kafka.strimzi.io", version: "*"}
-  kafkas: {group: "kafka.strimzi.io", version: "*"}
-  mariadbs: {group: "k8s.mariadb.com", version: "*"}
-  mongodb: {group: "mongodb.com", version: "*"}
-  mongodbcommunity: {group: "mongodbcommunity.mongodb.com", version: "*"}
-  namespaces: {group: "", version: "v1"}
-  opensearchclusters: {group: "opensearch.org", version: "*"}
-  perconapgclusters: {group: "pgv2.percona.com", version: "*"}
-  perconaservermongodbs: {group: "psmdb.percona.com", version: "*"}
-  perconaxtradbclusters: {group: "pxc.percona.com", version: "*"}
-  persistentvolumeclaims: {group: "", version: "v1"}
-  postgresclusters: {group: "postgres-operator.crunchydata.com", version: "*"}
-  postgresqls: {group: "acid.zalan.do", version: "*"}
-  prometheusagents: {group: "monitoring.coreos.com", version: "*"}
-  prometheuses: {group: "monitoring.coreos.com", version: "*"}
-  rabbitmqclusters: {group: "rabbitmq.com", version: "*"}
-  rollouts: {group: "argoproj.io", version: "*"}
-  rollouts/scale: {group: "argoproj.io", version: "*"}
-  statefulsets: {group: "apps", version: "v1"}
-  statefulsets/scale: {group: "apps", version: "v1"}
-  thanosrulers: {group: "monitoring.coreos.com", version: "*"}
-  vlclusters: {group: "operator.victoriametrics.com", version: "*"}
-  vlsingles: {group: "operator.victoriametrics.com", version: "*"}
-  vmclusters: {group: "operator.victoriametrics.com", version: "*"}
-  vmsingles: {group: "operator.victoriametrics.com", version: "*"}
+  alertmanagers.monitoring.coreos.com: {group: "monitoring.coreos.com", version: "*", resource: alertmanagers}
+  clickhouseinstallations.clickhouse.altinity.com: {group: "clickhouse.altinity.com", version: "*", resource: clickhouseinstallations}
+  clusters.postgresql.cnpg.io: {group: "postgresql.cnpg.io", version: "*", resource: clusters}
+  cronjobs: {group: "batch", version: "v1", resource: cronjobs}
+  daemonsets: {group: "apps", version: "v1", resource: daemonsets}
+  deployments: {group: "apps", version: "v1", resource: deployments}
+  deployments/scale: {group: "apps", version: "v1", resource: deployments/scale}
+  elasticsearches.elasticsearch.k8s.elastic.co: {group: "elasticsearch.k8s.elastic.co", version: "*", resource: elasticsearches}
+  horizontalpodautoscalers: {group: "autoscaling", version: "v2", resource: horizontalpodautoscalers}
+  jobs: {group: "batch", version: "v1", resource: jobs}
+  kafkanodepools.kafka.strimzi.io: {group: "kafka.strimzi.io", version: "*", resource: kafkanodepools}
+  kafkas.kafka.strimzi.io: {group: "kafka.strimzi.io", version: "*", resource: kafkas}
+  mariadbs.k8s.mariadb.com: {group: "k8s.mariadb.com", version: "*", resource: mariadbs}
+  mongodb.mongodb.com: {group: "mongodb.com", version: "*", resource: mongodb}
+  mongodbcommunity.mongodbcommunity.mongodb.com: {group: "mongodbcommunity.mongodb.com", version: "*", resource: mongodbcommunity}
+  namespaces: {group: "", version: "v1", resource: namespaces}
+  opensearchclusters.opensearch.opster.io: {group: "opensearch.opster.io", version: "*", resource: opensearchclusters}
+  opensearchclusters.opensearch.org: {group: "opensearch.org", version: "*", resource: opensearchclusters}
+  perconapgclusters.pgv2.percona.com: {group: "pgv2.percona.com", version: "*", resource: perconapgclusters}
+  perconaservermongodbs.psmdb.percona.com: {group: "psmdb.percona.com", version: "*", resource: perconaservermongodbs}
+  perconaxtradbclusters.pxc.percona.com: {group: "pxc.percona.com", version: "*", resource: perconaxtradbclusters}
+  persistentvolumeclaims: {group: "", version: "v1", resource: persistentvolumeclaims}
+  postgresclusters.postgres-operator.crunchydata.com: {group: "postgres-operator.crunchydata.com", version: "*", resource: postgresclusters}
+  postgresqls.acid.zalan.do: {group: "acid.zalan.do", version: "*", resource: postgresqls}
+  prometheusagents.monitoring.coreos.com: {group: "monitoring.coreos.com", version: "*", resource: prometheusagents}
+  prometheuses.monitoring.coreos.com: {group: "monitoring.coreos.com", version: "*", resource: prometheuses}
+  rabbitmqclusters.rabbitmq.com: {group: "rabbitmq.com", version: "*", resource: rabbitmqclusters}
+  rollouts.argoproj.io: {group: "argoproj.io", version: "*", resource: rollouts}
+  rollouts/scale.argoproj.io: {group: "argoproj.io", version: "*", resource: rollouts/scale}
+  statefulsets: {group: "apps", version: "v1", resource: statefulsets}
+  statefulsets/scale: {group: "apps", version: "v1", resource: statefulsets/scale}
+  thanosrulers.monitoring.coreos.com: {group: "monitoring.coreos.com", version: "*", resource: thanosrulers}
+  vlclusters.operator.victoriametrics.com: {group: "operator.victoriametrics.com", version: "*", resource: vlclusters}
+  vlsingles.operator.victoriametrics.com: {group: "operator.victoriametrics.com", version: "*", resource: vlsingles}
+  vmclusters.operator.victoriametrics.com: {group: "operator.victoriametrics.com", version: "*", resource: vmclusters}
+  vmsingles.operator.victoriametrics.com: {group: "operator.victoriametrics.com", version: "*", resource: vmsingles}
 kinds:
   CSIDriver: {apiVersion: storage.k8s.io/v1, group: "storage.k8s.io", resource: csidrivers}
   ConfigMap: {apiVersion: v1, group: "", resource: configmaps}
@@ -69,7 +70,7 @@ rules:
     action: "mutate"
     watches:
       deployments: [CREATE, UPDATE]
-      rollouts: [CREATE, UPDATE]
+      rollouts.argoproj.io: [CREATE, UPDATE]
     reads:
       CSIDriver: [get]
       Deployment: [get]
@@ -82,7 +83,7 @@ rules:
     action: "warn"
     watches:
       deployments: [CREATE, UPDATE]
-      rollouts: [CREATE, UPDATE]
+      rollouts.argoproj.io: [CREATE, UPDATE]
     reads:
       CSIDriver: [get]
       Deployment: [get]
@@ -98,8 +99,8 @@ rules:
       deployments: [CREATE, UPDATE]
       deployments/scale: [UPDATE]
       horizontalpodautoscalers: [CREATE, UPDATE]
-      rollouts: [CREATE, UPDATE]
-      rollouts/scale: [UPDATE]
+      rollouts.argoproj.io: [CREATE, UPDATE]
+      rollouts/scale.argoproj.io: [UPDATE]
       statefulsets: [CREATE, UPDATE]
       statefulsets/scale: [UPDATE]
     reads:
@@ -184,22 +185,23 @@ rules:
     policy: frozen-fields
     action: "deny"
     watches:
-      clusters: [CREATE, UPDATE]
-      elasticsearches: [CREATE, UPDATE]
-      kafkanodepools: [CREATE, UPDATE]
-      kafkas: [CREATE, UPDATE]
-      mariadbs: [CREATE, UPDATE]
-      mongodb: [CREATE, UPDATE]
-      mongodbcommunity: [CREATE, UPDATE]
-      opensearchclusters: [CREATE, UPDATE]
-      perconapgclusters: [CREATE, UPDATE]
-      perconaservermongodbs: [CREATE, UPDATE]
-      perconaxtradbclusters: [CREATE, UPDATE]
-      postgresclusters: [CREATE, UPDATE]
-      postgresqls: [CREATE, UPDATE]
-      rabbitmqclusters: [CREATE, UPDATE]
-      vlclusters: [CREATE, UPDATE]
-      vmclusters: [CREATE, UPDATE]
+      clusters.postgresql.cnpg.io: [CREATE, UPDATE]
+      elasticsearches.elasticsearch.k8s.elastic.co: [CREATE, UPDATE]
+      kafkanodepools.kafka.strimzi.io: [CREATE, UPDATE]
+      kafkas.kafka.strimzi.io: [CREATE, UPDATE]
+      mariadbs.k8s.mariadb.com: [CREATE, UPDATE]
+      mongodb.mongodb.com: [CREATE, UPDATE]
+      mongodbcommunity.mongodbcommunity.mongodb.com: [CREATE, UPDATE]
+      opensearchclusters.opensearch.opster.io: [CREATE, UPDATE]
+      opensearchclusters.opensearch.org: [CREATE, UPDATE]
+      perconapgclusters.pgv2.percona.com: [CREATE, UPDATE]
+      perconaservermongodbs.psmdb.percona.com: [CREATE, UPDATE]
+      perconaxtradbclusters.pxc.percona.com: [CREATE, UPDATE]
+      postgresclusters.postgres-operator.crunchydata.com: [CREATE, UPDATE]
+      postgresqls.acid.zalan.do: [CREATE, UPDATE]
+      rabbitmqclusters.rabbitmq.com: [CREATE, UPDATE]
+      vlclusters.operator.victoriametrics.com: [CREATE, UPDATE]
+      vmclusters.operator.victoriametrics.com: [CREATE, UPDATE]
     reads:
       PersistentVolumeClaim: [get]
       StatefulSet: [get]
@@ -208,23 +210,24 @@ rules:
     policy: frozen-fields
     action: "warn"
     watches:
-      clickhouseinstallations: [UPDATE]
-      clusters: [UPDATE]
-      kafkanodepools: [UPDATE]
-      kafkas: [UPDATE]
-      mariadbs: [UPDATE]
-      mongodbcommunity: [UPDATE]
-      opensearchclusters: [UPDATE]
-      perconapgclusters: [UPDATE]
-      perconaservermongodbs: [UPDATE]
-      perconaxtradbclusters: [UPDATE]
-      postgresclusters: [UPDATE]
-      postgresqls: [UPDATE]
-      rabbitmqclusters: [UPDATE]
-      vlclusters: [UPDATE]
-      vlsingles: [UPDATE]
-      vmclusters: [UPDATE]
-      vmsingles: [UPDATE]
+      clickhouseinstallations.clickhouse.altinity.com: [UPDATE]
+      clusters.postgresql.cnpg.io: [UPDATE]
+      kafkanodepools.kafka.strimzi.io: [UPDATE]
+      kafkas.kafka.strimzi.io: [UPDATE]
+      mariadbs.k8s.mariadb.com: [UPDATE]
+      mongodbcommunity.mongodbcommunity.mongodb.com: [UPDATE]
+      opensearchclusters.opensearch.opster.io: [UPDATE]
+      opensearchclusters.opensearch.org: [UPDATE]
+      perconapgclusters.pgv2.percona.com: [UPDATE]
+      perconaservermongodbs.psmdb.percona.com: [UPDATE]
+      perconaxtradbclusters.pxc.percona.com: [UPDATE]
+      postgresclusters.postgres-operator.crunchydata.com: [UPDATE]
+      postgresqls.acid.zalan.do: [UPDATE]
+      rabbitmqclusters.rabbitmq.com: [UPDATE]
+      vlclusters.operator.victoriametrics.com: [UPDATE]
+      vlsingles.operator.victoriametrics.com: [UPDATE]
+      vmclusters.operator.victoriametrics.com: [UPDATE]
+      vmsingles.operator.victoriametrics.com: [UPDATE]
     reads:
       PersistentVolumeClaim: [get]
       StatefulSet: [get]
@@ -252,31 +255,32 @@ rules:
     policy: claim-resize
     action: "deny"
     watches:
-      alertmanagers: [CREATE, UPDATE]
-      clickhouseinstallations: [CREATE, UPDATE]
-      clusters: [CREATE, UPDATE]
-      elasticsearches: [CREATE, UPDATE]
-      kafkanodepools: [CREATE, UPDATE]
-      kafkas: [CREATE, UPDATE]
-      mariadbs: [CREATE, UPDATE]
-      mongodb: [CREATE, UPDATE]
-      mongodbcommunity: [CREATE, UPDATE]
-      opensearchclusters: [CREATE, UPDATE]
-      perconapgclusters: [CREATE, UPDATE]
-      perconaservermongodbs: [CREATE, UPDATE]
-      perconaxtradbclusters: [CREATE, UPDATE]
+      alertmanagers.monitoring.coreos.com: [CREATE, UPDATE]
+      clickhouseinstallations.clickhouse.altinity.com: [CREATE, UPDATE]
+      clusters.postgresql.cnpg.io: [CREATE, UPDATE]
+      elasticsearches.elasticsearch.k8s.elastic.co: [CREATE, UPDATE]
+      kafkanodepools.kafka.strimzi.io: [CREATE, UPDATE]
+      kafkas.kafka.strimzi.io: [CREATE, UPDATE]
+      mariadbs.k8s.mariadb.com: [CREATE, UPDATE]
+      mongodb.mongodb.com: [CREATE, UPDATE]
+      mongodbcommunity.mongodbcommunity.mongodb.com: [CREATE, UPDATE]
+      opensearchclusters.opensearch.opster.io: [CREATE, UPDATE]
+      opensearchclusters.opensearch.org: [CREATE, UPDATE]
+      perconapgclusters.pgv2.percona.com: [CREATE, UPDATE]
+      perconaservermongodbs.psmdb.percona.com: [CREATE, UPDATE]
+      perconaxtradbclusters.pxc.percona.com: [CREATE, UPDATE]
       persistentvolumeclaims: [CREATE, UPDATE]
-      postgresclusters: [CREATE, UPDATE]
-      postgresqls: [CREATE, UPDATE]
-      prometheusagents: [CREATE, UPDATE]
-      prometheuses: [CREATE, UPDATE]
-      rabbitmqclusters: [CREATE, UPDATE]
+      postgresclusters.postgres-operator.crunchydata.com: [CREATE, UPDATE]
+      postgresqls.acid.zalan.do: [CREATE, UPDATE]
+      prometheusagents.monitoring.coreos.com: [CREATE, UPDATE]
+      prometheuses.monitoring.coreos.com: [CREATE, UPDATE]
+      rabbitmqclusters.rabbitmq.com: [CREATE, UPDATE]
       statefulsets: [CREATE]
-      thanosrulers: [CREATE, UPDATE]
-      vlclusters: [CREATE, UPDATE]
-      vlsingles: [CREATE, UPDATE]
-      vmclusters: [CREATE, UPDATE]
-      vmsingles: [CREATE, UPDATE]
+      thanosrulers.monitoring.coreos.com: [CREATE, UPDATE]
+      vlclusters.operator.victoriametrics.com: [CREATE, UPDATE]
+      vlsingles.operator.victoriametrics.com: [CREATE, UPDATE]
+      vmclusters.operator.victoriametrics.com: [CREATE, UPDATE]
+      vmsingles.operator.victoriametrics.com: [CREATE, UPDATE]
     reads:
       StorageClass: [get, list, watch]
   autoresize-invalid:
@@ -291,31 +295,32 @@ rules:
     policy: claim-resize
     action: "deny"
     watches:
-      alertmanagers: [CREATE, UPDATE]
-      clickhouseinstallations: [CREATE, UPDATE]
-      clusters: [CREATE, UPDATE]
-      elasticsearches: [CREATE, UPDATE]
-      kafkanodepools: [CREATE, UPDATE]
-      kafkas: [CREATE, UPDATE]
-      mariadbs: [CREATE, UPDATE]
-      mongodb: [CREATE, UPDATE]
-      mongodbcommunity: [CREATE, UPDATE]
-      opensearchclusters: [CREATE, UPDATE]
-      perconapgclusters: [CREATE, UPDATE]
-      perconaservermongodbs: [CREATE, UPDATE]
-      perconaxtradbclusters: [CREATE, UPDATE]
+      alertmanagers.monitoring.coreos.com: [CREATE, UPDATE]
+      clickhouseinstallations.clickhouse.altinity.com: [CREATE, UPDATE]
+      clusters.postgresql.cnpg.io: [CREATE, UPDATE]
+      elasticsearches.elasticsearch.k8s.elastic.co: [CREATE, UPDATE]
+      kafkanodepools.kafka.strimzi.io: [CREATE, UPDATE]
+      kafkas.kafka.strimzi.io: [CREATE, UPDATE]
+      mariadbs.k8s.mariadb.com: [CREATE, UPDATE]
+      mongodb.mongodb.com: [CREATE, UPDATE]
+      mongodbcommunity.mongodbcommunity.mongodb.com: [CREATE, UPDATE]
+      opensearchclusters.opensearch.opster.io: [CREATE, UPDATE]
+      opensearchclusters.opensearch.org: [CREATE, UPDATE]
+      perconapgclusters.pgv2.percona.com: [CREATE, UPDATE]
+      perconaservermongodbs.psmdb.percona.com: [CREATE, UPDATE]
+      perconaxtradbclusters.pxc.percona.com: [CREATE, UPDATE]
       persistentvolumeclaims: [CREATE, UPDATE]
-      postgresclusters: [CREATE, UPDATE]
-      postgresqls: [CREATE, UPDATE]
-      prometheusagents: [CREATE, UPDATE]
-      prometheuses: [CREATE, UPDATE]
-      rabbitmqclusters: [CREATE, UPDATE]
+      postgresclusters.postgres-operator.crunchydata.com: [CREATE, UPDATE]
+      postgresqls.acid.zalan.do: [CREATE, UPDATE]
+      prometheusagents.monitoring.coreos.com: [CREATE, UPDATE]
+      prometheuses.monitoring.coreos.com: [CREATE, UPDATE]
+      rabbitmqclusters.rabbitmq.com: [CREATE, UPDATE]
       statefulsets: [CREATE]
-      thanosrulers: [CREATE, UPDATE]
-      vlclusters: [CREATE, UPDATE]
-      vlsingles: [CREATE, UPDATE]
-      vmclusters: [CREATE, UPDATE]
-      vmsingles: [CREATE, UPDATE]
+      thanosrulers.monitoring.coreos.com: [CREATE, UPDATE]
+      vlclusters.operator.victoriametrics.com: [CREATE, UPDATE]
+      vlsingles.operator.victoriametrics.com: [CREATE, UPDATE]
+      vmclusters.operator.victoriametrics.com: [CREATE, UPDATE]
+      vmsingles.operator.victoriametrics.com: [CREATE, UPDATE]
     reads:
       StorageClass: [get, list, watch]
   claim-unprovisionable:
@@ -337,35 +342,37 @@ rules:
     policy: recreate-loop
     action: "warn"
     watches:
-      alertmanagers: [UPDATE]
-      opensearchclusters: [UPDATE]
-      prometheusagents: [UPDATE]
-      prometheuses: [UPDATE]
-      thanosrulers: [UPDATE]
+      alertmanagers.monitoring.coreos.com: [UPDATE]
+      opensearchclusters.opensearch.opster.io: [UPDATE]
+      opensearchclusters.opensearch.org: [UPDATE]
+      prometheusagents.monitoring.coreos.com: [UPDATE]
+      prometheuses.monitoring.coreos.com: [UPDATE]
+      thanosrulers.monitoring.coreos.com: [UPDATE]
   claims-stranded:
     policy: claim-protection
     action: "warn"
     watches:
-      alertmanagers: [UPDATE]
-      clickhouseinstallations: [UPDATE]
-      elasticsearches: [UPDATE]
-      kafkanodepools: [UPDATE]
-      kafkas: [UPDATE]
-      mariadbs: [UPDATE]
-      mongodb: [UPDATE]
-      mongodbcommunity: [UPDATE]
-      opensearchclusters: [UPDATE]
-      perconapgclusters: [UPDATE]
-      perconaservermongodbs: [UPDATE]
-      perconaxtradbclusters: [UPDATE]
-      postgresclusters: [UPDATE]
-      prometheusagents: [UPDATE]
-      prometheuses: [UPDATE]
-      thanosrulers: [UPDATE]
-      vlclusters: [UPDATE]
-      vlsingles: [UPDATE]
-      vmclusters: [UPDATE]
-      vmsingles: [UPDATE]
+      alertmanagers.monitoring.coreos.com: [UPDATE]
+      clickhouseinstallations.clickhouse.altinity.com: [UPDATE]
+      elasticsearches.elasticsearch.k8s.elastic.co: [UPDATE]
+      kafkanodepools.kafka.strimzi.io: [UPDATE]
+      kafkas.kafka.strimzi.io: [UPDATE]
+      mariadbs.k8s.mariadb.com: [UPDATE]
+      mongodb.mongodb.com: [UPDATE]
+      mongodbcommunity.mongodbcommunity.mongodb.com: [UPDATE]
+      opensearchclusters.opensearch.opster.io: [UPDATE]
+      opensearchclusters.opensearch.org: [UPDATE]
+      perconapgclusters.pgv2.percona.com: [UPDATE]
+      perconaservermongodbs.psmdb.percona.com: [UPDATE]
+      perconaxtradbclusters.pxc.percona.com: [UPDATE]
+      postgresclusters.postgres-operator.crunchydata.com: [UPDATE]
+      prometheusagents.monitoring.coreos.com: [UPDATE]
+      prometheuses.monitoring.coreos.com: [UPDATE]
+      thanosrulers.monitoring.coreos.com: [UPDATE]
+      vlclusters.operator.victoriametrics.com: [UPDATE]
+      vlsingles.operator.victoriametrics.com: [UPDATE]
+      vmclusters.operator.victoriametrics.com: [UPDATE]
+      vmsingles.operator.victoriametrics.com: [UPDATE]
     reads:
       PersistentVolumeClaim: [get]
   claim-delete-loses-data:
@@ -387,124 +394,128 @@ rules:
     policy: claim-protection
     action: "warn"
     watches:
-      alertmanagers: [DELETE, UPDATE]
-      clickhouseinstallations: [DELETE, UPDATE]
-      clusters: [DELETE, UPDATE]
-      elasticsearches: [DELETE, UPDATE]
-      kafkanodepools: [DELETE, UPDATE]
-      kafkas: [DELETE, UPDATE]
-      mariadbs: [DELETE, UPDATE]
+      alertmanagers.monitoring.coreos.com: [DELETE, UPDATE]
+      clickhouseinstallations.clickhouse.altinity.com: [DELETE, UPDATE]
+      clusters.postgresql.cnpg.io: [DELETE, UPDATE]
+      elasticsearches.elasticsearch.k8s.elastic.co: [DELETE, UPDATE]
+      kafkanodepools.kafka.strimzi.io: [DELETE, UPDATE]
+      kafkas.kafka.strimzi.io: [DELETE, UPDATE]
+      mariadbs.k8s.mariadb.com: [DELETE, UPDATE]
       namespaces: [DELETE]
-      perconapgclusters: [DELETE, UPDATE]
-      perconaservermongodbs: [DELETE, UPDATE]
-      perconaxtradbclusters: [DELETE, UPDATE]
-      postgresclusters: [DELETE, UPDATE]
-      postgresqls: [DELETE, UPDATE]
-      prometheusagents: [DELETE, UPDATE]
-      prometheuses: [DELETE, UPDATE]
-      rabbitmqclusters: [DELETE, UPDATE]
-      vlclusters: [DELETE, UPDATE]
-      vlsingles: [DELETE, UPDATE]
-      vmclusters: [DELETE, UPDATE]
-      vmsingles: [DELETE, UPDATE]
+      perconapgclusters.pgv2.percona.com: [DELETE, UPDATE]
+      perconaservermongodbs.psmdb.percona.com: [DELETE, UPDATE]
+      perconaxtradbclusters.pxc.percona.com: [DELETE, UPDATE]
+      postgresclusters.postgres-operator.crunchydata.com: [DELETE, UPDATE]
+      postgresqls.acid.zalan.do: [DELETE, UPDATE]
+      prometheusagents.monitoring.coreos.com: [DELETE, UPDATE]
+      prometheuses.monitoring.coreos.com: [DELETE, UPDATE]
+      rabbitmqclusters.rabbitmq.com: [DELETE, UPDATE]
+      vlclusters.operator.victoriametrics.com: [DELETE, UPDATE]
+      vlsingles.operator.victoriametrics.com: [DELETE, UPDATE]
+      vmclusters.operator.victoriametrics.com: [DELETE, UPDATE]
+      vmsingles.operator.victoriametrics.com: [DELETE, UPDATE]
   not-checked:
     policy: claim-protection
     action: "warn"
     watches:
-      alertmanagers: [UPDATE]
-      clickhouseinstallations: [UPDATE]
-      clusters: [UPDATE]
-      elasticsearches: [UPDATE]
-      kafkanodepools: [UPDATE]
-      kafkas: [UPDATE]
-      mariadbs: [UPDATE]
-      mongodb: [UPDATE]
-      mongodbcommunity: [UPDATE]
-      opensearchclusters: [UPDATE]
-      perconapgclusters: [UPDATE]
-      perconaservermongodbs: [UPDATE]
-      perconaxtradbclusters: [UPDATE]
-      postgresclusters: [UPDATE]
-      postgresqls: [UPDATE]
-      prometheusagents: [UPDATE]
-      prometheuses: [UPDATE]
-      rabbitmqclusters: [UPDATE]
-      thanosrulers: [UPDATE]
-      vlclusters: [UPDATE]
-      vlsingles: [UPDATE]
-      vmclusters: [UPDATE]
-      vmsingles: [UPDATE]
+      alertmanagers.monitoring.coreos.com: [UPDATE]
+      clickhouseinstallations.clickhouse.altinity.com: [UPDATE]
+      clusters.postgresql.cnpg.io: [UPDATE]
+      elasticsearches.elasticsearch.k8s.elastic.co: [UPDATE]
+      kafkanodepools.kafka.strimzi.io: [UPDATE]
+      kafkas.kafka.strimzi.io: [UPDATE]
+      mariadbs.k8s.mariadb.com: [UPDATE]
+      mongodb.mongodb.com: [UPDATE]
+      mongodbcommunity.mongodbcommunity.mongodb.com: [UPDATE]
+      opensearchclusters.opensearch.opster.io: [UPDATE]
+      opensearchclusters.opensearch.org: [UPDATE]
+      perconapgclusters.pgv2.percona.com: [UPDATE]
+      perconaservermongodbs.psmdb.percona.com: [UPDATE]
+      perconaxtradbclusters.pxc.percona.com: [UPDATE]
+      postgresclusters.postgres-operator.crunchydata.com: [UPDATE]
+      postgresqls.acid.zalan.do: [UPDATE]
+      prometheusagents.monitoring.coreos.com: [UPDATE]
+      prometheuses.monitoring.coreos.com: [UPDATE]
+      rabbitmqclusters.rabbitmq.com: [UPDATE]
+      thanosrulers.monitoring.coreos.com: [UPDATE]
+      vlclusters.operator.victoriametrics.com: [UPDATE]
+      vlsingles.operator.victoriametrics.com: [UPDATE]
+      vmclusters.operator.victoriametrics.com: [UPDATE]
+      vmsingles.operator.victoriametrics.com: [UPDATE]
   engine-step-fails:
     policy: data-continuity
     action: "deny"
     watches:
-      clusters: [UPDATE]
+      clusters.postgresql.cnpg.io: [UPDATE]
       daemonsets: [UPDATE]
       deployments: [UPDATE]
-      elasticsearches: [UPDATE]
-      mariadbs: [UPDATE]
-      mongodb: [UPDATE]
-      mongodbcommunity: [UPDATE]
-      opensearchclusters: [UPDATE]
-      perconapgclusters: [UPDATE]
-      perconaservermongodbs: [UPDATE]
-      perconaxtradbclusters: [UPDATE]
-      postgresclusters: [UPDATE]
-      prometheuses: [UPDATE]
-      rabbitmqclusters: [UPDATE]
+      elasticsearches.elasticsearch.k8s.elastic.co: [UPDATE]
+      mariadbs.k8s.mariadb.com: [UPDATE]
+      mongodb.mongodb.com: [UPDATE]
+      mongodbcommunity.mongodbcommunity.mongodb.com: [UPDATE]
+      opensearchclusters.opensearch.opster.io: [UPDATE]
+      opensearchclusters.opensearch.org: [UPDATE]
+      perconapgclusters.pgv2.percona.com: [UPDATE]
+      perconaservermongodbs.psmdb.percona.com: [UPDATE]
+      perconaxtradbclusters.pxc.percona.com: [UPDATE]
+      postgresclusters.postgres-operator.crunchydata.com: [UPDATE]
+      prometheuses.monitoring.coreos.com: [UPDATE]
+      rabbitmqclusters.rabbitmq.com: [UPDATE]
       statefulsets: [UPDATE]
   engine-step-risky:
     policy: data-continuity
     action: "warn"
     watches:
-      clusters: [UPDATE]
+      clusters.postgresql.cnpg.io: [UPDATE]
       daemonsets: [UPDATE]
       deployments: [UPDATE]
-      elasticsearches: [UPDATE]
-      mariadbs: [UPDATE]
-      mongodb: [UPDATE]
-      mongodbcommunity: [UPDATE]
-      opensearchclusters: [UPDATE]
-      perconaservermongodbs: [UPDATE]
-      perconaxtradbclusters: [UPDATE]
-      postgresqls: [UPDATE]
-      prometheuses: [UPDATE]
-      rabbitmqclusters: [UPDATE]
+      elasticsearches.elasticsearch.k8s.elastic.co: [UPDATE]
+      mariadbs.k8s.mariadb.com: [UPDATE]
+      mongodb.mongodb.com: [UPDATE]
+      mongodbcommunity.mongodbcommunity.mongodb.com: [UPDATE]
+      opensearchclusters.opensearch.opster.io: [UPDATE]
+      opensearchclusters.opensearch.org: [UPDATE]
+      perconaservermongodbs.psmdb.percona.com: [UPDATE]
+      perconaxtradbclusters.pxc.percona.com: [UPDATE]
+      postgresqls.acid.zalan.do: [UPDATE]
+      prometheuses.monitoring.coreos.com: [UPDATE]
+      rabbitmqclusters.rabbitmq.com: [UPDATE]
       statefulsets: [UPDATE]
   data-location-changed:
     policy: data-continuity
     action: "warn"
     watches:
-      alertmanagers: [UPDATE]
-      clickhouseinstallations: [UPDATE]
+      alertmanagers.monitoring.coreos.com: [UPDATE]
+      clickhouseinstallations.clickhouse.altinity.com: [UPDATE]
       daemonsets: [UPDATE]
       deployments: [UPDATE]
-      postgresqls: [UPDATE]
-      prometheusagents: [UPDATE]
-      prometheuses: [UPDATE]
+      postgresqls.acid.zalan.do: [UPDATE]
+      prometheusagents.monitoring.coreos.com: [UPDATE]
+      prometheuses.monitoring.coreos.com: [UPDATE]
       statefulsets: [UPDATE]
-      thanosrulers: [UPDATE]
+      thanosrulers.monitoring.coreos.com: [UPDATE]
   data-not-persisted:
     policy: data-continuity
     action: "warn"
     watches:
-      alertmanagers: [UPDATE]
-      clickhouseinstallations: [UPDATE]
+      alertmanagers.monitoring.coreos.com: [UPDATE]
+      clickhouseinstallations.clickhouse.altinity.com: [UPDATE]
       daemonsets: [CREATE, UPDATE]
       deployments: [CREATE, UPDATE]
-      kafkanodepools: [UPDATE]
-      kafkas: [UPDATE]
-      opensearchclusters: [UPDATE]
-      perconaservermongodbs: [UPDATE]
-      perconaxtradbclusters: [UPDATE]
-      prometheusagents: [UPDATE]
-      prometheuses: [UPDATE]
+      kafkanodepools.kafka.strimzi.io: [UPDATE]
+      kafkas.kafka.strimzi.io: [UPDATE]
+      opensearchclusters.opensearch.opster.io: [UPDATE]
+      opensearchclusters.opensearch.org: [UPDATE]
+      perconaservermongodbs.psmdb.percona.com: [UPDATE]
+      perconaxtradbclusters.pxc.percona.com: [UPDATE]
+      prometheusagents.monitoring.coreos.com: [UPDATE]
+      prometheuses.monitoring.coreos.com: [UPDATE]
       statefulsets: [CREATE, UPDATE]
-      thanosrulers: [UPDATE]
-      vlclusters: [UPDATE]
-      vlsingles: [UPDATE]
-      vmclusters: [UPDATE]
-      vmsingles: [UPDATE]
+      thanosrulers.monitoring.coreos.com: [UPDATE]
+      vlclusters.operator.victoriametrics.com: [UPDATE]
+      vlsingles.operator.victoriametrics.com: [UPDATE]
+      vmclusters.operator.victoriametrics.com: [UPDATE]
+      vmsingles.operator.victoriametrics.com: [UPDATE]
   init-value-changed:
     policy: data-continuity
     action: "warn"

@@ -40,7 +40,7 @@ spec:
     {{- $api := get $declared.resources $resource }}
     - apiGroups: [{{ $api.group | quote }}]
       apiVersions: [{{ $api.version | quote }}]
-      resources: [{{ $resource }}]
+      resources: [{{ $api.resource }}]
       operations: [{{ join ", " $operations }}]
     {{- end }}
   {{- with $needs.reads }}

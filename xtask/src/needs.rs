@@ -7,7 +7,7 @@ use statewarden::{Kind, Rule};
 
 #[derive(Default, Serialize)]
 pub struct Needs {
-    /// By resource, such as `deployments/scale`.
+    /// By resource, such as `deployments/scale`. A custom one has its group too, as two groups may share a name.
     watches: BTreeMap<String, Watched>,
     /// By kind.
     reads: BTreeMap<&'static str, Read>,
@@ -17,6 +17,7 @@ pub struct Needs {
 
 #[derive(Serialize)]
 struct Watched {
+    resource: String,
     api: Api,
     operations: BTreeSet<String>,
 }
@@ -49,11 +50,16 @@ impl Needs {
 
     fn add(&mut self, rule: &Rule) {
         for watch in rule.watches.iter().filter(|watch| !watch.operations.is_empty()) {
-            let entry = self.watches.entry(watch.resource());
-            let watched = entry.or_insert_with(|| Watched { api: watch.kind.into(), operations: BTreeSet::new() });
+            let (resource, kind) = (watch.resource(), watch.kind);
+            let key = if kind.is_custom() { format!("{resource}.{}", kind.group()) } else { resource.clone() };
+            let watched = self.watches.entry(key).or_insert_with(|| Watched {
+                resource,
+                api: kind.into(),
+                operations: BTreeSet::new(),
+            });
             // Any release of an operator may drop a version of its API. Besides, Kubewarden's audit gives up a whole
             // policy if a CREATE rule names a kind that the cluster lacks, and passes over a rule with a wildcard.
-            if watch.kind.is_custom() {
+            if kind.is_custom() {
                 watched.api.version = "*";
             }
             watched.operations.extend(watch.operations.iter().map(|operation| operation.to_string().to_uppercase()));

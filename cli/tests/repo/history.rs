@@ -162,5 +162,8 @@ fn taking_back_an_operators_upgrade_gets_a_warning() {
 #[test]
 fn an_edit_of_an_unknown_operators_storage_gets_a_note() {
     let old = QUEUE.replace("rabbitmq.com", "example.com");
-    going_through(&[&old, &old.replace("10Gi", "5Gi")], Vec::new()).check().finds(&["note not-checked apps/it.yaml:6"]);
+    going_through(&[&old, &old.replace("10Gi", "5Gi")], Vec::new())
+        .check()
+        .finds(&[])
+        .saying("changes spec.persistence.storage");
 }

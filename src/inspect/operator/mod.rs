@@ -48,7 +48,10 @@ pub(crate) fn edits(change: &Change, cx: Context) -> Vec<ResourceEdit> {
 pub(crate) fn reactions(change: &Change, cx: Context, wanted: fn(Outcome) -> bool) -> Vec<Reaction> {
     let resource = change.object();
     let Some(operator) = resource.operator() else { return Vec::new() };
-    let is_held_back = |fact: &Fact| matches!(fact.outcome, Outcome::Stalls { .. } | Outcome::Ignored);
+    // That growth is blocked was told from the claims themselves.
+    let is_held_back = |fact: &Fact| {
+        matches!(fact.outcome, Outcome::Stalls { .. } | Outcome::Ignored) && fact.edit != EditKind::BlockedGrowth
+    };
     let is_way_back =
         |(edit, fact): &(ResourceEdit, &Fact)| is_held_back(fact) && running::is_restored_by(edit, resource, cx);
     let answered = answers(operator, edits(change, cx), Lookups { resource, cx, wanted });

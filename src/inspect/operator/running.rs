@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use crate::{
-    Kind, Object,
+    Answer, Kind, Object, Unknown,
     context::Context,
     model::{
         Claim, Json,
@@ -12,14 +12,15 @@ use crate::{
     release::grouped,
 };
 
-/// The claims of a volume that can be seen. Admission may not list claims, so it asks for one.
-pub(crate) fn claims_of(storage: &Storage, resource: &Object, cx: Context) -> Vec<Object> {
+/// The claims of a volume that can be seen, or none if a lookup fails. Admission may not list claims, so it asks for one.
+pub(crate) fn claims_of(storage: &Storage, resource: &Object, cx: Context) -> Option<Vec<Object>> {
     let listed = listed_claims_of(storage, resource, cx);
-    match storage.example.clone().or_else(|| storage.series.names().next()) {
-        Some(name) if listed.is_empty() => {
-            Vec::from_iter(cx.quietly().get(Kind::Claim, resource.namespace(), &name).found())
-        }
-        _ => listed,
+    let example = storage.example.clone().or_else(|| storage.series.names().next());
+    let Some(name) = example.filter(|_| listed.is_empty()) else { return Some(listed) };
+    match cx.as_precaution().get(Kind::Claim, resource.namespace(), &name) {
+        Answer::Found(claim) => Some(vec![claim]),
+        Answer::Absent | Answer::Unknown(Unknown::OutsideInput) => Some(Vec::new()),
+        Answer::Unknown(_) => None,
     }
 }
 
@@ -103,7 +104,7 @@ fn template_of<'a>(storage: &Storage, set: &'a Object) -> Option<&'a Json> {
 }
 
 fn smallest_claim(storage: &Storage, resource: &Object, cx: Context) -> Option<Object> {
-    claims_of(storage, resource, cx).into_iter().min_by_key(|claim| Claim::of(claim).and_then(Claim::size))
+    claims_of(storage, resource, cx.quietly())?.into_iter().min_by_key(|claim| Claim::of(claim).and_then(Claim::size))
 }
 
 fn size_in(claim: &Json) -> Json {

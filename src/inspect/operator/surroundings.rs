@@ -50,7 +50,7 @@ impl Surroundings for Lookups<'_> {
     fn cannot_expand(&self, edit: &ResourceEdit, fact: &Fact) -> bool {
         let cx = if (self.wanted)(fact.outcome) { self.cx } else { self.cx.quietly() };
         let Some((old, new)) = edit.old.storage().zip(edit.new.storage()) else { return false };
-        let claims = running::claims_of(old, self.resource, cx);
+        let Some(claims) = running::claims_of(old, self.resource, cx) else { return false };
         if claims.is_empty() {
             return can_expand(Claim::of_storage(self.resource, old), cx) == Some(false);
         }
@@ -59,9 +59,9 @@ impl Surroundings for Lookups<'_> {
     }
 
     fn has_old_claims(&self, edit: &ResourceEdit) -> bool {
-        let (resource, cx) = (self.resource, self.cx.as_precaution());
+        let (resource, cx) = (self.resource, self.cx);
         let has_data = |group: &&Group| {
-            let claims = group.storage.iter().flat_map(|storage| running::claims_of(storage, resource, cx));
+            let claims = group.storage.iter().filter_map(|storage| running::claims_of(storage, resource, cx)).flatten();
             Vec::from_iter(claims).iter().filter_map(Claim::of).any(Claim::is_bound)
         };
         let mut with_data = edit.new.topology.groups.iter().filter(has_data);

@@ -64,7 +64,7 @@ fn unless_revert(finding: Finding, change: &Change) -> Finding {
 
 /// Whether the PVCs are only taken to have today's default StorageClass.
 fn assumes_class(reaction: &Reaction, resource: &Object, cx: Context) -> bool {
-    let is_unknown = |storage: &_| operator::claims_of(storage, resource, cx).is_empty();
+    let is_unknown = |storage: &_| operator::claims_of(storage, resource, cx).is_none_or(|claims| claims.is_empty());
     reaction.edit.old.storage().is_some_and(|storage| storage.class.is_null() && is_unknown(storage))
 }
 

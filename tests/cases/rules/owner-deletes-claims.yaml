@@ -376,7 +376,7 @@ upgrades:
     new: {spec.instances: 2}
     settings: {deployer: flux}
     expect: note
-    says: [--ask-server]
+    says: [server-side dry run]
 
   - name: a resource of an unknown kind owns a PVC
     deployed: [other-database]
