@@ -190,10 +190,10 @@ fn each_edit_to_a_job_is_judged_as_the_server_judges_it() -> Result<()> {
 #[test]
 fn an_operators_resource_is_read_at_the_version_that_is_served() -> Result<()> {
     let namespace = namespace("kafka")?;
-    let definition = definition("kafka.strimzi.io/v1", "Kafka");
+    let definition = definition("kafka.strimzi.io/v1beta2", "Kafka");
     let kafka = |name| {
         let spec = json!({"kafka": {"storage": {"type": "persistent-claim"}}});
-        json!({"apiVersion": "kafka.strimzi.io/v1", "kind": "Kafka", "metadata": {"name": name}, "spec": spec})
+        json!({"apiVersion": "kafka.strimzi.io/v1beta2", "kind": "Kafka", "metadata": {"name": name}, "spec": spec})
     };
     namespace.apply(&definition.to_string(), &[])?.success()?;
     wait_until("the kind to be served", || Ok(namespace.apply(&kafka("events").to_string(), &[])?.status.success()))?;

@@ -4,8 +4,8 @@ pub(crate) static KAFKA: Operator = Operator {
     title: "Strimzi",
     release: "1.2",
     sources: "strimzi/strimzi-kafka-operator: `StorageDiff`, `KafkaPool`, `NodePoolUtils`, `PvcReconciler` and \
-        `KRaftVersionChangeCreator` in `cluster-operator`, and `kafka-versions.yaml`. A Kafka's own storage counts only in \
-        `v1beta2` and without node pools, as before 0.46.",
+        `KRaftVersionChangeCreator` in `cluster-operator`, and `kafka-versions.yaml`. A Kafka's own storage counts only \
+        where nothing in it shows node pools, as before 0.46.",
     images: &["strimzi/operator"],
     fields: spec! {
         kafka: keys! { version: Any, metadataVersion: Any, replicas: Exact, storage: STORAGE },
@@ -239,7 +239,6 @@ fn has_pools(kafka: &Json) -> bool {
     let is_enabled = |key: &str| kafka.at("metadata.annotations")[key] == "enabled";
     is_enabled("strimzi.io/node-pools")
         || is_enabled("strimzi.io/kraft")
-        || kafka["apiVersion"] == "kafka.strimzi.io/v1"
         || !kafka.at("status.kafkaNodePools").is_empty()
 }
 
