@@ -125,6 +125,7 @@ control-plane:
 	scripts/conda-tools kube kubernetes-server=1.34.3 kubernetes-client=1.34.3 etcd=3.4.16 kubernetes-helm=4.2.0
 	scripts/conda-tools helm3 kubernetes-helm=3.19.0
 	scripts/conda-tools gitops flux=2.8.8 kustomize=5.8.1
+	scripts/conda-tools helmfile helmfile=1.5.2
 
 # Without apt there is none, and its tests say that they are skipped.
 registry:

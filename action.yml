@@ -54,8 +54,18 @@ runs:
       run: |
         cd "$GITHUB_ACTION_PATH"
         cargo install --locked --path cli --root "$RUNNER_TEMP/statewarden"
+    # What credentials have fetched must not get into a cache that a fork's pull request can read.
+    - if: inputs.base != '' && (github.event.repository.private || github.event_name == 'pull_request')
+      uses: actions/cache@v4
+      with:
+        path: |
+          ${{ runner.temp }}/cache/statewarden/charts
+          ${{ runner.temp }}/cache/statewarden/sources
+        key: statewarden-fetched-${{ github.sha }}
+        restore-keys: statewarden-fetched-
     - shell: bash
       env:
+        XDG_CACHE_HOME: ${{ runner.temp }}/cache
         INPUT_BASE: ${{ inputs.base }}
         INPUT_HEAD: ${{ inputs.head }}
         INPUT_PATHS: ${{ inputs.paths }}

@@ -69,5 +69,5 @@ pub use plan::StepKind;
 pub use policy::{Policy, UnknownPolicy};
 pub use rule::{Action, ErrorText, Rule, Watch};
 pub use rules::UnknownRule;
-pub use settings::{Settings, SettingsError, Waiver};
+pub use settings::{Root, Settings, SettingsError, Waiver};
 pub use severity::Severity;

@@ -35,7 +35,7 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
-    /// Check a change to a Flux, Argo CD, Kustomize or Helm repository
+    /// Check a change to a Flux, Argo CD, Helmfile, Kustomize or Helm repository
     Repo(commands::repo::Args),
     /// Check manifests, or the upgrade from one render to the next
     Check(check::Args),

@@ -1,20 +1,54 @@
 //! Reads and merges the loosely typed data of a repository.
 
-use std::{collections::HashMap, fmt};
+use std::{collections::HashMap, fmt, sync::LazyLock};
 
 use anyhow::{Result, ensure};
 use base64::{Engine, engine::general_purpose::STANDARD};
+use regex::{Captures, Regex};
 use serde_json::Value;
 use statewarden_manifests::parse_documents;
 
-use crate::error::Misconfiguration;
+use crate::{actions::pattern, error::Misconfiguration};
 
 /// The prefix of each placeholder for a value that is not in the repository.
 pub const UNKNOWN: &str = "unknown-variable-";
 
+static PLACEHOLDER: LazyLock<Regex> = LazyLock::new(|| pattern(&format!("{UNKNOWN}[a-zA-Z0-9]*")));
+
 /// The placeholder for an unknown value. It fits in a name, and ends at the first character that is no letter or digit.
 pub(crate) fn placeholder(name: &str) -> String {
     UNKNOWN.chars().chain(name.chars().filter(char::is_ascii_alphanumeric).map(|c| c.to_ascii_lowercase())).collect()
+}
+
+/// The placeholders in a text.
+pub(crate) fn placeholders(text: &str) -> impl Iterator<Item = &str> {
+    PLACEHOLDER.find_iter(text).map(|found| found.as_str())
+}
+
+/// A value with a text in place of one placeholder.
+pub(crate) fn with_value(value: &Value, placeholder: &str, text: &str) -> Value {
+    let replace = |found: &Captures| if &found[0] == placeholder { text.to_owned() } else { found[0].to_owned() };
+    map_texts(value, &mut |own| PLACEHOLDER.replace_all(own, replace).into_owned())
+}
+
+/// A value with each of its texts replaced, keys too.
+pub(crate) fn map_texts(value: &Value, fill: &mut impl FnMut(&str) -> String) -> Value {
+    match value {
+        Value::String(text) => fill(text).into(),
+        Value::Array(items) => items.iter().map(|item| map_texts(item, fill)).collect(),
+        Value::Object(entries) => entries.iter().map(|(key, inner)| (fill(key), map_texts(inner, fill))).collect(),
+        other => other.clone(),
+    }
+}
+
+/// In the order of [`map_texts`].
+pub(crate) fn texts_in(value: &Value) -> Vec<String> {
+    let mut texts = Vec::new();
+    map_texts(value, &mut |text| {
+        texts.push(text.to_owned());
+        String::new()
+    });
+    texts
 }
 
 pub(crate) trait Data {

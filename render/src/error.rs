@@ -26,6 +26,15 @@ impl RenderError {
     pub fn limitation(message: String) -> Self {
         Self { message, is_misconfiguration: false, is_tool_error: false }
     }
+
+    /// An error of the kind that it was made from.
+    pub fn into_error(self) -> Error {
+        match self {
+            Self { message, is_tool_error: true, .. } => ToolError(message).into(),
+            Self { message, is_misconfiguration: true, .. } => Misconfiguration(message).into(),
+            Self { message, .. } => Error::msg(message),
+        }
+    }
 }
 
 impl From<Error> for RenderError {

@@ -1,12 +1,14 @@
 //! Runs another program, within limits on its time and its output.
 
 use std::{
+    env,
     fs::File,
     io::{self, Read, Seek},
+    path::Path,
     process::{Child, Command, Stdio},
-    sync::mpsc,
+    sync::mpsc::{self, RecvTimeoutError},
     thread,
-    time::Duration,
+    time::{Duration, Instant},
 };
 
 use anyhow::{Context, Error, Result, anyhow, bail, ensure};
@@ -16,6 +18,8 @@ use crate::error::ToolError;
 
 /// No more of a program's stderr is read.
 const LOG_BYTES: u64 = 1 << 20;
+/// What a program needs of the environment to reach a public address.
+const NETWORK: [&str; 6] = ["HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY", "ALL_PROXY", "SSL_CERT_FILE", "SSL_CERT_DIR"];
 
 /// A program that is killed when this is dropped.
 pub(crate) struct Running {
@@ -44,17 +48,28 @@ impl Running {
         &self.child
     }
 
-    pub fn wait(mut self, limit: Duration) -> Result<Finished> {
+    pub fn wait(self, limit: Duration) -> Result<Finished> {
+        let (name, start) = (self.name.clone(), Instant::now());
+        self.watch(|| {
+            ensure!(start.elapsed() < limit, "{name} took longer than the limit of {} s", limit.as_secs());
+            Ok(())
+        })
+    }
+
+    /// Waits for as long as a check passes, which is made ten times a second.
+    pub fn watch(mut self, check: impl Fn() -> Result<()>) -> Result<Finished> {
         let (name, stdout) = (self.name.clone(), self.child.stdout.take().context("it has no output")?);
         let (sender, receiver) = mpsc::channel();
         thread::spawn(move || {
             let mut printed = Vec::new();
             sender.send(stdout.take(SOURCE_BYTES as u64 + 1).read_to_end(&mut printed).map(|_| printed))
         });
-        let Ok(printed) = receiver.recv_timeout(limit) else {
-            bail!("{name} took longer than the limit of {} s", limit.as_secs())
+        let printed = loop {
+            match receiver.recv_timeout(Duration::from_millis(100)) {
+                Err(RecvTimeoutError::Timeout) => check()?,
+                printed => break printed??,
+            }
         };
-        let printed = printed?;
         ensure!(printed.len() <= SOURCE_BYTES, "{name} printed more than the limit of {} MiB", SOURCE_BYTES >> 20);
         let (status, mut log) = (self.child.wait()?, Vec::new());
         self.log.rewind()?;
@@ -103,6 +118,12 @@ impl Finished {
 pub(crate) fn output(command: &mut Command, limit: Duration) -> Result<Vec<u8>> {
     let name = command.get_program().display().to_string();
     Running::start(&name, command, tempfile::tempfile()?)?.wait(limit)?.output().map_err(|error| anyhow!("{error}"))
+}
+
+/// Leaves a command the network, and none of the user's configuration.
+pub(crate) fn without_credentials(command: &mut Command, home: &Path) {
+    let is_needed = |name: &str| name == "PATH" || NETWORK.contains(&name.to_uppercase().as_str());
+    command.env_clear().envs(env::vars_os().filter(|(name, _)| name.to_str().is_some_and(is_needed))).env("HOME", home);
 }
 
 pub(crate) fn cannot_start(name: &str, error: &io::Error) -> Error {

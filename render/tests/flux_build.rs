@@ -49,11 +49,14 @@ fn render(folder: &Path) -> BTreeMap<String, BTreeMap<String, Value>> {
         excluded: Patterns::new([]).unwrap(),
         was_excluded: Patterns::new([]).unwrap(),
         local_charts: Vec::new(),
+        sources: Vec::new(),
+        roots: Vec::new(),
+        has_edited_roots: false,
         supplied: &[],
         kube_version: KubeVersion::default(),
         cache: None,
         all: false,
-        progress: &|_, _, _| {},
+        progress: &|_| {},
     };
     let revisions = repository.revisions("HEAD", None).unwrap();
     let comparison = Renderer::new(&repository, &revisions, options).unwrap().compare().unwrap();

@@ -28,7 +28,8 @@ pub(super) fn unless_sidestepped(finding: Finding, change: &Change, world: World
 
 fn detour(change: &Change, world: World) -> Option<String> {
     let ((old, _), written) = (change.updated()?, change.as_written());
-    let skips = |deployer: &Deployer| change.has_manifest() && deployer.tool().skips(&written, Some(old));
+    let skips =
+        |deployer: &Deployer| change.has_manifest() && change.deployers.tool(*deployer).skips(&written, Some(old));
     if let Some(deployer) = change.deployers.possible().find(skips) {
         return Some(format!("{deployer} leaves it alone, if that tool deploys it"));
     }

@@ -11,7 +11,7 @@ use super::{
 use crate::model::{Field, Object, ownership};
 
 /// A key and its value.
-type Directive = (&'static str, &'static str);
+pub(super) type Directive = (&'static str, &'static str);
 
 const NO_PRUNE: Directive = ("kustomize.toolkit.fluxcd.io/prune", "disabled");
 const NO_RECONCILE: Directive = ("kustomize.toolkit.fluxcd.io/reconcile", "disabled");
@@ -76,12 +76,12 @@ impl Tool for Flux {
 }
 
 /// At each reconciliation the controller takes these managers' fields, and so removes those that Git does not have.
-fn is_taken_over(manager: &str) -> bool {
+pub(super) fn is_taken_over(manager: &str) -> bool {
     manager.starts_with("kubectl") || manager == "before-first-apply"
 }
 
 /// `AnyInMetadata` in `ssa/utils/meta.go`: a label or an annotation, with its value in any case.
-fn find(object: &Object, (key, value): Directive) -> Option<Field> {
+pub(super) fn find(object: &Object, (key, value): Directive) -> Option<Field> {
     let has_it =
         |map: &&str| object.json()["metadata"][map][key].text().is_some_and(|set| set.eq_ignore_ascii_case(value));
     ["annotations", "labels"].into_iter().find(has_it).map(|map| Field::at("metadata").key(map).key(key))

@@ -11,6 +11,7 @@ mod kubectl;
 mod name;
 mod options;
 mod put;
+mod resource_set;
 mod tool;
 pub(crate) mod unit;
 
@@ -77,6 +78,11 @@ impl Deployers {
         Self { marked: forms.into_iter().find_map(by_marks).flatten(), ..Self::default() }
     }
 
+    /// How one of them behaves under the object's unit.
+    pub(crate) fn tool(self, deployer: Deployer) -> &'static dyn Tool {
+        if self.options.is_resource_set { &resource_set::ResourceSet } else { deployer.tool() }
+    }
+
     /// A name outranks the marks, and an earlier name a later one.
     pub(crate) fn or_named(self, deployer: Option<Deployer>) -> Self {
         Self { named: self.named.or(deployer), ..self }
@@ -120,14 +126,14 @@ impl Deployers {
 
     /// Server-side, if the tool is unknown.
     pub(crate) fn applier(self, manifest: &Object, live: Option<&Object>) -> Applier {
-        match self.known().map(|deployer| deployer.tool().applier(manifest, live, self.options)) {
+        match self.known().map(|deployer| self.tool(deployer).applier(manifest, live, self.options)) {
             Some(Applier::Replace) if self.is_unsent => Applier::Client,
             applier => applier.unwrap_or(Applier::Server),
         }
     }
 
     fn senders(self) -> impl Iterator<Item = &'static dyn Tool> {
-        (!self.is_unsent).then(|| self.possible().map(Deployer::tool)).into_iter().flatten()
+        (!self.is_unsent).then(|| self.possible().map(move |deployer| self.tool(deployer))).into_iter().flatten()
     }
 
     pub(crate) fn pruning(self, deployed: &Object, live: &Object) -> Pruning {
@@ -137,7 +143,7 @@ impl Deployers {
             false => tool.prunes(deployed, live, options),
         };
         let pruners: Vec<_> =
-            self.possible().filter(|deployer| deletes > Deletes::Never && would(deployer.tool())).collect();
+            self.possible().filter(|deployer| deletes > Deletes::Never && would(self.tool(*deployer))).collect();
         if pruners.is_empty() || (self.known().is_none() && self.hook(deployed).is_some()) {
             Pruning::Kept
         } else if deletes == Deletes::OnRequest {
@@ -153,7 +159,7 @@ impl Deployers {
 
     /// What would stop each of these tools from deleting an object.
     pub(crate) fn keep_markers(self) -> impl Iterator<Item = (Deployer, Marker)> {
-        self.possible().filter_map(|deployer| Some((deployer, deployer.tool().keep_marker()?)))
+        self.possible().filter_map(move |deployer| Some((deployer, self.tool(deployer).keep_marker()?)))
     }
 
     /// How a person has the change deployed once the cluster is ready for it, as the end of a clause.
@@ -161,12 +167,12 @@ impl Deployers {
         if unit.is_some_and(|unit| unit.is(Kind::HelmRelease)) || live.is_some_and(helm_release::has_deployed) {
             return helm_release::RETRY;
         }
-        self.known().map_or(tool::APPLY_AGAIN, |deployer| deployer.tool().retry())
+        self.known().map_or(tool::APPLY_AGAIN, |deployer| self.tool(deployer).retry())
     }
 
     /// Whether a live object is somebody else's work so far.
     pub(crate) fn adopts(self, live: &Object) -> bool {
-        let Some(tool) = self.known().map(Deployer::tool) else { return false };
+        let Some(tool) = self.known().map(|deployer| self.tool(deployer)) else { return false };
         match ownership::managers(live).as_slice() {
             [] => !tool.tracks(live),
             managers => !managers.iter().any(|manager| tool.is_own_manager(manager)),
@@ -177,7 +183,7 @@ impl Deployers {
     pub fn field_manager(self, live: Option<&Object>) -> String {
         let recorded = live.and_then(|live| ownership::main_applier(live, |manager| self.may_manage(manager)));
         recorded.unwrap_or_else(|| {
-            self.known().map_or("statewarden", |deployer| deployer.tool().field_manager()).to_owned()
+            self.known().map_or("statewarden", |deployer| self.tool(deployer).field_manager()).to_owned()
         })
     }
 
@@ -194,7 +200,7 @@ impl Deployers {
 
     /// Whether a field manager is the deployer's, or may be as that is unknown.
     pub fn may_manage(self, manager: &str) -> bool {
-        self.known().is_none_or(|deployer| deployer.tool().is_own_manager(manager))
+        self.known().is_none_or(|deployer| self.tool(deployer).is_own_manager(manager))
     }
 }
 

@@ -8,6 +8,8 @@ pub(crate) struct Options {
     pub is_uninstall: bool,
     /// Whether what a deleted object owns stays.
     pub orphans: bool,
+    /// The unit is a ResourceSet, which has other annotations than the rest of Flux.
+    pub is_resource_set: bool,
     /// Flux's `force`.
     pub forces: bool,
     /// Argo CD's `Replace=true`, and a HelmRelease's `upgrade.force`.

@@ -1,16 +1,18 @@
-//! The objects that have a tool deploy others: Flux's Kustomization and HelmRelease, Argo CD's Application and its set.
+//! The objects that have a tool deploy others: Flux's Kustomization, HelmRelease and ResourceSet, and Argo CD's
+//! Application and its set.
 
 use super::{
     annotation::items,
-    helm_release,
+    flux, helm_release,
     name::Deployer,
     options::{Deletes, Options},
+    resource_set,
 };
 use crate::model::{Kind, Object};
 
 pub(crate) fn deployer_of(unit: &Object) -> Option<Deployer> {
     match unit.kind()? {
-        Kind::Kustomization => Some(Deployer::Flux),
+        Kind::Kustomization | Kind::ResourceSet => Some(Deployer::Flux),
         Kind::HelmRelease => Some(Deployer::Helm),
         Kind::Application | Kind::ApplicationSet => Some(Deployer::ArgoCd),
         _ => None,
@@ -25,6 +27,9 @@ impl Options {
         match unit.kind() {
             Some(Kind::Kustomization) => {
                 Self { deletes: spec["prune"].is_true().into(), forces: spec["force"].is_true(), ..common }
+            }
+            Some(Kind::ResourceSet) => {
+                Self { is_resource_set: true, forces: flux::find(unit, resource_set::FORCE).is_some(), ..common }
             }
             Some(Kind::HelmRelease) => Self {
                 replaces: spec.at("upgrade.force").is_true(),
@@ -65,6 +70,7 @@ impl Options {
                 "MirrorPrune" => spec["prune"].is_true().into(),
                 policy => (policy != "Orphan").into(),
             },
+            Some(Kind::ResourceSet) => flux::find(unit, resource_set::NO_RECONCILE).is_none().into(),
             Some(Kind::Application) => {
                 let mut finalizers = unit.at("metadata.finalizers").items().iter().filter_map(|name| name.text());
                 finalizers.any(|name| name.starts_with("resources-finalizer.argocd.argoproj.io")).into()
@@ -78,6 +84,7 @@ impl Options {
             deletes,
             keeps_by_default: is_turned_off(unit, "Delete="),
             is_uninstall: true,
+            is_resource_set: unit.is(Kind::ResourceSet),
             orphans: helm_release::orphans(unit),
             ..Self::default()
         }

@@ -194,6 +194,7 @@ kinds! {
         operator: Some(&table::victoria_metrics::LOGS_SINGLE);
     VlCluster = "VLCluster", "operator.victoriametrics.com/v1", "vlclusters",
         operator: Some(&table::victoria_metrics::LOGS_CLUSTER);
+    ResourceSet = "ResourceSet", "fluxcd.controlplane.io/v1", "resourcesets", is_custom: true;
 }
 
 impl Kind {

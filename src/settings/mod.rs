@@ -1,11 +1,13 @@
 //! The settings that the policies, `statewarden.yaml` and the JavaScript package share.
 
 mod read;
+mod root;
 mod waiver;
 
 use std::{collections::BTreeMap, time::Duration};
 
 pub use read::SettingsError;
+pub use root::Root;
 use serde::{Deserialize, Serialize};
 pub use waiver::Waiver;
 
@@ -58,9 +60,16 @@ pub struct Settings {
     /// Paths that the CLI leaves out of folders and repositories, as in .gitignore. A module ignores this.
     pub exclude: Vec<String>,
     /// For `statewarden repo`, a local copy of each chart, by SOURCE-NAME/CHART or by URL. A module ignores this.
-    #[serde(deserialize_with = "read::charts")]
+    #[serde(deserialize_with = "read::paths")]
     #[cfg_attr(feature = "schema", schemars(with = "BTreeMap<String, String>"))]
     pub charts: Vec<(String, String)>,
+    /// For `statewarden repo`, a local clone of a repository or a copy of a file, by URL. A module ignores this.
+    #[serde(deserialize_with = "read::paths")]
+    #[cfg_attr(feature = "schema", schemars(with = "BTreeMap<String, String>"))]
+    pub sources: Vec<(String, String)>,
+    /// For `statewarden repo`, where the clusters begin. With any, nothing is discovered. A module ignores this.
+    #[serde(deserialize_with = "read::maps")]
+    pub roots: Vec<Root>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize, Serialize)]

@@ -155,12 +155,12 @@ pub(super) fn engines<'de, D: Deserializer<'de>>(map: D) -> Result<Vec<(String, 
     map.entries().map(entry).collect::<Result<_, _>>().map_err(D::Error::custom)
 }
 
-pub(super) fn charts<'de, D: Deserializer<'de>>(map: D) -> Result<Vec<(String, String)>, D::Error> {
-    let charts = BTreeMap::<String, String>::deserialize(map)?;
-    if charts.values().any(String::is_empty) {
-        return Err(D::Error::custom("must be a map from a chart to a path"));
+pub(super) fn paths<'de, D: Deserializer<'de>>(map: D) -> Result<Vec<(String, String)>, D::Error> {
+    let paths = BTreeMap::<String, String>::deserialize(map)?;
+    if paths.values().any(String::is_empty) {
+        return Err(D::Error::custom("must have a path for each key"));
     }
-    Ok(charts.into_iter().collect())
+    Ok(paths.into_iter().collect())
 }
 
 pub(super) fn kube_version<'de, D: Deserializer<'de>>(version: D) -> Result<KubeVersion, D::Error> {

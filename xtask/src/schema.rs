@@ -35,8 +35,11 @@ pub fn settings(rules: &[RuleFacts], engine_names: &Value) -> Value {
     for extra in [json!("none"), Value::Null] {
         push(&mut keys["engines"]["additionalProperties"]["enum"], extra);
     }
-    keys["charts"]["default"] = json!({});
-    keys["charts"]["additionalProperties"]["minLength"] = json!(1);
+    for copies in ["charts", "sources"] {
+        keys[copies]["default"] = json!({});
+        keys[copies]["additionalProperties"]["minLength"] = json!(1);
+    }
+    keys["roots"]["items"]["properties"]["variables"]["default"] = json!({});
     keys["waivers"]["items"]["properties"]["rule"]["enum"] = rules.iter().map(|rule| rule.id).collect();
     let max_size = &mut keys["resize"]["properties"]["classes"]["additionalProperties"]["properties"]["maxSize"];
     max_size["type"] = json!(["string", "integer"]);

@@ -62,8 +62,16 @@ pub fn run(args: &Args) -> Result<Status> {
     let repository = Repository::open(&args.path)?;
     let base = args.base.as_deref().unwrap_or("HEAD");
     let revisions = repository.revisions(base, args.head.as_deref())?;
-    let RepoSettings { mut settings, local_charts, changes, is_from_repository, was_excluded } =
-        RepoSettings::read(&args.config, &repository, &revisions)?;
+    let RepoSettings {
+        mut settings,
+        local_charts,
+        sources,
+        roots,
+        has_edited_roots,
+        changes,
+        is_from_repository,
+        was_excluded,
+    } = RepoSettings::read(&args.config, &repository, &revisions)?;
     let live = args.live.then(|| Live::connect(&(&args.cluster).into())).transpose()?;
     settings.kube_version = args.kube_version.or(live.as_ref().map(Live::version)).unwrap_or(settings.kube_version);
     let existing = Input::read(&args.with, "", &|_| false);
@@ -73,22 +81,23 @@ pub fn run(args: &Args) -> Result<Status> {
         // The change may be the one that fixes a pattern.
         was_excluded: Patterns::new(was_excluded.iter().map(String::as_str)).or_else(|_| Patterns::new([]))?,
         local_charts,
+        sources,
+        roots,
+        has_edited_roots,
         supplied: existing.manifests.objects(),
         kube_version: settings.kube_version,
         cache: cache_folder(),
         all: args.all,
-        progress: &|done, all, title| {
-            terminal::replace_line(&format!("Rendering {done}/{all}: {:.60}", terminal::printable(title)))
-        },
+        progress: &|line| terminal::replace_line(&format!("{:.78}", terminal::printable(line))),
     };
-    let renderer = Renderer::new(&repository, &revisions, options)?;
+    let renderer = rendering(|| Renderer::new(&repository, &revisions, options))?;
     if args.list {
         if let Some(error) = existing.errors.first() {
             return Err(error.clone().into());
         }
-        let clusters = rendering(|| renderer.list())?;
+        let listing = rendering(|| renderer.list())?;
         let write = if args.output.is_json() { list::write_as_json } else { list::write };
-        return terminal::print(|out| write(out, &clusters)).map(|()| Status::Clean);
+        return terminal::print(|out| write(out, &listing)).map(|()| Status::Clean);
     }
     let comparison = rendering(|| renderer.compare())?;
     if live.is_some() {
@@ -141,7 +150,7 @@ fn rendering<T>(work: impl FnOnce() -> T) -> T {
 }
 
 fn ensure_one_cluster(comparison: &Comparison) -> Result<()> {
-    let deployed = comparison.clusters.iter().filter(|cluster| cluster.is_deployed);
+    let deployed = comparison.clusters.iter().filter(|cluster| cluster.is_deployed && !cluster.is_preview);
     let names: Vec<_> = deployed.map(|cluster| format!("{:?}", cluster.name)).collect();
     ensure!(
         names.len() <= 1,
@@ -158,5 +167,5 @@ fn changed_objects(comparison: &Comparison) -> Vec<Object> {
 
 fn cache_folder() -> Option<PathBuf> {
     let set = env::var_os("XDG_CACHE_HOME").map(PathBuf::from).filter(|path| path.is_absolute());
-    Some(set.or_else(|| Some(env::home_dir()?.join(".cache")))?.join("statewarden/charts"))
+    Some(set.or_else(|| Some(env::home_dir()?.join(".cache")))?.join("statewarden"))
 }

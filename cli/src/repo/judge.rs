@@ -33,6 +33,10 @@ impl Judge<'_> {
         let (mut positions, mut deployed) = (HashMap::new(), HashSet::new());
         for cluster in &self.comparison.clusters {
             let mut findings = self.in_cluster(cluster, &mut notes);
+            for finding in findings.iter_mut().filter(|it| cluster.is_preview && it.severity > Severity::Note) {
+                finding.severity = Severity::Note;
+                finding.message += "; but it is a preview of a pull request";
+            }
             if self.live_for(cluster).is_none() {
                 let rollback = Rollback { cluster, existing: &self.existing, settings: self.settings };
                 notes.extend(rollback.soften_errors(&mut findings, self.comparison, self.renderer)?);
@@ -65,9 +69,9 @@ impl Judge<'_> {
         Ok((all, notes))
     }
 
-    /// What nothing deploys is in no cluster.
+    /// What nothing deploys is in no cluster, and a preview's names are unknown.
     fn live_for(&self, cluster: &Cluster) -> Option<&dyn statewarden::Cluster> {
-        if cluster.is_deployed { self.live } else { None }
+        if cluster.is_deployed && !cluster.is_preview { self.live } else { None }
     }
 
     fn in_cluster(&self, cluster: &Cluster, notes: &mut Vec<String>) -> Vec<Finding> {
@@ -76,7 +80,7 @@ impl Judge<'_> {
         let upgrades = upgrades(&releases, &sent);
         let mut findings = self.caused_by(cluster, &releases, &upgrades);
         if let Some(server_check) = self.server_check
-            && cluster.is_deployed
+            && self.live_for(cluster).is_some()
         {
             // The server is asked only about what the change edits.
             findings =

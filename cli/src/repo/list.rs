@@ -3,21 +3,26 @@
 use std::io::{self, Write};
 
 use serde_json::json;
-use statewarden_render::{ListedCluster, ListedUnit, is_sandbox_enforced};
+use statewarden_render::{ListedCluster, ListedUnit, Listing, is_sandbox_enforced};
 
 use crate::output::write_json;
 use crate::terminal::printable;
 
-pub fn write_as_json(out: &mut dyn Write, clusters: &[ListedCluster]) -> io::Result<()> {
-    let listing = json!({"clusters": clusters, "isSandboxed": is_sandbox_enforced()});
+pub fn write_as_json(out: &mut dyn Write, Listing { clusters, roots }: &Listing) -> io::Result<()> {
+    let listing = json!({"clusters": clusters, "roots": roots, "isSandboxed": is_sandbox_enforced()});
     write_json(out, &serde_json::to_string_pretty(&listing)?)
 }
 
-pub fn write(out: &mut dyn Write, clusters: &[ListedCluster]) -> io::Result<()> {
+pub fn write(out: &mut dyn Write, Listing { clusters, roots }: &Listing) -> io::Result<()> {
     for ListedCluster { name, is_deployed, units } in clusters {
         let remark = if *is_deployed { "" } else { " (nothing was found to deploy it)" };
         writeln!(out, "cluster {}{remark}", printable(name))?;
         units.iter().try_for_each(|unit| write_unit(out, unit))?;
+        writeln!(out)?;
+    }
+    if !roots.is_empty() {
+        writeln!(out, "To say where the clusters begin yourself, start from this in statewarden.yaml:\n\nroots:")?;
+        roots.iter().try_for_each(|root| writeln!(out, "  - {}", printable(root)))?;
         writeln!(out)?;
     }
     match is_sandbox_enforced() {
@@ -27,13 +32,13 @@ pub fn write(out: &mut dyn Write, clusters: &[ListedCluster]) -> io::Result<()> 
 }
 
 fn write_unit(out: &mut dyn Write, listed: &ListedUnit) -> io::Result<()> {
-    let ListedUnit { unit, parent, destination, files, objects, charts, fault } = listed;
+    let ListedUnit { unit, parent, destination, files, objects, charts, sources, fault } = listed;
     writeln!(out, "  {}", printable(unit))?;
     let facts: [(_, Vec<_>); 5] = [
         ("defined by", parent.iter().collect()),
         ("deploys to", destination.iter().collect()),
         ("reads", files.iter().chain(objects).collect()),
-        ("downloads", charts.iter().collect()),
+        ("downloads", charts.iter().chain(sources).collect()),
         ("cannot be rendered:", fault.iter().collect()),
     ];
     let mut lines = facts.iter().flat_map(|(verb, items)| items.iter().map(move |item| (verb, item)));

@@ -82,7 +82,7 @@ fn write_render(path: PathBuf, objects: &[Object]) -> Result<Option<PathBuf>> {
 
 fn migration(old: Option<PathBuf>, new: Option<PathBuf>, upgrade: &Upgrade) -> String {
     let deployer = match upgrade.unit.and_then(Object::kind) {
-        Some(Kind::Kustomization) => Some(Deployer::Flux),
+        Some(Kind::Kustomization | Kind::ResourceSet) => Some(Deployer::Flux),
         Some(Kind::HelmRelease) => Some(Deployer::Helm),
         Some(_) => Some(Deployer::ArgoCd),
         None => upgrade.deployer,

@@ -2,17 +2,21 @@
 
 use std::path::{Component, Path, PathBuf};
 
-use anyhow::Result;
-use statewarden::Settings;
+use anyhow::{Result, bail};
+use statewarden::{Root, Settings};
 use statewarden_manifests::parse_settings;
-use statewarden_render::{LocalChart, Repository, Revisions, Tree};
+use statewarden_render::{LocalCopy, Repository, Revisions, Tree};
 
 use super::weakening;
 use crate::config::{Config, DEFAULT_FILE};
 
 pub struct RepoSettings {
     pub settings: Settings,
-    pub local_charts: Vec<(String, LocalChart)>,
+    pub local_charts: Vec<(String, LocalCopy)>,
+    pub sources: Vec<(String, LocalCopy)>,
+    /// With paths from the repository's root.
+    pub roots: Vec<Root>,
+    pub has_edited_roots: bool,
     /// What the change itself does to them, in sentences for whoever reviews it.
     pub changes: Vec<String>,
     /// False if they come from elsewhere, and so the change has no say in them.
@@ -31,7 +35,7 @@ impl RepoSettings {
             ],
             Some(file) => match tracked_path(file, repository) {
                 Some(path) if revisions.is_checked_out => vec![path],
-                _ => return Self::from_elsewhere(config, file, repository),
+                _ => return Self::from_elsewhere(config, file, repository, revisions),
             },
         };
         let first_in = |tree: &Tree| -> Result<_> {
@@ -45,27 +49,102 @@ impl RepoSettings {
         let (old, settings) = (parse_settings(old_file, &old_text).unwrap_or_default(), parse_settings(file, &text)?);
         let mut changes = weakening::settings_edited(file, [&old_text, &text], [&old, &settings]);
 
-        let copies =
-            |settings: &Settings, file: &str| local_charts(settings, &repository.root().join(file), repository);
-        let (earlier, mut local_charts) = (copies(&old, old_file), Vec::new());
-        for entry in copies(&settings, file) {
-            if matches!(entry.1, LocalChart::Inside(_)) || earlier.contains(&entry) {
-                local_charts.push(entry);
-                continue;
+        let files = [old_file, file].map(|file| repository.root().join(file));
+        let place = |side: usize| Place { file: &files[side], repository, revisions };
+        let mut merged = |noun: &str, earlier: Copies, copies: Copies| {
+            let mut kept = Vec::new();
+            for entry in copies {
+                if matches!(entry.1, LocalCopy::Inside(_)) || earlier.contains(&entry) {
+                    kept.push(entry);
+                    continue;
+                }
+                let key = entry.0;
+                changes.push(format!(
+                    "This change maps the {noun} {key} outside the repository, which counts only once it is merged"
+                ));
+                kept.extend(earlier.iter().filter(|(own, _)| *own == key).cloned());
             }
-            let chart = entry.0;
-            changes.push(format!(
-                "This change maps the chart {chart} outside the repository, which counts only once it is merged"
-            ));
-            local_charts.extend(earlier.iter().filter(|(own, _)| *own == chart).cloned());
-        }
-        Ok(Self { settings, local_charts, changes, is_from_repository: true, was_excluded: old.exclude })
+            kept
+        };
+        let local_charts = merged("chart", place(0).charts(&old), place(1).charts(&settings));
+        let sources = merged("source", place(0).sources(&old), place(1).sources(&settings));
+        let roots = place(1).roots(&settings)?;
+        let has_edited_roots = place(0).roots(&old).ok().as_ref() != Some(&roots);
+        let was_excluded = old.exclude;
+        Ok(Self {
+            settings,
+            local_charts,
+            sources,
+            roots,
+            has_edited_roots,
+            changes,
+            is_from_repository: true,
+            was_excluded,
+        })
     }
 
-    fn from_elsewhere(config: &Config, file: &Path, repository: &Repository) -> Result<Self> {
-        let settings = config.load()?;
-        let local_charts = local_charts(&settings, &std::path::absolute(file)?, repository);
-        Ok(Self { settings, local_charts, changes: Vec::new(), is_from_repository: false, was_excluded: Vec::new() })
+    fn from_elsewhere(config: &Config, file: &Path, repository: &Repository, revisions: &Revisions) -> Result<Self> {
+        let (settings, file) = (config.load()?, std::path::absolute(file)?);
+        let place = Place { file: &file, repository, revisions };
+        Ok(Self {
+            local_charts: place.charts(&settings),
+            sources: place.sources(&settings),
+            roots: place.roots(&settings)?,
+            settings,
+            has_edited_roots: false,
+            changes: Vec::new(),
+            is_from_repository: false,
+            was_excluded: Vec::new(),
+        })
+    }
+}
+
+type Copies = Vec<(String, LocalCopy)>;
+
+/// Where a file of settings is, at which its paths start.
+struct Place<'a> {
+    file: &'a Path,
+    repository: &'a Repository,
+    revisions: &'a Revisions,
+}
+
+impl Place<'_> {
+    /// A path that stays in the repository is read from its revisions, so no link in the checkout can lead it outside.
+    fn copy(&self, path: &str) -> LocalCopy {
+        let full = without_dots(&self.file.with_file_name(path));
+        match full.strip_prefix(self.repository.root()) {
+            Ok(inside) => LocalCopy::Inside(inside.to_string_lossy().replace('\\', "/")),
+            Err(_) => LocalCopy::Outside(full),
+        }
+    }
+
+    fn charts(&self, settings: &Settings) -> Copies {
+        settings.charts.iter().map(|(chart, path)| (chart.clone(), self.copy(path))).collect()
+    }
+
+    /// A job may put a clone into its checkout. It counts as outside while no revision has anything there.
+    fn sources(&self, settings: &Settings) -> Copies {
+        let copy = |path: &str| match self.copy(path) {
+            LocalCopy::Inside(path) if !self.revisions.trees.iter().any(|tree| tree.reaches(&path)) => {
+                LocalCopy::Outside(self.repository.root().join(path))
+            }
+            copy => copy,
+        };
+        settings.sources.iter().map(|(url, path)| (url.clone(), copy(path))).collect()
+    }
+
+    /// For a file outside the repository, their paths start at its root.
+    fn roots(&self, settings: &Settings) -> Result<Vec<Root>> {
+        let top = self.repository.root().join(DEFAULT_FILE);
+        let place = if self.file.starts_with(self.repository.root()) { self } else { &Place { file: &top, ..*self } };
+        let mut roots = settings.roots.clone();
+        for path in roots.iter_mut().flat_map(|root| [&mut root.path].into_iter().chain(&mut root.values)) {
+            let LocalCopy::Inside(inside) = place.copy(path) else {
+                bail!("in the setting `roots`, {path} is outside the repository")
+            };
+            *path = inside;
+        }
+        Ok(roots)
     }
 }
 
@@ -80,23 +159,6 @@ fn tracked_path(file: &Path, repository: &Repository) -> Option<String> {
     let is_edited =
         |path: &Path| (path == inside || repository.root().join(path).is_symlink()) && repository.tracks(&text(path));
     inside.ancestors().any(is_edited).then(|| text(inside))
-}
-
-fn local_charts(settings: &Settings, file: &Path, repository: &Repository) -> Vec<(String, LocalChart)> {
-    let copies = settings
-        .charts
-        .iter()
-        .map(|(chart, path)| (chart.clone(), local_chart(&file.with_file_name(path), repository)));
-    copies.collect()
-}
-
-/// A path that stays in the repository is read from its revisions, so no link in the checkout can lead it outside.
-fn local_chart(path: &Path, repository: &Repository) -> LocalChart {
-    let full = without_dots(path);
-    match full.strip_prefix(repository.root()) {
-        Ok(inside) => LocalChart::Inside(inside.to_string_lossy().replace('\\', "/")),
-        Err(_) => LocalChart::Outside(full),
-    }
 }
 
 fn without_dots(path: &Path) -> PathBuf {

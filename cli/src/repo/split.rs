@@ -62,6 +62,8 @@ fn objects_of<'a>(race: &'a Race, parts: &Arrived) -> impl Iterator<Item = &'a S
 fn pause(race: &Race) -> Option<&'static str> {
     if is_a(race, Kind::Application) {
         Some("take out `syncPolicy.automated`")
+    } else if is_a(race, Kind::ResourceSet) {
+        Some("annotate it with `fluxcd.controlplane.io/reconcile: disabled`")
     } else if is_a(race, Kind::ApplicationSet) {
         None
     } else {

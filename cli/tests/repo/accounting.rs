@@ -225,10 +225,10 @@ fn what_decides_the_files_of_a_source_is_followed_or_is_not_examined() {
 
 #[test]
 fn the_unit_of_another_tool_is_named() {
-    let set = "{apiVersion: fluxcd.controlplane.io/v1, kind: ResourceSet, metadata: {name: db}, spec: {inputs: [{tag: 16.4}]}}";
+    let set = "{apiVersion: helm.cattle.io/v1, kind: HelmChart, metadata: {name: db}, spec: {version: 16.4}}";
     let repo = Repo::with(flux(files([("apps/set.yaml", set)])));
     repo.edit("apps/set.yaml", "16.4", "17.2")
         .check()
         .finds(&[])
-        .saying("ResourceSet default/db, and what that deploys was not");
+        .saying("HelmChart default/db, and what that deploys was not");
 }

@@ -179,14 +179,14 @@ fn git_and_matrix_generators_fill_go_templates() {
 }
 
 #[test]
-fn a_generator_that_needs_a_cluster_fails_the_run_only_if_it_may_hide_the_change() {
+fn an_unknown_generator_fails_the_run_only_if_it_may_hide_the_change() {
     let repo = Repo::with([
-        (APP, set("", "clusters: {}", "{{name}}", "db").as_str()),
+        (APP, set("", "future: {}", "{{name}}", "db").as_str()),
         ("db/db.yaml", DATABASE),
         ("README.md", "a"),
     ]);
     repo.edit("README.md", "a", "b").check().finds(&[]);
-    repo.edit("db/db.yaml", "16.4", "17.2").check().fails("the clusters generator is not supported");
+    repo.edit("db/db.yaml", "16.4", "17.2").check().fails("the future generator is not supported");
 }
 
 #[test]

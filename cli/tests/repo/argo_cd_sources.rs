@@ -82,7 +82,7 @@ fn a_kustomization_beside_a_chart_is_what_is_deployed() {
 #[test]
 fn a_downloaded_charts_own_files_keep_their_place_and_may_be_missing() {
     let repo = Repo::with([("prod.yaml", "tag: '16.6'\n")]);
-    let url = charts::serve(charts::package(&repo), false);
+    let url = crate::server::Server::start(charts::package(&repo), false).url;
     let sources = format!(
         "  sources:\n    - {{repoURL: 'https://example.com/acme/fleet', ref: values}}\n    \
         - {{repoURL: '{url}', chart: db, targetRevision: 1.0.1,\n       \

@@ -2,18 +2,15 @@
 
 use std::{
     env, fs,
-    io::{BufRead, BufReader, Write},
-    net::{Ipv4Addr, TcpListener, TcpStream},
+    io::Write,
+    net::TcpStream,
     path::{Path, PathBuf},
     process::{Child, Command, Stdio},
     thread,
     time::Duration,
 };
 
-use crate::{Repo, Run, samples::*, tools};
-
-/// `reader:s3cret`, as Helm sends it.
-const CREDENTIALS: &str = "Authorization: Basic cmVhZGVyOnMzY3JldA==";
+use crate::{Repo, Run, samples::*, server::Server, tools};
 
 /// Packages version 1.0.0, with PostgreSQL 16, and 1.0.1, with 17, into `../packages`.
 pub fn package(repo: &Repo) -> PathBuf {
@@ -26,31 +23,10 @@ pub fn package(repo: &Repo) -> PathBuf {
     repo.path("../packages")
 }
 
-/// Serves a folder until the test process ends, and returns its URL.
-pub fn serve(folder: PathBuf, is_private: bool) -> String {
-    let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).unwrap();
-    let url = format!("http://{}", listener.local_addr().unwrap());
-    thread::spawn(move || listener.incoming().flatten().for_each(|client| answer(client, &folder, is_private)));
-    url
-}
-
-fn answer(mut client: TcpStream, folder: &Path, is_private: bool) {
-    let head: Vec<_> =
-        BufReader::new(&client).lines().map_while(Result::ok).take_while(|line| !line.is_empty()).collect();
-    let name = head[0].split(' ').nth(1).unwrap().trim_start_matches('/');
-    let (status, body) = match fs::read(folder.join(name)) {
-        _ if is_private && !head.iter().any(|line| line == CREDENTIALS) => ("401 Unauthorized", Vec::new()),
-        Ok(body) => ("200 OK", body),
-        Err(_) => ("404 Not Found", Vec::new()),
-    };
-    write!(client, "HTTP/1.1 {status}\r\nContent-Length: {}\r\nConnection: close\r\n\r\n", body.len()).unwrap();
-    client.write_all(&body).unwrap();
-}
-
 /// A release at 1.0.0, which the working tree takes to 1.0.1 on line 10.
 fn bumping_from(is_private: bool) -> (Repo, String) {
     let repo = Repo::with(flux(Vec::new()));
-    let url = serve(package(&repo), is_private);
+    let url = Server::start(package(&repo), is_private).url;
     let source = format!(
         "{{apiVersion: source.toolkit.fluxcd.io/v1, kind: HelmRepository, metadata: {{name: acme, namespace: flux-system}}, spec: {{url: '{url}'}}}}"
     );
@@ -95,7 +71,7 @@ fn helms_own_credentials_open_a_private_repository() {
 #[test]
 fn a_kustomization_inflates_a_chart() {
     let repo = Repo::with([("README.md", "")]);
-    let url = serve(package(&repo), false);
+    let url = Server::start(package(&repo), false).url;
     repo.write("db/kustomization.yaml", &format!("helmCharts:\n  - name: db\n    repo: {url}\n    version: 1.0.0\n"));
     repo.commit()
         .edit("db/kustomization.yaml", "1.0.0\n", "1.0.1\n")
@@ -273,7 +249,7 @@ fn a_bump_of_a_packaged_copy_is_an_upgrade() {
 #[test]
 fn kustomize_merges_inline_values_with_the_charts_own_if_it_has_no_file() {
     let repo = Repo::with([("README.md", "")]);
-    let url = serve(package(&repo), false);
+    let url = Server::start(package(&repo), false).url;
     let top = format!("helmCharts:\n- {{name: db, repo: '{url}', version: 1.0.1, valuesInline: {{tag: '16.4'}}}}\n");
     repo.put("db/kustomization.yaml", &top).commit();
     for (from, to, is_major) in [
@@ -285,4 +261,29 @@ fn kustomize_merges_inline_values_with_the_charts_own_if_it_has_no_file() {
         let found = if is_major { &["error engine-step-fails db/kustomization.yaml"][..] } else { &[] };
         repo.put("db/kustomization.yaml", &top.replace(from, to)).check().finds(found);
     }
+}
+
+#[test]
+fn a_changed_workload_is_judged_beside_an_unchanged_download_that_mounts_its_claim() {
+    let workload = |name: &str, claim: &str| {
+        format!(
+            "{{apiVersion: apps/v1, kind: Deployment, metadata: {{name: {name}, namespace: shop}}, spec: {{replicas: 1, strategy: {{type: Recreate}}, \
+             selector: {{matchLabels: {{app: {name}}}}}, template: {{metadata: {{labels: {{app: {name}}}}}, spec: {{containers: [{{name: a, \
+             image: 'web:1', volumeMounts: [{{name: a, mountPath: /a}}]}}], volumes: [{{name: a, persistentVolumeClaim: {{claimName: {claim} }} }}]}}}}}}}}"
+        )
+    };
+    let claim = CLAIM.replace("uploads", "uploads\n  namespace: shop").replace("Once", "OncePod");
+    let release = HELM_RELEASE
+        .replace("charts/db", "db")
+        .replace("GitRepository, name: flux-system", "HelmRepository, name: acme");
+    let repo = Repo::with(flux(files([
+        ("clusters/prod/db.yaml", &(release + "  values: {claim: uploads}\n")),
+        ("apps/web.yaml", &workload("web", "uploads").replace("replicas: 1", "replicas: 0")),
+        ("apps/claim.yaml", &claim),
+        ("statewarden.yaml", "charts: {acme/db: ../copy}"),
+        ("../copy/Chart.yaml", "{apiVersion: v2, name: db, version: 1.0.0}"),
+        ("../copy/templates/a.yaml", &workload("reader", "{{ .Values.claim }}")),
+    ])));
+    let run = repo.edit("apps/web.yaml", "replicas: 0", "replicas: 1").check().saying("Deployment shop/reader");
+    assert_eq!(run.json()["findings"], repo.run("--base main --format json --all").json()["findings"]);
 }

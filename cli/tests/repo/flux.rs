@@ -215,15 +215,6 @@ fn a_parent_that_cannot_be_built_does_not_make_its_releases_look_removed() {
 }
 
 #[test]
-fn a_change_to_a_source_in_another_repository_is_not_examined() {
-    let source = "{apiVersion: source.toolkit.fluxcd.io/v1, kind: GitRepository, metadata: {name: theirs, namespace: flux-system},\n \
-        spec: {url: 'https://example.com/them/tools', ref: {tag: v1}}}";
-    let theirs = kustomization("theirs", "apps").replace("name: flux-system}", "name: theirs}");
-    let repo = Repo::with(flux(files([("clusters/prod/source.yaml", source), ("clusters/prod/theirs.yaml", &theirs)])));
-    repo.edit("clusters/prod/source.yaml", "v1}", "v2}").check().fails("in https://example.com/them/tools at v2");
-}
-
-#[test]
 fn the_keys_of_a_kustomization_may_be_in_any_case() {
     let top = "apiversion: kustomize.config.k8s.io/v1beta1\nResources: [db.yaml]\n";
     let repo = Repo::with(flux(files([("apps/kustomization.yaml", top), ("apps/db.yaml", DATABASE)])));

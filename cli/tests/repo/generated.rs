@@ -10,11 +10,7 @@ use std::{
 use fastrand::Rng;
 use serde_json::Value;
 
-use crate::{
-    Repo, Run,
-    charts::{package, serve},
-    samples::*,
-};
+use crate::{Repo, Run, charts::package, samples::*, server::Server};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Tool {
@@ -354,7 +350,7 @@ fn play(seed: u64, url: &str) -> i32 {
 #[test]
 fn the_verdict_is_that_of_rendering_everything_and_no_path_goes_unaccounted() {
     let charts = Repo::with([("README.md", "")]);
-    let url = serve(package(&charts), false);
+    let url = Server::start(package(&charts), false).url;
     let seeds = env::var("STATEWARDEN_SEEDS").unwrap_or("0..100".to_owned());
     let (first, end): (u64, u64) =
         seeds.split_once("..").map(|(first, end)| (first.parse().unwrap(), end.parse().unwrap())).unwrap();

@@ -1,8 +1,9 @@
-//! `statewarden repo`, with real git, Helm and kustomize.
+//! `statewarden repo`, with real git, Helm, kustomize and Helmfile.
 #![cfg(unix)]
 
 mod accounting;
 mod allowing;
+mod application_sets;
 mod argo_cd;
 mod argo_cd_sources;
 mod capabilities;
@@ -12,15 +13,20 @@ mod flux;
 mod flux_values;
 mod generated;
 mod git;
+mod helmfile;
 mod history;
 mod identity;
 mod ignored;
 mod limits;
 mod plain;
 mod races;
+mod remotes;
 mod report;
+mod resource_sets;
+mod roots;
 mod samples;
 mod secrets;
+mod server;
 mod strangers;
 
 use std::{
@@ -105,8 +111,12 @@ impl Repo {
 
     fn command(&self, program: &str) -> Command {
         let mut command = Command::new(program);
-        let path = format!("{}:{}:{}", tools("kube").display(), tools("gitops").display(), env::var("PATH").unwrap());
+        let folders = ["kube", "gitops", "helmfile"].map(|name| tools(name).display().to_string()).join(":");
+        let path = format!("{folders}:{}", env::var("PATH").unwrap());
         command.env_clear().env("PATH", path).env("HOME", self.0.path()).current_dir(self.path(""));
+        // No test reaches past loopback, whatever address its files name.
+        command.envs(["http_proxy", "https_proxy"].map(|name| (name, "http://127.0.0.1:1")));
+        command.env("no_proxy", "127.0.0.1,localhost").env("GIT_SSH_COMMAND", "false");
         for role in ["AUTHOR", "COMMITTER"] {
             command.env(format!("GIT_{role}_NAME"), "test").env(format!("GIT_{role}_EMAIL"), "test@example.com");
         }

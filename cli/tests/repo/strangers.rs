@@ -134,7 +134,7 @@ fn a_link_within_the_repository_is_followed() {
 }
 
 #[test]
-fn a_plugin_is_not_run_and_a_remote_base_is_not_fetched() {
+fn a_plugin_is_not_run_and_a_remote_base_is_never_a_local_path() {
     let repo = Repo::with(flux(Vec::new()));
     repo.write("apps/plugin.sh", &format!("#!/bin/sh\ntouch {}", repo.path("../ran").display()));
     fs::set_permissions(repo.path("apps/plugin.sh"), fs::Permissions::from_mode(0o755)).unwrap();
@@ -148,7 +148,7 @@ fn a_plugin_is_not_run_and_a_remote_base_is_not_fetched() {
     assert!(!repo.path("../ran").exists());
 
     repo.write("apps/kustomization.yaml", &format!("resources: ['file://{}']", repo.path("charts").display()));
-    repo.check().fails("changes, and is not fetched");
+    repo.check().fails("only https, http and ssh are supported");
 }
 
 #[test]

@@ -1,8 +1,18 @@
 //! What Linux enforces on a renderer.
 
-use std::{collections::BTreeMap, env::consts::ARCH, path::Path, process::Child, time::Duration};
+use std::{
+    collections::BTreeMap,
+    env::consts::ARCH,
+    ffi::CStr,
+    fs::File,
+    os::unix::fs::FileExt,
+    path::{Path, PathBuf},
+    process::Child,
+    time::Duration,
+};
 
 use anyhow::Result;
+use elf::{ElfStream, abi::PT_INTERP, endian::AnyEndian};
 use landlock::{
     ABI, Access, AccessFs, AccessNet, Ruleset, RulesetAttr, RulesetCreatedAttr, RulesetStatus, Scope,
     path_beneath_rules,
@@ -14,19 +24,33 @@ use seccompiler::{BpfProgram, SeccompAction, SeccompFilter};
 const SYSTEM: [&str; 7] = ["/lib", "/lib64", "/usr/lib", "/usr/lib64", "/nix/store", "/etc/ld.so.cache", "/dev/null"];
 
 /// Confines this thread and all that it starts, for good. Returns whether the kernel has Landlock.
-pub(super) fn confine(readable: &[&Path]) -> Result<bool> {
+pub(super) fn confine(inputs: &Path, programs: &[&Path], writable: Option<&Path>) -> Result<bool> {
     let abi = ABI::V6;
-    let paths = SYSTEM.iter().map(Path::new).chain(readable.iter().copied());
+    let readable = SYSTEM.iter().map(Path::new).chain([inputs]);
+    let loaders: Vec<_> = programs.iter().filter_map(|program| loader_of(program)).collect();
+    let executable = programs.iter().copied().chain(loaders.iter().map(PathBuf::as_path));
     let status = Ruleset::default()
         .handle_access(AccessFs::from_all(abi))?
         .handle_access(AccessNet::from_all(abi))?
         .scope(Scope::from_all(abi))?
         .create()?
-        .add_rules(path_beneath_rules(paths, AccessFs::from_read(abi)))?
+        .add_rules(path_beneath_rules(readable, AccessFs::ReadFile | AccessFs::ReadDir))?
+        .add_rules(path_beneath_rules(executable, AccessFs::ReadFile | AccessFs::Execute))?
+        .add_rules(path_beneath_rules(writable, AccessFs::from_all(abi) & !AccessFs::Execute))?
         .restrict_self()?;
     // An emulator may lack seccomp. No construct on the allow-list opens a socket.
     let _ = forbid_sockets();
     Ok(status.ruleset != RulesetStatus::NotEnforced)
+}
+
+/// The program that the kernel starts to load one which is linked dynamically.
+fn loader_of(program: &Path) -> Option<PathBuf> {
+    let file = File::open(program).ok()?;
+    let elf = ElfStream::<AnyEndian, _>::open_stream(&file).ok()?;
+    let segment = elf.segments().iter().find(|segment| segment.p_type == PT_INTERP)?;
+    let mut path = [0; 1024];
+    file.read_at(&mut path, segment.p_offset).ok()?;
+    Some(CStr::from_bytes_until_nul(&path).ok()?.to_str().ok()?.into())
 }
 
 /// Landlock covers only TCP, and only from Linux 6.7.

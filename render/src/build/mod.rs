@@ -1,8 +1,10 @@
-//! The third layer: turns a recipe into objects, with `helm` and `kustomize` in a sandbox.
+//! The third layer: turns a recipe into objects, with `helm`, `kustomize` and `helmfile` in a sandbox.
 
 mod capabilities;
+mod envsubst;
 mod go_template;
 mod helm;
+mod helmfile;
 #[cfg(target_os = "linux")]
 mod kernel;
 mod kustomize;
@@ -13,7 +15,11 @@ mod substitution;
 /// Elsewhere the allow-list, the empty environment and the limit on time are all that there is.
 #[cfg(not(target_os = "linux"))]
 mod kernel {
-    pub(super) fn confine(_: &[&std::path::Path]) -> anyhow::Result<bool> {
+    pub(super) fn confine(
+        _: &std::path::Path,
+        _: &[&std::path::Path],
+        _: Option<&std::path::Path>,
+    ) -> anyhow::Result<bool> {
         Ok(false)
     }
 
@@ -22,49 +28,60 @@ mod kernel {
     }
 }
 
-use std::collections::HashMap;
+use std::path::Path;
 
 use anyhow::Result;
-use parking_lot::Mutex;
 use serde_json::Value;
 use statewarden::KubeVersion;
 
-use self::capabilities::Cluster;
 pub(crate) use self::capabilities::custom_apis;
 pub use self::sandbox::is_enforced as is_sandbox_enforced;
+use self::{capabilities::Cluster, kustomize::Kustomize};
 use crate::{
     budget::{Budget, weight},
     data::{self, Data},
     error::RenderError,
+    memo::Memo,
     source::charts::ChartFetcher,
     units::{HelmInstall, Recipe, RenderStep},
 };
 
 pub(crate) struct Builder {
     pub charts: ChartFetcher,
+    kustomize: Kustomize,
     cluster: Cluster,
     /// Bounds the memory of the renders, which are all kept.
     budget: Budget,
     /// Filled Go templates, which are mostly the same in both revisions.
-    templates: Mutex<HashMap<Vec<Value>, Vec<String>>>,
+    templates: Memo<Vec<Value>, Vec<String>>,
 }
 
 impl Builder {
     /// Every cluster has the `supplied` objects.
-    pub fn new(charts: ChartFetcher, kube_version: KubeVersion, supplied: &[Value]) -> Self {
-        Self {
-            charts,
+    pub fn new(cache: Option<&Path>, kube_version: KubeVersion, supplied: &[Value]) -> Result<Self> {
+        Ok(Self {
+            charts: ChartFetcher::new(cache.map(|folder| folder.join("charts")))?,
+            kustomize: Kustomize::new(cache.map(|folder| folder.join("builds")))?,
             cluster: Cluster::new(kube_version).with(&supplied.iter().flat_map(custom_apis).collect()),
             budget: Budget::new("the objects of all renders", 2048),
-            templates: Mutex::default(),
-        }
+            templates: Memo::default(),
+        })
     }
 
     pub fn render(&self, recipe: &Recipe) -> Result<Vec<Value>, RenderError> {
         if let Some(error) = &recipe.error {
             return Err(error.clone());
         }
+        if recipe.is_unfetched {
+            return Err(RenderError::limitation("what it reads from elsewhere was not fetched".to_owned()));
+        }
         self.objects(recipe).map_err(RenderError::from).map_err(|error| {
+            // kustomize blames the patch whose target is missing.
+            if let Some((remote, cause)) = recipe.fetch_errors.first_key_value()
+                && error.message.starts_with("kustomize")
+            {
+                return RenderError::limitation(format!("it cannot be built without {remote}: {cause}"));
+            }
             // With what is left out here, it may render for its deployer.
             let is_whole =
                 recipe.omitted.is_empty() && recipe.unknown.is_empty() && recipe.unversioned_copies.is_empty();
@@ -73,12 +90,7 @@ impl Builder {
     }
 
     pub fn fill_templates(&self, jobs: &[Value]) -> Result<Vec<String>> {
-        if let Some(texts) = self.templates.lock().get(jobs) {
-            return Ok(texts.clone());
-        }
-        let texts = go_template::fill(jobs)?;
-        self.templates.lock().insert(jobs.to_vec(), texts.clone());
-        Ok(texts)
+        self.templates.get(jobs.to_vec(), || go_template::fill(jobs))
     }
 
     fn objects(&self, recipe: &Recipe) -> Result<Vec<Value>> {
@@ -86,21 +98,25 @@ impl Builder {
         let mut objects = Vec::new();
         let mut add =
             |more: Vec<Value>| self.budget.spend(more.iter().map(weight).sum()).map(|()| objects.extend(more));
+        let read = |name: &str, text: &str| match &recipe.variables {
+            Some(variables) => variables.substitute_in(name, text),
+            None => data::objects(name, text),
+        };
         for step in &recipe.steps {
             match step {
                 RenderStep::Manifests(files) => {
                     for (path, blob) in files {
-                        add(data::objects_among(blob.documents(path)?).cloned().collect())?;
+                        add(match recipe.variables {
+                            Some(_) => read(path, &blob.text(path)?)?,
+                            None => data::objects_among(blob.documents(path)?).cloned().collect(),
+                        })?;
                     }
                 }
                 RenderStep::Kustomize(overlay) => {
-                    let built = kustomize::build(overlay, render)?;
-                    add(match &recipe.variables {
-                        Some(variables) => variables.substitute_in(&built)?,
-                        None => data::objects("kustomize's output", &built)?,
-                    })?;
+                    add(read("kustomize's output", &self.kustomize.build(overlay, render)?)?)?
                 }
-                RenderStep::Helm(install) => add(data::objects("the chart's output", &render(install)?)?)?,
+                RenderStep::Helm(install) => add(read("the chart's output", &render(install)?)?)?,
+                RenderStep::Helmfile(build) => add(helmfile::releases(build)?)?,
                 RenderStep::Objects(own) => add(own.clone())?,
             }
         }

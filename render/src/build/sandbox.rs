@@ -1,4 +1,4 @@
-//! Runs `helm` or `kustomize` where it can read nothing but its own copy of the inputs.
+//! Runs a renderer where it can read nothing but its own copy of the inputs.
 
 use std::{
     fs::{self, File},
@@ -22,26 +22,42 @@ struct Limits {
 
 const LIMITS: Limits = Limits { time: Duration::from_secs(60), memory: 2 << 30 };
 
+/// What a renderer is given beside its inputs.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Needs<'a> {
+    pub environment: &'a [(&'a str, &'a str)],
+    /// The one other program that it may start.
+    pub program: Option<&'a Path>,
+    pub writable: Option<&'a Path>,
+}
+
 /// What a renderer prints, when it is started in `folder` of `inputs`.
 pub(super) fn run(name: &str, arguments: &[String], inputs: &Path, folder: &str) -> Result<String> {
+    run_with(name, arguments, inputs, folder, Needs::default())
+}
+
+pub(super) fn run_with(name: &str, arguments: &[String], inputs: &Path, folder: &str, needs: Needs) -> Result<String> {
     let mut command = Command::new(locate(name)?);
     command.args(arguments).current_dir(inputs.join(folder));
     let paths = [fs::canonicalize(inputs)?, inputs.to_owned()].map(|path| format!("{}/", path.display()));
-    confined(name, command, inputs, LIMITS).map_err(|error| program::without(error, &paths))
+    confined(name, command, inputs, needs, LIMITS).map_err(|error| program::without(error, &paths))
 }
 
 /// Whether the kernel keeps renderers from other files.
 pub fn is_enforced() -> bool {
-    thread::spawn(|| kernel::confine(&[])).join().is_ok_and(|status| status.unwrap_or(false))
+    thread::spawn(|| kernel::confine(Path::new("/dev/null"), &[], None))
+        .join()
+        .is_ok_and(|status| status.unwrap_or(false))
 }
 
-fn confined(name: &str, mut command: Command, inputs: &Path, limits: Limits) -> Result<String> {
+fn confined(name: &str, mut command: Command, inputs: &Path, needs: Needs, limits: Limits) -> Result<String> {
     let executable = PathBuf::from(command.get_program());
     let log = tempfile::tempfile()?;
     // A thread of its own, as a child inherits what confines the thread that starts it, and that cannot be undone.
     let start = || {
-        kernel::confine(&[inputs, &executable]).context("cannot set up the sandbox")?;
-        Running::start(name, command.env_clear().stdin(Stdio::null()), log)
+        let programs: Vec<_> = [&*executable].into_iter().chain(needs.program).collect();
+        kernel::confine(inputs, &programs, needs.writable).context("cannot set up the sandbox")?;
+        Running::start(name, command.env_clear().envs(needs.environment.iter().copied()).stdin(Stdio::null()), log)
     };
     let running =
         thread::scope(|scope| scope.spawn(start).join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))?;
@@ -54,7 +70,7 @@ fn confined(name: &str, mut command: Command, inputs: &Path, limits: Limits) -> 
 }
 
 /// The first on `PATH` that is the program itself. A version manager's shim needs the user's files and environment.
-fn locate(name: &str) -> Result<PathBuf> {
+pub(super) fn locate(name: &str) -> Result<PathBuf> {
     let found: Vec<_> = which::which_all(name)?.filter(|path| path.is_absolute()).collect();
     let is_itself = |path: &PathBuf| {
         let mut start = [0; 2];
@@ -109,7 +125,8 @@ mod tests {
             let top = format!("configMapGenerator: [{{name: a, files: [{path}]}}]");
             let build = || command(KUSTOMIZE, inputs.path(), &[("kustomization.yaml", &top)]);
             assert!(build().output().unwrap().status.success(), "it can be read without the sandbox");
-            let refusal = confined("kustomize", build(), inputs.path(), LIMITS).unwrap_err().to_string();
+            let refusal =
+                confined("kustomize", build(), inputs.path(), Needs::default(), LIMITS).unwrap_err().to_string();
             assert!(refusal.contains("permission denied"), "{refusal}");
         }
     }
@@ -123,7 +140,7 @@ mod tests {
         let run = |program: &str, arguments: &[&str]| {
             let mut command = Command::new(fs::canonicalize(which::which(program).unwrap()).unwrap());
             command.args(arguments).current_dir(inputs.path());
-            confined(program, command, inputs.path(), LIMITS)
+            confined(program, command, inputs.path(), Needs::default(), LIMITS)
         };
         assert_eq!(run("env", &[]).unwrap(), "");
         assert!(run("touch", &["new"]).unwrap_err().to_string().contains("Permission denied"));
@@ -134,7 +151,7 @@ mod tests {
         let (inputs, server) = (tempfile::tempdir().unwrap(), TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).unwrap());
         let top = format!("patches: [{{path: 'http://{}/patch.yaml'}}]", server.local_addr().unwrap());
         let build = command(KUSTOMIZE, inputs.path(), &[("kustomization.yaml", &top)]);
-        let refusal = confined("kustomize", build, inputs.path(), LIMITS).unwrap_err().to_string();
+        let refusal = confined("kustomize", build, inputs.path(), Needs::default(), LIMITS).unwrap_err().to_string();
         assert!(refusal.contains("socket: permission denied"), "{refusal}");
         server.set_nonblocking(true).unwrap();
         assert!(server.accept().is_err());
@@ -154,7 +171,9 @@ mod tests {
         ] {
             let inputs = tempfile::tempdir().unwrap();
             let files = [("Chart.yaml", "{apiVersion: v2, name: a, version: 1.0.0}"), ("templates/a.yaml", template)];
-            let refusal = confined("helm", command(HELM, inputs.path(), &files), inputs.path(), limits).unwrap_err();
+            let refusal =
+                confined("helm", command(HELM, inputs.path(), &files), inputs.path(), Needs::default(), limits)
+                    .unwrap_err();
             assert!(refusal.to_string().contains(cause), "{refusal}");
         }
     }

@@ -24,9 +24,14 @@ impl Scratch {
         self.folder.path()
     }
 
+    pub fn ensure_fits(bytes: usize) -> Result<()> {
+        ensure!(bytes <= MAX_BYTES, "its files are larger than the limit of {} MiB", MAX_BYTES >> 20);
+        Ok(())
+    }
+
     pub fn write(&mut self, path: &str, bytes: &[u8]) -> Result<()> {
         self.bytes += bytes.len();
-        ensure!(self.bytes <= MAX_BYTES, "its files are larger than the limit of {} MiB", MAX_BYTES >> 20);
+        Self::ensure_fits(self.bytes)?;
         let file = self.path().join(paths::from_root(path)?);
         fs::create_dir_all(file.with_file_name(""))?;
         // No file may take the place of one that was checked, even where names differ only in case.

@@ -75,18 +75,25 @@ impl Accounts {
                 noted.entry(reason).or_default().push(path.as_str());
                 Account::Noted
             };
-            let mut fail = |kind, reason| {
+            let mut fail = |kind, reason: &str| {
                 failures.push(Failure::of_path(kind, path, reason));
                 Account::NotExamined
             };
             let account = match self.accounts.get(path) {
                 Some(Account::NotExamined) => Account::NotExamined,
-                _ if is_submodule => fail("Submodule", LACKS_SUBMODULE),
+                _ if is_submodule => {
+                    let cause = cx.layouts.iter().find_map(|layout| layout.tree.resolve(path).err());
+                    fail(
+                        "Submodule",
+                        &format!("{}. {LACKS_SUBMODULE}", cause.map(|it| it.to_string()).unwrap_or_default()),
+                    )
+                }
                 Some(Account::Noted) | None if self.explained.contains(path) => Account::Noted,
                 Some(Account::Noted) => note("are read only at a tag or commit, and are judged when that moves"),
                 Some(account) => *account,
                 None if !is_deployable
-                    && (!paths::is_yaml_or_json(path) || paths::name(path) == "statewarden.yaml") =>
+                    && (!paths::is_yaml_or_json(path.trim_end_matches(".gotmpl"))
+                        || paths::name(path) == "statewarden.yaml") =>
                 {
                     Account::Counted
                 }
@@ -109,5 +116,5 @@ impl Accounts {
 }
 
 /// A `.git` folder in the working tree is not read, as a change could so name an ignored clone of its reviewer's.
-const LACKS_SUBMODULE: &str = "this clone lacks one of its two commits: fetch both in the submodule and run \
+const LACKS_SUBMODULE: &str = "Or fetch both its commits in the submodule and run \
     `git submodule absorbgitdirs`, or list it under `exclude`";

@@ -7,6 +7,7 @@ use std::{
 
 use anyhow::{Result, ensure};
 use serde_json::Value;
+use statewarden::Kind;
 
 use super::{
     account::{Account, Accounts},
@@ -21,6 +22,7 @@ use super::{
     grouping,
     race::{Race, Races},
     release::{PairError, ReleaseDiff},
+    suggestion,
     takeover::{self, ClusterDraft, Deployed},
 };
 use crate::{
@@ -29,6 +31,9 @@ use crate::{
     prose::listed,
     units::Root,
 };
+
+/// Stands for the destination of all that is made for pull requests. No unit can name it, as URLs are put in lower case.
+const PREVIEWS: &str = "Previews://";
 
 type ByDestination = BTreeMap<String, (Vec<ReleaseDiff>, Vec<Race>)>;
 
@@ -43,6 +48,8 @@ struct Assembly<'a> {
     unavailable: Vec<(String, String)>,
     drafts: Vec<ClusterDraft>,
     has_one_home: bool,
+    /// A failure suggests that discovery has taken something for deployed that is not.
+    is_unsure: bool,
     /// The names of the ConfigMaps that deployed units read and that were not found, each with such a unit.
     missing_config_maps: HashMap<String, String>,
 }
@@ -72,7 +79,11 @@ pub(super) fn assemble(
 ) -> Result<Comparison> {
     let is_empty =
         clusters.is_empty() && cx.layouts.iter().all(|layout| layout.overlays.is_empty() && layout.charts.is_empty());
-    ensure!(!is_empty, "found nothing that is deployed: no Flux or Argo CD unit, kustomization, chart or manifest");
+    ensure!(
+        !is_empty,
+        "found nothing that is deployed: no Flux or Argo CD unit, helmfile, kustomization, chart or manifest. \
+        Name where each cluster begins in statewarden.yaml, as in: roots: [{{path: clusters/prod}}]"
+    );
     let blame = Blame::new(cx.layouts.each_ref().map(|layout| layout.tree.clone()), &cx.changed);
     let (failures, notes, paths) = Default::default();
     let deployed = || clusters.iter().filter(|cluster| cluster.is_deployed());
@@ -86,6 +97,7 @@ pub(super) fn assemble(
         deployed: Deployed::default(),
         unavailable: Vec::new(),
         drafts: Vec::new(),
+        is_unsure: false,
         has_one_home: deployed().count() == 1,
         missing_config_maps: deployed_units().flat_map(missing_config_maps).collect(),
     };
@@ -96,6 +108,7 @@ pub(super) fn assemble(
     for ((cluster, races), name) in clusters.iter().zip(races).zip(&names) {
         assembly.add_cluster(cluster, races, name);
     }
+    assembly.suggest_roots(clusters, &names);
     assembly.conclude(if *is_partial { cx.session.repository.prefix() } else { "" })
 }
 
@@ -135,13 +148,36 @@ impl Assembly<'_> {
                 self.unchanged(graph, pair, is_deployed)
             };
             if let Some(mut release) = release {
-                let destination = self.destination_of(&mut release, graph, pair);
+                let previews = release.take_previews(pair);
+                previews.into_iter().for_each(|it| destinations.entry(PREVIEWS.to_owned()).or_default().0.push(it));
+                let destination = match pair.latest().is_preview {
+                    true => PREVIEWS.to_owned(),
+                    false => self.destination_of(&mut release, graph, pair),
+                };
                 let (releases, own_races) = destinations.entry(destination).or_default();
                 releases.push(release);
                 own_races.extend(races.by_unit.remove(key));
             }
         }
         self.add_destinations(destinations, name, is_deployed);
+    }
+
+    fn suggest_roots(&mut self, clusters: &[ClusterGraph], names: &[String]) {
+        let is_judged_alone = |cluster: &ClusterGraph| {
+            let is_stateful = |it: &Value| Kind::find(it.group(), it.kind()).is_some_and(Kind::runs_pods_or_holds_data);
+            let is_edited = |pair: &Pair| pair.is_changed() && pair.objects(HEAD).iter().any(is_stateful);
+            !cluster.is_deployed() && cluster.graph.0.values().any(is_edited)
+        };
+        let lacks_variable = self.comparison.failures.iter().any(|it| it.error.message.contains("holds a variable"));
+        let reasons = [
+            (lacks_variable, "a root's `variables` can supply those that are not in the repository"),
+            (self.is_unsure, "a chart's defaults or a helmfile's environment may not be deployed at all"),
+            (clusters.iter().any(is_judged_alone), "if what was checked on its own is deployed, it can be a root"),
+        ];
+        let is_discovered = self.cx.session.options.roots.is_empty();
+        let Some((_, lead)) = reasons.into_iter().find(|(holds, _)| *holds && is_discovered) else { return };
+        let meant = clusters.iter().zip(names).filter(|(it, _)| it.is_deployed() || is_judged_alone(it));
+        self.comparison.notes.push(suggestion::note(lead, &suggestion::roots(meant, self.cx)));
     }
 
     /// The release of an unchanged unit, if it was rendered for the rules to see its objects.
@@ -183,8 +219,15 @@ impl Assembly<'_> {
         // What only comes or goes has no data to lose, and a misconfigured unit deploys nothing.
         let is_harmless = pair.plans().count() == 1
             || (root.is_none() && failed.error.is_misconfiguration && !failed.is_only_at_base);
+        let is_unsure = may_not_be_deployed(graph, pair, &failed.error);
         let mut failure = Failure::of_unit(graph, pair, &unit.provenance, failed, unit.cluster, &self.comparison.blame);
-        if is_deployed && !matches!(root, Some(Root::Chart(..))) {
+        if pair.latest().is_preview {
+            self.accounts.explain(&unit.changes);
+            self.comparison.notes.push(failure.error.message + ". It is a preview of a pull request");
+            return None;
+        }
+        self.is_unsure |= is_deployed && is_unsure && !graph.is_guessed(pair);
+        if is_deployed && !is_unsure {
             self.accounts.record(&unit.changes, Account::NotExamined);
             self.comparison.failures.push(failure);
             return None;
@@ -239,14 +282,17 @@ impl Assembly<'_> {
         let home: Vec<_> = if is_spread { home.map(ReleaseDiff::only_units).collect() } else { Vec::new() };
         destinations.retain(|_, (own, _)| own.iter().any(|it| it.is_changed));
         for (destination, (own, races)) in destinations {
-            let releases = if destination.is_empty() { own } else { home.iter().cloned().chain(own).collect() };
+            let is_preview = destination == PREVIEWS;
+            let releases =
+                if destination.is_empty() || is_preview { own } else { home.iter().cloned().chain(own).collect() };
             // Each cluster has its own names for others.
             let name = match destination.as_str() {
                 "" => name.to_owned(),
+                PREVIEWS => format!("{name}:previews"),
                 _ if is_deployed && self.has_one_home => destination,
                 _ => format!("{name}:{destination}"),
             };
-            self.drafts.push(ClusterDraft { name, is_deployed, releases, races });
+            self.drafts.push(ClusterDraft { name, is_deployed, is_preview, releases, races });
         }
     }
 
@@ -285,8 +331,7 @@ impl Assembly<'_> {
         let (mut comparison, accounts) = (self.comparison, self.accounts.finalize(scope, self.cx));
         comparison.failures.extend(accounts.failures);
         takeover::between(&mut self.drafts, &self.deployed);
-        comparison.clusters =
-            self.drafts.into_iter().map(|it| Cluster::new(it.name, it.is_deployed, it.releases, it.races)).collect();
+        comparison.clusters = self.drafts.into_iter().map(Cluster::new).collect();
         comparison.paths = accounts.paths;
         comparison.notes.extend(accounts.notes);
         comparison.notes.extend(skipped);
@@ -300,6 +345,21 @@ impl Assembly<'_> {
         comparison.notes.retain(|note| seen.insert(note.clone()));
         self.cx.session.repository.ensure_no_missing_blobs()?;
         Ok(comparison)
+    }
+}
+
+/// Whether a unit's failure is a sign that nobody runs it: a chart's defaults and what they lead to, an environment that
+/// lacks its files, or what was only guessed.
+fn may_not_be_deployed(graph: &Graph, pair: &Pair, error: &RenderError) -> bool {
+    let never_rendered = pair.plans().all(|plan| plan.error().is_some());
+    let mut tops = SIDES.into_iter().filter_map(|side| graph.upwards(pair, side).last()?.plan.unit.root());
+    match pair.latest().plan.unit.root() {
+        Some(Root::Chart(..)) => true,
+        Some(Root::Helmfile(..)) => never_rendered && error.message.contains("environment values file matching"),
+        _ => {
+            let is_a_guess = graph.is_guessed(pair) || tops.any(|top| matches!(top, Root::Chart(_, None)));
+            is_a_guess && never_rendered && error.is_misconfiguration
+        }
     }
 }
 

@@ -2,16 +2,18 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
+use anyhow::Result;
 use serde_json::Value;
 
 use super::{
+    configured,
     context::Context,
-    graph::{Predecessor, SIDES},
+    graph::{HEAD, PlannedUnit, Predecessor, SIDES},
 };
 use crate::{
     data::{self, Data},
     paths,
-    units::{Layout, Root, Unit, is_kustomization, kustomization_in},
+    units::{Given, Layout, Root, Unit, is_kustomization, kustomization_in},
 };
 
 #[derive(Clone)]
@@ -25,6 +27,8 @@ pub(super) struct Candidate {
     pub is_deployed: bool,
     /// It stands for a cluster or an environment, even where an overlay brings it in.
     pub is_cluster: bool,
+    /// What the settings say of it, if they name it.
+    pub given: Option<Given>,
     pub predecessor: Option<Predecessor>,
 }
 
@@ -36,15 +40,17 @@ impl Candidate {
             Root::Chart(folder, None) => vec![paths::child(folder, "Chart.yaml")],
             Root::Chart(_, Some(file)) | Root::File(file) => vec![file.clone()],
             Root::Folder(_, files) => files.clone(),
-            Root::FluxEntry(_) | Root::Adopted(..) => {
+            Root::Helmfile(path, _) if !tree.is_folder(path) => vec![path.clone()],
+            Root::FluxEntry(_) | Root::Tree(_) | Root::Helmfile(..) | Root::Configured(..) | Root::Adopted(..) => {
                 cx.plan_alone(&Unit::Root(root.clone()), side).recipe.inputs.iter().cloned().collect()
             }
         };
         let is_cluster = match &root {
             Root::Overlay(folder) => cx.layouts.iter().any(|layout| layout.environments.contains(folder)),
-            root => matches!(root, Root::FluxEntry(_)),
+            root => matches!(root, Root::FluxEntry(_) | Root::Helmfile(..)),
         };
-        Self { side, unit: Unit::Root(root), folder, files, is_deployed: true, is_cluster, predecessor: None }
+        let given = if let Root::Configured(_, given) = &root { Some(given.clone()) } else { None };
+        Self { side, unit: Unit::Root(root), folder, files, is_deployed: true, is_cluster, given, predecessor: None }
     }
 
     fn of_manifest(path: &str, side: usize, cx: &Context) -> Self {
@@ -53,6 +59,9 @@ impl Candidate {
 
     /// The id of the entry point that it belongs to.
     pub fn id(&self) -> String {
+        if let Some(given) = &self.given {
+            return given.label.clone();
+        }
         let title = self.unit.title();
         if self.unit.root().is_some() { title } else { format!("{title} in {}", self.folder) }
     }
@@ -72,6 +81,17 @@ impl Candidate {
 
     pub fn is_for_tests(&self) -> bool {
         self.files.iter().any(|file| paths::name(paths::parent(file)) == "ci")
+    }
+
+    /// The unit among its objects that deploys its own folder, if there is one. It is what the cluster goes on with.
+    fn as_self_deploying(&self, plan: &PlannedUnit, cx: &Context) -> Option<Self> {
+        let is_it = |unit: &Unit| {
+            matches!(unit, Unit::Kustomization(_) | Unit::Application(_))
+                && folders_of(unit).any(|it| it == self.folder)
+        };
+        let unit = plan.objects().iter().filter_map(Unit::defined_by).find(is_it)?;
+        let reads_it = self.files.iter().any(|file| cx.plan_alone(&unit, self.side).recipe.inputs.contains(file));
+        reads_it.then(|| Self { unit, is_cluster: true, ..self.clone() })
     }
 
     pub fn undeployed(self) -> Self {
@@ -97,11 +117,13 @@ pub(super) fn declared(cx: &Context) -> Vec<Candidate> {
                     files: vec![file.to_owned()],
                     is_deployed: true,
                     is_cluster: true,
+                    given: None,
                     predecessor: None,
                 });
             }
         }
     }
+    candidates.extend(patched(&candidates, cx));
     let folders = cx.layouts.each_ref().map(flux_folders);
     for side in SIDES {
         let own = if folders[side].is_empty() { &folders[1 - side] } else { &folders[side] };
@@ -110,6 +132,55 @@ pub(super) fn declared(cx: &Context) -> Vec<Candidate> {
         };
         let new: Vec<_> = own.iter().filter(is_new).filter(|folder| cx.layouts[side].tree.is_folder(folder)).collect();
         candidates.extend(new.into_iter().map(|folder| Candidate::at(Root::FluxEntry(folder.clone()), side, cx)));
+    }
+    candidates
+}
+
+/// The Kustomizations that deploy themselves by a path which a patch or a file elsewhere gives them.
+fn patched(others: &[Candidate], cx: &Context) -> Vec<Candidate> {
+    let mut overlays = BTreeMap::new();
+    for (side, layout) in cx.layouts.iter().enumerate() {
+        for (file, object) in layout.objects().filter(|(_, object)| object.kind() == "Kustomization") {
+            let Some(folder) = object.text("spec.path").and_then(|path| paths::from_root(path).ok()) else { continue };
+            let is_known = others.iter().any(|other| other.side == side && other.folder == folder);
+            if !is_known && layout.overlays.contains(&folder) {
+                let overlay = Candidate::at(Root::Overlay(folder.clone()), side, cx);
+                if cx.plan_alone(&overlay.unit, side).recipe.inputs.contains(file) {
+                    overlays.insert((side, folder), overlay);
+                }
+            }
+        }
+    }
+    self_deploying(&Vec::from_iter(overlays.into_values()), cx).into_iter().flatten().collect()
+}
+
+fn self_deploying(candidates: &[Candidate], cx: &Context) -> Vec<Option<Candidate>> {
+    let plan = |it: &Candidate| {
+        cx.plan_alone(&it.unit, it.side).summary().has_units().then(|| cx.plan_in_full(&it.unit, it.side))
+    };
+    let plans: Vec<_> = candidates.iter().map(plan).collect();
+    cx.session.render(plans.iter().flatten());
+    candidates.iter().zip(&plans).map(|(candidate, plan)| candidate.as_self_deploying(plan.as_ref()?, cx)).collect()
+}
+
+/// Those of the setting `roots`.
+pub(super) fn configured(cx: &Context) -> Result<Vec<Candidate>> {
+    let mut all = Vec::new();
+    for (side, layout) in cx.layouts.iter().enumerate() {
+        let roots = configured::roots(&cx.session.options.roots, layout, &cx.layouts[HEAD].tree)?;
+        all.extend(roots.into_iter().map(|root| Candidate::at(root, side, cx)));
+    }
+    Ok(self_deploying(&all, cx).into_iter().zip(all).map(|(unit, root)| unit.unwrap_or(root)).collect())
+}
+
+/// Each environment of each helmfile.
+pub(super) fn helmfiles(cx: &Context) -> Vec<Candidate> {
+    let mut candidates = Vec::new();
+    for (side, layout) in cx.layouts.iter().enumerate() {
+        for (path, environments) in &layout.helmfiles {
+            let roots = environments.iter().map(|environment| Root::Helmfile(path.clone(), environment.clone()));
+            candidates.extend(roots.map(|root| Candidate::at(root, side, cx)));
+        }
     }
     candidates
 }

@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use statewarden::{Object, ObjectId};
 
-use super::{race::Race, release::ReleaseDiff};
+use super::{race::Race, release::ReleaseDiff, takeover::ClusterDraft};
 
 /// What is deployed together.
 pub struct Cluster {
@@ -12,6 +12,8 @@ pub struct Cluster {
     pub name: String,
     /// False for an overlay, a chart or a folder that is judged on its own, as nothing was found to deploy it.
     pub is_deployed: bool,
+    /// It holds only what is made anew for each pull request.
+    pub is_preview: bool,
     /// The changed ones, and those that were rendered to judge them. Each comes before those that it held.
     pub releases: Vec<ReleaseDiff>,
     /// The units that may be synced with only a part of the change.
@@ -23,7 +25,7 @@ pub struct Cluster {
 }
 
 impl Cluster {
-    pub(super) fn new(name: String, is_deployed: bool, releases: Vec<ReleaseDiff>, races: Vec<Race>) -> Self {
+    pub(super) fn new(ClusterDraft { name, is_deployed, is_preview, releases, races }: ClusterDraft) -> Self {
         let mut ordered: Vec<_> = releases.iter().enumerate().collect();
         ordered.sort_by_key(|(_, release)| release.is_changed);
         let (mut objects, mut units) = (HashMap::new(), HashMap::new());
@@ -35,7 +37,7 @@ impl Cluster {
             objects.extend(own.into_iter().map(|(id, versions)| (id, (position, versions))));
             units.extend(release.unit.iter().map(|unit| (unit.id(), position)));
         }
-        Self { name, is_deployed, releases, races, objects, units }
+        Self { name, is_deployed, is_preview, releases, races, objects, units }
     }
 
     /// The release that holds an object, and the object at the base and at the head.

@@ -14,13 +14,16 @@ use parking_lot::Mutex;
 use rayon::prelude::*;
 use statewarden::{KubeVersion, Object};
 
-use super::graph::{BASE, PlannedUnit, Rendered};
+use super::{
+    configured,
+    graph::{BASE, PlannedUnit, Rendered, SIDES},
+};
 use crate::{
     build::{Builder, custom_apis},
     paths::Patterns,
     secrets,
-    source::{LocalChart, Repository, Revisions, Tree, charts::ChartFetcher},
-    units::{Apis, ClusterObjects, Layout, ObjectIndex, OwnUrls, PlanContext, Planner, Unit, as_upgrade},
+    source::{Commit, LocalCopy, Progress, Remotes, Repository, Revisions, Tree},
+    units::{Apis, ClusterObjects, Layout, Mode, ObjectIndex, OwnUrls, PlanContext, Planner, Unit, as_upgrade},
 };
 
 /// How to render.
@@ -30,17 +33,23 @@ pub struct Options<'a> {
     /// The same in the base's settings, which still hold for what the change deletes.
     pub was_excluded: Patterns,
     /// By `SOURCE-NAME/CHART` or URL.
-    pub local_charts: Vec<(String, LocalChart)>,
+    pub local_charts: Vec<(String, LocalCopy)>,
+    /// Clones of other repositories and copies of remote files, by URL.
+    pub sources: Vec<(String, LocalCopy)>,
+    /// Where the clusters begin, by paths from the repository's root. With none, that is discovered.
+    pub roots: Vec<statewarden::Root>,
+    /// The change has edited those, and so has a say in what the base renders.
+    pub has_edited_roots: bool,
     /// Secrets, ConfigMaps and sources that only the cluster has. One without a namespace serves in any.
     pub supplied: &'a [Object],
     /// For charts.
     pub kube_version: KubeVersion,
-    /// Where downloaded charts are kept.
+    /// Where downloads and slow builds are kept.
     pub cache: Option<PathBuf>,
     /// Render every unit, whether or not the change reaches it.
     pub all: bool,
-    /// Told how many renders are done, how many are known to be needed, and what is being rendered.
-    pub progress: &'a (dyn Fn(usize, usize, &str) + Sync),
+    /// Told what is being fetched or rendered.
+    pub progress: Progress<'a>,
 }
 
 /// What all the comparisons of a run share.
@@ -49,7 +58,10 @@ pub(super) struct Session<'a> {
     pub options: Options<'a>,
     pub revisions: &'a Revisions,
     pub supplied: ObjectIndex,
-    remotes: Vec<String>,
+    /// Those of the revisions, with the submodules that had to be fetched.
+    pub trees: [Arc<Tree>; 2],
+    own_remotes: Vec<String>,
+    remotes: Remotes<'a>,
     builder: Builder,
     /// By the title of their unit.
     rendered: Mutex<HashMap<String, Vec<Arc<PlannedUnit>>>>,
@@ -66,6 +78,7 @@ pub(super) struct Context<'a> {
     /// The paths that differ, but for those that are excluded.
     pub changed: BTreeSet<String>,
     pub excluded: BTreeSet<String>,
+    nothing: ObjectIndex,
     own_urls: OwnUrls,
     plans: Mutex<HashMap<PlanKey, Vec<CachedPlan>>>,
     /// By the addresses of the two plans, which `plans` keeps alive.
@@ -78,69 +91,95 @@ type PlanKey = ([usize; 2], String);
 /// A plan, with what it depends on.
 struct CachedPlan {
     plan: Arc<PlannedUnit>,
-    has_switched: bool,
+    mode: Mode,
 }
 
 impl<'a> Session<'a> {
     pub fn new(repository: &'a Repository, revisions: &'a Revisions, options: Options<'a>) -> Result<Self> {
         let supplied: Vec<_> = options.supplied.iter().map(|object| secrets::masked(object.to_value())).collect();
-        Ok(Self {
+        let cache = options.cache.as_deref();
+        let mut session = Self {
             repository,
             revisions,
+            trees: revisions.trees.clone(),
             supplied: ObjectIndex::among(&supplied),
-            remotes: repository.remote_urls(),
-            builder: Builder::new(ChartFetcher::new(options.cache.clone())?, options.kube_version, &supplied),
+            own_remotes: repository.remote_urls(),
+            remotes: Remotes::new(
+                cache.map(|folder| folder.join("sources")),
+                options.sources.clone(),
+                options.progress,
+            )?,
+            builder: Builder::new(cache, options.kube_version, &supplied)?,
             options,
             rendered: Mutex::default(),
             done: AtomicUsize::new(0),
             expected: AtomicUsize::new(0),
-        })
+        };
+        session.trees = SIDES.map(|side| session.with_submodules(&revisions.trees[side], side == BASE));
+        configured::ensure_usable(&session.options.roots, session.trees.each_ref().map(|tree| &**tree))?;
+        Ok(session)
+    }
+
+    fn with_submodules(&self, tree: &Arc<Tree>, is_base: bool) -> Arc<Tree> {
+        let is_wanted =
+            |path: &str| !self.options.excluded.matches(path) && !self.options.excluded.matches(&format!("{path}/."));
+        self.remotes.with_submodules(tree, self.repository.origin_url().as_deref(), &is_wanted, is_base)
+    }
+
+    /// The files as they were just before a commit of the base's history.
+    pub fn before(&self, commit: &Commit) -> Result<Arc<Tree>> {
+        Ok(self.with_submodules(&self.repository.before(commit)?, false))
     }
 
     /// Lets the addresses that a revision names have the user's credentials, if it is the change's own base.
     pub fn trust(&self, layout: &Layout) {
         if self.is_base(layout) {
             self.builder.charts.trust(layout.addresses());
+            layout.remote_urls().iter().for_each(|url| self.remotes.trust(url));
         }
     }
 
     /// By pointer, as the trees that are made up from the base's history or from the head must not be trusted.
     fn is_base(&self, layout: &Layout) -> bool {
-        Arc::ptr_eq(&layout.tree, &self.revisions.trees[BASE])
+        Arc::ptr_eq(&layout.tree, &self.trees[BASE])
     }
 
     /// Renders those that are not rendered yet, and equal recipes only once.
     pub fn render<'p>(&self, plans: impl IntoIterator<Item = &'p Arc<PlannedUnit>>) {
-        let (mut jobs, mut duplicates) = (Vec::new(), Vec::new());
         let mut known = self.rendered.lock();
-        for plan in plans.into_iter().filter(|plan| plan.rendered.get().is_none()) {
+        let with_original = |plan: &'p Arc<PlannedUnit>| {
             let same_title = known.entry(plan.unit.title()).or_default();
-            match same_title.iter().find(|other| other.recipe == plan.recipe) {
-                Some(original) => duplicates.push((plan, original.clone())),
-                None => {
-                    same_title.push(plan.clone());
-                    jobs.push(&**plan);
-                }
-            }
-        }
-        for (plan, rendered) in jobs.iter().zip(self.render_uncached(&jobs)) {
+            let original = same_title.iter().find(|other| other.recipe == plan.recipe).cloned();
+            same_title.extend(original.is_none().then(|| plan.clone()));
+            (plan, original)
+        };
+        let mut jobs: Vec<_> =
+            plans.into_iter().filter(|plan| plan.rendered.get().is_none()).map(with_original).collect();
+        drop(known);
+        let duplicates: Vec<_> = jobs.extract_if(.., |(_, original)| original.is_some()).collect();
+        self.expected.fetch_add(jobs.len(), Relaxed);
+        // Another cluster's thread may be at the original, or not have begun it.
+        let render = |(plan, original): &(&Arc<PlannedUnit>, Option<Arc<PlannedUnit>>)| {
+            let original = original.as_ref().unwrap_or(plan);
+            let rendered = original.rendered.get_or_init(|| self.render_one(original)).clone();
             plan.rendered.get_or_init(|| rendered);
-        }
-        for (plan, original) in duplicates {
-            plan.rendered.get_or_init(|| original.rendered.wait().clone());
-        }
+        };
+        // One render can take a hundred times as long as another, so they are handed out singly.
+        jobs.par_iter().with_max_len(1).for_each(render);
+        duplicates.iter().for_each(render);
     }
 
     pub fn render_uncached(&self, plans: &[&PlannedUnit]) -> Vec<Rendered> {
         self.expected.fetch_add(plans.len(), Relaxed);
-        let render = |plan: &&PlannedUnit| {
-            (self.options.progress)(self.done.load(Relaxed), self.expected.load(Relaxed), &plan.unit.title());
-            let rendered = self.builder.render(&plan.recipe).map(Arc::from);
-            self.done.fetch_add(1, Relaxed);
-            rendered
-        };
-        // One render can take a hundred times as long as another, so they are handed out singly.
-        plans.par_iter().with_max_len(1).map(render).collect()
+        plans.par_iter().with_max_len(1).map(|plan| self.render_one(plan)).collect()
+    }
+
+    fn render_one(&self, plan: &PlannedUnit) -> Rendered {
+        let (done, all) = (self.done.load(Relaxed), self.expected.load(Relaxed));
+        (self.options.progress)(&format!("Rendering {done}/{all}: {}", plan.unit.title()));
+        let rendered = self.builder.render(&plan.recipe).map(Arc::from);
+        self.done.fetch_add(1, Relaxed);
+        rendered
     }
 }
 
@@ -160,10 +199,11 @@ impl<'a> Context<'a> {
                 .each_ref()
                 .map(|layout| ObjectIndex::unambiguous(layout.objects().map(|(_, object)| object))),
             written_apis: Arc::new(layouts[BASE].objects().flat_map(|(_, object)| custom_apis(object)).collect()),
-            own_urls: OwnUrls::new(&session.remotes, &layouts),
+            own_urls: OwnUrls::new(&session.own_remotes, &layouts),
             layouts,
             changed,
             excluded,
+            nothing: ObjectIndex::default(),
             plans: Mutex::default(),
             upgrades: Mutex::default(),
         }
@@ -171,14 +211,25 @@ impl<'a> Context<'a> {
 
     /// For a unit that no other defines.
     pub fn plan_alone(&self, unit: &Unit, side: usize) -> Arc<PlannedUnit> {
-        let (rendered, written) = (&ObjectIndex::default(), &self.written[side]);
-        self.plan(unit, side, ClusterObjects { rendered, written, apis: &self.written_apis }, false)
+        self.plan(unit, side, self.without_others(side), Mode::default())
     }
 
-    pub fn plan(&self, unit: &Unit, side: usize, known: ClusterObjects, has_switched: bool) -> Arc<PlannedUnit> {
-        let plan = self.plan_across(unit, [side; 2], known, has_switched);
+    /// The same, so that it can be rendered.
+    pub fn plan_in_full(&self, unit: &Unit, side: usize) -> Arc<PlannedUnit> {
+        let plan = self.plan_alone(unit, side);
+        let mode = Mode { may_fetch: true, ..Mode::default() };
+        if plan.recipe.is_unfetched { self.plan(unit, side, self.without_others(side), mode) } else { plan }
+    }
+
+    fn without_others(&self, side: usize) -> ClusterObjects<'_> {
+        ClusterObjects { rendered: &self.nothing, written: &self.written[side], apis: &self.written_apis }
+    }
+
+    pub fn plan(&self, unit: &Unit, side: usize, known: ClusterObjects, mode: Mode) -> Arc<PlannedUnit> {
         // The base names an address also by way of a variable or a patch.
-        if self.session.is_base(&self.layouts[side]) {
+        let is_trusted = self.session.is_base(&self.layouts[side]) && !self.session.options.has_edited_roots;
+        let plan = self.plan_across(unit, [side; 2], known, Mode { is_trusted, ..mode });
+        if is_trusted {
             self.session.builder.charts.trust(plan.recipe.downloads().map(|remote| remote.url.clone()));
         }
         plan
@@ -190,21 +241,26 @@ impl<'a> Context<'a> {
         unit: &Unit,
         sides @ [spec_side, files_side]: [usize; 2],
         known: ClusterObjects,
-        has_switched: bool,
+        mode: Mode,
     ) -> Arc<PlannedUnit> {
+        // Its Applications may read this repository, wherever its generators look.
+        let mode = Mode { may_fetch: mode.may_fetch || matches!(unit, Unit::ApplicationSet(_)), ..mode };
         let key = (sides, unit.title());
         let holds = |kept: &&CachedPlan| {
             let resolves_the_same =
                 || kept.plan.lookups.iter().all(|(object, earlier)| known.resolve(object) == *earlier);
-            let sees_the_same = || kept.plan.recipe.apis == *known.apis || !kept.plan.recipe.has_chart();
-            kept.has_switched == has_switched && kept.plan.unit == *unit && resolves_the_same() && sees_the_same()
+            let sees_the_same = || kept.plan.recipe.apis == *known.apis || !kept.plan.recipe.sees_apis;
+            let is_alike = kept.mode == mode
+                || (kept.mode.has_switched == mode.has_switched && kept.plan.recipe.remotes.is_empty());
+            is_alike && kept.plan.unit == *unit && resolves_the_same() && sees_the_same()
         };
         if let Some(kept) = self.plans.lock().get(&key).and_then(|all| all.iter().find(holds)) {
             return kept.plan.clone();
         }
-        let Session { repository, revisions, options, supplied, builder, .. } = self.session;
+        let Session { repository, revisions, options, supplied, builder, remotes, .. } = self.session;
         let context = PlanContext {
             repository,
+            remotes,
             layout: &self.layouts[files_side],
             chart_copies: &self.layouts[spec_side].tree,
             own_urls: &self.own_urls,
@@ -213,10 +269,10 @@ impl<'a> Context<'a> {
             templates: &|jobs| builder.fill_templates(jobs),
             supplied,
         };
-        let planner = Planner::new(&context, known, has_switched);
+        let planner = Planner::new(&context, known, mode);
         let (recipe, lookups) = (unit.plan(&planner), planner.lookups.take());
         let plan = Arc::new(PlannedUnit::new(unit.clone(), recipe, lookups));
-        self.plans.lock().entry(key).or_default().push(CachedPlan { plan: plan.clone(), has_switched });
+        self.plans.lock().entry(key).or_default().push(CachedPlan { plan: plan.clone(), mode });
         plan
     }
 

@@ -1,4 +1,4 @@
-//! Finds where deployment begins, with no configuration: at whatever no other unit is seen to read.
+//! Finds where deployment begins, unless the settings say: at whatever no other unit is seen to read.
 //!
 //! Candidates are tried from the surest to the least sure. Each batch is followed to its units, and a candidate is
 //! dropped as soon as one of those reads it.
@@ -6,6 +6,7 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use anyhow::{Context as _, Result};
+use rayon::prelude::*;
 
 use super::{
     apis::ClusterApis,
@@ -20,7 +21,7 @@ use super::{
 use crate::{
     data::Data,
     paths,
-    units::{ObjectIndex, Root, Unit},
+    units::{INPUT_PROVIDER, ObjectIndex, Root, Unit},
 };
 
 pub(super) struct Discovered {
@@ -61,20 +62,22 @@ pub(super) fn discover(cx: &Context, goal: Goal) -> Result<Discovered> {
         readers: Readers::default(),
         is_partial: false,
     };
-    let others = discovery.add_deployers()?;
+    let others =
+        if cx.session.options.roots.is_empty() { discovery.add_deployers()? } else { discovery.add_configured()? };
     discovery.add_the_rest(others)?;
     let entry_points = grouping::paired(discovery.entry_points(), cx);
     let written = &discovery.applied_by_hand();
     let with_own_apis = |ClusterGraph { entry_points, graph }| {
         walked(entry_points, Assumed { written, apis: &ClusterApis::of(&graph, cx) }, goal, cx)
     };
-    let clusters = walk_all(entry_points, written, discovery.goal, cx)?.into_iter().map(with_own_apis);
+    let clusters =
+        walk_all(entry_points, written, discovery.goal, cx)?.into_par_iter().with_max_len(1).map(with_own_apis);
     Ok(Discovered { clusters: clusters.collect::<Result<_>>()?, is_partial: discovery.is_partial })
 }
 
 fn walk_all(all: Vec<EntryPoint>, written: &[ObjectIndex; 2], goal: Goal, cx: &Context) -> Result<Vec<ClusterGraph>> {
     let assumed = Assumed { written, apis: &ClusterApis::guessed(cx) };
-    grouping::grouped(all, cx).into_iter().map(|group| walked(group, assumed, goal, cx)).collect()
+    grouping::grouped(all, cx).into_par_iter().with_max_len(1).map(|group| walked(group, assumed, goal, cx)).collect()
 }
 
 fn walked(group: Vec<EntryPoint>, assumed: Assumed, goal: Goal, cx: &Context) -> Result<ClusterGraph> {
@@ -83,6 +86,14 @@ fn walked(group: Vec<EntryPoint>, assumed: Assumed, goal: Goal, cx: &Context) ->
 }
 
 impl Discovery<'_> {
+    /// Adds the roots of the settings, and returns the other overlays and files of units.
+    fn add_configured(&mut self) -> Result<Vec<Candidate>> {
+        let (roots, prefix) = (candidates::configured(self.cx)?, self.cx.session.repository.prefix());
+        self.is_partial = !prefix.is_empty() && roots.iter().any(|root| paths::below(&root.folder, prefix).is_some());
+        self.add(roots)?;
+        Ok(candidates::top_most(self.cx))
+    }
+
     /// Adds what leads to the units of Flux or Argo CD, and returns the other overlays and files of units.
     fn add_deployers(&mut self) -> Result<Vec<Candidate>> {
         let cx = self.cx;
@@ -125,6 +136,11 @@ impl Discovery<'_> {
         others.extend(plain);
         self.add(inner)?;
 
+        // Beside Flux or Argo CD, a helmfile mostly installs just these.
+        if self.readers.deployers.is_empty() {
+            self.add(candidates::helmfiles(cx))?;
+        }
+
         // Only a render shows whether a chart makes units, and it may need its values for that.
         self.add(candidates::charts(cx))?;
         let roots = self.ids();
@@ -142,7 +158,7 @@ impl Discovery<'_> {
     fn add_the_rest(&mut self, mut overlays: Vec<Candidate>) -> Result<()> {
         let cx = self.cx;
         overlays.retain(|candidate| self.is_wanted(candidate) && !self.repeats_a_cluster(candidate));
-        if self.readers.deployers.is_empty() {
+        if self.readers.deployers.is_empty() && cx.session.options.roots.is_empty() {
             self.add(overlays)?;
             self.add(candidates::loose_manifests(cx))?;
         } else {
@@ -150,6 +166,12 @@ impl Discovery<'_> {
             let (leading, plain): (Vec<_>, Vec<_>) = (overlays.into_iter().map(Candidate::undeployed))
                 .partition(|candidate| cx.plan_alone(&candidate.unit, candidate.side).summary().has_units());
             self.add(leading)?;
+            let (ids, may_read_charts) = (self.ids(), self.unread().next().is_some());
+            let helmfiles: Vec<_> =
+                candidates::helmfiles(cx).into_iter().filter(|it| !ids.contains(&it.id())).collect();
+            if may_read_charts || helmfiles.iter().any(|helmfile| self.is_changed(helmfile)) {
+                self.add(helmfiles.into_iter().map(Candidate::undeployed))?;
+            }
             // A new unit may take over any of the others.
             let is_newly_read = |path: &String| self.readers.read(path, HEAD) && !self.readers.read(path, BASE);
             let has_unread = self.unread().next().is_some() || cx.layouts[BASE].manifests.keys().any(is_newly_read);
@@ -200,9 +222,9 @@ impl Discovery<'_> {
             |path: &str| !self.is_partial || paths::below(path, self.cx.session.repository.prefix()).is_some();
         let is_applied_by_hand = |path: &str| is_in_scope(path) && !self.readers.deploy(path);
         self.cx.layouts.each_ref().map(|layout| {
-            let objects = layout
-                .objects()
-                .filter(|(path, object)| !matches!(object.kind(), "ConfigMap" | "Secret") || is_applied_by_hand(path));
+            let objects = layout.objects().filter(|(path, object)| {
+                !matches!(object.kind(), "ConfigMap" | "Secret" | INPUT_PROVIDER) || is_applied_by_hand(path)
+            });
             ObjectIndex::unambiguous(objects.map(|(_, object)| object))
         })
     }
@@ -219,7 +241,8 @@ impl Discovery<'_> {
     }
 
     fn is_wanted(&self, candidate: &Candidate) -> bool {
-        self.is_in_scope(candidate) && self.readers.deployer_of(candidate, candidate.side, &|_| true).is_none()
+        let is_deployed = || self.readers.deployer_of(candidate, candidate.side, &|_| true).is_some();
+        self.is_in_scope(candidate) && !is_deployed()
     }
 
     /// Adds candidates, follows them, and drops those that turn out to be deployed by others.
@@ -311,6 +334,7 @@ impl Discovery<'_> {
                 units: [None, None],
                 folder: candidate.folder.clone(),
                 is_deployed,
+                given: candidate.given.clone(),
                 predecessor: candidate.predecessor,
             });
             entry_point.predecessor = entry_point.predecessor.and(candidate.predecessor);

@@ -12,7 +12,7 @@ use crate::{
     data::ObjectKey,
     error::RenderError,
     secrets::Redaction,
-    units::{Recipe, Resolved, Root, Summary, Unit},
+    units::{Given, Recipe, Resolved, Root, Summary, Unit},
 };
 
 pub(super) const BASE: usize = 0;
@@ -30,6 +30,8 @@ pub(super) struct EntryPoint {
     pub folder: String,
     /// False if the repository has a deployer, and that does not lead here.
     pub is_deployed: bool,
+    /// What the settings say of it, if they name it.
+    pub given: Option<Given>,
     pub predecessor: Option<Predecessor>,
     /// For a new entry point, what each of its units takes over, by the unit's key. That is the unit's base.
     pub adopted: BTreeMap<String, Root>,
@@ -65,6 +67,8 @@ pub(super) struct Node {
     /// The cluster that its definition is in. Empty for the entry point's own.
     pub home: String,
     pub depth: usize,
+    /// It is made for each pull request.
+    pub is_preview: bool,
 }
 
 /// A unit at the base and at the head.
@@ -180,6 +184,14 @@ impl Graph {
         above.filter(|key| self.0[*key].has_failed()).last()
     }
 
+    /// Whether it is made from parameters that were guessed, at every revision that has it.
+    pub fn is_guessed(&self, pair: &Pair) -> bool {
+        SIDES.into_iter().filter(|side| pair.nodes[*side].is_some()).all(|side| {
+            let mut steps = self.upwards(pair, side).zip(self.upwards(pair, side).skip(1));
+            steps.any(|(node, parent)| parent.plan.recipe.guessed.contains(&node.plan.unit.title()))
+        })
+    }
+
     /// Why a unit cannot be rendered, without any secret.
     pub fn cause_of(&self, pair: &Pair, error: &RenderError) -> String {
         let secrets = self.secrets_of(pair);
@@ -202,6 +214,7 @@ impl Graph {
                 }
             }
         }
+        pair.plans().flat_map(|plan| plan.recipe.files.keys()).for_each(|path| redaction.spare(path));
         redaction
     }
 }

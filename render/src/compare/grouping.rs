@@ -2,7 +2,7 @@
 
 use std::{
     cmp::Reverse,
-    collections::{HashMap, HashSet},
+    collections::{BTreeMap, HashMap, HashSet},
 };
 
 use super::{
@@ -24,7 +24,9 @@ pub(super) fn paired(mut entry_points: Vec<EntryPoint>, cx: &Context) -> Vec<Ent
         let is_unpaired =
             |it: &EntryPoint| it.units[1 - side].is_none() && it.adopted.is_empty() && it.predecessor.is_none();
         let unpaired = entry_points.iter().enumerate().filter(|(_, it)| is_unpaired(it));
-        unpaired.filter_map(|(position, it)| Some((position, cx.plan_alone(it.units[side].as_ref()?, side)))).collect()
+        unpaired
+            .filter_map(|(position, it)| Some((position, cx.plan_in_full(it.units[side].as_ref()?, side))))
+            .collect()
     };
     let [old, new] = SIDES.map(only_at);
     if old.is_empty() || new.is_empty() {
@@ -65,6 +67,7 @@ fn features(plan: &PlannedUnit) -> impl Iterator<Item = (usize, String)> {
 fn can_become(old: &EntryPoint, new: &EntryPoint) -> bool {
     let family = |unit: &Option<Unit>| match unit {
         Some(Unit::Kustomization(_) | Unit::Root(Root::FluxEntry(_))) => "Flux",
+        Some(Unit::Root(root)) if matches!(root.bare(), Root::Helmfile(..)) => "Helmfile",
         Some(Unit::Root(_)) | None => "by hand",
         Some(_) => "Argo CD",
     };
@@ -79,7 +82,14 @@ struct Group {
 
 /// The entry points of each cluster. They share one unless they define the same object, as two environments do.
 pub(super) fn grouped(entry_points: Vec<EntryPoint>, cx: &Context) -> Vec<Vec<EntryPoint>> {
-    let (alone, mut others): (Vec<_>, Vec<_>) = entry_points.into_iter().partition(stands_alone);
+    let (mut named, mut unnamed) = (BTreeMap::<_, Vec<_>>::new(), Vec::new());
+    for entry_point in entry_points {
+        match name_of(&entry_point) {
+            Some(name) => named.entry(name).or_default().push(entry_point),
+            None => unnamed.push(entry_point),
+        }
+    }
+    let (alone, mut others): (Vec<_>, Vec<_>) = unnamed.into_iter().partition(stands_alone);
     // One that comes or goes belongs where its objects come from or go to.
     others.sort_by_key(|entry_point| entry_point.units.iter().any(Option::is_none));
     let mut groups: Vec<Group> = Vec::new();
@@ -107,6 +117,7 @@ pub(super) fn grouped(entry_points: Vec<EntryPoint>, cx: &Context) -> Vec<Vec<En
         }
     }
     let mut all: Vec<_> = alone.into_iter().map(|entry_point| vec![entry_point]).collect();
+    all.extend(named.into_values());
     all.extend(groups.into_iter().map(|group| group.entry_points));
     all.sort_by_key(|entry_points| !entry_points[0].is_deployed);
     all
@@ -114,9 +125,15 @@ pub(super) fn grouped(entry_points: Vec<EntryPoint>, cx: &Context) -> Vec<Vec<En
 
 /// Whether it stands for a whole cluster, or release, and so shares objects with no other.
 fn stands_alone(entry_point: &EntryPoint) -> bool {
-    let is_whole =
-        |unit: &Unit| matches!(unit, Unit::Kustomization(_) | Unit::Root(Root::FluxEntry(_) | Root::Chart(..)));
-    entry_point.units.iter().flatten().any(is_whole)
+    let is_whole = |unit: &Unit| {
+        matches!(unit, Unit::Kustomization(_) | Unit::Root(Root::FluxEntry(_) | Root::Chart(..) | Root::Helmfile(..)))
+    };
+    entry_point.given.is_some() || entry_point.units.iter().flatten().any(is_whole)
+}
+
+/// The name that the settings give its cluster.
+fn name_of(entry_point: &EntryPoint) -> Option<String> {
+    entry_point.given.as_ref()?.cluster.clone()
 }
 
 /// A unique name for each cluster: the folder that holds it, or else its first entry point.
@@ -127,8 +144,13 @@ pub(super) fn names(clusters: &[ClusterGraph]) -> Vec<String> {
         let shared = entry_points.iter().fold(folder.as_str(), |shared, it| paths::shared(shared, &it.folder));
         let root = units.iter().flatten().next_back().and_then(Unit::root);
         let own = root.map_or(folder.as_str(), |root| root.identity().1);
-        let first = if matches!(root, Some(Root::Chart(..))) { own } else { shared };
-        let mut names = [first.to_owned(), own.to_owned()].into_iter().chain((2..).map(|n| format!("{own}#{n}")));
+        let own = root.and_then(Root::environment).map_or_else(|| own.to_owned(), |name| format!("{own}:{name}"));
+        let first =
+            if matches!(root.map(Root::bare), Some(Root::Chart(..) | Root::Helmfile(..))) { &own } else { shared };
+        let mut names = name_of(&entry_points[0])
+            .into_iter()
+            .chain([first.to_owned(), own.clone()])
+            .chain((2..).map(|n| format!("{own}#{n}")));
         names.find(|name| taken.insert(name.clone())).unwrap_or_default()
     };
     clusters.iter().map(name).collect()

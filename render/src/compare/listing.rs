@@ -7,9 +7,18 @@ use super::{
     destinations::Destinations,
     discovery::Discovered,
     graph::{Graph, HEAD, Pair},
-    grouping,
+    grouping, suggestion,
 };
 use crate::{data::title_of, secrets::without_credentials};
+
+/// What a revision deploys.
+#[derive(Serialize)]
+pub struct Listing {
+    /// Those that are only judged on their own come last.
+    pub clusters: Vec<ListedCluster>,
+    /// The entries of the setting `roots` that say the same. Empty if the settings have some.
+    pub roots: Vec<String>,
+}
 
 /// A cluster that was found.
 #[derive(Serialize)]
@@ -38,20 +47,25 @@ pub struct ListedUnit {
     pub objects: Vec<String>,
     /// The charts that are downloaded for it.
     pub charts: Vec<String>,
+    /// The revisions of other repositories and the remote files that are fetched for it.
+    pub sources: Vec<String>,
     /// Why it cannot be rendered, if that is known.
     pub fault: Option<String>,
 }
 
-pub(super) fn list(Discovered { clusters, .. }: &Discovered, cx: &Context) -> Vec<ListedCluster> {
+pub(super) fn list(Discovered { clusters, .. }: &Discovered, cx: &Context) -> Listing {
     let destinations = Destinations::of(cx);
     let names = grouping::names(clusters);
+    let discovered =
+        clusters.iter().zip(&names).filter(|(it, _)| it.is_deployed() && cx.session.options.roots.is_empty());
+    let roots = suggestion::roots(discovered, cx);
     let listed = clusters.iter().zip(names).map(|(cluster, name)| {
         let mut pairs: Vec<_> = cluster.graph.0.values().collect();
         pairs.sort_by_key(|pair| pair.latest().depth);
         let units = pairs.into_iter().map(|pair| unit(&cluster.graph, pair, &destinations, cx)).collect();
         ListedCluster { name, is_deployed: cluster.is_deployed(), units }
     });
-    listed.collect()
+    Listing { clusters: listed.collect(), roots }
 }
 
 fn unit(graph: &Graph, pair: &Pair, destinations: &Destinations, cx: &Context) -> ListedUnit {
@@ -65,6 +79,7 @@ fn unit(graph: &Graph, pair: &Pair, destinations: &Destinations, cx: &Context) -
         files: plan.recipe.inputs.iter().filter(|path| cx.layouts[HEAD].tree.has(path)).cloned().collect(),
         objects: plan.recipe.references.iter().map(title_of).collect(),
         charts: charts.collect(),
+        sources: plan.recipe.remotes.iter().cloned().collect(),
         fault: plan.error().map(|error| graph.cause_of(pair, error)),
     }
 }

@@ -8,6 +8,7 @@ mod candidates;
 mod chart_builds;
 mod cluster;
 mod comparison;
+mod configured;
 mod context;
 mod destinations;
 mod discovery;
@@ -22,6 +23,7 @@ mod readers;
 mod release;
 mod renderer;
 mod selection;
+mod suggestion;
 mod takeover;
 mod walk;
 
@@ -32,7 +34,7 @@ pub use self::{
     context::Options,
     failure::Failure,
     ignored::Sent,
-    listing::{ListedCluster, ListedUnit},
+    listing::{ListedCluster, ListedUnit, Listing},
     race::{Arrived, Interim, Part, Race, Racer},
     release::ReleaseDiff,
     renderer::{BaseHistory, Renderer},

@@ -12,7 +12,7 @@ use crate::units::{Root, Unit};
 pub(super) struct Readers {
     /// For each side.
     by_path: [HashMap<String, Vec<Reader>>; 2],
-    /// The ids of the deployed entry points that lead to a Kustomization or an Application.
+    /// The ids of the deployed entry points that lead to a unit other than a HelmRelease.
     pub deployers: HashSet<String>,
 }
 
@@ -67,6 +67,9 @@ impl Readers {
 
     /// A unit of another entry point that deploys a candidate, if each of its files has one that `counts`.
     pub fn deployer_of(&self, candidate: &Candidate, side: usize, counts: &dyn Fn(&Reader) -> bool) -> Option<&Reader> {
+        if candidate.given.is_some() {
+            return None;
+        }
         let id = candidate.id();
         let deploys = |reader: &&Reader| {
             // What a unit that fails would deploy is judged on its own too, as is a chart that another depends on.

@@ -16,16 +16,12 @@ use crate::{
     data::{self, Data, ObjectKey, UNKNOWN, title_of},
     error::RenderError,
     prose::listed,
-    units::{Root, Unit},
+    units::{Root, Unit, helmfile},
 };
 
 /// The groups and kinds of other tools' units.
-const UNSUPPORTED_UNITS: [(&str, &str); 4] = [
-    ("fluxcd.controlplane.io", "ResourceSet"),
-    ("helm.cattle.io", "HelmChart"),
-    ("helm.cattle.io", "HelmChartConfig"),
-    ("fleet.cattle.io", "GitRepo"),
-];
+const UNSUPPORTED_UNITS: [(&str, &str); 3] =
+    [("helm.cattle.io", "HelmChart"), ("helm.cattle.io", "HelmChartConfig"), ("fleet.cattle.io", "GitRepo")];
 
 /// One unit at both revisions.
 #[derive(Clone, Default)]
@@ -59,6 +55,23 @@ pub(super) enum Origin {
     Manifests,
 }
 
+impl Origin {
+    fn of(unit: &Unit) -> Self {
+        match unit {
+            Unit::Kustomization(_) | Unit::HelmRelease(_) | Unit::ResourceSet(_) => Self::Flux,
+            Unit::Application(_) | Unit::ApplicationSet(_) => Self::ArgoCd,
+            Unit::HelmfileRelease(_) => Self::Chart,
+            Unit::Root(root) => match (root.deployer(), root.bare()) {
+                (Some(Deployer::Flux), _) => Self::Flux,
+                (Some(Deployer::ArgoCd), _) => Self::ArgoCd,
+                (_, Root::Chart(..)) => Self::Chart,
+                (_, Root::Overlay(_)) => Self::Overlay,
+                _ => Self::Manifests,
+            },
+        }
+    }
+}
+
 /// Why a unit cannot be judged.
 pub(super) struct PairError {
     pub error: RenderError,
@@ -88,6 +101,17 @@ impl ReleaseDiff {
         let [before, after] =
             [&self.before, &self.after].map(|objects| objects.iter().filter(is_unit).cloned().collect());
         Self { before, after, ..self.clone() }
+    }
+
+    /// Takes out the objects that its unit makes for each pull request.
+    pub(super) fn take_previews(&mut self, pair: &Pair) -> Option<Self> {
+        let take = |objects: &mut Vec<Object>, side| {
+            let titles = pair.plan(side).map(|plan| &plan.recipe.previews).filter(|titles| !titles.is_empty());
+            let is_preview = |it: &mut Object| titles.is_some_and(|all| all.contains(&title_of(&it.to_value())));
+            objects.extract_if(.., is_preview).collect::<Vec<_>>()
+        };
+        let (before, after) = (take(&mut self.before, BASE), take(&mut self.after, HEAD));
+        (!before.is_empty() || !after.is_empty()).then(|| Self { before, after, ..self.clone() })
     }
 
     /// With notes on what was unknown. `again` is a second render of the head.
@@ -137,20 +161,18 @@ impl ReleaseDiff {
                 .iter()
                 .filter_map(|object| objects::readable(object, None, true).ok())
                 .collect(),
-            unit: unit.definition().and_then(|definition| Object::from_value(definition).ok()),
-            deployer: match unit.root() {
-                Some(Root::Chart(..)) => Some(Deployer::Helm),
-                Some(Root::FluxEntry(_)) => Some(Deployer::Flux),
-                _ => None,
+            unit: match unit {
+                Unit::HelmfileRelease(_) => None,
+                _ => unit.definition().and_then(|definition| Object::from_value(definition).ok()),
+            },
+            deployer: match unit {
+                // Helmfile leaves a release alone that it no longer lists.
+                Unit::HelmfileRelease(_) if pair.plan(HEAD).is_none() => Some(Deployer::Kubectl),
+                Unit::HelmfileRelease(_) => Some(Deployer::Helm),
+                _ => unit.root().and_then(Root::deployer),
             },
             reinstalls: pair.plan(HEAD).is_some_and(|plan| plan.recipe.reinstalls),
-            origin: match unit {
-                Unit::Kustomization(_) | Unit::HelmRelease(_) | Unit::Root(Root::FluxEntry(_)) => Origin::Flux,
-                Unit::Application(_) | Unit::ApplicationSet(_) => Origin::ArgoCd,
-                Unit::Root(Root::Chart(..)) => Origin::Chart,
-                Unit::Root(Root::Overlay(_)) => Origin::Overlay,
-                Unit::Root(_) => Origin::Manifests,
-            },
+            origin: Origin::of(unit),
             is_new_root: unit.root().is_some() && pair.plan(BASE).is_none(),
             predecessor: None,
             provenance: Provenance::default(),
@@ -164,7 +186,7 @@ impl ReleaseDiff {
 fn readable(rendered: &[Value], other: &[Value], is_deployed: bool) -> Result<Vec<Object>, String> {
     let others = data::by_key(other);
     let (mut all, mut seen) = (Vec::new(), HashSet::new());
-    for value in rendered.iter().rev() {
+    for value in rendered.iter().rev().filter(|value| value.group() != helmfile::GROUP) {
         let other = others.get(&ObjectKey::of(value)).copied();
         match objects::readable(value, other, is_deployed) {
             Ok(object) if seen.insert(object.id()) => all.push(object),
@@ -180,16 +202,18 @@ fn readable(rendered: &[Value], other: &[Value], is_deployed: bool) -> Result<Ve
 /// What the change does to objects that are not fetched, if anything.
 fn omission(pair: &Pair) -> Option<String> {
     let [old, new] = SIDES.map(|side| pair.plan(side).map(|plan| &plan.recipe));
-    old.into_iter().chain(new).flat_map(|recipe| &recipe.omitted).find_map(|(remote, edits)| {
+    let mut omitted = old.into_iter().chain(new).flat_map(|recipe| &recipe.fetch_errors);
+    omitted.find_map(|(remote, cause)| {
         let [Some(old), Some(new)] = [old, new].map(|side| side.filter(|recipe| recipe.omitted.contains_key(remote)))
         else {
-            return Some(format!("{remote} changes, and is not fetched"));
+            return Some(format!("the change adds, moves or removes a remote resource: {cause}"));
         };
+        let edits = &new.omitted[remote];
         let [was, now] = [old, new].map(|recipe| recipe.variables.as_ref().map(|variables| &variables.sources));
         let has_other_values = was != now && edits.iter().any(|edit| edit.contains("${"));
         let is_edited =
             old.omitted[remote] != new.omitted[remote] || old.namespace != new.namespace || has_other_values;
-        is_edited.then(|| format!("the change edits objects from {remote}, which is not fetched"))
+        is_edited.then(|| format!("the change edits objects from {remote}: {cause}"))
     })
 }
 
@@ -200,9 +224,8 @@ fn notes(title: &str, pair: &Pair, random_secrets: &[String]) -> Vec<String> {
             notes.push(format!("{title} {}", sentence(listed(&items))));
         }
     };
-    note(recipe.unknown.iter().chain(recipe.omitted.keys()).collect(), &|unknown| {
-        format!("was rendered without {unknown}")
-    });
+    let omitted: Vec<_> = recipe.fetch_errors.iter().map(|(remote, cause)| format!("{remote} ({cause})")).collect();
+    note(recipe.unknown.iter().chain(&omitted).collect(), &|unknown| format!("was rendered without {unknown}"));
     note(random_secrets.iter().collect(), &|secrets| {
         format!("generates random values in {secrets}, as `lookup` finds nothing here: they are assumed unchanged")
     });
@@ -226,13 +249,22 @@ fn notes(title: &str, pair: &Pair, random_secrets: &[String]) -> Vec<String> {
     let former = pair.plan(BASE).and_then(|old| old.unit.root()).map(Root::title).filter(|former| former != title);
     note(former.iter().collect(), &|former| format!("was compared with {former}, which it is assumed to replace"));
 
+    if matches!(pair.latest().plan.unit, Unit::HelmfileRelease(_))
+        && pair.plan(HEAD).is_none()
+        && !pair.objects(BASE).is_empty()
+    {
+        notes.push(format!("{title} is no longer listed, and stays installed: only `installed: false` uninstalls it"));
+    }
     if chart_builds::has_unbuilt_edit(pair) && pair.objects(BASE) != pair.objects(HEAD) {
         notes.push(format!(
             "{title} was judged with its edited chart, but Flux keeps the old one, and later changes will meet that: \
              raise `version` in Chart.yaml"
         ));
     }
-    if pair.objects(HEAD).iter().any(|object| object.to_string().contains(UNKNOWN)) {
+    let unit = &pair.latest().plan.unit;
+    let is_of_helmfile =
+        matches!(unit, Unit::HelmfileRelease(_)) || matches!(unit.root().map(Root::bare), Some(Root::Helmfile(..)));
+    if !is_of_helmfile && pair.objects(HEAD).iter().any(|object| object.to_string().contains(UNKNOWN)) {
         notes.push(format!(
             "{title} has values that are secret or not in the repository: --with can supply a ConfigMap's"
         ));

@@ -11,7 +11,7 @@ use super::{
     context::{Context, Options, Session},
     discovery::discover,
     graph::{BASE, ClusterGraph},
-    listing::{self, ListedCluster},
+    listing::{self, Listing},
     race::{self, Races},
     selection::Goal,
 };
@@ -43,18 +43,18 @@ impl<'a> Renderer<'a> {
 
     /// What the change does. If it fixes a base that does not render, it is compared with the last commit that does.
     pub fn compare(&self) -> Result<Comparison> {
-        let mut comparison = self.between(&self.session.revisions.trees, Goal::Change)?;
+        let mut comparison = self.between(&self.session.trees, Goal::Change)?;
         let mut paths = fixed_paths(&comparison);
         if paths.is_empty() {
             return Ok(comparison);
         }
-        let (repository, [base, head]) = (self.session.repository, &self.session.revisions.trees);
+        let (repository, [base, head]) = (self.session.repository, &self.session.trees);
         let history = repository.history(&self.session.revisions.base, &paths)?;
         // What the error kept from being read was never deployed.
         let unread = comparison.paths.iter().filter(|changed| changed.account == Account::JudgedAlone);
         paths.extend(unread.map(|changed| changed.path.clone()));
         for commit in &history.commits {
-            let old = repository.before(commit)?;
+            let old = self.session.before(commit)?;
             // The release may have had other inputs then.
             let earlier = loop {
                 let earlier = self.between(&[base.with(&paths, &old).into(), head.clone()], Goal::Change)?;
@@ -79,7 +79,7 @@ impl<'a> Renderer<'a> {
 
     /// The base's history at some paths. Other files stay as at the base, so nothing is rendered for their history.
     pub fn base_history(&self, paths: &BTreeSet<String>) -> Result<BaseHistory> {
-        let (repository, base) = (self.session.repository, &self.session.revisions.trees[BASE]);
+        let (repository, base) = (self.session.repository, &self.session.trees[BASE]);
         let (mut followed, mut paths) = (paths.clone(), paths.clone());
         let history = loop {
             let (history, count) = (repository.history(&self.session.revisions.base, &followed)?, followed.len());
@@ -97,7 +97,7 @@ impl<'a> Renderer<'a> {
         for commit in history.commits {
             let compare =
                 |old: Arc<Tree>| self.between(&[base.with(&paths, &old).into(), base.clone()], Goal::Difference);
-            match repository.before(&commit).and_then(compare) {
+            match self.session.before(&commit).and_then(compare) {
                 Ok(comparison) => past.commits.push((commit, comparison)),
                 Err(error) => return Ok(BaseHistory { incomplete: Some(format!("{error:#}")), ..past }),
             }
@@ -109,8 +109,8 @@ impl<'a> Renderer<'a> {
     }
 
     /// The clusters and units of the head.
-    pub fn list(&self) -> Result<Vec<ListedCluster>> {
-        let [base, head] = &self.session.revisions.trees;
+    pub fn list(&self) -> Result<Listing> {
+        let [base, head] = &self.session.trees;
         self.session.trust(&Layout::of(base.clone(), &self.session.options.excluded));
         let cx = Context::new(&self.session, &[head.clone(), head.clone()]);
         let listed = listing::list(&discover(&cx, if self.session.options.all { Goal::All } else { Goal::List })?, &cx);

@@ -11,11 +11,12 @@ use super::{
 };
 use crate::{
     data::{self, Data},
-    units::ObjectIndex,
+    secrets,
+    units::{INPUT_PROVIDER, ObjectIndex},
 };
 
 /// The kinds that say where a unit's source is. These are few, and any unit may need one to show what it reads.
-const SOURCE_KINDS: [&str; 3] = ["GitRepository", "HelmChart", "ArtifactGenerator"];
+const SOURCE_KINDS: [&str; 5] = ["GitRepository", "HelmChart", "ArtifactGenerator", INPUT_PROVIDER, secrets::CLUSTER];
 const STORAGE_KINDS: [Kind; 3] = [Kind::StorageClass, Kind::CsiDriver, Kind::Volume];
 
 #[derive(Clone, Copy, PartialEq)]
@@ -44,6 +45,8 @@ pub(super) struct Selection<'a> {
     pvc_namespaces: BTreeSet<&'a str>,
     /// The names by which a chart may be told of an object that changes.
     names: BTreeSet<&'a str>,
+    /// The PVCs that changed workloads mount, each after its namespace.
+    mounted: BTreeSet<(&'a str, &'a str)>,
     /// The StorageClasses that decide a verdict, and that a chart may make.
     classes: BTreeSet<&'a str>,
     needs_storage: bool,
@@ -61,6 +64,7 @@ impl<'a> Selection<'a> {
             namespaces: BTreeSet::new(),
             pvc_namespaces: BTreeSet::new(),
             names: BTreeSet::new(),
+            mounted: BTreeSet::new(),
             classes: BTreeSet::new(),
             needs_storage: false,
             selects_all: goal == Goal::All,
@@ -110,7 +114,9 @@ impl<'a> Selection<'a> {
         let Some(kind) = kind_of(object) else { return };
         let (namespace, is_removed) = (object.namespace(), versions[HEAD].is_none());
         match kind {
-            Kind::Kustomization | Kind::HelmRelease | Kind::Application | Kind::ApplicationSet => return,
+            Kind::Kustomization | Kind::HelmRelease | Kind::Application | Kind::ApplicationSet | Kind::ResourceSet => {
+                return;
+            }
             Kind::Namespace if is_removed => return self.pvc_namespaces.extend([object.name()]),
             Kind::Namespace => return,
             Kind::Definition => {
@@ -136,6 +142,7 @@ impl<'a> Selection<'a> {
         if kind == Kind::Claim || old_mounts != mounts || old_templates != templates || lacks_claim {
             self.pvc_namespaces.insert(namespace);
         }
+        self.mounted.extend(mounts.iter().map(|name| (namespace, *name)));
         self.needs_storage |= kind == Kind::Claim || kind.is_custom() || !mounts.is_empty() || !templates.is_empty();
         // A StorageClass decides whether a PVC can grow, and whether two pods can share it.
         let is_one_at_a_time =
@@ -190,7 +197,12 @@ impl<'a> Selection<'a> {
             |kinds: &[Kind]| kinds.iter().any(|kind| *kind != Kind::HelmRelease && summary.has_kind(kind.name()));
         let is_given = |names: &BTreeSet<&str>| names.iter().any(|name| summary.has_chart_value(name));
         let is_charts_neighbour = || {
-            is_in(&self.pvc_namespaces) || is_given(&self.classes) || (is_in(&self.namespaces) && is_given(&self.names))
+            let shares_claim =
+                self.mounted.iter().any(|(namespace, name)| summary.may_be_in(namespace) && summary.may_mount(name));
+            shares_claim
+                || is_in(&self.pvc_namespaces)
+                || is_given(&self.classes)
+                || (is_in(&self.namespaces) && is_given(&self.names))
         };
         (self.needs_storage && has_any(&STORAGE_KINDS))
             || (has_any(Kind::ALL) && (is_in(&self.namespaces) || is_in(&self.pvc_namespaces)))

@@ -17,6 +17,7 @@ use crate::data::ObjectKey;
 pub(super) struct ClusterDraft {
     pub name: String,
     pub is_deployed: bool,
+    pub is_preview: bool,
     pub releases: Vec<ReleaseDiff>,
     pub races: Vec<Race>,
 }
@@ -57,7 +58,7 @@ pub(super) fn within(releases: &mut [ReleaseDiff]) -> BTreeSet<String> {
 /// An object that a unit gains may run already: nothing was found to deploy it, or the other of Flux and Argo CD did.
 pub(super) fn between(drafts: &mut Vec<ClusterDraft>, deployed: &Deployed) {
     let mut departures: HashMap<ObjectId, Vec<Departure>> = HashMap::new();
-    for draft in drafts.iter() {
+    for draft in drafts.iter().filter(|draft| !draft.is_preview) {
         for release in draft.releases.iter().filter(|release| release.is_changed) {
             let (origin, is_of_base) =
                 (draft.is_deployed.then_some(release.origin), release.predecessor == Some(Predecessor::Base));
@@ -68,7 +69,7 @@ pub(super) fn between(drafts: &mut Vec<ClusterDraft>, deployed: &Deployed) {
         }
     }
     let mut arrivals = HashSet::new();
-    for draft in drafts.iter_mut().filter(|draft| draft.is_deployed) {
+    for draft in drafts.iter_mut().filter(|draft| draft.is_deployed && !draft.is_preview) {
         let held: HashSet<_> = draft.releases.iter().flat_map(|release| &release.before).map(Object::id).collect();
         for release in draft.releases.iter_mut().filter(|release| release.is_changed) {
             for new in release.after.iter().filter(|object| !held.contains(&object.id())) {

@@ -19,7 +19,7 @@ use super::{
 };
 use crate::{
     data::Data,
-    units::{ClusterObjects, ObjectIndex, Unit},
+    units::{ClusterObjects, Mode, ObjectIndex, Unit},
 };
 
 /// Each level of nesting takes a few, and units may nest without end.
@@ -42,6 +42,7 @@ struct PendingUnit {
     parent: Option<String>,
     entry_point: String,
     home: String,
+    is_preview: bool,
 }
 
 /// The latest plan that was rendered for each side and key, with the cluster that its objects go to.
@@ -59,8 +60,10 @@ pub(super) struct Assumed<'a> {
 
 pub(super) fn walk(entry_points: &[EntryPoint], assumed: Assumed, goal: Goal, cx: &Context) -> Result<Graph> {
     let (mut state, mut outputs) = (RoundState::default(), Outputs::default());
+    // The titles of the units for which other repositories are fetched.
+    let mut fetching = BTreeSet::new();
     for _ in 0..MAX_ROUNDS {
-        let graph = lay_out(entry_points, &state, assumed, cx)?;
+        let graph = lay_out(entry_points, &state, &fetching, assumed, cx)?;
         let mut outdated = Vec::new();
         for (side, (key, pair)) in SIDES.into_iter().flat_map(|side| graph.0.iter().map(move |entry| (side, entry))) {
             match pair.plan(side).map(|plan| (plan, plan.rendered.get())) {
@@ -71,7 +74,7 @@ pub(super) fn walk(entry_points: &[EntryPoint], assumed: Assumed, goal: Goal, cx
                 _ => {}
             }
         }
-        let now = RoundState::of(&graph, &outputs);
+        let now = RoundState::of(&graph, &outputs, entry_points);
         if now != state {
             state = now;
             continue;
@@ -81,15 +84,22 @@ pub(super) fn walk(entry_points: &[EntryPoint], assumed: Assumed, goal: Goal, cx
         if wanted.is_empty() {
             return Ok(graph);
         }
-        cx.session.render(wanted.into_iter().flat_map(Pair::plans));
+        let is_whole = |pair: &&Pair| pair.plans().all(|plan| !plan.recipe.is_unfetched);
+        let (whole, unfetched): (Vec<_>, Vec<_>) = wanted.into_iter().partition(is_whole);
+        fetching.extend(unfetched.iter().flat_map(|pair| pair.plans()).map(|plan| plan.unit.title()));
+        cx.session.render(whole.into_iter().flat_map(Pair::plans));
     }
     bail!("its units nest too deeply, or define each other's variables or sources in a circle")
 }
 
 impl RoundState {
-    fn of(graph: &Graph, outputs: &Outputs) -> Self {
+    fn of(graph: &Graph, outputs: &Outputs, entry_points: &[EntryPoint]) -> Self {
+        let variables: BTreeMap<_, _> =
+            entry_points.iter().flat_map(|it| &it.given).flat_map(|it| it.variables.clone()).collect();
+        let given = (!variables.is_empty()).then(|| ObjectIndex::variables(&variables));
         let rendered = SIDES.map(|side| {
             let mut objects: HashMap<_, Vec<_>> = HashMap::new();
+            objects.extend(given.as_ref().map(|given| (String::new(), vec![given])));
             for (cluster, plan) in outputs[side].values() {
                 objects.entry(cluster.clone()).or_default().extend(plan.objects());
             }
@@ -108,7 +118,13 @@ impl RoundState {
 }
 
 /// The units that can be seen so far.
-fn lay_out(entry_points: &[EntryPoint], state: &RoundState, assumed: Assumed, cx: &Context) -> Result<Graph> {
+fn lay_out(
+    entry_points: &[EntryPoint],
+    state: &RoundState,
+    fetching: &BTreeSet<String>,
+    assumed: Assumed,
+    cx: &Context,
+) -> Result<Graph> {
     let (mut graph, nothing) = (Graph::default(), ObjectIndex::default());
     for side in SIDES {
         let mut level = first_level(entry_points, side);
@@ -118,8 +134,10 @@ fn lay_out(entry_points: &[EntryPoint], state: &RoundState, assumed: Assumed, cx
                 // A unit that deploys its own source is read from where the files say, whatever it finds there.
                 let own = (depth == 0).then(|| rendered.without("GitRepository"));
                 let (rendered, written) = (own.as_ref().unwrap_or(rendered), &assumed.written[side]);
-                let has_switched = state.switched.contains(&found.key);
-                let with = |apis| cx.plan(&found.unit, side, ClusterObjects { rendered, written, apis }, has_switched);
+                let (has_switched, may_fetch) =
+                    (state.switched.contains(&found.key), fetching.contains(&found.unit.title()));
+                let mode = Mode { has_switched, may_fetch, ..Mode::default() };
+                let with = |apis| cx.plan(&found.unit, side, ClusterObjects { rendered, written, apis }, mode);
                 let pair = graph.0.get(&found.key);
                 let own_cluster = || found.unit.destination().unwrap_or_else(|| found.home.clone());
                 let apis = assumed.apis.at(&pair.map_or_else(own_cluster, Pair::cluster_below));
@@ -132,17 +150,26 @@ fn lay_out(entry_points: &[EntryPoint], state: &RoundState, assumed: Assumed, cx
             let mut next = Vec::new();
             for (found, plan) in level.into_iter().zip(plans) {
                 let Some(key) = free_key(&graph, &found, side) else { continue };
-                let (PendingUnit { parent, entry_point, home, .. }, pair) =
+                let (PendingUnit { parent, entry_point, home, is_preview, .. }, pair) =
                     (found, graph.0.entry(key.clone()).or_default());
                 let plan = match pair.plan(BASE) {
                     Some(old) if side == HEAD => cx.plan_upgrade(old, plan),
                     _ => plan,
                 };
-                pair.nodes[side] =
-                    Some(Node { plan: plan.clone(), parent, entry_point: entry_point.clone(), home, depth });
+                pair.nodes[side] = Some(Node {
+                    plan: plan.clone(),
+                    parent,
+                    entry_point: entry_point.clone(),
+                    home,
+                    depth,
+                    is_preview,
+                });
                 let home = pair.cluster_below();
                 for unit in plan.objects().iter().filter_map(Unit::defined_by) {
                     let child = if home.is_empty() { unit.title() } else { format!("{} on {home}", unit.title()) };
+                    // It does not take the place of a unit with its name, as there may be no pull request.
+                    let is_preview = is_preview || plan.recipe.previews.contains(&unit.title());
+                    let child = if is_preview { format!("{child} as a preview") } else { child };
                     let unit = match graph.0.get(&child).and_then(|pair| pair.nodes[BASE].as_ref()) {
                         Some(old)
                             if side == HEAD && !plan.unit.updates_units() && old.parent.as_ref() == Some(&key) =>
@@ -152,7 +179,7 @@ fn lay_out(entry_points: &[EntryPoint], state: &RoundState, assumed: Assumed, cx
                         _ => unit,
                     };
                     let (parent, entry_point, home) = (Some(key.clone()), entry_point.clone(), home.clone());
-                    next.push(PendingUnit { key: child, unit, parent, entry_point, home });
+                    next.push(PendingUnit { key: child, unit, parent, entry_point, home, is_preview });
                 }
             }
             ensure!(graph.0.len() + next.len() <= MAX_UNITS, "it has more than the limit of {MAX_UNITS} units");
@@ -179,6 +206,7 @@ fn first_level(entry_points: &[EntryPoint], side: usize) -> Vec<PendingUnit> {
             parent: None,
             entry_point: entry_point.id.clone(),
             home: String::new(),
+            is_preview: false,
         }));
     }
     level

@@ -5,7 +5,9 @@ use serde_json::{Map, Value, json};
 use super::url::without_credentials;
 use crate::data::{self, Data};
 
-const ARGO_CD_TYPE: &str = "argocd.argoproj.io/secret-type";
+pub(crate) const ARGO_CD_TYPE: &str = "argocd.argoproj.io/secret-type";
+/// Stands for a kind, under which Argo CD's cluster Secrets are listed.
+pub(crate) const CLUSTER: &str = "Argo CD cluster";
 
 /// A Secret with its keys and booleans, and placeholders for all else. Any other object is left as it is.
 pub(crate) fn masked(object: Value) -> Value {

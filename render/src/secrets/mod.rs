@@ -2,10 +2,12 @@
 
 mod mask;
 mod redact;
+mod sops;
 mod url;
 
 pub(crate) use self::{
-    mask::{is_argo_cd_cluster, masked},
+    mask::{ARGO_CD_TYPE, CLUSTER, is_argo_cd_cluster, masked},
     redact::Redaction,
+    sops::without_ciphertext,
     url::without_credentials,
 };

@@ -5,7 +5,10 @@ use std::collections::BTreeSet;
 use base64::{Engine, engine::general_purpose::STANDARD};
 use serde_json::Value;
 
-use crate::data::{self, Data, UNKNOWN};
+use crate::{
+    data::{self, Data, UNKNOWN},
+    paths,
+};
 
 const HIDDEN: &str = "***";
 /// A shorter secret is a part of too many words, and is hidden only where it stands alone.
@@ -64,6 +67,13 @@ impl Redaction {
         self.search("", value, true, 0);
     }
 
+    /// The words of a path are no secret, though a secret may have them too.
+    pub fn spare(&mut self, path: &str) {
+        for word in path.split(is_separator) {
+            self.pieces.remove(word);
+        }
+    }
+
     /// For a message that may have a secret in it by way of a variable, and so whole.
     pub fn of_message(&self, message: &str) -> String {
         hide(message, &self.whole)
@@ -75,7 +85,10 @@ impl Redaction {
     }
 
     fn add_secret(&mut self, secret: &str) {
-        if secret.starts_with(UNKNOWN)
+        // Such as a helmfile has under `secrets`.
+        let is_a_file = paths::is_yaml(secret.trim_end_matches([']', '"', '\''])) && !secret.contains([' ', '@']);
+        if is_a_file
+            || secret.starts_with(UNKNOWN)
             || statewarden::internals::is_encrypted(secret)
             || matches!(secret, "" | "true" | "false")
         {
@@ -124,7 +137,7 @@ impl Redaction {
             }
         } else if let Some((_, rest)) = text.split_once("://") {
             if let Some((user, _)) = rest.split('/').next().and_then(|authority| authority.rsplit_once('@')) {
-                self.add_secret(user);
+                self.add_secret(if user == "git" { "" } else { user });
             }
         } else if let Some((_, value)) =
             text.split_once('=').filter(|(name, _)| is_variable(name) && looks_secret(name))

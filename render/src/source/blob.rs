@@ -69,6 +69,11 @@ impl Blob {
         Ok(encoding_rs::UTF_8.decode(self.bytes(path)?).0.into_owned())
     }
 
+    /// To search in. It is empty for any other bytes.
+    pub fn utf8(&self) -> &str {
+        self.bytes("").ok().and_then(|bytes| str::from_utf8(bytes).ok()).unwrap_or_default()
+    }
+
     pub fn documents(&self, path: &str) -> Result<&[Value]> {
         let bytes = self.bytes(path)?;
         let parse = || {

@@ -1,11 +1,11 @@
 //! Downloads charts with Helm, and keeps those whose version cannot change.
 
 use std::{
-    collections::{BTreeSet, HashMap},
-    env, fs,
+    collections::BTreeSet,
+    fs,
     path::PathBuf,
     process::{Command, Stdio},
-    sync::{Arc, OnceLock},
+    sync::OnceLock,
     time::Duration,
 };
 
@@ -15,21 +15,10 @@ use serde_json::Value;
 use sha2::{Digest, Sha256};
 use tempfile::TempDir;
 
-use crate::{data::Data, error::Misconfiguration, program, secrets::without_credentials};
+use crate::{data::Data, error::Misconfiguration, memo::Memo, program, secrets::without_credentials};
 
 const TIME_LIMIT: Duration = Duration::from_secs(300);
 const NO_LOGINS: &str = "config.json";
-/// What Helm needs of the environment to reach a public address.
-const NETWORK: [&str; 6] = ["HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY", "ALL_PROXY", "SSL_CERT_FILE", "SSL_CERT_DIR"];
-
-/// A copy of a chart that the settings put in place of its download. `{version}` in it stands for the version.
-#[derive(Clone, Debug, PartialEq)]
-pub enum LocalChart {
-    /// A path in the repository, which is read at each revision.
-    Inside(String),
-    /// A folder or archive anywhere.
-    Outside(PathBuf),
-}
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub(crate) struct RemoteChart {
@@ -41,15 +30,13 @@ pub(crate) struct RemoteChart {
     pub is_plain_http: bool,
 }
 
-type Download = Arc<OnceLock<Result<PathBuf, String>>>;
-
 pub(crate) struct ChartFetcher {
     cache: Option<PathBuf>,
     /// The addresses that the base names, which alone get the user's credentials.
     trusted: Mutex<BTreeSet<String>>,
     /// Holds what is not cached, and the empty folder of plugins.
     scratch: TempDir,
-    downloads: Mutex<HashMap<(RemoteChart, bool), Download>>,
+    downloads: Memo<(RemoteChart, bool), PathBuf>,
     /// Those of `helm repo add`, which alone have credentials.
     repositories: OnceLock<Vec<Value>>,
 }
@@ -99,7 +86,7 @@ impl ChartFetcher {
             cache,
             trusted: Mutex::default(),
             scratch,
-            downloads: Mutex::default(),
+            downloads: Memo::default(),
             repositories: OnceLock::new(),
         })
     }
@@ -108,9 +95,8 @@ impl ChartFetcher {
     fn helm(&self, has_credentials: bool) -> Command {
         let mut helm = Command::new("helm");
         if !has_credentials {
-            let is_needed = |name: &str| name == "PATH" || NETWORK.contains(&name.to_uppercase().as_str());
-            helm.env_clear().envs(env::vars_os().filter(|(name, _)| name.to_str().is_some_and(is_needed)));
-            helm.env("HOME", self.scratch.path()).env("HELM_REGISTRY_CONFIG", self.scratch.path().join(NO_LOGINS));
+            program::without_credentials(&mut helm, self.scratch.path());
+            helm.env("HELM_REGISTRY_CONFIG", self.scratch.path().join(NO_LOGINS));
             helm.env("DOCKER_CONFIG", self.scratch.path());
         }
         helm.env("HELM_PLUGINS", self.scratch.path().join("plugins")).current_dir(self.scratch.path());
@@ -126,13 +112,10 @@ impl ChartFetcher {
     pub fn fetch(&self, chart: &RemoteChart) -> Result<PathBuf> {
         let RemoteChart { url, name, version, .. } = chart;
         let has_credentials = self.trusted.lock().contains(url);
-        let key = (chart.clone(), has_credentials);
-        let download = self.downloads.lock().entry(key).or_default().clone();
-        let archive =
-            download.get_or_init(|| self.download(chart, has_credentials).map_err(|error| format!("{error:#}")));
-        archive.clone().map_err(|cause| {
+        let archive = self.downloads.get((chart.clone(), has_credentials), || self.download(chart, has_credentials));
+        archive.map_err(|cause| {
             let shown = without_credentials(url);
-            let cause = cause.replace(url, &shown);
+            let cause = cause.to_string().replace(url, &shown);
             let mut message = format!("cannot fetch the chart {name} {version} from {shown}: {cause}. ");
             if !has_credentials {
                 message += "No credentials were sent, as the base does not name this address. ";

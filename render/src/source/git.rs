@@ -41,15 +41,29 @@ impl Git {
         let [root, folder, common, prefix] = found.splitn(4, '\n').collect::<Vec<_>>()[..] else {
             bail!("git did not name the repository's root")
         };
-        let (common, scratch) = (fs::canonicalize(place.join(common))?, tempfile::tempdir()?);
-        let mut stores = vec![common.join("objects")];
-        [&common, Path::new(folder)].iter().for_each(|folder| add_submodules(&folder.join("modules"), &mut stores));
-        let root = fs::canonicalize(root)?;
+        let prefix = prefix.trim_end_matches(['\n', '/']).to_owned();
+        Self::of(fs::canonicalize(root)?, prefix, folder.into(), &fs::canonicalize(place.join(common))?)
+    }
+
+    /// For a folder that is a clone itself, bare or not. A repository around it does not count.
+    pub fn open_clone(place: &Path) -> Result<Self> {
+        let place = fs::canonicalize(place).with_context(|| format!("cannot open {}", place.display()))?;
+        let own = Some(place.join(".git")).filter(|own| own.exists()).unwrap_or_else(|| place.clone());
+        let mut git = Command::new("git");
+        git.env_remove("GIT_WORK_TREE").env_remove("GIT_COMMON_DIR").env("GIT_DIR", own).current_dir(&place);
+        let found = text(git.args(["rev-parse", "--absolute-git-dir", "--git-common-dir"]).stdin(Stdio::null())).ok();
+        let folders = found.as_ref().and_then(|found| found.trim_end().split_once('\n'));
+        let (folder, common) = folders.with_context(|| format!("{} is no git repository", place.display()))?;
+        Self::of(place.clone(), String::new(), folder.into(), &fs::canonicalize(place.join(common))?)
+    }
+
+    fn of(root: PathBuf, prefix: String, folder: PathBuf, common: &Path) -> Result<Self> {
+        let (mut stores, scratch) = (vec![common.join("objects")], tempfile::tempdir()?);
+        [common, &folder].iter().for_each(|folder| add_submodules(&folder.join("modules"), &mut stores));
         fs::create_dir_all(scratch.path().join("objects/info"))?;
         let lines: Vec<_> = stores.iter().map(|store| store.display().to_string()).collect();
         fs::write(scratch.path().join("objects/info/alternates"), lines.join("\n"))?;
-        let prefix = prefix.trim_end_matches(['\n', '/']).to_owned();
-        Ok(Self { root, prefix, folder: folder.into(), scratch })
+        Ok(Self { root, prefix, folder, scratch })
     }
 
     pub fn command(&self) -> Command {

@@ -6,25 +6,21 @@ use std::{
     sync::Arc,
 };
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use parking_lot::Mutex;
-use semver::{Version, VersionReq};
 
 use super::{
     blob::Store,
     git::{self, Git},
+    revision,
     tree::{Entry, Tree},
 };
-use crate::paths;
 
 const LINK: &str = "120000";
 const SUBMODULE: &str = "160000";
 /// Whatever the user has configured.
 pub(super) const LOG: [&str; 4] = ["log", "--no-show-signature", "--no-follow", "--encoding=UTF-8"];
 pub(crate) const UNSHALLOW_ADVICE: &str = "run `git fetch --unshallow`, or give actions/checkout `fetch-depth: 0`";
-
-/// Submodules that name each other's commits can multiply a few files without end.
-const MAX_ENTRIES: usize = 2_000_000;
 
 /// How far back the base's history is read.
 const RECENT_DAYS: u64 = 180;
@@ -59,7 +55,15 @@ pub(crate) struct History {
 impl Repository {
     /// The one that holds a folder.
     pub fn open(folder: &Path) -> Result<Self> {
-        let git = Git::open(folder)?;
+        Self::of(Git::open(folder)?)
+    }
+
+    /// Another one, which is just this folder and may be bare.
+    pub(super) fn open_clone(folder: &Path) -> Result<Self> {
+        Self::of(Git::open_clone(folder)?)
+    }
+
+    fn of(git: Git) -> Result<Self> {
         Ok(Self { store: Store::start(&git)?, git, trees: Mutex::default() })
     }
 
@@ -80,25 +84,29 @@ impl Repository {
 
     /// The tree at a tag or commit that a manifest names, if this clone has it.
     pub(crate) fn fixed(&self, revision: &str) -> Option<Arc<Tree>> {
-        let is_hash = revision.len() >= 7 && revision.bytes().all(|byte| byte.is_ascii_hexdigit());
         let tag = format!("refs/tags/{}", revision.trim_start_matches("refs/tags/"));
-        self.named(&tag).or_else(|| if is_hash { self.named(revision) } else { None })
+        self.named(&tag).or_else(|| if revision::may_be_commit(revision) { self.named(revision) } else { None })
     }
 
     /// The tree that a branch or a range of versions stands for today.
     pub(crate) fn floating(&self, revision: &str) -> Option<Arc<Tree>> {
         let branch = |place: &&str| self.named(&format!("refs/{place}/{revision}"));
-        ["remotes/origin", "heads"].iter().find_map(branch).or_else(|| self.fixed(&self.newest_tag_in(revision)?))
+        let newest = || {
+            let tags = self.git.ask(&["tag", "--list", "--no-column"]).ok()?;
+            self.fixed(revision::newest_in(revision, tags.lines())?)
+        };
+        ["remotes/origin", "heads"].iter().find_map(branch).or_else(newest)
     }
 
-    fn newest_tag_in(&self, range: &str) -> Option<String> {
-        let ranges: Vec<_> = range.split("||").map(version_range).collect::<Option<_>>()?;
-        let tags = self.git.ask(&["tag", "--list", "--no-column"]).ok()?;
-        let versions = tags.lines().filter_map(|tag| Some((Version::parse(tag.trim_start_matches('v')).ok()?, tag)));
-        versions
-            .filter(|(version, _)| ranges.iter().any(|range| range.matches(version)))
-            .max()
-            .map(|(_, tag)| tag.to_owned())
+    /// The tree at any revision that a manifest may name.
+    pub(super) fn at(&self, revision: &str) -> Option<Arc<Tree>> {
+        let by_full_name =
+            || if revision == "HEAD" || revision.starts_with("refs/") { self.named(revision) } else { None };
+        self.fixed(revision).or_else(|| self.floating(revision.trim_start_matches("refs/heads/"))).or_else(by_full_name)
+    }
+
+    pub(crate) fn origin_url(&self) -> Option<String> {
+        self.git.ask(&["config", "remote.origin.url"]).ok()
     }
 
     pub(crate) fn remote_urls(&self) -> Vec<String> {
@@ -191,37 +199,12 @@ impl Repository {
         let entry = match mode {
             LINK => Entry::Link(self.store.blob(id).text(path)?),
             SUBMODULE => match self.named(id) {
-                Some(inner) => {
-                    tree.entries
-                        .extend(inner.entries.iter().map(|(own, entry)| (paths::child(path, own), entry.clone())));
-                    ensure!(
-                        tree.entries.len() <= MAX_ENTRIES,
-                        "submodules bring in more than the limit of {MAX_ENTRIES} files"
-                    );
-                    return Ok(());
-                }
-                None => Entry::Submodule(id.to_owned()),
+                Some(inner) => return tree.graft(path, &inner),
+                None => Entry::Submodule { commit: id.to_owned(), fault: None },
             },
             _ => Entry::File(self.store.blob(id)),
         };
         tree.entries.insert(path.to_owned(), entry);
         Ok(())
     }
-}
-
-/// Flux and Argo CD put spaces between the bounds, and allow a `v`.
-fn version_range(text: &str) -> Option<VersionReq> {
-    // A bare `v2.0` is more likely a tag that has not been fetched.
-    if !text.contains(['<', '>', '~', '^', '*', 'x', 'X']) {
-        return None;
-    }
-    let words = text.split([' ', ',']).filter(|word| !word.is_empty()).map(|word| word.replacen('v', "", 1));
-    let mut bounds: Vec<String> = Vec::new();
-    for word in words {
-        match bounds.last_mut() {
-            Some(sign) if sign.chars().all(|letter| "<>=~^".contains(letter)) => *sign += &word,
-            _ => bounds.push(word),
-        }
-    }
-    VersionReq::parse(&bounds.join(",")).ok()
 }

@@ -1,6 +1,9 @@
 //! The files of one revision. Links are followed within it, and never out of it.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    sync::Arc,
+};
 
 use anyhow::{Context, Result, bail, ensure};
 
@@ -11,6 +14,8 @@ use crate::{error::Misconfiguration, paths};
 const MAX_LINKS: usize = 40;
 /// Links to folders can multiply a few files without end.
 const MAX_FILES: usize = 200_000;
+/// So can submodules that name each other's commits.
+const MAX_ENTRIES: usize = 2_000_000;
 
 /// The files of one revision, or of the working tree.
 #[derive(Clone, Default)]
@@ -18,20 +23,42 @@ pub struct Tree {
     pub(super) entries: BTreeMap<String, Entry>,
     /// The files that a Flux source has taken out of it.
     ignored: Files,
+    /// The address and the revision, if it is of another repository.
+    origin: Option<String>,
 }
 
-#[derive(Clone, PartialEq)]
+#[derive(Clone)]
 pub(super) enum Entry {
     File(Blob),
     Link(String),
     /// One whose commit this clone lacks. The files of any other are in the tree.
-    Submodule(String),
+    Submodule {
+        commit: String,
+        /// Why it could not be fetched.
+        fault: Option<String>,
+    },
+}
+
+impl PartialEq for Entry {
+    fn eq(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::File(own), Self::File(other)) => own == other,
+            (Self::Link(own), Self::Link(other)) => own == other,
+            (Self::Submodule { commit: own, .. }, Self::Submodule { commit: other, .. }) => own == other,
+            _ => false,
+        }
+    }
 }
 
 impl Tree {
     /// The text of a file, if there is one at that path.
     pub fn text_of(&self, path: &str) -> Result<Option<String>> {
         if self.has(&self.resolve(path)?) { self.file(path)?.text(path).map(Some) } else { Ok(None) }
+    }
+
+    /// Whether it has a path, something below it, or a link on the way to it.
+    pub fn reaches(&self, path: &str) -> bool {
+        self.may_be_file(path) || self.is_folder(path) || paths::ancestors(path).any(|above| self.has(above))
     }
 
     /// The paths at which the two differ. A submodule that either cannot follow is one path.
@@ -52,7 +79,46 @@ impl Tree {
                 None => entries.remove(path),
             };
         }
-        Self { entries, ignored: self.ignored.clone() }
+        Self { entries, ignored: self.ignored.clone(), origin: self.origin.clone() }
+    }
+
+    pub(super) fn from_elsewhere(self, origin: String) -> Self {
+        Self { origin: Some(origin), ..self }
+    }
+
+    /// Whether it is a revision of the repository that is checked, so that a change can edit its paths.
+    pub(crate) fn is_own(&self) -> bool {
+        self.origin.is_none()
+    }
+
+    /// A path, in words that tell it from those of other repositories.
+    pub(crate) fn title_of(&self, path: &str) -> String {
+        self.origin.as_ref().map_or_else(|| path.to_owned(), |origin| format!("{path} of {origin}"))
+    }
+
+    /// Puts the files of another in a folder.
+    pub(super) fn graft(&mut self, folder: &str, inner: &Self) -> Result<()> {
+        let count = self.entries.len() + inner.entries.len();
+        ensure!(count <= MAX_ENTRIES, "submodules bring in more than the limit of {MAX_ENTRIES} files");
+        self.entries.remove(folder);
+        self.entries.extend(inner.entries.iter().map(|(path, entry)| (paths::child(folder, path), entry.clone())));
+        Ok(())
+    }
+
+    /// The paths and commits of those whose files it lacks.
+    pub(super) fn submodules(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.entries.iter().filter_map(|(path, entry)| match entry {
+            Entry::Submodule { commit, .. } => Some((path.as_str(), commit.as_str())),
+            _ => None,
+        })
+    }
+
+    pub(super) fn put_submodule(&mut self, path: &str, fetched: Result<Arc<Self>>) {
+        if let Err(error) = fetched.and_then(|inner| self.graft(path, &inner))
+            && let Some(Entry::Submodule { fault, .. }) = self.entries.get_mut(path)
+        {
+            *fault = Some(format!("{error:#}"));
+        }
     }
 
     /// A copy without some files. A submodule or a link to a folder stays, as a rule may spare a part of it.
@@ -84,7 +150,9 @@ impl Tree {
     pub(crate) fn file(&self, path: &str) -> Result<Blob> {
         match self.entries.get(&self.resolve(path).with_context(|| format!("cannot read {path}"))?) {
             Some(Entry::File(blob)) => Ok(blob.clone()),
-            _ => bail!(Misconfiguration(format!("cannot read {path}: the repository has no such file"))),
+            _ => {
+                bail!(Misconfiguration(format!("cannot read {}: the repository has no such file", self.title_of(path))))
+            }
         }
     }
 
@@ -108,17 +176,25 @@ impl Tree {
 
     pub(crate) fn ensure_folder(&self, path: &str) -> Result<()> {
         let is_there = self.entries_below(&self.resolve(path)?).next().is_some();
-        ensure!(is_there, Misconfiguration(format!("the repository has no folder {path}/")));
+        let repository = self.origin.as_deref().unwrap_or("the repository");
+        ensure!(is_there, Misconfiguration(format!("{repository} has no folder {path}/")));
         Ok(())
     }
 
     pub(crate) fn is_submodule(&self, path: &str) -> bool {
-        matches!(self.entries.get(path), Some(Entry::Submodule(_)))
+        matches!(self.entries.get(path), Some(Entry::Submodule { .. }))
     }
 
     /// The paths of its files and links.
     pub(crate) fn paths(&self) -> impl Iterator<Item = &str> {
         self.entries.keys().map(String::as_str)
+    }
+
+    pub(crate) fn paths_starting<'a>(&'a self, start: &'a str) -> impl Iterator<Item = &'a str> {
+        self.entries
+            .range(start.to_owned()..)
+            .map(|(path, _)| path.as_str())
+            .take_while(move |it| it.starts_with(start))
     }
 
     /// The files in a folder at any depth, also through links to other folders. One that leads nowhere is listed too.
@@ -167,9 +243,10 @@ impl Tree {
             let Some(((own, rest), entry)) = entries.next() else { return Ok(path) };
             match entry {
                 Entry::File(_) => return Ok(path),
-                Entry::Submodule(commit) => {
+                Entry::Submodule { commit, fault } => {
                     passed(own);
-                    bail!("{own} is a submodule, and this clone lacks its commit {commit:.12}")
+                    let fault = fault.as_ref().map(|fault| format!(": {fault}")).unwrap_or_default();
+                    bail!("{own} is a submodule, and this clone lacks its commit {commit:.12}{fault}")
                 }
                 Entry::Link(target) => {
                     passed(own);

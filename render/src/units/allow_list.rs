@@ -80,6 +80,7 @@ pub(super) fn spelling_of(key: &str) -> Option<&'static str> {
 /// The value of a key of a kustomization.
 pub(super) fn entry(key: &str, value: &Value, copier: &mut dyn Copier) -> Result<Value> {
     checked(find(KUSTOMIZATION, key).with_context(|| unsupported(key))?.1, value, copier)
+        .with_context(|| format!("under {key}"))
 }
 
 /// The configuration of a plugin that is built into kustomize.

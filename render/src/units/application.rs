@@ -13,6 +13,7 @@ use super::{
     overlay,
     planner::Planner,
     recipe::{Chart, Recipe, RenderStep},
+    remote::or_unfetched,
 };
 use crate::{
     budget::Budget,
@@ -82,7 +83,9 @@ impl Application<'_> {
         let tree = match self.planner.argo_cd_checkout(source, &folder, recipe) {
             Ok(tree) => tree,
             // Its values may be here all the same.
-            Err(error) => return Ok(self.install(Err(error), source, &environment, None, recipe)),
+            Err(error) => {
+                return Ok(self.install(or_unfetched(Err(error), &folder), source, &environment, None, recipe));
+            }
         };
         let found = self.planner.ensure_known(&tree, &folder, recipe).and_then(|()| recipe.look_for(&tree, &folder));
         if let Err(error) = found.and_then(|real| tree.ensure_folder(&real)) {
@@ -134,7 +137,9 @@ impl Application<'_> {
         } else {
             "directory"
         };
-        match named.first().copied().unwrap_or(found) {
+        let is_kustomize =
+            source.text("plugin.name").is_some_and(|name| self.planner.context.layout.has_kustomize_plugin(name));
+        match if is_kustomize { "kustomize" } else { named.first().copied().unwrap_or(found) } {
             "helm" => {
                 let chart = self.planner.local_chart(tree, folder, recipe);
                 Ok(self.install(chart, source, environment, Some((tree, folder)), recipe))

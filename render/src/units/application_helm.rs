@@ -7,6 +7,7 @@ use globset::GlobBuilder;
 use serde_json::Value;
 
 use super::{
+    address::is_on_the_web,
     assignment::Assignment,
     build_environment::BuildEnvironment,
     planner::Planner,
@@ -35,13 +36,14 @@ enum Place {
     Repository(Arc<Tree>, String),
     /// In a chart from elsewhere.
     Chart(String),
+    Web(String),
 }
 
 impl Place {
     fn key(&self) -> (Option<*const Tree>, String) {
         match self {
             Self::Repository(tree, path) => (Some(Arc::as_ptr(tree)), path.clone()),
-            Self::Chart(path) => (None, path.clone()),
+            Self::Chart(path) | Self::Web(path) => (None, path.clone()),
         }
     }
 }
@@ -105,7 +107,12 @@ impl HelmSource<'_> {
             match place {
                 Place::Repository(tree, path) if is_optional && !tree.may_be_file(&path) => {}
                 Place::Repository(tree, path) => {
-                    let layer = recipe.attempt(|recipe| recipe.read(&tree, &path)?.values(&path));
+                    let layer = recipe.attempt(|recipe| recipe.read_values(&tree, &path));
+                    layer.iter().for_each(|layer| data::merge(&mut values, layer));
+                }
+                Place::Web(url) => {
+                    let layer =
+                        recipe.attempt(|recipe| self.planner.remote_file(&url, recipe)?.values("its remote values"));
                     layer.iter().for_each(|layer| data::merge(&mut values, layer));
                 }
                 Place::Chart(path) => {
@@ -122,9 +129,15 @@ impl HelmSource<'_> {
 
     /// Each file counts once: where it is first named, or else where a pattern first matches it.
     fn places(&self, is_optional: bool, recipe: &mut Recipe) -> Vec<Place> {
+        let is_absent = |file: &str, place: &Place| {
+            file.contains("://?") && matches!(place, Place::Repository(tree, path) if !tree.may_be_file(path))
+        };
         let files = self.options.texts("valueFiles");
-        let listed: Vec<_> =
-            files.filter_map(|file| recipe.attempt(|recipe| self.locate(file, is_optional, recipe))).collect();
+        let listed: Vec<_> = files
+            .filter_map(|file| {
+                recipe.attempt(|recipe| self.locate(file, is_optional, recipe)).filter(|it| !is_absent(file, it))
+            })
+            .collect();
         let named: HashSet<_> = listed.iter().map(Place::key).collect();
         let (mut places, mut seen) = (Vec::new(), HashSet::new());
         for place in listed {
@@ -143,16 +156,20 @@ impl HelmSource<'_> {
 
     /// By a path from the chart, from the root, or from the root of the source that `$name/` stands for.
     fn locate(&self, file: &str, is_optional: bool, recipe: &mut Recipe) -> Result<Place> {
-        if let Some((scheme, path)) = file.rsplit_once("://") {
-            // A plugin such as helm-secrets reads it from the repository.
-            let path = path.rsplit('?').next().unwrap_or(path);
-            if !scheme.starts_with("http")
-                && let Ok(Place::Repository(tree, path)) = self.locate(path, true, recipe)
-                && tree.may_be_file(&path)
-            {
+        if is_on_the_web(file) {
+            return Ok(Place::Web(file.to_owned()));
+        }
+        if let Some((scheme, rest)) = file.split_once("://") {
+            // helm-secrets has a key's path before the `?`, or nothing if the file is optional.
+            let path = rest.rsplit('?').next().unwrap_or(rest);
+            let place = self.locate(path, true, recipe);
+            if scheme.split('+').next() == Some("secrets") {
+                return place;
+            }
+            if let Ok(Place::Repository(tree, path)) = place {
                 let _ = recipe.read(&tree, &path);
             }
-            bail!("values from a URL or a plugin are not supported");
+            bail!("values from the plugin {scheme} are not supported");
         }
         let reference = file.strip_prefix('$').and_then(|rest| rest.split_once('/'));
         let referred =

@@ -6,6 +6,7 @@ use serde_json::Value;
 use crate::{
     budget::Budget,
     data::{self, Data},
+    source::revision,
 };
 
 pub(super) struct BuildEnvironment<'a> {
@@ -30,7 +31,7 @@ impl BuildEnvironment<'_> {
 
     fn get(&self, name: &str) -> Option<String> {
         let target = self.source.scalar("targetRevision").unwrap_or_default();
-        let is_commit = target.len() == 40 && target.bytes().all(|byte| byte.is_ascii_hexdigit());
+        let is_commit = revision::is_commit(&target);
         let is_chart_version = self.source.text("chart").is_some() && semver::Version::parse(&target).is_ok();
         // The commit that will be deployed is not made yet.
         let revision = |length: usize| match is_commit || is_chart_version {

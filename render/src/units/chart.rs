@@ -14,7 +14,7 @@ use crate::{
     data::Data,
     error::Misconfiguration,
     paths,
-    source::{Blob, Files, LocalChart, Tree, archive, charts::RemoteChart},
+    source::{Blob, Files, LocalCopy, Tree, archive, charts::RemoteChart},
 };
 
 /// Charts may depend on each other in a circle, and a few can multiply without end.
@@ -31,6 +31,12 @@ impl Planner<'_> {
     /// The copy that the settings name under a key, if they do.
     pub(super) fn mapped_chart(&self, key: &str, version: &str, recipe: &mut Recipe) -> Result<Option<Chart>> {
         Reader::new(self, recipe).mapped(key, version, 0)
+    }
+
+    /// A packaged chart that is named by its URL.
+    pub(super) fn chart_at(&self, url: &str, recipe: &mut Recipe) -> Result<Chart> {
+        let archive = self.remote_file(url, recipe)?;
+        Reader::new(self, recipe).archive(archive, paths::name(url))
     }
 
     pub(super) fn local_chart(&self, tree: &Tree, folder: &str, recipe: &mut Recipe) -> Result<Chart> {
@@ -70,8 +76,8 @@ impl<'a> Reader<'a> {
         let copies = self.planner.context.local_charts;
         let Some((_, copy)) = copies.iter().find(|(own, _)| own.trim_end_matches('/') == key) else { return Ok(None) };
         let written = match copy {
-            LocalChart::Inside(path) => path.clone(),
-            LocalChart::Outside(path) => path.to_string_lossy().into_owned(),
+            LocalCopy::Inside(path) => path.clone(),
+            LocalCopy::Outside(path) => path.to_string_lossy().into_owned(),
         };
         if !written.contains("{version}") {
             self.recipe.unversioned_copies.insert(format!("{key} {version}"));
@@ -79,8 +85,8 @@ impl<'a> Reader<'a> {
         let is_plain = !version.contains(['/', '\\']) && !version.contains("..");
         let path = written.replace("{version}", if is_plain { version } else { "" });
         let place = match copy {
-            LocalChart::Inside(_) => Place::Tree(self.planner.context.chart_copies, &path),
-            LocalChart::Outside(_) => Place::Disk(Path::new(&path)),
+            LocalCopy::Inside(_) => Place::Tree(self.planner.context.chart_copies, &path),
+            LocalCopy::Outside(_) => Place::Disk(Path::new(&path)),
         };
         // The deployer downloads the real one, so an error in the copy is no misconfiguration.
         self.read(place, true, depth)
@@ -149,7 +155,8 @@ impl<'a> Reader<'a> {
     fn files_in(&mut self, tree: &Tree, folder: &str) -> Result<Files> {
         let mut files = Files::new();
         // An edit to a file that the source ignores is judged with this release, in which it changes nothing.
-        for (path, blob) in tree.ignored_at(folder).filter(|(path, _)| is_part_of_chart(path, folder)) {
+        for (path, blob) in tree.ignored_at(folder).filter(|(path, _)| tree.is_own() && is_part_of_chart(path, folder))
+        {
             self.recipe.inputs.insert(path.clone());
             self.recipe.files.insert(path.clone(), blob.clone());
         }
@@ -162,7 +169,10 @@ impl<'a> Reader<'a> {
                 self.recipe.attempt(|recipe| if is_beside { tree.file(&path) } else { recipe.read(tree, &path) });
             files.extend(blob.map(|blob| (paths::below(&path, folder).unwrap_or(&path).to_owned(), blob)));
         }
-        ensure!(files.contains_key("Chart.yaml"), Misconfiguration(format!("{folder}/ has no Chart.yaml")));
+        ensure!(
+            files.contains_key("Chart.yaml"),
+            Misconfiguration(format!("{} has no Chart.yaml", tree.title_of(&format!("{folder}/"))))
+        );
         Ok(files)
     }
 }

@@ -9,8 +9,7 @@ use super::{artifact, planner::Planner, recipe::Recipe};
 use crate::{
     data::{self, Data},
     paths,
-    secrets::without_credentials,
-    source::Tree,
+    source::{Tree, revision::is_commit},
 };
 
 /// A Flux source.
@@ -30,12 +29,22 @@ impl Planner<'_> {
         path: &str,
         recipe: &mut Recipe,
     ) -> Result<Arc<Tree>> {
-        let known = [path].into_iter().chain(paths::ancestors(path)).find(|folder| !data::has_variable(folder));
-        if !self.context.own_urls.is_own(url, known.unwrap_or_default()) {
-            let url = url.map_or_else(|| "its source".to_owned(), without_credentials);
-            let revision = revision.map(|revision| format!(" at {revision}")).unwrap_or_default();
-            bail!("{path}/ is not in this repository, but in {url}{revision}");
+        if !self.is_elsewhere(url, path) {
+            return self.own_checkout(revision, recipe);
         }
+        let url = url.with_context(|| format!("{path}/ is not in this repository, but in its source"))?;
+        self.remote_tree(url, revision.filter(|revision| !revision.is_empty()).unwrap_or("HEAD"), recipe)
+    }
+
+    /// Whether a source that has `path` is another repository.
+    pub(super) fn is_elsewhere(&self, url: Option<&str>, path: &str) -> bool {
+        let own_urls = self.context.own_urls;
+        let known = [path].into_iter().chain(paths::ancestors(path)).find(|folder| !data::has_variable(folder));
+        !own_urls.is_own(url, known.unwrap_or_default())
+            || url.is_some_and(|url| self.context.remotes.copy_of(url).is_some() && !own_urls.is_named(url))
+    }
+
+    pub(super) fn own_checkout(&self, revision: Option<&str>, recipe: &mut Recipe) -> Result<Arc<Tree>> {
         let revision = revision.filter(|revision| !revision.is_empty()).unwrap_or("HEAD");
         let (repository, branch) = (self.context.repository, revision.trim_start_matches("refs/heads/"));
         if self.context.targets.contains(branch) {
@@ -44,11 +53,10 @@ impl Planner<'_> {
         if let Some(tree) = repository.fixed(revision) {
             return Ok(tree);
         }
-        let is_fixed = semver::Version::parse(revision.trim_start_matches('v')).is_ok()
-            || (revision.len() == 40 && revision.bytes().all(|byte| byte.is_ascii_hexdigit()));
+        let is_fixed = semver::Version::parse(revision.trim_start_matches('v')).is_ok() || is_commit(revision);
         ensure!(!is_fixed, "this clone has no revision {revision}: run `git fetch --tags`");
         recipe.branches.insert(branch.to_owned());
-        if !self.has_switched {
+        if !self.mode.has_switched {
             return Ok(self.tree().clone());
         }
         repository.floating(branch).with_context(|| {
@@ -83,10 +91,12 @@ impl Planner<'_> {
             for included in source.items("spec.include") {
                 let place = included.text("toPath").or(included.text("repository.name")).unwrap_or_default();
                 if paths::overlap(path, &paths::from_root(place)?) {
-                    recipe.fail(anyhow!("its source has another repository at {place}/, which is not fetched"));
+                    recipe.fail(anyhow!("its source has another repository at {place}/, which is not supported"));
                 }
             }
-            self.checkout(source.text("spec.url"), revision.as_deref(), path, recipe)?
+            let url = source.text("spec.url");
+            let by_default = self.is_elsewhere(url, path).then_some("master");
+            self.checkout(url, revision.as_deref().or(by_default), path, recipe)?
         } else {
             // An artifact is mostly this repository, pushed by its CI. For the root, only its name can tell.
             ensure!(
@@ -100,7 +110,7 @@ impl Planner<'_> {
             let own =
                 self.checkout(None, None, path, recipe).with_context(|| format!("its source is the {kind} {name}"))?;
             match version {
-                Some(version) if self.has_switched => self.checkout(None, Some(&version), path, recipe)?,
+                Some(version) if self.mode.has_switched => self.checkout(None, Some(&version), path, recipe)?,
                 _ => own,
             }
         };

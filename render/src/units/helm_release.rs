@@ -7,12 +7,11 @@ use sha2::{Digest, Sha256};
 use super::{
     checkout::Checkout,
     planner::Planner,
-    recipe::{Chart, Defaults, HelmInstall, Recipe, RenderStep},
+    recipe::{Chart, Defaults, HelmInstall, MAX_RELEASE_LENGTH, Recipe, RenderStep},
     release_values,
+    remote::or_unfetched,
 };
 use crate::{data::Data, paths, source::charts::RemoteChart};
-
-const MAX_NAME_LENGTH: usize = 53;
 
 /// With what takes the place of its `values.yaml`.
 type ChartWithDefaults = (Chart, Vec<Defaults>);
@@ -46,7 +45,7 @@ fn release_name(definition: &Value) -> String {
         (None, Some(namespace)) => format!("{namespace}-{}", definition.name()),
         (None, None) => definition.name().to_owned(),
     };
-    if name.len() <= MAX_NAME_LENGTH {
+    if name.len() <= MAX_RELEASE_LENGTH {
         name
     } else {
         format!("{name:.40}-{:.12}", format!("{:x}", Sha256::digest(&name)))
@@ -100,7 +99,10 @@ fn from_template(spec: &Value, namespace: &str, planner: &Planner, recipe: &mut 
         remote.is_plain_http = source.is_true("spec.insecure");
         return Ok((planner.remote_chart(remote, None, recipe)?, files.iter().map(in_chart).collect::<Result<_>>()?));
     }
-    let Checkout { tree, root } = planner.flux_checkout(reference, namespace, &folder, recipe)?;
+    let Checkout { tree, root } = match planner.flux_checkout(reference, namespace, &folder, recipe) {
+        Ok(checkout) => checkout,
+        Err(error) => return Ok((or_unfetched(Err(error), &folder)?, Vec::new())),
+    };
     let mut defaults = Vec::new();
     for path in &files {
         recipe.attempt(|recipe| {

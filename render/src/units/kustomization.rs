@@ -67,12 +67,14 @@ fn variables(definition: &Value, planner: &Planner, recipe: &mut Recipe) -> Vari
     let post_build = definition.at("spec.postBuild");
     let mut variables =
         Variables { is_always_on: post_build["substituteStrategy"] == "Always", ..Variables::default() };
+    // They stand for the sources that only the cluster has.
+    if let Some(given) = planner.given_variables().filter(|_| !post_build.items("substituteFrom").is_empty()) {
+        variables.sources.push(VariableSource::of(&given));
+    }
     for reference in post_build.items("substituteFrom") {
         let [kind, name] = ["kind", "name"].map(|key| reference.text(key).unwrap_or_default());
         variables.sources.push(match planner.find(kind, definition.namespace(), name, recipe) {
-            Some(source) => {
-                VariableSource::Values(data::payload(&source).map(|(key, value)| (key.clone(), value)).collect())
-            }
+            Some(source) => VariableSource::of(&source),
             None => VariableSource::Elsewhere {
                 kind: kind.to_owned(),
                 name: name.to_owned(),

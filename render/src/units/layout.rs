@@ -2,14 +2,18 @@
 
 use std::{
     collections::{BTreeMap, BTreeSet},
-    sync::Arc,
+    sync::{Arc, OnceLock},
 };
 
 use rayon::prelude::*;
 use serde_json::Value;
 use statewarden_manifests::{InputError, Source};
 
-use super::source_ignore::Artifacts;
+use super::{
+    address::{GitPlace, is_address},
+    helmfile, plugins,
+    source_ignore::Artifacts,
+};
 use crate::{
     data::{self, Data},
     paths::{self, Patterns},
@@ -38,7 +42,10 @@ pub(crate) struct Layout {
     pub included: BTreeSet<String>,
     /// The overlays that count as deployed, though another includes them.
     pub environments: BTreeSet<String>,
+    /// The helmfiles that no other brings in, each with its environments.
+    pub helmfiles: BTreeMap<String, Vec<String>>,
     pub(super) artifacts: Artifacts,
+    plugins: OnceLock<BTreeMap<String, bool>>,
 }
 
 pub(crate) fn kustomization_in(tree: &Tree, folder: &str) -> Option<String> {
@@ -97,7 +104,10 @@ impl Layout {
             }
         }
         let has_charts = tree.paths().any(|path| paths::name(path) == "Chart.yaml" || path.ends_with(".tgz"));
+        let is_outside_charts = |path: &&str| !is_read_by_helm(path) && !manifests.contains_key(*path);
+        let helmfiles = helmfile::top_most(&tree, paths.iter().copied().filter(is_outside_charts));
         Self {
+            helmfiles,
             has_charts,
             tree,
             manifests,
@@ -109,6 +119,7 @@ impl Layout {
             included,
             environments,
             artifacts: Artifacts::default(),
+            plugins: OnceLock::new(),
         }
     }
 
@@ -137,6 +148,7 @@ impl Layout {
             self.manifests.contains_key(path)
                 || self.values.contains_key(path)
                 || is_kustomization(path)
+                || self.helmfiles.contains_key(path)
                 || self.chart_of(path).is_some()
         };
         let leads_to_some = || {
@@ -145,6 +157,11 @@ impl Layout {
                 .is_some_and(|files| files.iter().any(|file| is_so(file)))
         };
         self.tree.has(path) && (is_so(path) || leads_to_some())
+    }
+
+    /// Whether it defines a plugin of Argo CD that only runs `kustomize build`.
+    pub(super) fn has_kustomize_plugin(&self, name: &str) -> bool {
+        self.plugins.get_or_init(|| plugins::defined_in(&self.tree)).get(name) == Some(&true)
     }
 
     /// The addresses of the chart repositories and registries that it names.
@@ -157,6 +174,20 @@ impl Layout {
             charts::add_addresses(value, &mut addresses);
         }
         addresses
+    }
+
+    /// The addresses of the other repositories and the remote files that it names.
+    pub fn remote_urls(&self) -> BTreeSet<String> {
+        let mut urls: BTreeSet<_> = self.objects().flat_map(|(_, it)| urls_in(it)).map(str::to_owned).collect();
+        for folder in &self.overlays {
+            let kustomization = kustomization_in(&self.tree, folder).map(|path| read(&self.tree, &path));
+            let entries =
+                kustomization.iter().flat_map(|it| ["resources", "bases", "components"].map(|key| it.texts(key)));
+            urls.extend(
+                entries.flatten().filter(|it| is_address(it)).filter_map(|it| Some(GitPlace::of_base(it)?.url)),
+            );
+        }
+        urls
     }
 }
 
@@ -228,4 +259,11 @@ fn is_environment(tree: &Tree, folder: &str, includer: &str) -> bool {
     let has_base = ["resources", "bases"].iter().flat_map(|key| own.texts(key)).any(|entry| entry.starts_with("../"));
     let has_place = ["namespace", "namePrefix", "nameSuffix"].iter().any(|key| own.text(key).is_some());
     paths::parent(folder) == paths::parent(includer) && has_base && has_place
+}
+
+/// Those of the git sources of a GitRepository, an Application or an ApplicationSet.
+pub(super) fn urls_in(object: &Value) -> impl Iterator<Item = &str> {
+    let spec = object.pointer("/spec/template/spec").unwrap_or(&object["spec"]);
+    let sources = data::argo_cd_sources(spec).filter_map(|source| source.text("repoURL"));
+    sources.chain(if object.kind() == "GitRepository" { spec.text("url") } else { None })
 }

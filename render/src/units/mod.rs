@@ -1,5 +1,6 @@
 //! The second layer: the things that deploy objects, and how each becomes a recipe. Nothing is rendered here.
 
+mod address;
 mod allow_list;
 mod application;
 mod application_helm;
@@ -8,33 +9,38 @@ mod artifact;
 mod assignment;
 mod build_environment;
 mod chart;
+mod chart_text;
 mod checkout;
 mod flux_version;
-mod generators;
 mod helm_release;
+pub(crate) mod helmfile;
 mod kustomization;
 mod layout;
 mod overlay;
 mod own_urls;
 mod planner;
+mod plugins;
 mod recipe;
 mod release_upgrade;
 mod release_values;
+mod remote;
+mod resource_set;
 mod root;
+mod selector;
 mod source_ignore;
 mod summary;
-mod template;
 mod unit;
+mod unknown_fields;
 mod variables;
 mod wildcards;
 
 pub(crate) use self::{
     layout::{Layout, is_kustomization, kustomization_in},
     own_urls::OwnUrls,
-    planner::{ClusterObjects, ObjectIndex, PlanContext, Planner, Resolved},
-    recipe::{Apis, Capabilities, Chart, Defaults, HelmInstall, KustomizeBuild, Recipe, RenderStep},
+    planner::{ClusterObjects, INPUT_PROVIDER, Mode, ObjectIndex, PlanContext, Planner, Resolved},
+    recipe::{Apis, Capabilities, Chart, Defaults, HelmInstall, HelmfileBuild, KustomizeBuild, Recipe, RenderStep},
     release_upgrade::as_upgrade,
-    root::Root,
+    root::{Given, Root},
     summary::Summary,
     unit::Unit,
     variables::{Strictness, VariableSource, Variables},

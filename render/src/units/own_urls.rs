@@ -2,9 +2,7 @@
 
 use std::{collections::BTreeSet, sync::Arc};
 
-use serde_json::Value;
-
-use super::layout::Layout;
+use super::layout::{Layout, urls_in};
 use crate::{
     data::{self, Data},
     paths,
@@ -40,16 +38,20 @@ impl OwnUrls {
         self.names.contains(&name) || (exists && self.names.iter().any(|own| paths::name(own) == paths::name(&name)))
     }
 
+    /// Whether a URL has one of its names, or that of a remote.
+    pub fn is_named(&self, url: &str) -> bool {
+        self.names.contains(&name_in(url)) || self.remotes.contains(&name_in(url))
+    }
+
+    /// At the base and at the head.
+    pub fn trees(&self) -> &[Arc<Tree>; 2] {
+        &self.trees
+    }
+
     /// Whether an artifact is named after one of the remotes.
     pub fn is_named_after_remote(&self, url: &str) -> bool {
         self.remotes.iter().any(|remote| paths::name(remote) == paths::name(url))
     }
-}
-
-fn urls_in(object: &Value) -> impl Iterator<Item = &str> {
-    let spec = object.pointer("/spec/template/spec").unwrap_or(&object["spec"]);
-    let sources = data::argo_cd_sources(spec).filter_map(|source| source.text("repoURL"));
-    sources.chain(if object.kind() == "GitRepository" { spec.text("url") } else { None })
 }
 
 fn name_in(url: &str) -> String {

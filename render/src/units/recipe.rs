@@ -10,14 +10,21 @@ use serde_json::Value;
 
 use super::variables::Variables;
 use crate::{
-    data::Data,
+    data::{Data, UNKNOWN},
     error::RenderError,
-    secrets::Redaction,
+    secrets::{self, Redaction},
     source::{Blob, Files, Tree, charts::RemoteChart},
 };
 
+pub(super) const MAX_RELEASE_LENGTH: usize = 53;
+
 /// Custom APIs, as `.Capabilities` names them.
 pub(crate) type Apis = Arc<BTreeSet<String>>;
+
+/// Something is in another repository, and the unit is not to be rendered yet. It is no fault.
+#[derive(Debug, thiserror::Error)]
+#[error("it reads what has not been fetched")]
+pub(crate) struct Unfetched;
 
 /// Two equal recipes give the same objects, except for a chart's random values.
 #[derive(Clone, Default, PartialEq)]
@@ -29,7 +36,9 @@ pub(crate) struct Recipe {
     pub variables: Option<Variables>,
     /// Labels and annotations for each object.
     pub metadata: Value,
-    /// Those of its cluster, if it has a chart.
+    /// Whether it has a chart that may read `.Capabilities`.
+    pub sees_apis: bool,
+    /// If so, those of its cluster.
     pub apis: Apis,
     /// The files of the repository that it depends on, by the paths that lead to them.
     pub files: Files,
@@ -45,8 +54,18 @@ pub(crate) struct Recipe {
     pub missing: BTreeSet<(String, String)>,
     /// The branches and ranges of this repository that it reads, other than the branch that will have the change.
     pub branches: BTreeSet<String>,
+    /// The revisions of other repositories, and the remote files, that it reads.
+    pub remotes: BTreeSet<String>,
+    /// It lacks some of those, and must be planned anew to be rendered.
+    pub is_unfetched: bool,
     /// What is left out, such as a remote base, with all that edits it. A change to either cannot be examined.
     pub omitted: BTreeMap<String, BTreeSet<String>>,
+    /// Why each of those is left out.
+    pub fetch_errors: BTreeMap<String, String>,
+    /// The titles of the objects that it makes for each pull request.
+    pub previews: BTreeSet<String>,
+    /// The titles of the other units that it makes from unknown parameters, and that may not exist.
+    pub guessed: BTreeSet<String>,
     /// What is rendered without a value that the cluster has.
     pub unknown: BTreeSet<String>,
     /// The charts, with their versions, whose local copy is the same for every version.
@@ -63,8 +82,23 @@ pub(crate) enum RenderStep {
     Manifests(Files),
     Kustomize(KustomizeBuild),
     Helm(Box<HelmInstall>),
-    /// An ApplicationSet's Applications.
+    /// Those of an ApplicationSet or a ResourceSet.
     Objects(Vec<Value>),
+    /// It gives an object for each release.
+    Helmfile(HelmfileBuild),
+}
+
+/// All that Helmfile is given.
+#[derive(Clone, PartialEq)]
+pub(crate) struct HelmfileBuild {
+    pub path: String,
+    pub environment: String,
+    /// With nothing in them that runs a program or decrypts.
+    pub files: Files,
+    /// Those that it names among its `secrets`, and that the repository lacks.
+    pub missing: BTreeSet<String>,
+    /// Its environment variables.
+    pub variables: BTreeMap<String, String>,
 }
 
 /// All that kustomize is given.
@@ -166,6 +200,9 @@ impl Recipe {
     }
 
     pub fn fail(&mut self, error: anyhow::Error) {
+        if error.is::<Unfetched>() {
+            return;
+        }
         let error = RenderError::from(error);
         let is_misconfiguration = error.is_misconfiguration;
         // The deployer is only known to fail too if every error is a misconfiguration.
@@ -175,32 +212,42 @@ impl Recipe {
     pub fn read(&mut self, tree: &Tree, path: &str) -> Result<Blob> {
         self.look_for(tree, path)?;
         let blob = tree.file(path)?;
-        self.files.insert(path.to_owned(), blob.clone());
+        self.files.insert(tree.title_of(path), blob.clone());
         Ok(blob)
     }
 
     /// Returns the real path.
     pub fn look_for(&mut self, tree: &Tree, path: &str) -> Result<String> {
-        let real = tree.follow(path, &mut |link| self.inputs.extend([link.to_owned()]))?;
+        let mut add = |path: &str| self.inputs.extend(tree.is_own().then(|| path.to_owned()));
+        let real = tree.follow(path, &mut add)?;
         if !tree.is_folder(&real) {
-            self.inputs.insert(real.clone());
+            add(&real);
             tree.ensure_not_ignored(&real)?;
         }
         Ok(real)
+    }
+
+    /// A file of a chart's values. Those that SOPS has encrypted are unknown.
+    pub fn read_values(&mut self, tree: &Tree, path: &str) -> Result<Value> {
+        let values = self.read(tree, path)?.values(path)?;
+        let Some(masked) = secrets::without_ciphertext(&values) else { return Ok(values) };
+        self.unknown.insert(format!("the encrypted values in {}", tree.title_of(path)));
+        Ok(masked)
     }
 
     pub fn installs(&self) -> impl Iterator<Item = &HelmInstall> {
         self.steps.iter().flat_map(|step| match step {
             RenderStep::Helm(install) => vec![&**install],
             RenderStep::Kustomize(overlay) => overlay.charts.iter().map(|(_, install)| install).collect(),
-            RenderStep::Manifests(_) | RenderStep::Objects(_) => Vec::new(),
+            RenderStep::Manifests(_) | RenderStep::Objects(_) | RenderStep::Helmfile(_) => Vec::new(),
         })
     }
 
     /// The charts that come from a registry, dependencies too.
     pub fn downloads(&self) -> impl Iterator<Item = &RemoteChart> {
         let charts = self.installs().flat_map(|install| install.chart.parts());
-        charts.filter_map(|chart| if let Chart::Remote(remote) = chart { Some(remote) } else { None })
+        let remote = charts.filter_map(|chart| if let Chart::Remote(remote) = chart { Some(remote) } else { None });
+        remote.filter(|remote| remote.url != RemoteChart::new("", "", None).url)
     }
 
     pub fn has_chart(&self) -> bool {
@@ -247,10 +294,28 @@ impl Chart {
 }
 
 impl HelmInstall {
+    pub fn may_see_apis(&self) -> bool {
+        let asks = |text: &str| text.contains("APIVersions");
+        let may_ask = |chart: &Chart| match chart {
+            Chart::Local { files, .. } => files.iter().any(|(path, blob)| {
+                path.ends_with(".tgz") || asks(blob.utf8()) || blob.utf8().contains(".Capabilities ")
+            }),
+            Chart::Remote(_) | Chart::Archive { .. } => true,
+        };
+        self.chart.parts().into_iter().any(may_ask) || !self.defaults.is_empty() || asks(&self.values.to_string())
+    }
+
     pub fn new(chart: Chart, release: String, namespace: String, values: Value) -> Self {
+        // A placeholder is longer than most values.
+        let is_too_long = release.len() > MAX_RELEASE_LENGTH && release.contains(UNKNOWN);
+        let release = if is_too_long { release.replace(UNKNOWN, "") } else { release };
         Self {
             chart,
-            release,
+            release: if is_too_long {
+                format!("{release:.MAX_RELEASE_LENGTH$}").trim_end_matches('-').to_owned()
+            } else {
+                release
+            },
             namespace,
             defaults: Vec::new(),
             values,

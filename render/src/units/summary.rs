@@ -6,9 +6,13 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 
 use serde_json::Value;
 
-use super::recipe::{Chart, Defaults, HelmInstall, Recipe, RenderStep};
+use super::{
+    chart_text::ChartText,
+    recipe::{Chart, Defaults, HelmInstall, Recipe, RenderStep},
+};
 use crate::{
     data::{self, Data, ObjectKey},
+    secrets,
     source::Files,
 };
 
@@ -30,15 +34,21 @@ pub(crate) struct Summary {
     references: HashSet<String>,
     /// The keys and values that its charts are given, and their names.
     values: HashSet<String>,
+    /// Or ResourceSets.
     pub has_kustomizations: bool,
+    /// Or ApplicationSets, or a helmfile's releases.
     pub has_applications: bool,
     /// A chart's values hold a unit, or name a source.
     has_units_in_values: bool,
     pub has_charts: bool,
     /// A name or a namespace may become any other.
     is_renamed: bool,
-    /// It may make any object, as a template in the repository does.
+    /// Those of its charts whose templates are in the repository.
+    own_charts: ChartText,
+    /// It may make any object, as where a variable or a patch sets a kind.
     may_make_anything: bool,
+    /// All of it is in another repository, which has not been fetched.
+    is_unseen: bool,
 }
 
 impl Summary {
@@ -49,6 +59,7 @@ impl Summary {
                 RenderStep::Manifests(files) => summary.add_resources(files),
                 RenderStep::Objects(objects) => objects.iter().for_each(|object| summary.add_object(object)),
                 RenderStep::Helm(_) => {}
+                RenderStep::Helmfile(_) => summary.has_applications = true,
                 RenderStep::Kustomize(overlay) => {
                     summary.add_resources(&overlay.resources);
                     for (path, blob) in &overlay.edits {
@@ -60,6 +71,9 @@ impl Summary {
             }
         }
         recipe.installs().for_each(|install| summary.add_install(install));
+        // Like a chart, what has not been fetched may mount any PVC of its namespaces.
+        summary.has_charts |= recipe.is_unfetched;
+        summary.is_unseen = recipe.is_unfetched && recipe.steps.is_empty();
         summary
     }
 
@@ -70,7 +84,9 @@ impl Summary {
 
     /// Whether its objects may include units that read other parts of the repository.
     pub fn may_define_units(&self) -> bool {
-        self.may_make_anything || self.has_units() || self.has_units_in_values
+        let is_in_a_chart =
+            ["Application", "ApplicationSet", "Kustomization", "ResourceSet"].iter().any(|it| self.chart_has_kind(it));
+        self.may_make_anything || self.has_units() || self.has_units_in_values || is_in_a_chart
     }
 
     pub fn has_units(&self) -> bool {
@@ -78,7 +94,14 @@ impl Summary {
     }
 
     pub fn has_kind(&self, kind: &str) -> bool {
-        self.may_make_anything || self.names.contains_key(kind)
+        self.may_make_anything || self.names.contains_key(kind) || self.chart_has_kind(kind)
+    }
+
+    fn chart_has_kind(&self, kind: &str) -> bool {
+        match kind {
+            secrets::CLUSTER => self.own_charts.mentions(secrets::ARGO_CD_TYPE),
+            _ => self.own_charts.has_kind(kind, &self.values),
+        }
     }
 
     pub fn count_of(&self, kind: &str) -> usize {
@@ -86,12 +109,17 @@ impl Summary {
     }
 
     pub fn may_make(&self, kind: &str, name: &str) -> bool {
-        self.may_make_anything || self.names.get(kind).is_some_and(|names| self.is_renamed || may_become(names, name))
+        self.may_make_anything
+            || self.chart_has_kind(kind)
+            || (self.is_unseen && kind != "Secret")
+            || self.names.get(kind).is_some_and(|names| self.is_renamed || may_become(names, name))
     }
 
     /// Whether one of its HelmReleases may read an object of this name.
     pub fn may_refer_to(&self, name: &str) -> bool {
-        self.has_kind("HelmRelease") && (self.is_renamed || may_become(&self.references, name))
+        self.is_unseen
+            || self.chart_has_kind("HelmRelease")
+            || (self.has_kind("HelmRelease") && (self.is_renamed || may_become(&self.references, name)))
     }
 
     pub fn may_be_in(&self, namespace: &str) -> bool {
@@ -100,11 +128,20 @@ impl Summary {
             || self.is_renamed
             || self.namespaces.iter().any(is_so)
             || self.values.contains(namespace)
+            || self.own_charts.may_be_in(namespace)
     }
 
     /// Whether one of its charts is given a name, or has it.
     pub fn has_chart_value(&self, name: &str) -> bool {
         self.values.contains(name)
+    }
+
+    /// Whether one of its charts may mount a PVC: it is given the name, or the PVC is named after it.
+    pub fn may_mount(&self, claim: &str) -> bool {
+        let prefixes = claim.match_indices('-').map(|(end, _)| &claim[..end]);
+        self.values.contains(claim)
+            || self.own_charts.mentions(claim)
+            || prefixes.into_iter().any(|prefix| self.values.contains(prefix))
     }
 
     fn add_resources(&mut self, files: &Files) {
@@ -116,11 +153,14 @@ impl Summary {
     fn add_object(&mut self, object: &Value) {
         let (group, kind) = (object.group(), object.kind());
         self.add_name(kind, object.name());
+        if secrets::is_argo_cd_cluster(object) {
+            self.add_name(secrets::CLUSTER, object.name());
+        }
         if kind != "Namespace" {
             self.objects.insert(ObjectKey::of(object));
         }
         self.namespaces.insert(object.namespace().to_owned());
-        self.has_kustomizations |= group == "kustomize.toolkit.fluxcd.io";
+        self.has_kustomizations |= group == "kustomize.toolkit.fluxcd.io" || kind == "ResourceSet";
         self.has_applications |= group == "argoproj.io" && kind.starts_with("Application");
         self.may_make_anything |= data::has_variable(kind) || data::has_variable(group);
         if kind == "HelmRelease" {
@@ -185,13 +225,8 @@ impl Summary {
     }
 
     fn add_install(&mut self, install: &HelmInstall) {
-        let is_own = |chart: &&Chart| match chart {
-            Chart::Local { files, is_copy: false, .. } => files.keys().any(|path| path.contains("templates/")),
-            _ => false,
-        };
         let parts = install.chart.parts();
         self.has_charts = true;
-        self.may_make_anything |= parts.iter().any(is_own);
         self.releases.insert(format!("release {} of {}", install.release, install.chart.name()));
         self.namespaces.insert(install.namespace.clone());
         self.values.insert(install.release.clone());
@@ -205,6 +240,10 @@ impl Summary {
         for chart in parts {
             self.values.insert(chart.name().to_owned());
             if let Chart::Local { files, is_copy: false, .. } = chart {
+                files
+                    .iter()
+                    .filter(|(path, _)| !path.ends_with(".md"))
+                    .for_each(|(_, blob)| self.own_charts.add_file(blob));
                 self.add_values(&files.get("values.yaml").and_then(|blob| blob.map("").ok()).unwrap_or_default());
             }
         }
@@ -215,6 +254,8 @@ impl Summary {
         self.has_units_in_values |=
             is_unit || ["repoURL", "sourceRef", "gitRepository"].iter().any(|key| value.get(key).is_some());
         self.values.extend(value.entries("").map(|(key, _)| key.clone()).chain(value.as_str().map(str::to_owned)));
+        self.own_charts.add_kind(value.kind());
+        self.own_charts.add(value.as_str().unwrap_or_default());
         value.children().for_each(|inner| self.add_values(inner));
     }
 }

@@ -2,7 +2,11 @@ use anyhow::Result;
 use serde_json::Value;
 
 use super::{
-    application, application_set, checkout, helm_release, kustomization, planner::Planner, recipe::Recipe, root::Root,
+    application, application_set, checkout, helm_release, helmfile, kustomization,
+    planner::Planner,
+    recipe::{HelmInstall, Recipe},
+    resource_set,
+    root::Root,
 };
 use crate::data::{Data, title_of};
 
@@ -14,6 +18,8 @@ pub(crate) enum Unit {
     HelmRelease(Value),
     Application(Value),
     ApplicationSet(Value),
+    ResourceSet(Value),
+    HelmfileRelease(Value),
 }
 
 impl Unit {
@@ -23,6 +29,8 @@ impl Unit {
             ("helm.toolkit.fluxcd.io", "HelmRelease") => Self::HelmRelease,
             ("argoproj.io", "Application") => Self::Application,
             ("argoproj.io", "ApplicationSet") => Self::ApplicationSet,
+            ("fluxcd.controlplane.io", "ResourceSet") => Self::ResourceSet,
+            (helmfile::GROUP, helmfile::KIND) => Self::HelmfileRelease,
             _ => return None,
         };
         Some(unit(object.clone()))
@@ -31,9 +39,12 @@ impl Unit {
     pub fn definition(&self) -> Option<&Value> {
         match self {
             Self::Root(_) => None,
-            Self::Kustomization(it) | Self::HelmRelease(it) | Self::Application(it) | Self::ApplicationSet(it) => {
-                Some(it)
-            }
+            Self::Kustomization(it)
+            | Self::HelmRelease(it)
+            | Self::Application(it)
+            | Self::ApplicationSet(it)
+            | Self::ResourceSet(it)
+            | Self::HelmfileRelease(it) => Some(it),
         }
     }
 
@@ -52,6 +63,9 @@ impl Unit {
     /// The cluster that it deploys to, as it is written, unless that is the one that it is in.
     pub fn destination(&self) -> Option<String> {
         let definition = self.definition()?;
+        if let Self::HelmfileRelease(release) = self {
+            return release.text("spec.kubeContext").map(str::to_owned);
+        }
         let flux = ["spec.kubeConfig.secretRef.name", "spec.kubeConfig.configMapRef.name"];
         if let Some(name) = flux.iter().find_map(|key| definition.text(key)) {
             return Some(format!("{}/{name}", definition.namespace()));
@@ -63,7 +77,8 @@ impl Unit {
     /// Whether its controller deploys a change with nobody asking.
     pub fn syncs_unasked(&self) -> bool {
         match self {
-            Self::Root(_) => false,
+            Self::Root(_) | Self::HelmfileRelease(_) => false,
+            Self::ResourceSet(it) => !resource_set::is_disabled(it),
             Self::Kustomization(it) | Self::HelmRelease(it) => !it.is_true("spec.suspend"),
             Self::Application(it) => {
                 let automated = it.at("spec.syncPolicy.automated");
@@ -97,7 +112,9 @@ impl Unit {
         let mut recipe = Recipe::default();
         recipe.attempt(|recipe| self.plan_into(planner, recipe));
         recipe.attempt(|recipe| checkout::ensure_as_in_source(recipe));
-        if recipe.has_chart() {
+        let sees_apis = recipe.installs().any(HelmInstall::may_see_apis);
+        recipe.sees_apis = sees_apis;
+        if sees_apis {
             recipe.apis = planner.known.apis.clone();
         }
         recipe
@@ -110,6 +127,8 @@ impl Unit {
             Self::HelmRelease(definition) => helm_release::plan(definition, planner, recipe),
             Self::Application(definition) => application::plan(definition, planner, recipe),
             Self::ApplicationSet(definition) => application_set::plan(definition, planner, recipe),
+            Self::ResourceSet(definition) => resource_set::plan(definition, planner, recipe),
+            Self::HelmfileRelease(definition) => helmfile::plan_release(definition, planner, recipe),
         }
     }
 }

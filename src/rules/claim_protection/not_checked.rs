@@ -12,8 +12,8 @@ pub(crate) static RULE: Rule = Rule {
     id: "not-checked",
     policy: Policy::ClaimProtection,
     summary: "A release or a database resource changes, and what follows from that was not examined",
-    explanation: "A HelmRelease, Kustomization, Application or ApplicationSet only says what to render. One line in it \
-        can bring a new database version or delete a PVC, and `check` sees none of that.\n\n\
+    explanation: "A HelmRelease, Kustomization, ResourceSet, Application or ApplicationSet only says what to render. \
+        One line in it can bring a new database version or delete a PVC, and `check` sees none of that.\n\n\
         A database resource gets a note if its storage or version changes in a way that [the table of \
         operators](../operators.md) does not cover, and also on its removal if its kind is not in that table. Such a kind \
         counts as a database if the resource asks for storage of some size, or is named after one.",
@@ -23,7 +23,7 @@ pub(crate) static RULE: Rule = Rule {
     action: Some(Action::Warn),
     severity: Some(Severity::Warning),
     watches: and_operators!(
-        *manifests![Kustomization, HelmRelease, Application, ApplicationSet],
+        *manifests![Kustomization, HelmRelease, ResourceSet, Application, ApplicationSet],
         &[Operation::Update],
         _
     ),

@@ -17,9 +17,9 @@ pub(crate) static RULE: Rule = Rule {
         Many [operators](../operators.md) delete a resource's PVCs with it, and some as soon as a group, shard, volume or \
         backup repository leaves it. Under Flux's or Argo CD's force, an edit that the operator refuses deletes the \
         resource too.\n\n\
-        [`statewarden repo`](../repo.md) also reports a Kustomization, HelmRelease, Application or ApplicationSet that \
-        is deleted with what it deployed, and a HelmRelease that is uninstalled as it gets a new release name, \
-        namespace or chart.\n\n\
+        [`statewarden repo`](../repo.md) also reports a Kustomization, HelmRelease, ResourceSet, Application or \
+        ApplicationSet that is deleted with what it deployed, and a HelmRelease that is uninstalled as it gets a new \
+        release name, namespace or chart.\n\n\
         A HelmRelease with `upgrade.remediation.strategy: uninstall`, and `retries` or `remediateLastFailure`, is \
         uninstalled whenever an upgrade fails. Setting that is a warning, and it is an error together with any finding \
         that fails the upgrade. Argo CD deletes an operator's resource with `Force=true,Replace=true` at every sync.\n\n\
@@ -38,6 +38,7 @@ pub(crate) static RULE: Rule = Rule {
             Watch::manifests(Kind::Definition),
             Watch::manifests(Kind::Kustomization),
             Watch::manifests(Kind::HelmRelease),
+            Watch::manifests(Kind::ResourceSet),
             Watch::manifests(Kind::Application),
             Watch::manifests(Kind::ApplicationSet),
         ],

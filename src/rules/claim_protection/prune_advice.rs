@@ -28,7 +28,7 @@ pub(super) fn against_pruning(finding: Finding, change: &Change) -> Finding {
     };
     let (mut steps, mut sentences) = (Vec::new(), String::new());
     for pruner in &pruners {
-        let Some(marker) = pruner.tool().keep_marker() else { continue };
+        let Some(marker) = change.deployers.tool(*pruner).keep_marker() else { continue };
         let overwrites = !object.annotation(marker.key).is_null();
         // Git may hold the key, and then the next reconciliation would put the old value back.
         if overwrites && pruner.tool().pause().is_some() {

@@ -14,7 +14,10 @@ use super::{
     },
     edits::{Edit, key_and_value},
 };
-use crate::data::{Data, title_of};
+use crate::{
+    data::{Data, title_of},
+    units::ObjectIndex,
+};
 
 const VERSIONS: [&str; 6] = ["version", "tag", "newTag", "targetRevision", "semver", "digest"];
 
@@ -42,6 +45,8 @@ pub(in crate::compare) struct Provenances<'a> {
     changes: HashMap<&'a str, Changes>,
     /// The key of the changed unit that makes an object, by its title.
     holders: HashMap<String, &'a str>,
+    /// The changed files that have an object which units may read, by its kind and name. It may be applied by hand.
+    files: HashMap<(String, String), Changes>,
 }
 
 impl<'a> Provenances<'a> {
@@ -54,7 +59,14 @@ impl<'a> Provenances<'a> {
                 holders.extend(objects.map(|object| (title_of(object), key.as_str())));
             }
         }
-        Self { graph, changes, holders }
+        let mut files: HashMap<_, Changes> = HashMap::new();
+        for (layout, path) in cx.layouts.iter().flat_map(|layout| cx.changed.iter().map(move |path| (layout, path))) {
+            for object in layout.objects_in(path).filter(|object| ObjectIndex::takes(object)) {
+                let key = (object.kind().to_owned(), object.name().to_owned());
+                Rc::make_mut(files.entry(key).or_default()).insert(path.clone());
+            }
+        }
+        Self { graph, changes, holders, files }
     }
 
     /// The changed paths that a unit reads itself.
@@ -69,11 +81,15 @@ impl<'a> Provenances<'a> {
         }
         let (mut upstream, mut objects, mut settings) =
             (BTreeSet::new(), BTreeSet::new(), [BTreeSet::new(), BTreeSet::new()]);
+        let mut by_hand = BTreeSet::new();
         for side in SIDES {
             for (distance, node) in self.graph.upwards(pair, side).enumerate() {
                 upstream.extend(node.parent.as_deref());
                 for object in node.plan.unit.definition().into_iter().chain(&node.plan.recipe.references) {
-                    upstream.extend(self.holders.get(&title_of(object)));
+                    match self.holders.get(&title_of(object)) {
+                        Some(holder) => upstream.insert(holder),
+                        None => by_hand.insert((object.kind().to_owned(), object.name().to_owned())),
+                    };
                     if distance == 0 {
                         objects.insert((object.kind().to_owned(), object.name().to_owned()));
                     }
@@ -83,7 +99,12 @@ impl<'a> Provenances<'a> {
         }
         Provenance(Rc::new(Evidence {
             own: self.changes[key].clone(),
-            upstream: upstream.into_iter().map(|key| self.changes[key].clone()).collect(),
+            upstream: upstream
+                .into_iter()
+                .map(|key| &self.changes[key])
+                .chain(by_hand.iter().filter_map(|key| self.files.get(key)))
+                .cloned()
+                .collect(),
             objects,
             settings: settings[0].symmetric_difference(&settings[1]).cloned().collect(),
         }))

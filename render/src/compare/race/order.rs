@@ -79,7 +79,8 @@ impl Order<'_> {
             |other: Option<&str>| source.is_some() && self.kustomization(other, BASE).and_then(source_of) == source;
         let spec_brings_files = match unit {
             // Argo CD resolves the branch anew when a spec changes.
-            Unit::Application(_) | Unit::ApplicationSet(_) | Unit::Root(_) => true,
+            Unit::Application(_) | Unit::ApplicationSet(_) => true,
+            Unit::Root(_) | Unit::ResourceSet(_) | Unit::HelmfileRelease(_) => true,
             Unit::Kustomization(_) => shares_source(self.parent),
             // The chart is built by another controller, and only a new `spec.chart` makes the release wait for it.
             Unit::HelmRelease(_) => shares_source(self.parent) && has_new_chart_spec(&self.graph.0[self.key]),

@@ -15,7 +15,7 @@ use crate::{
         graph::{BASE, Graph, HEAD, Pair, PlannedUnit, SIDES},
     },
     data::{self, ObjectKey},
-    units::{ClusterObjects, ObjectIndex, Unit},
+    units::{ClusterObjects, Mode, ObjectIndex, Unit},
 };
 
 /// What decides how a change to a unit can be split.
@@ -79,7 +79,7 @@ impl<'a> InterimPlanner<'a> {
         edited
             .extend(differing().filter_map(|it| Some((it.part, data::title_of(it.versions.iter().flatten().next()?)))));
         let mut changed: Arrived = edited.iter().map(|(part, _)| *part).collect();
-        if changed.is_empty() || old.unit.root().is_some() {
+        if changed.is_empty() || matches!(old.unit, Unit::Root(_) | Unit::HelmfileRelease(_)) {
             return None;
         }
         let plan =
@@ -150,9 +150,11 @@ impl<'a> InterimPlanner<'a> {
         let setup = looked_up.filter_map(|(_, found)| Some(&*found.as_ref()?.0)).filter(|it| !ObjectIndex::takes(it));
         let present = references.iter().filter_map(|it| it.versions[it.part.side(arrived)]);
         let rendered = ObjectIndex::among(setup.chain(present));
-        let apis = &pair.plan(spec_side).unwrap_or(&pair.latest().plan).recipe.apis;
+        let seeing = pair.plan(spec_side).into_iter().chain(pair.plans()).find(|plan| plan.recipe.sees_apis);
+        let apis = &seeing.unwrap_or(&pair.latest().plan).recipe.apis;
         let known = ClusterObjects { rendered: &rendered, written: &ObjectIndex::default(), apis };
-        let plan = self.cx.plan_upgrade(pair.plan(BASE)?, self.cx.plan_across(unit, sides, known, pair.has_switched()));
+        let mode = Mode { has_switched: pair.has_switched(), may_fetch: true, is_trusted: false };
+        let plan = self.cx.plan_upgrade(pair.plan(BASE)?, self.cx.plan_across(unit, sides, known, mode));
         if let Some(rendered) = pair.plans().find(|own| own.renders_like(&plan)).and_then(|own| own.rendered.get()) {
             plan.rendered.get_or_init(|| rendered.clone());
         }

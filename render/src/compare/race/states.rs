@@ -63,7 +63,9 @@ struct Finder<'a> {
 
 pub(in crate::compare) fn find<'a>(graph: &'a Graph, cx: &'a Context<'a>) -> Races {
     let planner = InterimPlanner::new(graph, cx);
-    let is_judged = |pair: &Pair| pair.is_changed() && !pair.has_failed() && graph.cut_off_by(pair).is_none();
+    let is_judged = |pair: &Pair| {
+        pair.is_changed() && !pair.has_failed() && !pair.latest().is_preview && graph.cut_off_by(pair).is_none()
+    };
     let judged = graph.0.par_iter().filter(|(_, pair)| is_judged(pair));
     let mut planned: Vec<_> = judged.filter_map(|(key, _)| Some((key.as_str(), planner.plans(key)?))).collect();
 
@@ -175,7 +177,10 @@ impl<'a> Finder<'a> {
 
 /// Whether deleting it deletes objects that other units render.
 fn holds_others(object: &Value) -> bool {
-    use Kind::{Application, ApplicationSet, Definition, HelmRelease, Kustomization, Namespace};
+    use Kind::{Application, ApplicationSet, Definition, HelmRelease, Kustomization, Namespace, ResourceSet};
     let kind = Kind::find(object.group(), object.kind());
-    matches!(kind, Some(Application | ApplicationSet | Definition | HelmRelease | Kustomization | Namespace))
+    matches!(
+        kind,
+        Some(Application | ApplicationSet | Definition | HelmRelease | Kustomization | Namespace | ResourceSet)
+    )
 }

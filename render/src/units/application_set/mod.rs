@@ -1,11 +1,18 @@
 //! An Argo CD ApplicationSet: `applicationset/controllers/` in argoproj/argo-cd.
 
+mod clusters;
+mod element;
+mod generators;
+mod git;
+mod guesses;
+mod template;
+
 use anyhow::{Result, ensure};
 use serde_json::{Value, json};
 
+use self::generators::Generators;
 use super::{
     application,
-    generators::Generators,
     planner::Planner,
     recipe::{Recipe, RenderStep},
 };
@@ -18,7 +25,8 @@ const FINALIZER: &str = "resources-finalizer.argocd.argoproj.io";
 
 pub(super) fn plan(set: &Value, planner: &Planner, recipe: &mut Recipe) -> Result<()> {
     let budget = Budget::new("its templates and parameters", 512);
-    let (generators, mut runs) = (Generators { planner, is_go: set.is_true("spec.goTemplate"), budget }, Vec::new());
+    let generators = Generators { planner, namespace: set.namespace(), is_go: set.is_true("spec.goTemplate"), budget };
+    let mut runs = Vec::new();
     for generator in set.items("spec.generators") {
         let mut template = set.at("spec.template").clone();
         for own in generator.entries("").map(|(_, options)| &options["template"]).filter(|own| own.is_object()) {
@@ -28,10 +36,21 @@ pub(super) fn plan(set: &Value, planner: &Planner, recipe: &mut Recipe) -> Resul
         generators.budget.spend(weight(&template))?;
         runs.push((template, generators.run(generator, recipe)));
     }
-    let jobs =
-        runs.iter().flat_map(|(template, elements)| elements.iter().map(move |parameters| (template, parameters)));
-    let filled = generators.fill(&jobs.collect::<Vec<_>>(), recipe)?;
-    let applications = filled.iter().filter_map(|filled| recipe.attempt(|_| application_of(set, filled))).collect();
+    let jobs: Vec<_> =
+        runs.iter().flat_map(|(template, elements)| elements.iter().map(move |it| (template, it))).collect();
+    let (filled, mut applications) = (generators.fill(&jobs, recipe)?, Vec::new());
+    for (filled, (_, element)) in filled.iter().zip(jobs) {
+        let Some(application) = recipe.attempt(|_| application_of(set, filled)) else { continue };
+        if !element.is_unknown {
+            applications.push(application);
+            continue;
+        }
+        for guess in guesses::of(application, &element.guesses, planner, &generators.budget)? {
+            let kind = if element.is_preview { &mut recipe.previews } else { &mut recipe.guessed };
+            kind.insert(data::title_of(&guess));
+            applications.push(guess);
+        }
+    }
     if recipe.error.is_none() {
         recipe.steps.push(RenderStep::Objects(applications));
         return Ok(());
@@ -51,7 +70,15 @@ fn application_of(set: &Value, filled: &Value) -> Result<Value> {
     let mut application = filled[0].clone();
     ensure!(application["metadata"].is_object(), "its template has no metadata");
     if let Some(patch) = filled[1].as_str() {
-        json_patch::merge(&mut application, &data::map_in("its templatePatch", patch)?);
+        let patch = data::map_in("its templatePatch", patch)?;
+        json_patch::merge(&mut application, &patch);
+        // It is a strategic merge patch, under which this one list is merged.
+        if patch.at("metadata.finalizers").is_array() {
+            let finalizers = [&patch, &filled[0]].map(|it| it.items("metadata.finalizers")).concat();
+            application["metadata"]["finalizers"] = finalizers.into();
+        }
+        ensure!(application["metadata"].is_object(), "its templatePatch removes the metadata");
+        data::set(&mut application, &["spec", "project"], filled[0].at("spec.project").clone());
     }
     (application["apiVersion"], application["kind"]) = ("argoproj.io/v1alpha1".into(), "Application".into());
     data::set(&mut application, &["metadata", "namespace"], set.namespace().into());

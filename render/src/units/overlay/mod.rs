@@ -1,22 +1,27 @@
 //! Gathers the files of a kustomization, and of all those that it brings in.
 
+mod charts;
+mod copier;
+mod remote;
+
 use std::collections::{BTreeSet, HashMap};
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
 use serde_json::{Value, json};
 
+use self::copier::InFolder;
 use super::{
+    address::is_address,
     allow_list::{self, Copier, spelling_of},
     layout::{is_kustomization, kustomization_in},
     planner::Planner,
-    recipe::{Defaults, HelmInstall, KustomizeBuild, Recipe},
+    recipe::{KustomizeBuild, Recipe},
 };
 use crate::{
     data::{self, Data},
     error::Misconfiguration,
     paths,
-    secrets::without_credentials,
-    source::{Blob, Tree, charts::RemoteChart},
+    source::{Blob, Tree},
 };
 
 const FILE_NAME: &str = "kustomization.yaml";
@@ -28,7 +33,7 @@ const ADDING: [&str; 5] = ["resources", "components", "generators", "configMapGe
 pub(super) fn read(tree: &Tree, folder: &str, recipe: &mut Recipe) -> Result<Value> {
     let Some(path) = kustomization_in(tree, folder) else {
         recipe.look_for(tree, &paths::child(folder, FILE_NAME))?;
-        return Err(Misconfiguration(format!("{folder}/ has no {FILE_NAME}")).into());
+        return Err(Misconfiguration(format!("{} has no {FILE_NAME}", tree.title_of(&format!("{folder}/")))).into());
     };
     let written = recipe.read(tree, &path)?.map(&path)?;
     Ok(written.entries("").map(|(key, value)| (spelling_of(key).unwrap_or(key), value.clone())).collect())
@@ -67,29 +72,33 @@ pub(super) fn collect(
     recipe: &mut Recipe,
 ) -> Result<KustomizeBuild> {
     let folder = recipe.look_for(tree, folder)?;
-    let overlay = KustomizeBuild { folder: folder.clone(), ..KustomizeBuild::default() };
-    let seen = HashMap::from([(folder.clone(), Effects::default())]);
-    let mut collector = Collector { planner, tree, recipe, overlay, seen, depth: 0 };
-    collector.add(&folder, top);
-    Ok(collector.overlay)
+    let mut overlay = KustomizeBuild { folder: folder.clone(), ..KustomizeBuild::default() };
+    let seen = &mut HashMap::from([(folder.clone(), Effects::default())]);
+    Collector { planner, tree, mount: "", recipe, overlay: &mut overlay, seen, depth: 0 }.add(&folder, top);
+    Ok(overlay)
 }
 
 struct Collector<'a> {
     planner: &'a Planner<'a>,
     tree: &'a Tree,
+    /// The folder of the build that stands for the tree's root.
+    mount: &'a str,
     recipe: &'a mut Recipe,
-    overlay: KustomizeBuild,
-    seen: HashMap<String, Effects>,
+    overlay: &'a mut KustomizeBuild,
+    /// By the folders of the build.
+    seen: &'a mut HashMap<String, Effects>,
     depth: usize,
 }
 
 /// What one kustomization does.
 #[derive(Clone, Default)]
 struct Effects {
-    /// The remote resources in it, at any depth.
+    /// The remote resources in it that could not be fetched, at any depth.
     remotes: BTreeSet<String>,
     /// The entries and the files with which it or its components edit objects.
     edits: BTreeSet<String>,
+    /// The files with the output of its generators that are charts.
+    generated: Vec<String>,
 }
 
 impl Collector<'_> {
@@ -125,12 +134,13 @@ impl Collector<'_> {
                 append(&mut checked, key, kept.into_iter().flatten().map(Value::from));
             }
         }
-        if folder == self.overlay.folder {
+        append(&mut checked, "resources", effects.generated.drain(..).map(Value::from));
+        if self.mounted(folder) == self.overlay.folder {
             self.overlay.is_empty = ADDING.iter().all(|key| checked.items(key).is_empty());
         }
         // kustomize refuses a file with nothing in it, as one may now be.
         append(&mut checked, "labels", [json!({"pairs": {}})]);
-        self.overlay.checked.insert(paths::child(folder, FILE_NAME), checked.to_string());
+        self.overlay.checked.insert(self.mounted(&paths::child(folder, FILE_NAME)), checked.to_string());
         for remote in &effects.remotes {
             self.recipe.omitted.entry(remote.clone()).or_default().extend(effects.edits.iter().cloned());
         }
@@ -138,22 +148,37 @@ impl Collector<'_> {
     }
 
     fn attempt<T>(&mut self, folder: &str, plan: impl FnOnce(&mut Self) -> Result<T>) -> Option<T> {
-        let planned = plan(self).with_context(|| format!("in {}", paths::child(folder, FILE_NAME)));
+        let planned =
+            plan(self).with_context(|| format!("in {}", self.tree.title_of(&paths::child(folder, FILE_NAME))));
         self.recipe.attempt(|_| planned)
     }
 
-    /// The entry to keep, by a path without links. A remote one is left out.
+    /// Where the build has a path of the tree.
+    fn mounted(&self, path: &str) -> String {
+        paths::child(self.mount, path).trim_end_matches('/').to_owned()
+    }
+
+    /// How the kustomization in a folder names a path of the build.
+    fn entry_for(&self, folder: &str, path: &str) -> String {
+        let folder = self.mounted(folder);
+        let up = "../".repeat(folder.split('/').filter(|name| !name.is_empty()).count());
+        paths::below(path, &folder).map_or_else(|| format!("./{up}{path}"), |rest| format!("./{rest}"))
+    }
+
+    /// The entry to keep, by a path without links.
     fn resource(&mut self, folder: &str, key: &str, entry: &str, effects: &mut Effects) -> Result<Vec<String>> {
         let exists = |path: String| self.tree.is_file(&path) || self.tree.is_folder(&path);
-        let is_address = entry.contains("://")
-            || entry.contains('?')
-            || entry.starts_with("git@")
-            || entry.starts_with("github.com");
-        if is_address && !paths::join(folder, entry).is_ok_and(exists) {
-            effects.remotes.insert(format!("the remote resource {}", without_credentials(entry)));
-            return Ok(Vec::new());
-        }
-        let path = self.recipe.look_for(self.tree, &paths::join(folder, entry)?)?;
+        let path = if is_address(entry) && !paths::join(folder, entry).is_ok_and(exists) {
+            self.remote_resource(entry, key, effects)?
+        } else {
+            Some(self.local_resource(&paths::join(folder, entry)?, key, effects)?)
+        };
+        Ok(path.iter().map(|path| self.entry_for(folder, path)).collect())
+    }
+
+    /// Returns its path in the build.
+    fn local_resource(&mut self, path: &str, key: &str, effects: &mut Effects) -> Result<String> {
+        let path = self.recipe.look_for(self.tree, path)?;
         if self.tree.is_folder(&path) {
             let inner = self.nested(&path)?;
             effects.remotes.extend(inner.remotes);
@@ -164,23 +189,22 @@ impl Collector<'_> {
             // The parser here quotes nothing of a file, as kustomize's would.
             let blob = self.file(&path)?;
             blob.documents(&path)?;
-            self.overlay.resources.insert(path.clone(), blob);
+            self.overlay.resources.insert(self.mounted(&path), blob);
         }
-        let up = "../".repeat(folder.split('/').filter(|name| !name.is_empty()).count());
-        Ok(vec![paths::below(&path, folder).map_or_else(|| format!("./{up}{path}"), |rest| format!("./{rest}"))])
+        Ok(self.mounted(&path))
     }
 
     fn nested(&mut self, folder: &str) -> Result<Effects> {
-        if let Some(effects) = self.seen.get(folder) {
+        if let Some(effects) = self.seen.get(&self.mounted(folder)) {
             return Ok(effects.clone());
         }
         ensure!(self.depth < MAX_DEPTH, "kustomizations nest deeper than the limit of {MAX_DEPTH}");
-        self.seen.insert(folder.to_owned(), Effects::default());
+        self.seen.insert(self.mounted(folder), Effects::default());
         let written = read(self.tree, folder, self.recipe)?;
         self.depth += 1;
         let effects = self.add(folder, &written);
         self.depth -= 1;
-        self.seen.insert(folder.to_owned(), effects.clone());
+        self.seen.insert(self.mounted(folder), effects.clone());
         Ok(effects)
     }
 
@@ -198,6 +222,11 @@ impl Collector<'_> {
                 let (kind, name) = (configuration.kind(), configuration.name());
                 if configuration["apiVersion"] != "builtin" {
                     self.recipe.unknown.insert(format!("the output of the plugin {kind} {name}"));
+                    continue;
+                }
+                if kind == "HelmChartInflationGenerator" {
+                    let output = self.chart(folder, configuration, configuration.text("chartHome"))?;
+                    effects.generated.extend(output);
                     continue;
                 }
                 if key == "transformers" {
@@ -231,118 +260,5 @@ impl Collector<'_> {
         let blob = self.recipe.read(self.tree, path)?;
         ensure!(!is_kustomization(path), "{path} is used as a plain file");
         Ok(blob)
-    }
-
-    /// Returns the file that is to hold its output.
-    fn chart(&mut self, folder: &str, entry: &Value, home: Option<&str>) -> Result<Vec<String>> {
-        let (values, defaults) = self.chart_values(folder, entry);
-        let name = entry.text("name").context("an entry of helmCharts has no name")?;
-        let (url, version) = (entry.text("repo"), entry.scalar("version"));
-        let within = match (url, &version) {
-            (Some(_), Some(version)) => format!("{name}-{version}/{name}"),
-            _ => name.to_owned(),
-        };
-        let local = paths::join(&paths::join(folder, home.unwrap_or("charts"))?, &within)?;
-        let chart = match url {
-            Some(url) if !self.tree.is_folder(&local) => {
-                self.planner.remote_chart(RemoteChart::new(url, name, version), None, self.recipe)?
-            }
-            _ => self.planner.local_chart(self.tree, &local, self.recipe)?,
-        };
-        let [release, namespace] = [("releaseName", "release-name"), ("namespace", "default")]
-            .map(|(key, default)| entry.text(key).unwrap_or(default).to_owned());
-        let mut install = HelmInstall {
-            defaults,
-            include_crds: entry.is_true("includeCRDs"),
-            with_hooks: !entry.is_true("skipHooks"),
-            ..HelmInstall::new(chart, release, namespace, values)
-        };
-        install.capabilities.set_from(entry);
-        let output = format!("statewarden-chart-{}.yaml", self.overlay.charts.len());
-        self.overlay.charts.push((paths::child(folder, &output), install));
-        Ok(vec![output])
-    }
-
-    /// kustomize merges `valuesInline` with `valuesFile`, or else with the chart's own values, as a patch: the null of
-    /// the stronger one removes a key, and never reaches Helm.
-    fn chart_values(&mut self, folder: &str, entry: &Value) -> (Value, Vec<Defaults>) {
-        let read = |collector: &mut Self, file: &str| {
-            let values = collector.attempt(folder, |it| it.file(&paths::join(folder, file)?)?.values(file));
-            values.unwrap_or_else(data::empty_map)
-        };
-        let patched = |mut weaker: Value, stronger: &Value| {
-            json_patch::merge(&mut weaker, stronger);
-            weaker
-        };
-        let (inline, mut defaults) = (&entry["valuesInline"], Vec::new());
-        let file = entry.text("valuesFile").map(|file| read(self, file));
-        let mut values = match (entry.text("valuesMerge"), file) {
-            (_, file) if inline.entries("").next().is_none() => file.unwrap_or_else(data::empty_map),
-            (None | Some("override"), file) => patched(file.unwrap_or_else(data::empty_map), inline),
-            (Some("merge"), Some(file)) => patched(inline.clone(), &file),
-            (Some("merge"), None) => {
-                defaults = vec![Defaults::Values(inline.clone()), Defaults::own()];
-                data::empty_map()
-            }
-            (Some("replace"), _) => inline.clone(),
-            (Some(_), _) => {
-                self.recipe.fail(Misconfiguration("valuesMerge must be merge, override or replace".to_owned()).into());
-                data::empty_map()
-            }
-        };
-        for file in entry.texts("additionalValuesFiles") {
-            data::merge(&mut values, &read(self, file));
-        }
-        (values, defaults)
-    }
-}
-
-struct InFolder<'a, 'b> {
-    collector: &'a mut Collector<'b>,
-    folder: &'a str,
-    /// Of the kustomization, or the kind of the plugin.
-    key: &'a str,
-    effects: &'a mut Effects,
-}
-
-impl Copier for InFolder<'_, '_> {
-    /// With a dot in front, nothing reads as a URL.
-    fn file(&mut self, entry: &str) -> Result<String> {
-        ensure!(!entry.contains("://"), "the remote file {} is not fetched", without_credentials(entry));
-        let is_secret = self.key.eq_ignore_ascii_case("secretGenerator");
-        let path = paths::join(self.folder, entry)?;
-        let blob = match self.collector.file(&path) {
-            // The entry may be a literal that was put in the wrong list.
-            Err(error) if is_secret && error.is::<Misconfiguration>() => {
-                bail!(Misconfiguration("a secretGenerator names a file that is not there".to_owned()))
-            }
-            blob => blob?,
-        };
-        if is_secret {
-            self.collector.recipe.secret_files.insert(path.clone());
-        }
-        if self.key.ends_with("Generator") {
-            self.collector.overlay.payloads.insert(path, blob);
-        } else {
-            blob.documents(&path)?;
-            self.effects.edits.insert(blob.text(&path)?);
-            self.collector.overlay.edits.insert(path, blob);
-        }
-        Ok(format!("./{entry}"))
-    }
-
-    /// kustomize would print the bytes of a line that is not.
-    fn utf8_file(&mut self, entry: &str) -> Result<String> {
-        let (copy, path) = (self.file(entry)?, paths::join(self.folder, entry)?);
-        let is_utf8 = str::from_utf8(self.collector.tree.file(&path)?.bytes(&path)?).is_ok();
-        ensure!(is_utf8, Misconfiguration(format!("{path} must be saved as UTF-8")));
-        Ok(copy)
-    }
-
-    fn text(&mut self, text: &str) -> String {
-        let checked = &mut self.collector.overlay.checked;
-        let name = format!("statewarden-{}.yaml", checked.len());
-        checked.insert(paths::child(self.folder, &name), text.to_owned());
-        name
     }
 }

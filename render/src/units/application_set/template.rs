@@ -3,17 +3,18 @@
 use anyhow::Result;
 use serde_json::{Value, json};
 
-use super::planner::TemplateEngine;
+use super::element::Element;
 use crate::{
     budget::{Budget, weight},
-    data::{self, Data},
+    data::{self, Data, map_texts},
+    units::planner::TemplateEngine,
 };
 
 /// Each value with its parameters put into every text in it, keys too.
 ///
 /// Without an engine, each action that does more than name a known parameter becomes a placeholder.
 pub(super) fn filled(
-    jobs: &[(&Value, &Value)],
+    jobs: &[(&Value, Value)],
     is_go: bool,
     engine: Option<TemplateEngine>,
     budget: &Budget,
@@ -26,12 +27,7 @@ pub(super) fn filled(
     let (mut simple, mut hard) = (Vec::new(), Vec::new());
     for (value, parameters) in jobs {
         budget.spend(weight(value))?;
-        let mut texts = Vec::new();
-        map_texts(value, &mut |text| {
-            texts.push(text.to_owned());
-            String::new()
-        });
-        for text in texts {
+        for text in data::texts_in(value) {
             let filled = fill(&text, parameters, is_go, otherwise, budget)?;
             if filled.is_none() {
                 budget.spend(weight(parameters))?;
@@ -47,6 +43,14 @@ pub(super) fn filled(
     let (mut simple, mut answers) = (simple.into_iter(), answers.into_iter());
     let mut next = |_: &str| simple.next().flatten().or_else(|| answers.next()).unwrap_or_default();
     Ok(jobs.iter().map(|(value, _)| map_texts(value, &mut next)).collect())
+}
+
+/// A value with those parameters put in that an element has. All other actions stay.
+pub(super) fn partly_filled(value: &Value, element: &Element, is_go: bool, budget: &Budget) -> Result<Value> {
+    let keep = |action: &str| Some(action.to_owned());
+    let texts = data::texts_in(value).into_iter().map(|text| fill(&text, &element.parameters, is_go, keep, budget));
+    let mut texts = texts.collect::<Result<Vec<_>>>()?.into_iter().flatten();
+    Ok(map_texts(value, &mut |_| texts.next().unwrap_or_default()))
 }
 
 /// `otherwise` is given, with its braces, each action that is not just the name of a parameter.
@@ -73,13 +77,4 @@ fn fill(
         rest = after;
     }
     Ok(Some(filled + rest))
-}
-
-fn map_texts(value: &Value, fill: &mut impl FnMut(&str) -> String) -> Value {
-    match value {
-        Value::String(text) => fill(text).into(),
-        Value::Array(items) => items.iter().map(|item| map_texts(item, fill)).collect(),
-        Value::Object(entries) => entries.iter().map(|(key, inner)| (fill(key), map_texts(inner, fill))).collect(),
-        other => other.clone(),
-    }
 }

@@ -1,0 +1,99 @@
+//! The setting `roots`, and the clusters that are found without it.
+
+use crate::{Repo, samples::*};
+
+const SETTINGS: &str = "statewarden.yaml";
+
+fn environments() -> Files {
+    let values = files([("envs/prod.yaml", "tag: '16.4'"), ("envs/test.yaml", "tag: '16.4'"), ("common.yaml", "{}")]);
+    [chart("charts/db", "1.0.0", "16.4"), values].concat()
+}
+
+#[test]
+fn a_chart_is_rendered_with_the_values_of_each_environment() {
+    let repo = Repo::with(environments());
+    repo.put(SETTINGS, "roots: [{path: charts/db, values: [common.yaml, 'envs/*.yaml']}]").commit();
+    repo.edit("envs/prod.yaml", "16.4", "17.2").check().finds(&["error engine-step-fails envs/prod.yaml:1"]);
+    let run = repo.put("common.yaml", "persistence: false").check();
+    let removal = run.json()["findings"].as_array().unwrap().iter().find(|it| it["rule"] == "claim-removed").cloned();
+    assert_eq!(removal.unwrap()["clusters"], serde_json::json!(["envs/prod.yaml", "envs/test.yaml"]));
+}
+
+#[test]
+fn variables_fill_a_root_and_stand_for_the_sources_that_only_the_cluster_has() {
+    let top = kustomization("apps", "apps/${ENV}") + "  postBuild: {substituteFrom: [{kind: ConfigMap, name: vars}]}\n";
+    let inner = kustomization("db", "db/${TIER}");
+    let repo =
+        Repo::with([("start/top.yaml", top.as_str()), ("apps/prod/db.yaml", &inner), ("db/gold/db.yaml", DATABASE)]);
+    let run = repo.edit("db/gold/db.yaml", "16.4", "17.2").check().fails("holds a variable");
+    run.saying("a root's `variables` can supply");
+    repo.put(SETTINGS, "roots: [{path: start, variables: {ENV: prod, TIER: gold}}]");
+    let run = repo.check().finds(&["error engine-step-fails db/gold/db.yaml:13"]).accounts("db/gold/db.yaml", "judged");
+    run.saying("This change edits roots");
+}
+
+#[test]
+fn roots_with_one_name_are_one_cluster_and_a_deployer_decides_what_is_pruned() {
+    let repo = Repo::with([("a/claim.yaml", CLAIM), ("a/nothing.yaml", NOTHING), ("b/db.yaml", DATABASE)]);
+    let roots = |rest: &str| format!("roots: [{{path: '[ab]', {rest}}}]");
+    repo.put(SETTINGS, &roots("deployer: flux"))
+        .remove("a/claim.yaml")
+        .check()
+        .finds(&["error claim-removed a/claim.yaml"]);
+    repo.put(SETTINGS, &roots("deployer: kubectl")).check().finds(&[]);
+    let listed = repo.put(SETTINGS, &roots("cluster: prod")).run("--list --format json").json();
+    let clusters = listed["clusters"].as_array().unwrap();
+    assert_eq!((clusters.len(), &clusters[0]["name"]), (1, &"prod".into()));
+}
+
+#[test]
+fn what_no_root_reads_is_still_judged_on_its_own() {
+    let repo = Repo::with([("a/nothing.yaml", NOTHING), ("b/db.yaml", DATABASE), (SETTINGS, "roots: [{path: a}]")]);
+    repo.edit("b/db.yaml", "16.4", "17.2")
+        .check()
+        .finds(&["error engine-step-fails b/db.yaml"])
+        .accounts("b/db.yaml", "judged-alone");
+}
+
+#[test]
+fn a_root_that_cannot_be_meant_is_refused() {
+    let repo = Repo::with(environments());
+    for (root, cause) in [
+        ("path: chart/db", "the repository has no chart/db"),
+        ("path: ../db", "is outside the repository"),
+        ("path: charts/db, values: [envs/prd.yaml]", "has no envs/prd.yaml"),
+        ("path: envs, values: [common.yaml]", "is no chart"),
+        ("path: charts/db, environment: prod", "is no helmfile"),
+        ("path: charts/db, variables: {CLUSTER: 00}", "put the value of CLUSTER in quotes"),
+        ("paht: charts/db", "did you mean `path`"),
+    ] {
+        repo.put(SETTINGS, &format!("roots: [{{{root}}}]")).check().fails(cause);
+    }
+}
+
+#[test]
+fn the_suggested_roots_can_be_pasted() {
+    let repo = Repo::with([flux(Vec::new()), bootstrap("test"), files([("by-hand/db.yaml", DATABASE)])].concat());
+    repo.run("--list").saying("roots:\n  - {path: \"clusters/*\"}\n");
+    let notes = repo.edit("by-hand/db.yaml", "16.4", "17.2").check().json()["notes"].take();
+    let roots = notes.as_array().unwrap().iter().find_map(|note| note.as_str()?.split_once("correct it: ")).unwrap().1;
+    repo.put(SETTINGS, roots)
+        .check()
+        .finds(&["error engine-step-fails by-hand/db.yaml"])
+        .accounts("by-hand/db.yaml", "judged");
+    assert_eq!(repo.run("--list").stdout.matches("Kustomization flux-system/apps\n").count(), 1);
+}
+
+#[test]
+fn a_cluster_whose_own_path_is_patched_in_is_found() {
+    let patch = kustomization("flux-system", "clusters/prod/00") + "  postBuild: {substitute: {ENV: prod}}\n";
+    let top = "resources: [../../../common/sync.yaml, ../../../common/apps.yaml]\npatches: [{path: ../../../common/prod.yaml}]";
+    let repo = Repo::with([
+        ("clusters/prod/00/kustomization.yaml", top),
+        ("common/sync.yaml", &kustomization("flux-system", "clusters/${ENV}/${CLUSTER}")),
+        ("common/apps.yaml", &kustomization("apps", "apps/${ENV}")),
+        ("common/prod.yaml", &patch),
+        ("apps/prod/db.yaml", DATABASE),
+    ]);
+    repo.edit("apps/prod/db.yaml", "16.4", "17.2").check().finds(&["error engine-step-fails apps/prod/db.yaml:13"]);
+}
