@@ -13,7 +13,7 @@ use super::{
 use crate::{
     actions::pattern,
     data, paths,
-    units::{HelmfileBuild, helmfile},
+    units::{HelmfileBuild, helmfile_release},
 };
 
 /// With this in place of every chart, Helmfile downloads none, and still prints the name of each.
@@ -35,7 +35,8 @@ pub(super) fn releases(build: &HelmfileBuild) -> Result<Vec<Value>> {
     }
     scratch.write(&paths::child(CHART, "Chart.yaml"), b"{apiVersion: v2, name: none, version: 1.0.0}")?;
     let root = scratch.path().canonicalize()?;
-    let mut stand_in = |path: &str| scratch.write(path, json!({helmfile::MISSING: path}).to_string().as_bytes());
+    let mut stand_in =
+        |path: &str| scratch.write(path, json!({helmfile_release::MISSING: path}).to_string().as_bytes());
     build.missing.iter().try_for_each(|path| stand_in(path))?;
 
     // This command reads the values of the releases that are not installed too, which may have none.
@@ -54,7 +55,8 @@ pub(super) fn releases(build: &HelmfileBuild) -> Result<Vec<Value>> {
     for state in format!("\n{}", printed?).split(SOURCE).skip(1) {
         let (file, state) = state.split_once('\n').unwrap_or_default();
         let file = paths::from_root(file.trim_start_matches(&*root.to_string_lossy()))?;
-        releases.extend(helmfile::releases_in(&data::map_in("Helmfile's output", state)?, paths::parent(&file))?);
+        releases
+            .extend(helmfile_release::releases_in(&data::map_in("Helmfile's output", state)?, paths::parent(&file))?);
     }
     Ok(releases)
 }

@@ -16,7 +16,7 @@ use crate::{
     data::{self, Data, ObjectKey, UNKNOWN, title_of},
     error::RenderError,
     prose::listed,
-    units::{Root, Unit, helmfile},
+    units::{Root, Unit, helmfile_release},
 };
 
 /// The groups and kinds of other tools' units.
@@ -186,7 +186,7 @@ impl ReleaseDiff {
 fn readable(rendered: &[Value], other: &[Value], is_deployed: bool) -> Result<Vec<Object>, String> {
     let others = data::by_key(other);
     let (mut all, mut seen) = (Vec::new(), HashSet::new());
-    for value in rendered.iter().rev().filter(|value| value.group() != helmfile::GROUP) {
+    for value in rendered.iter().rev().filter(|value| value.group() != helmfile_release::GROUP) {
         let other = others.get(&ObjectKey::of(value)).copied();
         match objects::readable(value, other, is_deployed) {
             Ok(object) if seen.insert(object.id()) => all.push(object),

@@ -14,6 +14,7 @@ mod checkout;
 mod flux_version;
 mod helm_release;
 pub(crate) mod helmfile;
+pub(crate) mod helmfile_release;
 mod kustomization;
 mod layout;
 mod overlay;

@@ -2,7 +2,7 @@ use anyhow::Result;
 use serde_json::Value;
 
 use super::{
-    application, application_set, checkout, helm_release, helmfile, kustomization,
+    application, application_set, checkout, helm_release, helmfile_release, kustomization,
     planner::Planner,
     recipe::{HelmInstall, Recipe},
     resource_set,
@@ -30,7 +30,7 @@ impl Unit {
             ("argoproj.io", "Application") => Self::Application,
             ("argoproj.io", "ApplicationSet") => Self::ApplicationSet,
             ("fluxcd.controlplane.io", "ResourceSet") => Self::ResourceSet,
-            (helmfile::GROUP, helmfile::KIND) => Self::HelmfileRelease,
+            (helmfile_release::GROUP, helmfile_release::KIND) => Self::HelmfileRelease,
             _ => return None,
         };
         Some(unit(object.clone()))
@@ -128,7 +128,7 @@ impl Unit {
             Self::Application(definition) => application::plan(definition, planner, recipe),
             Self::ApplicationSet(definition) => application_set::plan(definition, planner, recipe),
             Self::ResourceSet(definition) => resource_set::plan(definition, planner, recipe),
-            Self::HelmfileRelease(definition) => helmfile::plan_release(definition, planner, recipe),
+            Self::HelmfileRelease(definition) => helmfile_release::plan(definition, planner, recipe),
         }
     }
 }

@@ -16,3 +16,10 @@ commits:
           template: {spec: {source: {path: "{{values.path}}"}}}
   - apps/cluster.yaml: {replace: {"for: SCENARIO": "for: nothing"}}
 finds: owner-deletes-claims
+
+recorded:
+  with: Argo CD 3.4.3, Kubernetes 1.34.3
+  outcomes:
+  - deploy: done
+    data:
+      SCENARIO/data: lost

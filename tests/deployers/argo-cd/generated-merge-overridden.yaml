@@ -13,3 +13,15 @@ commits:
                   - list: {elements: [{name: nobody, path: empty}]}
   - apps/shop.yaml: {replace: {nobody: SCENARIO}}
 finds: claim-removed
+fix: {steps: [printed, change], starts_empty: true}
+
+recorded:
+  with: Argo CD 3.4.3, Kubernetes 1.34.3
+  outcomes:
+  - deploy: done
+    data:
+      SCENARIO/data: lost
+  fixed:
+    deploy: waits
+    data:
+      SCENARIO/data: unused

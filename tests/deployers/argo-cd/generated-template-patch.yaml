@@ -10,3 +10,15 @@ commits:
   - apps/shop.yaml:
       merge: {spec: {templatePatch: "spec: {source: {path: {{ slugify 11 \"No_Claim at all here\" | trimSuffix \"-at\" }} }}"}}
 finds: claim-removed
+fix: {steps: [printed, change], starts_empty: true}
+
+recorded:
+  with: Argo CD 3.4.3, Kubernetes 1.34.3
+  outcomes:
+  - deploy: done
+    data:
+      SCENARIO/data: lost
+  fixed:
+    deploy: waits
+    data:
+      SCENARIO/data: unused

@@ -2,18 +2,13 @@
 
 mod inputs;
 mod outline;
-mod release;
 mod tame;
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::Result;
 
-pub(super) use self::release::plan as plan_release;
-pub(crate) use self::{
-    inputs::{environments, is_helmfile, top_most},
-    release::{GROUP, KIND, MISSING, releases_in},
-};
+pub(crate) use self::inputs::{environments, is_helmfile, top_most};
 use super::recipe::{HelmfileBuild, Recipe};
 use crate::{
     data, paths,

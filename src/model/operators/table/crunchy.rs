@@ -152,7 +152,7 @@ pub(super) fn topology(cluster: &FieldValue, fate: impl Fn(ClaimSeries) -> Claim
         let (name, claim) = (repository.then("name"), repository.then("volume.volumeClaimSpec"));
         let series = ClaimSeries::new("backups", format!("{cluster}-{}", name.word()), claim.field.clone());
         let storage = Storage::of_spec(fate(series.single()), &claim);
-        Group::named("the volume of backup repository", name.word(), &repository, FieldValue::default(), [storage])
+        Group::named("on-disk backup repository", name.word(), &repository, FieldValue::default(), [storage])
     };
     let (sets, repositories) = (spec.then("instances"), spec.then("backups.pgbackrest.repos"));
     let on_volumes = repositories.each().filter(|repository| has_backups && repository["volume"].is_map());

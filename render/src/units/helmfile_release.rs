@@ -3,21 +3,21 @@
 use anyhow::{Context, Result, bail, ensure};
 use serde_json::{Value, json};
 
+use super::{
+    address::{GitPlace, is_on_the_web},
+    assignment::Assignment,
+    layout::kustomization_in,
+    overlay,
+    planner::Planner,
+    recipe::{Chart, HelmInstall, Recipe, RenderStep},
+    remote::or_unfetched,
+};
 use crate::{
     budget::Budget,
     data::{self, Data},
     error::Misconfiguration,
     paths,
     source::{Files, Tree, charts::RemoteChart},
-    units::{
-        address::{GitPlace, is_on_the_web},
-        assignment::Assignment,
-        layout::kustomization_in,
-        overlay,
-        planner::Planner,
-        recipe::{Chart, HelmInstall, Recipe, RenderStep},
-        remote::or_unfetched,
-    },
 };
 
 /// No cluster has such objects. They only carry a release from its helmfile to its unit.
@@ -60,7 +60,7 @@ pub(crate) fn releases_in(state: &Value, folder: &str) -> Result<Vec<Value>> {
     Ok(releases.into_iter().map(object).collect())
 }
 
-pub(in crate::units) fn plan(definition: &Value, planner: &Planner, recipe: &mut Recipe) -> Result<()> {
+pub(super) fn plan(definition: &Value, planner: &Planner, recipe: &mut Recipe) -> Result<()> {
     let (spec, tree) = (&definition["spec"], planner.tree());
     recipe.namespace = spec.text("forceNamespace").unwrap_or(definition.namespace()).to_owned();
     if spec["installed"] == false {
