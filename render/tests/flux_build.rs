@@ -51,7 +51,7 @@ fn render(folder: &Path) -> BTreeMap<String, BTreeMap<String, Value>> {
         local_charts: Vec::new(),
         sources: Vec::new(),
         roots: Vec::new(),
-        has_edited_roots: false,
+        earlier_roots: None,
         supplied: &[],
         kube_version: KubeVersion::default(),
         cache: None,

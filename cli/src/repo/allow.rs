@@ -60,7 +60,7 @@ impl Allowances {
         for located in std::mem::take(&mut report.findings) {
             self.add_finding(located, &mut report);
         }
-        failures.iter().for_each(|failure| self.add_failure(failure, settings, &mut report));
+        self.add_failures(failures, settings, &mut report);
         settings.waivers.retain(|waiver| !failures.iter().any(|it| waiver.covers_object(NOT_CHECKED, &it.unit.id())));
 
         for (subject @ (rule, object), lines) in &self.lines {
@@ -104,24 +104,40 @@ impl Allowances {
         }
     }
 
-    fn add_failure(&mut self, failure: &Failure, settings: &Settings, report: &mut Report) {
-        let Failure { unit, cluster, error, .. } = failure;
-        let (id, subject) = (unit.id(), subject(NOT_CHECKED, &unit.id()));
-        let mut waivers = settings.waivers.iter();
+    /// A failure that several clusters share comes once.
+    fn add_failures(&mut self, failures: &[Failure], settings: &Settings, report: &mut Report) {
+        let (mut shared, mut positions) = (Vec::<(&Failure, Vec<String>)>::new(), HashMap::new());
+        for failure @ Failure { cluster, error, .. } in failures {
+            if let Some(reason) = self.reason_to_accept(failure, settings) {
+                report.notes.push(format!("{}. A waiver accepts that: {reason}", error.message));
+                continue;
+            }
+            let position = *positions.entry((&error.file, error.line, &error.message)).or_insert(shared.len());
+            shared.extend((position == shared.len()).then(|| (failure, Vec::new())));
+            shared[position].1.push(cluster.clone());
+        }
+        for (Failure { unit, error, .. }, mut clusters) in shared {
+            clusters.dedup();
+            let (first, others) = clusters.split_at(1);
+            let advice = self.waiver_advice(&subject(NOT_CHECKED, &unit.id()), first).replace("\n  ", " ");
+            let others = Vec::from_iter(others.iter().map(|cluster| format!("@{}", word(cluster)))).join(", ");
+            let lead = match others.is_empty() || !self.is_enabled {
+                true => "To merge it unexamined".to_owned(),
+                false => format!("So too in {others}, and each needs its own line. To merge it unexamined"),
+            };
+            let mut error = error.clone();
+            error.message += &format!(". {lead}, {advice}");
+            report.errors.push(error);
+        }
+    }
+
+    fn reason_to_accept(&mut self, Failure { unit, cluster, .. }: &Failure, settings: &Settings) -> Option<String> {
+        let (id, mut waivers) = (unit.id(), settings.waivers.iter());
         let waiver = waivers.find(|waiver| waiver.covers_object(NOT_CHECKED, &id) && !waiver.has_expired(&today()));
         let is_ignored = Rule::all().any(|rule| rule.id == NOT_CHECKED && rule.is_waived_on(unit));
         let ignored = is_ignored.then(|| "its annotation statewarden/ignore".to_owned());
-        match waiver.map(|waiver| waiver.reason.clone()).or(ignored).or_else(|| self.reason_for(&subject, cluster)) {
-            Some(reason) => report.notes.push(format!("{}. A waiver accepts that: {reason}", error.message)),
-            None => {
-                let mut error = error.clone();
-                let lines = self.waiver_advice(&subject, std::slice::from_ref(cluster)).replace("\n  ", " ");
-                error.message += &format!(". To merge it unexamined, {lines}");
-                if report.errors.last() != Some(&error) {
-                    report.errors.push(error);
-                }
-            }
-        }
+        let of_settings = waiver.map(|waiver| waiver.reason.clone());
+        of_settings.or(ignored).or_else(|| self.reason_for(&subject(NOT_CHECKED, &id), cluster))
     }
 
     fn reason_for(&mut self, subject: &Subject, cluster: &str) -> Option<String> {

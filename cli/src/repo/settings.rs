@@ -16,7 +16,8 @@ pub struct RepoSettings {
     pub sources: Vec<(String, LocalCopy)>,
     /// With paths from the repository's root.
     pub roots: Vec<Root>,
-    pub has_edited_roots: bool,
+    /// The base's, if the change edits them.
+    pub earlier_roots: Option<Vec<Root>>,
     /// What the change itself does to them, in sentences for whoever reviews it.
     pub changes: Vec<String>,
     /// False if they come from elsewhere, and so the change has no say in them.
@@ -69,14 +70,14 @@ impl RepoSettings {
         let local_charts = merged("chart", place(0).charts(&old), place(1).charts(&settings));
         let sources = merged("source", place(0).sources(&old), place(1).sources(&settings));
         let roots = place(1).roots(&settings)?;
-        let has_edited_roots = place(0).roots(&old).ok().as_ref() != Some(&roots);
+        let earlier_roots = Some(place(0).roots(&old).unwrap_or_default()).filter(|earlier| *earlier != roots);
         let was_excluded = old.exclude;
         Ok(Self {
             settings,
             local_charts,
             sources,
             roots,
-            has_edited_roots,
+            earlier_roots,
             changes,
             is_from_repository: true,
             was_excluded,
@@ -91,7 +92,7 @@ impl RepoSettings {
             sources: place.sources(&settings),
             roots: place.roots(&settings)?,
             settings,
-            has_edited_roots: false,
+            earlier_roots: None,
             changes: Vec::new(),
             is_from_repository: false,
             was_excluded: Vec::new(),

@@ -47,6 +47,15 @@ fn a_finding_in_several_clusters_needs_a_line_for_each() {
 }
 
 #[test]
+fn a_failure_that_clusters_share_is_shown_once() {
+    let both = [bootstrap("test"), files([("clusters/test/apps.yaml", &kustomization("apps", "apps"))])].concat();
+    let repo = Repo::with(flux(both));
+    let run = repo.put("apps/kustomization.yaml", "resources: [gone.yaml]").check();
+    let run = run.fails("So too in @clusters/test,").saying("apps@clusters/prod REASON");
+    assert_eq!(run.json()["errors"].as_array().unwrap().len(), 1, "{run:?}");
+}
+
+#[test]
 fn settings_from_elsewhere_rule_it_out_and_those_in_the_repository_are_the_changes_own() {
     let repo = removing_a_claim(files([("ci/settings.yaml", "{}")]));
     repo.put("../own.yaml", "{}").commit_saying(&format!("{LINE} a cache"));

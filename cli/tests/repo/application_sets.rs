@@ -158,3 +158,33 @@ fn a_plugin_that_only_runs_kustomize_is_built_as_that() {
     repo.edit("db/chart.yaml", "16.4", "17.2").check().finds(&["error engine-step-fails db/chart.yaml"]);
     repo.edit("argocd.yaml", "--enable-helm", "| envsubst").check().fails("rendered by a plugin");
 }
+
+#[test]
+fn what_is_not_known_of_the_clusters_is_said() {
+    let selecting =
+        |tier: &str| set(&format!("clusters: {{selector: {{matchLabels: {{tier: {tier}}}}}}}"), "path: db", "");
+    let repo = Repo::with([(SET, selecting("gold").as_str()), ("db/claim.yaml", CLAIM)]);
+    repo.put(SET, &selecting("tin")).check().finds(&[]).saying("edits the selector").saying("cluster Secrets");
+
+    // The first Secret deletes no Application that stood for its cluster.
+    repo.put(SET, &selecting("gold")).put("argocd/east.yaml", &cluster("east", "gold")).check().finds(&[]);
+    repo.put("argocd/east.yaml", &cluster("east", "tin")).commit();
+    repo.edit(SET, "shop", "store").check().saying("without any cluster that its selector matches");
+}
+
+#[test]
+fn an_override_for_some_unknown_clusters_leaves_the_others() {
+    let some = "{clusters: {selector: {matchLabels: {tier: gold}}, values: {tag: '15.1'}}}";
+    let merge =
+        format!("merge: {{mergeKeys: [server], generators: [{{clusters: {{values: {{tag: '16.4'}}}}}}, {some}]}}");
+    let set = set(&merge, "path: charts/db, helm: {valuesObject: {tag: '{{ .values.tag }}'}}", "");
+    for old in ["16.4", "15.1"] {
+        with_chart(&set, Vec::new()).edit(SET, old, "17.2").check().finds(&["error engine-step-fails argocd/set.yaml"]);
+    }
+}
+
+#[test]
+fn a_missing_key_is_an_error_where_the_set_says_so() {
+    let strict = set("list: {elements: [{name: east}]}", "path: charts/db", "goTemplateOptions: [missingkey=error]");
+    with_chart(&strict, Vec::new()).edit(SET, "name: east", "nmae: east").check().fails("its template names .name");
+}

@@ -68,6 +68,27 @@ fn only_installed_false_uninstalls_a_release() {
 }
 
 #[test]
+fn one_name_in_several_contexts_is_as_many_releases() {
+    let state = |releases: &[(&str, &str)]| {
+        let line = |(context, tag): &(&str, &str)| {
+            format!("- {{name: db, chart: ./db, kubeContext: {context}, values: [{{tag: '{tag}'}}]}}\n")
+        };
+        format!("releases:\n{}", releases.iter().map(line).collect::<String>())
+    };
+    let (one, three) = ([("eu", "16.4")], [("us", "17.2"), ("asia", "15.1"), ("eu", "16.4")]);
+    for (old, new, expected) in [
+        (&one[..], &three[..], None),
+        (&three, &one, None),
+        (&three, &[three[2], three[1], three[0]], None),
+        (&three, &[three[0], three[1], ("eu", "17.2")], Some("error engine-step-fails helmfile.yaml")),
+        (&one, &[three[1], ("eu", "17.2")], Some("error engine-step-fails helmfile.yaml")),
+    ] {
+        let repo = Repo::with([chart("db", "1.0.0", "16.4"), files([("helmfile.yaml", &state(old))])].concat());
+        repo.put("helmfile.yaml", &state(new)).check().finds(expected.as_slice());
+    }
+}
+
+#[test]
 fn set_and_patches_count() {
     for edit in [
         "    set: [{name: tag, value: 17.2-alpine}]\n",
@@ -129,4 +150,78 @@ fn beside_flux_a_helmfile_is_run_only_for_a_change_to_it() {
     assert!(!repo.run("--list").stdout.contains("HelmfileRelease"));
     let run = repo.edit("bootstrap/helmfile.yaml", "16.4", "17.2").check();
     run.finds(&["error engine-step-fails bootstrap/helmfile.yaml"]).accounts("bootstrap/helmfile.yaml", "judged-alone");
+}
+
+const RELEASE: &str = "releases:\n  - name: db\n    namespace: shop\n    chart: ./db\n";
+
+/// With a chart, and values for it in `envs/`.
+fn with_state(state: &str, more: Files) -> Repo {
+    let values = files([("helmfile.yaml.gotmpl", state), ("envs/dev.yaml", "{}"), ("envs/prod.yaml", "{}")]);
+    Repo::with([chart("db", "1.0.0", "16.4"), values, more].concat())
+}
+
+#[test]
+fn an_environment_is_found_however_it_is_declared() {
+    let computed = "    values: ['envs/{{ .Environment.Name }}.yaml']\n";
+    let only_by_default = "    installed: {{ eq .Environment.Name \"default\" }}\n    values: [envs/prod.yaml]\n";
+    for state in [
+        format!("environments: {{dev: {{}}, prod: {{}}}}\n---\n{RELEASE}{computed}"),
+        format!("environments:\n  default:\n  dev:\n---\n{RELEASE}{only_by_default}"),
+        format!("environments:\n  {{{{ .Environment.Name }}}}:\n{computed}---\n{RELEASE}{computed}"),
+        format!(
+            "environments:\n{{{{- range list \"dev\" \"prod\" }}}}\n  {{{{ . }}}}:\n    values: ['envs/{{{{ . }}}}.yaml']\n\
+             {{{{- end }}}}\n---\n{RELEASE}{computed}"
+        ),
+        "environments:\n  dev: {}\n---\nhelmfiles:\n  - nested.yaml\n".to_owned(),
+    ] {
+        let repo = with_state(&state, files([("nested.yaml", &format!("{RELEASE}    values: [envs/prod.yaml]"))]));
+        let repo = if state.contains("nested") { &repo } else { repo.remove("nested.yaml").commit() };
+        repo.put("envs/prod.yaml", "persistence: false").check().finds(&["error claim-removed envs/prod.yaml"]);
+    }
+}
+
+#[test]
+fn a_default_environment_that_never_renders_is_taken_for_unused() {
+    let values = "    values: [envs/prod.yaml, {tag: '{{ .Values.tag }}'}]\n";
+    let state = format!("environments:\n  default:\n  prod:\n    values: [{{tag: '16.4'}}]\n---\n{RELEASE}{values}");
+    with_state(&state, Vec::new()).put("envs/prod.yaml", "a: b").check().finds(&[]);
+}
+
+#[test]
+fn a_file_that_changes_no_release_is_not_called_judged() {
+    for rest in [
+        "    values: ['envs/{{ env \"STAGE\" | default \"dev\" }}.yaml']\n",
+        "    installed: {{ env \"STAGE\" | empty | not }}\n    values: [envs/prod.yaml]\n",
+    ] {
+        let repo = with_state(&format!("{RELEASE}{rest}"), Vec::new());
+        let run = repo.put("envs/prod.yaml", "persistence: false").check().finds(&[]);
+        run.accounts("envs/prod.yaml", "noted").saying("change no release").saying("STAGE in its environment");
+        repo.put("statewarden.yaml", "roots: [{path: ., variables: {STAGE: prod}}]");
+        repo.check().finds(&["error claim-removed envs/prod.yaml"]);
+    }
+    let repo = with_state(&format!("{RELEASE}    values: ['envs/{{{{ requiredEnv \"STAGE\" }}}}.yaml']"), Vec::new());
+    repo.put("envs/prod.yaml", "a: b").check().fails("holds a variable").saying("a root's `variables`");
+    repo.put("statewarden.yaml", "roots: [{path: ., environment: prd}]").check().fails("has no environment prd");
+}
+
+#[test]
+fn a_file_that_a_template_reads_needs_no_extension() {
+    let state = format!("{RELEASE}    values: [{{tag: '{{{{ readFile \"VERSION\" }}}}'}}]");
+    let repo = with_state(&state, files([("VERSION", "16.4")]));
+    repo.put("VERSION", "17.2").check().finds(&["error engine-step-fails VERSION"]);
+}
+
+#[test]
+fn a_move_to_another_namespace_is_named() {
+    let repo = with_state(RELEASE, Vec::new());
+    repo.edit("helmfile.yaml.gotmpl", "shop", "store").check().saying("moves from namespace shop to store");
+}
+
+#[test]
+fn an_error_shows_none_of_an_environments_values() {
+    let state = format!("environments:\n  default:\n    values: [{{webhook: hunter2}}]\n---\n{RELEASE}");
+    let repo = with_state(&state, Vec::new());
+    repo.put("helmfile.yaml.gotmpl", &format!("{state}    version: {{{{ .Values | get \"absent\" }}}}"));
+    let run = repo.check().fails("absent");
+    assert!(!run.stdout.contains("hunter2") && !run.stderr.contains("hunter2"), "{run:?}");
 }

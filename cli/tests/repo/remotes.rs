@@ -1,6 +1,6 @@
 //! Other repositories and remote files, all on loopback.
 
-use std::{fs, thread};
+use std::{fs, thread, time::SystemTime};
 
 use crate::{Repo, Run, samples::*, server::Server};
 
@@ -44,6 +44,20 @@ fn a_bump_of_a_remote_base_or_file_is_judged_and_then_cached() {
         repo.check().finds(&["error engine-step-fails apps/kustomization.yaml:3"]);
         assert_eq!(server.requests(), []);
     }
+}
+
+#[test]
+fn the_cache_drops_what_has_long_been_unused() {
+    let (_other, server) = upstream(false);
+    let repo = with_resource(&format!("{}/acme/db.git/base?ref=v1.0.0", server.url));
+    let cached = || Vec::from_iter(fs::read_dir(repo.path("../.cache/statewarden/sources")).unwrap().flatten());
+    repo.edit(TOP, "v1.0.0", "v2.0.0").check();
+    let both = cached().len();
+    for entry in cached() {
+        fs::File::open(entry.path()).unwrap().set_modified(SystemTime::UNIX_EPOCH).unwrap();
+    }
+    repo.edit(TOP, "v2.0.0", "v1.0.0").edit(TOP, "  - nothing.yaml\n", "").check().finds(&[]);
+    assert_eq!(cached().len() * 2, both);
 }
 
 #[test]
@@ -118,7 +132,9 @@ fn a_submodule_that_the_clone_lacks_is_fetched() {
     point_at("v1.0.0");
     repo.commit();
     point_at("v2.0.0");
-    repo.check().finds(&["error engine-step-fails apps/vendor/base/db.yaml:13"]);
+    // Its chart changes too, which nothing here uses.
+    let run = repo.check().finds(&["error engine-step-fails apps/vendor/base/db.yaml:13"]);
+    run.accounts("apps/vendor/chart/values.yaml", "noted");
 }
 
 #[test]
@@ -239,4 +255,55 @@ fn a_file_on_a_private_host_is_read_only_if_the_base_names_that() {
     repo.put("apps/db.yaml", DATABASE).commit().edit(TOP, "db.yaml", &format!("{}/v1.0.0/db.yaml", server.url));
     repo.check().fails("no public HTTPS server");
     assert_eq!(server.requests(), []);
+}
+
+#[test]
+fn an_address_that_no_remote_has_is_this_repositorys_only_as_far_as_the_clone_fits() {
+    let (_other, server) = upstream(false);
+    let url = format!("{}/acme/db.git", server.url);
+    let with_application = |path: &str, revision: &str| {
+        let app = application("db", path).replace("https://example.com/acme/fleet.git", &url);
+        let repo = Repo::with([("argocd/db.yaml", format!("{app}    targetRevision: {revision}\n"))]);
+        repo.put("base/a.yaml", NOTHING).commit().git("remote add origin https://example.com/acme/fleet.git");
+        repo
+    };
+    let repo = with_application("base", "v1.0.0");
+    repo.edit("argocd/db.yaml", "v1.0.0", "v2.0.0").check().finds(&["error engine-step-fails argocd/db.yaml"]);
+    let repo = with_application("base", "main");
+    repo.edit("base/a.yaml", "nothing", "something").check().finds(&[]).saying("was taken for this repository");
+
+    server.requests();
+    with_application(".", "main").edit("argocd/db.yaml", "name: db", "name: other").check().finds(&[]);
+    assert!(!server.requests().is_empty());
+}
+
+#[test]
+fn a_page_to_sign_in_is_not_kept() {
+    let (other, server) = upstream(false);
+    let repo = with_resource(&format!("{}/v1.0.0/db.yaml", server.url));
+    other.write("../served/v2.0.0/db.yaml", "<p>Sign in: now: please</p>");
+    assert_eq!(repo.edit(TOP, "v1.0.0", "v2.0.0").check().status, 2);
+    other.write("../served/v2.0.0/db.yaml", DATABASE);
+    repo.check().finds(&[]);
+}
+
+#[test]
+fn an_edit_for_what_cannot_be_fetched_is_not_passed_over() {
+    let gone = "http://127.0.0.1:1/acme/gone";
+    let repo = with_resource(&format!("{gone}/db.yaml?private_token=hunter2"));
+    let run = repo.edit("apps/nothing.yaml", "nothing", "something").check().finds(&[]).saying("private_token=***");
+    assert!(!run.stdout.contains("hunter2"), "{run:?}");
+    let unit = kustomization("apps", "apps") + "  postBuild: {substitute: {TAG: '17.2'}}\n";
+    repo.put("clusters/prod/apps.yaml", &unit).check().fails("the change edits objects from the remote resource");
+
+    let top = format!(
+        "resources: [db.yaml]\ngeneratorOptions: {{disableNameSuffixHash: true}}\n\
+         configMapGenerator: [{{name: values, namespace: shop, files: ['{gone}/v1.0.0/values.yaml']}}]"
+    );
+    let release = HELM_RELEASE.to_owned() + "  valuesFrom: [{kind: ConfigMap, name: values}]\n";
+    let repo = Repo::with(flux(files([(TOP, &top), ("apps/db.yaml", &release)])));
+    repo.edit(TOP, "v1.0.0", "v2.0.0")
+        .check()
+        .finds(&[])
+        .saying("HelmRelease shop/db was rendered without values.yaml");
 }

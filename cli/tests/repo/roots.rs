@@ -65,6 +65,7 @@ fn a_root_that_cannot_be_meant_is_refused() {
         ("path: envs, values: [common.yaml]", "is no chart"),
         ("path: charts/db, environment: prod", "is no helmfile"),
         ("path: charts/db, variables: {CLUSTER: 00}", "put the value of CLUSTER in quotes"),
+        ("path: envs/prod.yaml", "it is no manifest"),
         ("paht: charts/db", "did you mean `path`"),
     ] {
         repo.put(SETTINGS, &format!("roots: [{{{root}}}]")).check().fails(cause);
@@ -96,4 +97,34 @@ fn a_cluster_whose_own_path_is_patched_in_is_found() {
         ("apps/prod/db.yaml", DATABASE),
     ]);
     repo.edit("apps/prod/db.yaml", "16.4", "17.2").check().finds(&["error engine-step-fails apps/prod/db.yaml:13"]);
+}
+
+#[test]
+fn the_file_that_describes_an_overlay_or_a_chart_stands_for_it() {
+    let overlay = files([("prod/kustomization.yaml", "resources: [db.yaml]"), ("prod/db.yaml", DATABASE)]);
+    let repo = Repo::with([environments(), overlay].concat());
+    repo.put(
+        SETTINGS,
+        "roots: [{path: prod/kustomization.yaml}, {path: charts/db/Chart.yaml, values: [envs/prod.yaml]}]",
+    );
+    let run = repo.edit("prod/db.yaml", "16.4", "17.2").edit("envs/prod.yaml", "16.4", "16.5").check();
+    run.finds(&["error engine-step-fails prod/db.yaml"])
+        .accounts("prod/db.yaml", "judged")
+        .accounts("envs/prod.yaml", "judged");
+}
+
+#[test]
+fn a_root_that_is_renamed_is_compared_with_its_old_self() {
+    for values in ["envs/prod.yaml", "'envs/*.yaml'"] {
+        let roots = format!("roots: [{{path: charts/db, values: [{values}]}}]");
+        let repo = Repo::with(environments());
+        repo.put(SETTINGS, &roots).put("envs/prod.yaml", "tag: '15.1'").commit();
+        repo.put(SETTINGS, &roots.replace("prod", "live")).git("mv envs/prod.yaml envs/live.yaml");
+        repo.check().finds(&[]);
+        repo.edit("envs/live.yaml", "15.1", "16.4").check().finds(&["error engine-step-fails envs/live.yaml"]);
+    }
+    let roots = "roots: [{path: prod, variables: {TAG: '16.4'}}]";
+    let repo = Repo::with([("prod/db.yaml", DATABASE.replace("16.4", "${TAG}").as_str()), (SETTINGS, roots)]);
+    repo.put(SETTINGS, &roots.replace("prod", "live").replace("16.4", "17.2")).git("mv prod live");
+    assert_eq!(repo.check().json()["findings"][0]["rule"], "engine-step-fails");
 }

@@ -31,9 +31,7 @@ pub(super) struct Kustomize {
 
 impl Kustomize {
     pub fn new(cache: Option<PathBuf>) -> Result<Self> {
-        let cache = Cache::new(cache)?;
-        cache.drop_unused();
-        Ok(Self { cache, outputs: Memo::default() })
+        Ok(Self { cache: Cache::new(cache)?, outputs: Memo::default() })
     }
 
     pub fn build(&self, overlay: &KustomizeBuild, render: impl Fn(&HelmInstall) -> Result<String>) -> Result<String> {

@@ -38,6 +38,8 @@ pub(super) struct Accounts {
     accounts: BTreeMap<String, Account>,
     /// The paths whose unit has a note of its own.
     explained: BTreeSet<String>,
+    /// The paths that a helmfile names, and that change none of its releases.
+    without_effect: BTreeSet<String>,
 }
 
 pub(super) struct FinalAccounts {
@@ -56,6 +58,10 @@ impl Accounts {
 
     pub fn explain(&mut self, paths: &[String]) {
         self.explained.extend(paths.iter().cloned());
+    }
+
+    pub fn record_no_effect(&mut self, paths: &[String]) {
+        self.without_effect.extend(paths.iter().cloned());
     }
 
     /// The lowest account among some paths.
@@ -91,6 +97,13 @@ impl Accounts {
                 Some(Account::Noted) | None if self.explained.contains(path) => Account::Noted,
                 Some(Account::Noted) => note("are read only at a tag or commit, and are judged when that moves"),
                 Some(account) => *account,
+                None if self.without_effect.contains(path) => note(
+                    "change no release of a helmfile, unless for an `environment` or `variables` that `roots` can name",
+                ),
+                None if cx.is_in_submodule(path) && paths::is_yaml_or_json(path) => {
+                    note("are in a submodule, and nothing here reads them")
+                }
+                None if cx.is_in_submodule(path) => Account::Counted,
                 None if !is_deployable
                     && (!paths::is_yaml_or_json(path.trim_end_matches(".gotmpl"))
                         || paths::name(path) == "statewarden.yaml") =>

@@ -19,7 +19,7 @@ use super::{
     discovery::Discovered,
     failure::Failure,
     graph::{BASE, ClusterGraph, Graph, HEAD, Pair, PlannedUnit, SIDES},
-    grouping,
+    grouping, helmfile,
     race::{Race, Races},
     release::{PairError, ReleaseDiff},
     suggestion,
@@ -209,7 +209,12 @@ impl Assembly<'_> {
                 let secrets = LazyCell::new(|| graph.secrets_of(pair));
                 self.comparison.notes.extend(release.note_on_older_definition(graph, pair));
                 self.comparison.notes.extend(notes.iter().map(|note| secrets.of_message(note)));
-                self.accounts.record(&unit.changes, if is_deployed { Account::Judged } else { Account::JudgedAlone });
+                self.comparison.notes.extend(helmfile::notes_on_moves(pair));
+                match (helmfile::is_unaffected(pair), is_deployed) {
+                    (true, _) => self.accounts.record_no_effect(&unit.changes),
+                    (false, true) => self.accounts.record(&unit.changes, Account::Judged),
+                    (false, false) => self.accounts.record(&unit.changes, Account::JudgedAlone),
+                }
                 release.provenance = unit.provenance;
                 return Some(release);
             }
@@ -219,7 +224,7 @@ impl Assembly<'_> {
         // What only comes or goes has no data to lose, and a misconfigured unit deploys nothing.
         let is_harmless = pair.plans().count() == 1
             || (root.is_none() && failed.error.is_misconfiguration && !failed.is_only_at_base);
-        let is_unsure = may_not_be_deployed(graph, pair, &failed.error);
+        let is_unsure = may_not_be_deployed(graph, pair, &failed.error, self.cx);
         let mut failure = Failure::of_unit(graph, pair, &unit.provenance, failed, unit.cluster, &self.comparison.blame);
         if pair.latest().is_preview {
             self.accounts.explain(&unit.changes);
@@ -348,16 +353,22 @@ impl Assembly<'_> {
     }
 }
 
-/// Whether a unit's failure is a sign that nobody runs it: a chart's defaults and what they lead to, an environment that
-/// lacks its files, or what was only guessed.
-fn may_not_be_deployed(graph: &Graph, pair: &Pair, error: &RenderError) -> bool {
+/// Whether a unit's failure is a sign that nobody runs it: a chart's or a helmfile's defaults and what they lead to, an
+/// environment that lacks its files, or what was only guessed.
+fn may_not_be_deployed(graph: &Graph, pair: &Pair, error: &RenderError, cx: &Context) -> bool {
     let never_rendered = pair.plans().all(|plan| plan.error().is_some());
     let mut tops = SIDES.into_iter().filter_map(|side| graph.upwards(pair, side).last()?.plan.unit.root());
+    let is_default = |root: &Root| match root {
+        Root::Helmfile(path, _) => root.environment().is_none() && cx.has_several_environments(path),
+        _ => matches!(root, Root::Chart(_, None)),
+    };
     match pair.latest().plan.unit.root() {
         Some(Root::Chart(..)) => true,
-        Some(Root::Helmfile(..)) => never_rendered && error.message.contains("environment values file matching"),
+        Some(root @ Root::Helmfile(..)) => {
+            never_rendered && (is_default(root) || error.message.contains("environment values file matching"))
+        }
         _ => {
-            let is_a_guess = graph.is_guessed(pair) || tops.any(|top| matches!(top, Root::Chart(_, None)));
+            let is_a_guess = graph.is_guessed(pair) || tops.any(is_default);
             is_a_guess && never_rendered && error.is_misconfiguration
         }
     }

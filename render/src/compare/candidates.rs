@@ -165,9 +165,10 @@ fn self_deploying(candidates: &[Candidate], cx: &Context) -> Vec<Option<Candidat
 
 /// Those of the setting `roots`.
 pub(super) fn configured(cx: &Context) -> Result<Vec<Candidate>> {
-    let mut all = Vec::new();
-    for (side, layout) in cx.layouts.iter().enumerate() {
-        let roots = configured::roots(&cx.session.options.roots, layout, &cx.layouts[HEAD].tree)?;
+    let (mut all, options, trees) = (Vec::new(), &cx.session.options, cx.layouts.each_ref().map(|it| &*it.tree));
+    let at_base = configured::for_base(&options.roots, options.earlier_roots.as_deref().unwrap_or_default(), trees);
+    for (side, settings) in [&at_base, &options.roots].into_iter().enumerate() {
+        let roots = configured::roots(settings, &cx.layouts[side], trees[HEAD])?;
         all.extend(roots.into_iter().map(|root| Candidate::at(root, side, cx)));
     }
     Ok(self_deploying(&all, cx).into_iter().zip(all).map(|(unit, root)| unit.unwrap_or(root)).collect())

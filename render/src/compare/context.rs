@@ -38,8 +38,8 @@ pub struct Options<'a> {
     pub sources: Vec<(String, LocalCopy)>,
     /// Where the clusters begin, by paths from the repository's root. With none, that is discovered.
     pub roots: Vec<statewarden::Root>,
-    /// The change has edited those, and so has a say in what the base renders.
-    pub has_edited_roots: bool,
+    /// The base's, if the change has edited those, and so has a say in what the base renders.
+    pub earlier_roots: Option<Vec<statewarden::Root>>,
     /// Secrets, ConfigMaps and sources that only the cluster has. One without a namespace serves in any.
     pub supplied: &'a [Object],
     /// For charts.
@@ -227,7 +227,7 @@ impl<'a> Context<'a> {
 
     pub fn plan(&self, unit: &Unit, side: usize, known: ClusterObjects, mode: Mode) -> Arc<PlannedUnit> {
         // The base names an address also by way of a variable or a patch.
-        let is_trusted = self.session.is_base(&self.layouts[side]) && !self.session.options.has_edited_roots;
+        let is_trusted = self.session.is_base(&self.layouts[side]) && self.session.options.earlier_roots.is_none();
         let plan = self.plan_across(unit, [side; 2], known, Mode { is_trusted, ..mode });
         if is_trusted {
             self.session.builder.charts.trust(plan.recipe.downloads().map(|remote| remote.url.clone()));
@@ -288,6 +288,14 @@ impl<'a> Context<'a> {
             |recipe| Arc::new(PlannedUnit::new(new.unit.clone(), recipe, new.lookups.clone())),
         );
         self.upgrades.lock().entry(key).or_insert(plan).clone()
+    }
+
+    pub fn is_in_submodule(&self, path: &str) -> bool {
+        self.layouts.iter().any(|layout| layout.tree.is_in_submodule(path))
+    }
+
+    pub fn has_several_environments(&self, helmfile: &str) -> bool {
+        self.layouts.iter().any(|layout| layout.helmfiles.get(helmfile).is_some_and(|all| all.len() > 1))
     }
 
     /// The changed paths that a plan reads.

@@ -65,6 +65,8 @@ pub(super) fn discover(cx: &Context, goal: Goal) -> Result<Discovered> {
     let others =
         if cx.session.options.roots.is_empty() { discovery.add_deployers()? } else { discovery.add_configured()? };
     discovery.add_the_rest(others)?;
+    // The rest of another project is not this one's to answer for.
+    discovery.candidates.retain(|candidate| candidate.is_deployed || !cx.is_in_submodule(&candidate.folder));
     let entry_points = grouping::paired(discovery.entry_points(), cx);
     let written = &discovery.applied_by_hand();
     let with_own_apis = |ClusterGraph { entry_points, graph }| {

@@ -15,6 +15,7 @@ mod discovery;
 mod failure;
 mod graph;
 mod grouping;
+mod helmfile;
 mod ignored;
 mod listing;
 mod objects;

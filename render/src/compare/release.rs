@@ -202,6 +202,9 @@ fn readable(rendered: &[Value], other: &[Value], is_deployed: bool) -> Result<Ve
 /// What the change does to objects that are not fetched, if anything.
 fn omission(pair: &Pair) -> Option<String> {
     let [old, new] = SIDES.map(|side| pair.plan(side).map(|plan| &plan.recipe));
+    // Unlike those of a ConfigMap, which most units share, these variables are for its own objects.
+    let [was, now] = SIDES.map(|side| pair.plan(side)?.unit.definition()?.pointer("/spec/postBuild/substitute"));
+    let is_aimed_at_it = was != now;
     let mut omitted = old.into_iter().chain(new).flat_map(|recipe| &recipe.fetch_errors);
     omitted.find_map(|(remote, cause)| {
         let [Some(old), Some(new)] = [old, new].map(|side| side.filter(|recipe| recipe.omitted.contains_key(remote)))
@@ -210,7 +213,7 @@ fn omission(pair: &Pair) -> Option<String> {
         };
         let edits = &new.omitted[remote];
         let [was, now] = [old, new].map(|recipe| recipe.variables.as_ref().map(|variables| &variables.sources));
-        let has_other_values = was != now && edits.iter().any(|edit| edit.contains("${"));
+        let has_other_values = is_aimed_at_it || (was != now && edits.iter().any(|edit| edit.contains("${")));
         let is_edited =
             old.omitted[remote] != new.omitted[remote] || old.namespace != new.namespace || has_other_values;
         is_edited.then(|| format!("the change edits objects from {remote}: {cause}"))
@@ -265,9 +268,18 @@ fn notes(title: &str, pair: &Pair, random_secrets: &[String]) -> Vec<String> {
     let is_of_helmfile =
         matches!(unit, Unit::HelmfileRelease(_)) || matches!(unit.root().map(Root::bare), Some(Root::Helmfile(..)));
     if !is_of_helmfile && pair.objects(HEAD).iter().any(|object| object.to_string().contains(UNKNOWN)) {
+        let is_argo_cd = matches!(unit, Unit::Application(_) | Unit::ApplicationSet(_));
+        let what = if is_argo_cd { "Argo CD's cluster Secrets" } else { "a ConfigMap's" };
+        notes.push(format!("{title} has values that are secret or not in the repository: --with can supply {what}"));
+    }
+    if pair.plan(BASE).is_some_and(|old| !old.recipe.queries.is_subset(&recipe.queries)) {
         notes.push(format!(
-            "{title} has values that are secret or not in the repository: --with can supply a ConfigMap's"
+            "{title} edits the selector or the query of a generator whose results are unknown, and deletes each \
+            Application that this no longer gives"
         ));
     }
+    notes.extend(recipe.guessed_urls.iter().map(|url| {
+        format!("{url} was taken for this repository, by its paths. If it is another, name a clone under `sources`")
+    }));
     notes
 }

@@ -165,8 +165,7 @@ fn lay_out(
                     is_preview,
                 });
                 let home = pair.cluster_below();
-                for unit in plan.objects().iter().filter_map(Unit::defined_by) {
-                    let child = if home.is_empty() { unit.title() } else { format!("{} on {home}", unit.title()) };
+                for (child, unit) in keyed_units(&plan, &home, &graph) {
                     // It does not take the place of a unit with its name, as there may be no pull request.
                     let is_preview = is_preview || plan.recipe.previews.contains(&unit.title());
                     let child = if is_preview { format!("{child} as a preview") } else { child };
@@ -190,6 +189,26 @@ fn lay_out(
         }
     }
     Ok(graph)
+}
+
+/// The units that a plan defines. A helmfile may have one name in several clusters, which then tell them apart.
+fn keyed_units(plan: &PlannedUnit, home: &str, graph: &Graph) -> Vec<(String, Unit)> {
+    let units: Vec<_> = plan.objects().iter().filter_map(Unit::defined_by).collect();
+    let mut destinations: HashMap<_, BTreeSet<_>> = HashMap::new();
+    for unit in units.iter().filter(|unit| matches!(unit, Unit::HelmfileRelease(_))) {
+        destinations.entry(unit.title()).or_default().insert(unit.destination());
+    }
+    let destination_at_base = |key: &str| Some(graph.0.get(key)?.plan(BASE)?.unit.destination());
+    let keyed = |unit: Unit| {
+        let (title, destination) = (unit.title(), unit.destination());
+        let plain = if home.is_empty() { title.clone() } else { format!("{title} on {home}") };
+        let placed = format!("{plain} in {}", destination.as_deref().unwrap_or("the current context"));
+        let has_namesakes = destinations.get(&title).is_some_and(|all| all.len() > 1);
+        let is_placed = destination_at_base(&placed).is_some()
+            || (has_namesakes && destination_at_base(&plain) != Some(destination));
+        (if is_placed { placed } else { plain }, unit)
+    };
+    units.into_iter().map(keyed).collect()
 }
 
 fn first_level(entry_points: &[EntryPoint], side: usize) -> Vec<PendingUnit> {
@@ -225,9 +244,15 @@ fn free_key(graph: &Graph, found: &PendingUnit, side: usize) -> Option<String> {
     if parent.is_some_and(|parent| graph.upwards(parent, side).any(is_same)) {
         return None;
     }
-    let taken_by = |key: &str| graph.0.get(key)?.plan(side);
-    let Some(first) = taken_by(&found.key) else { return Some(found.key.clone()) };
     let spec = |unit: &Unit| unit.definition().map(|definition| definition["spec"].clone());
-    let second = format!("{} of {}", found.key, found.parent.as_ref().unwrap_or(&found.entry_point));
-    (spec(&first.unit) != spec(&found.unit) && taken_by(&second).is_none()).then_some(second)
+    let owner = found.parent.as_ref().unwrap_or(&found.entry_point);
+    let numbered = (1..).map(|number| format!("{} of {owner}, number {number}", found.key));
+    for key in [found.key.clone()].into_iter().chain(numbered) {
+        match graph.0.get(&key).and_then(|pair| pair.plan(side)) {
+            None => return Some(key),
+            Some(other) if spec(&other.unit) == spec(&found.unit) => break,
+            Some(_) => {}
+        }
+    }
+    None
 }

@@ -1,11 +1,14 @@
 //! Takes secrets out of an error message. Renderers quote their input, whole, cut up or escaped.
 
-use std::collections::BTreeSet;
+use std::{collections::BTreeSet, sync::LazyLock};
 
 use base64::{Engine, engine::general_purpose::STANDARD};
+use regex::Regex;
 use serde_json::Value;
 
+use super::mask::is_argo_cd_cluster;
 use crate::{
+    actions::pattern,
     data::{self, Data, UNKNOWN},
     paths,
 };
@@ -19,6 +22,9 @@ const SECRET_KEY_WORDS: [&str; 9] =
 /// Keys whose text is YAML itself.
 const NESTED: [&str; 7] =
     ["patch", "patches", "patchesStrategicMerge", "jsonOp", "values", "generators", "transformers"];
+
+/// A map of values as Go prints it. Brackets in them do not pair up, so it reaches as far as it may.
+static GO_MAP: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?s)\bmap\[[^\]:]*:(?:.*\]|.*)"));
 
 /// The secrets among a render's inputs.
 #[derive(Default)]
@@ -81,7 +87,7 @@ impl Redaction {
 
     /// For what a renderer says.
     pub fn of_tool_error(&self, message: &str) -> String {
-        hide(&hide(message, &self.whole), &self.pieces)
+        hide(&hide(&GO_MAP.replace(message, format!("map[{HIDDEN}]")), &self.whole), &self.pieces)
     }
 
     fn add_secret(&mut self, secret: &str) {
@@ -100,6 +106,13 @@ impl Redaction {
 
     fn search(&mut self, key: &str, value: &Value, is_secret: bool, depth: usize) {
         match value {
+            // Its name and its labels are in the names and paths of its Applications.
+            Value::Object(_) if is_argo_cd_cluster(value) => {
+                for (key, text) in data::payload(value) {
+                    let is_public = matches!(key.as_str(), "name" | "server" | "project");
+                    self.search_text(key, &text.unwrap_or_default(), !is_public, depth);
+                }
+            }
             Value::Object(entries) => {
                 let is_of_secret = value.kind().starts_with("Secret") || value.at("target.kind") == "Secret";
                 // A variable or a parameter has a name and a value, and an operation of a patch a path and a value.
@@ -220,11 +233,22 @@ mod tests {
     }
 
     #[test]
+    fn a_map_of_values_is_hidden_but_not_its_type() {
+        let shown = |message| Redaction::default().of_tool_error(message);
+        assert_eq!(shown("no key a in map[b:Zq]81w c:map[d:e]] at 3"), "no key a in map[***] at 3");
+        assert_eq!(shown("got map[string]interface {}: no"), "got map[string]interface {}: no");
+    }
+
+    #[test]
     fn names_and_other_words_stay() {
         let mut redaction = Redaction::default();
         redaction.add(&json!({"existingSecret": "shop", "tag": "16.4", "stringData": {"pin": "pro"}}));
         assert_eq!(redaction.of_tool_error("shop 16.4 has a problem: pro"), "shop 16.4 has a problem: ***");
         redaction.add(&json!({"stringData": {"config": "data: /var"}}));
         assert_eq!(redaction.of_message("no folder data/"), "no folder data/");
+        let metadata = json!({"labels": {"argocd.argoproj.io/secret-type": "cluster"}});
+        redaction
+            .add(&json!({"kind": "Secret", "metadata": metadata, "stringData": {"name": "east", "config": "Zq81w"}}));
+        assert_eq!(redaction.of_message("cluster east: Zq81w"), "cluster east: ***");
     }
 }

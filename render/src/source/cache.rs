@@ -1,7 +1,7 @@
 //! Where downloads and builds are kept. Each is made beside its place and then renamed, so another run never sees half of one.
 
 use std::{
-    fs::{self, File},
+    fs::{self, DirEntry, File},
     io::Write,
     path::{Path, PathBuf},
     time::{Duration, SystemTime},
@@ -21,16 +21,8 @@ pub(crate) struct Cache {
 
 impl Cache {
     pub fn new(lasting: Option<PathBuf>) -> Result<Self> {
+        lasting.iter().for_each(|folder| drop_unused(folder));
         Ok(Self { lasting, scratch: tempfile::tempdir()? })
-    }
-
-    /// Deletes the files that have not been touched for a while. A cache that stays too large fails nothing.
-    pub fn drop_unused(&self) {
-        for entry in self.lasting.iter().flat_map(fs::read_dir).flatten().flatten() {
-            if entry.metadata().and_then(|file| file.modified()).is_ok_and(|time| time + KEPT_FOR < SystemTime::now()) {
-                let _ = fs::remove_file(entry.path());
-            }
-        }
     }
 
     /// Only what is pinned outlives the run. What the base's trust fetched is not handed to a change that has none.
@@ -47,7 +39,18 @@ impl Cache {
     }
 }
 
-/// Whether a file is there. If so, it is kept for longer.
+/// Deletes what has not been touched for a while. A cache that stays too large fails nothing.
+fn drop_unused(folder: &Path) {
+    let is_unused = |entry: &DirEntry| {
+        entry.metadata().and_then(|file| file.modified()).is_ok_and(|time| time + KEPT_FOR < SystemTime::now())
+    };
+    for entry in fs::read_dir(folder).into_iter().flatten().flatten().filter(is_unused) {
+        // It leaves its place first, as a folder is not deleted at once.
+        let _ = tempfile::tempdir_in(folder).and_then(|bin| fs::rename(entry.path(), bin.path().join("unused")));
+    }
+}
+
+/// Whether a file or a folder is there. If so, it is kept for longer.
 pub(crate) fn touch(place: &Path) -> bool {
     File::open(place).map(|file| file.set_modified(SystemTime::now())).is_ok()
 }

@@ -25,6 +25,8 @@ pub struct Tree {
     ignored: Files,
     /// The address and the revision, if it is of another repository.
     origin: Option<String>,
+    /// The folders that hold the files of a submodule.
+    grafted: BTreeSet<String>,
 }
 
 #[derive(Clone)]
@@ -79,7 +81,7 @@ impl Tree {
                 None => entries.remove(path),
             };
         }
-        Self { entries, ignored: self.ignored.clone(), origin: self.origin.clone() }
+        Self { entries, ignored: self.ignored.clone(), origin: self.origin.clone(), grafted: self.grafted.clone() }
     }
 
     pub(super) fn from_elsewhere(self, origin: String) -> Self {
@@ -101,6 +103,7 @@ impl Tree {
         let count = self.entries.len() + inner.entries.len();
         ensure!(count <= MAX_ENTRIES, "submodules bring in more than the limit of {MAX_ENTRIES} files");
         self.entries.remove(folder);
+        self.grafted.insert(folder.to_owned());
         self.entries.extend(inner.entries.iter().map(|(path, entry)| (paths::child(folder, path), entry.clone())));
         Ok(())
     }
@@ -183,6 +186,11 @@ impl Tree {
 
     pub(crate) fn is_submodule(&self, path: &str) -> bool {
         matches!(self.entries.get(path), Some(Entry::Submodule { .. }))
+    }
+
+    /// Whether a path is at or below a submodule whose files it has.
+    pub(crate) fn is_in_submodule(&self, path: &str) -> bool {
+        [path].into_iter().chain(paths::ancestors(path)).any(|folder| self.grafted.contains(folder))
     }
 
     /// The paths of its files and links.

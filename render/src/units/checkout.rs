@@ -9,6 +9,7 @@ use super::{artifact, planner::Planner, recipe::Recipe};
 use crate::{
     data::{self, Data},
     paths,
+    secrets::without_credentials,
     source::{Tree, revision::is_commit},
 };
 
@@ -29,11 +30,14 @@ impl Planner<'_> {
         path: &str,
         recipe: &mut Recipe,
     ) -> Result<Arc<Tree>> {
-        if !self.is_elsewhere(url, path) {
+        let lacks = |revision: &str| is_fixed(revision) && self.context.repository.fixed(revision).is_none();
+        let doubtful = url.filter(|url| self.context.own_urls.is_doubtful(url));
+        if !(self.is_elsewhere(url, path) || (doubtful.is_some() && revision.is_some_and(lacks))) {
+            recipe.guessed_urls.extend(doubtful.map(without_credentials));
             return self.own_checkout(revision, recipe);
         }
         let url = url.with_context(|| format!("{path}/ is not in this repository, but in its source"))?;
-        self.remote_tree(url, revision.filter(|revision| !revision.is_empty()).unwrap_or("HEAD"), recipe)
+        self.remote_tree(url, or_head(revision), recipe)
     }
 
     /// Whether a source that has `path` is another repository.
@@ -45,7 +49,7 @@ impl Planner<'_> {
     }
 
     pub(super) fn own_checkout(&self, revision: Option<&str>, recipe: &mut Recipe) -> Result<Arc<Tree>> {
-        let revision = revision.filter(|revision| !revision.is_empty()).unwrap_or("HEAD");
+        let revision = or_head(revision);
         let (repository, branch) = (self.context.repository, revision.trim_start_matches("refs/heads/"));
         if self.context.targets.contains(branch) {
             return Ok(self.tree().clone());
@@ -53,8 +57,7 @@ impl Planner<'_> {
         if let Some(tree) = repository.fixed(revision) {
             return Ok(tree);
         }
-        let is_fixed = semver::Version::parse(revision.trim_start_matches('v')).is_ok() || is_commit(revision);
-        ensure!(!is_fixed, "this clone has no revision {revision}: run `git fetch --tags`");
+        ensure!(!is_fixed(revision), "this clone has no revision {revision}: run `git fetch --tags`");
         recipe.branches.insert(branch.to_owned());
         if !self.mode.has_switched {
             return Ok(self.tree().clone());
@@ -66,7 +69,15 @@ impl Planner<'_> {
 
     /// The same for a source of an Application.
     pub(super) fn argo_cd_checkout(&self, source: &Value, path: &str, recipe: &mut Recipe) -> Result<Arc<Tree>> {
-        self.checkout(source.text("repoURL"), source.scalar("targetRevision").as_deref(), path, recipe)
+        let (url, revision) = (source.text("repoURL"), source.scalar("targetRevision"));
+        // Every repository has a root, so that shows nothing unless it has something to deploy.
+        let is_bare_root = path.is_empty() && source["ref"].is_null() && !source.is_true("directory.recurse");
+        match url.filter(|url| is_bare_root && self.context.own_urls.is_doubtful(url)) {
+            Some(url) if !self.context.layout.deploys_its_root() => {
+                self.remote_tree(url, or_head(revision.as_deref()), recipe)
+            }
+            _ => self.checkout(url, revision.as_deref(), path, recipe),
+        }
     }
 
     /// The same for a Flux `sourceRef`.
@@ -122,6 +133,14 @@ impl Planner<'_> {
         };
         Ok(Checkout { tree, root: String::new() })
     }
+}
+
+fn or_head(revision: Option<&str>) -> &str {
+    revision.filter(|revision| !revision.is_empty()).unwrap_or("HEAD")
+}
+
+fn is_fixed(revision: &str) -> bool {
+    semver::Version::parse(revision.trim_start_matches('v')).is_ok() || is_commit(revision)
 }
 
 /// Fails if a Flux source does not hold the files that its unit has been planned from.

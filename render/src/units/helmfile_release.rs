@@ -54,6 +54,7 @@ pub(crate) fn releases_in(state: &Value, folder: &str) -> Result<Vec<Value>> {
         .filter(|it| it["installed"] != false && it.text("missingFileHandler").is_none_or(|it| it == "Error"))
     {
         if let Some(path) = release.items("values").iter().find_map(|values| values.text(MISSING)) {
+            ensure!(!path.contains(data::UNKNOWN), "the path {path} holds a variable that is not set");
             bail!(Misconfiguration(format!("cannot read {path}: the repository has no such file")));
         }
     }

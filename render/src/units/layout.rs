@@ -159,6 +159,11 @@ impl Layout {
         self.tree.has(path) && (is_so(path) || leads_to_some())
     }
 
+    /// Whether its root is a chart or an overlay, or holds a manifest.
+    pub(super) fn deploys_its_root(&self) -> bool {
+        self.charts.contains("") || self.overlays.contains("") || self.manifests.keys().any(|it| !it.contains('/'))
+    }
+
     /// Whether it defines a plugin of Argo CD that only runs `kustomize build`.
     pub(super) fn has_kustomize_plugin(&self, name: &str) -> bool {
         self.plugins.get_or_init(|| plugins::defined_in(&self.tree)).get(name) == Some(&true)

@@ -43,6 +43,12 @@ impl OwnUrls {
         self.names.contains(&name_in(url)) || self.remotes.contains(&name_in(url))
     }
 
+    /// Whether the remotes speak against a URL, which so can be its own only as that of a mirror, or an earlier one.
+    pub fn is_doubtful(&self, url: &str) -> bool {
+        let is_of_a_fork = self.names.is_empty() && self.is_named_after_remote(&name_in(url));
+        !(self.remotes.is_empty() || data::has_variable(url) || self.is_named(url) || is_of_a_fork)
+    }
+
     /// At the base and at the head.
     pub fn trees(&self) -> &[Arc<Tree>; 2] {
         &self.trees

@@ -44,7 +44,7 @@ pub(crate) struct Recipe {
     pub files: Files,
     /// The real paths of what it reads or looks for, and of the links on the way.
     pub inputs: BTreeSet<String>,
-    /// Those of `files` that a secretGenerator reads.
+    /// Those of `files` that a secretGenerator reads, or a helmfile has as `secrets`.
     pub secret_files: BTreeSet<String>,
     /// The values that were parsed out of a Secret, and so may be spelled in another way than there.
     pub secret_values: Vec<Value>,
@@ -66,6 +66,10 @@ pub(crate) struct Recipe {
     pub previews: BTreeSet<String>,
     /// The titles of the other units that it makes from unknown parameters, and that may not exist.
     pub guessed: BTreeSet<String>,
+    /// What its generators ask of a cluster or a service.
+    pub queries: BTreeSet<String>,
+    /// The addresses that only their paths show to be this repository's.
+    pub guessed_urls: BTreeSet<String>,
     /// What is rendered without a value that the cluster has.
     pub unknown: BTreeSet<String>,
     /// The charts, with their versions, whose local copy is the same for every version.

@@ -3,6 +3,7 @@
 use serde_json::Value;
 
 use super::{
+    application_set,
     recipe::{Chart, Defaults, HelmInstall, Recipe, RenderStep},
     unit::Unit,
 };
@@ -14,7 +15,11 @@ use crate::{
 
 /// The recipe of a unit that upgrades an earlier one, if that makes a difference to it.
 pub(crate) fn as_upgrade(was: (&Unit, &Recipe), now: (&Unit, &Recipe), charts: &ChartFetcher) -> Option<Recipe> {
-    let (Unit::HelmRelease(old_definition), Unit::HelmRelease(definition)) = (was.0, now.0) else { return None };
+    let (old_definition, definition) = match (was.0, now.0) {
+        (Unit::HelmRelease(old), Unit::HelmRelease(new)) => (old, new),
+        (Unit::ApplicationSet(_), Unit::ApplicationSet(_)) => return application_set::as_upgrade(was.1, now.1),
+        _ => return None,
+    };
     let (old, new) = (was.1.installs().next()?, now.1.installs().next()?);
     let [old_storage, storage] =
         [old_definition, definition].map(|it| it.text("spec.storageNamespace").unwrap_or(it.namespace()));

@@ -53,7 +53,7 @@ impl Planner<'_> {
             let tree = self.tree_at(&place, recipe)?;
             return recipe.read(&tree, &paths::from_root(&place.path)?);
         }
-        self.begin_fetch(url, without_credentials(url.split('?').next().unwrap_or_default()), recipe)?;
+        self.begin_fetch(url, without_credentials(url), recipe)?;
         remotes.file(url)
     }
 

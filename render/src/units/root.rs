@@ -93,7 +93,7 @@ impl Root {
     /// A helmfile's, unless that is the default one.
     pub fn environment(&self) -> Option<&str> {
         let Self::Helmfile(_, environment) = self.bare() else { return None };
-        (environment != helmfile::DEFAULT_ENVIRONMENT).then_some(environment)
+        (environment != helmfile::environments::DEFAULT).then_some(environment)
     }
 
     /// The tool that deploys its objects, if that is known.

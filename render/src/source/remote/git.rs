@@ -41,7 +41,7 @@ impl Fetch<'_> {
     pub fn revision(&self, revision: &str) -> Result<(PathBuf, String)> {
         let commit = self.commit_of(revision)?;
         let place = self.cache.place(&["commit", self.url, &commit], self.is_trusted, true);
-        if !place.is_dir() {
+        if !cache::touch(&place) {
             let incoming = tempfile::tempdir_in(place.with_file_name(""))?;
             self.download(&commit, incoming.path())?;
             // Another run may have been first.
@@ -56,8 +56,8 @@ impl Fetch<'_> {
             return Ok(revision.to_owned());
         }
         let place = self.cache.place(&["revision", self.url, revision], self.is_trusted, true);
-        if let Ok(commit) = fs::read_to_string(&place) {
-            return Ok(commit);
+        if cache::touch(&place) {
+            return Ok(fs::read_to_string(&place)?);
         }
         let is_full_name = revision == "HEAD" || revision.starts_with("refs/");
         let only = if is_full_name { &[][..] } else { &["--heads", "--tags"] };

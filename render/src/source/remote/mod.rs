@@ -121,15 +121,16 @@ impl<'a> Remotes<'a> {
         self.files.get((url.to_owned(), is_trusted), || {
             ensure!(self.files.count() <= MAX_FETCHES, "more than the limit of {MAX_FETCHES} remote files are named");
             let (path, title) = (GitUrl::parse(url).map_or("", |url| url.path), without_credentials(url));
-            // A query may hold a token.
-            let title = title.split('?').next().unwrap_or_default();
             let is_pinned = revision::has_version(path) || path.split('/').any(revision::is_commit);
-            let place = self.cache.place(&["file", url], is_trusted, is_pinned);
-            if !place.is_file() {
-                let bytes = http::download(url, is_trusted, &|bytes| self.show(title, bytes))
-                    .map_err(|error| explained(error, url, title, "The setting `sources` can name a local copy"))?;
-                cache::store(&place, &bytes)?;
+            let place = |is_lasting| self.cache.place(&["file", url], is_trusted, is_lasting);
+            if cache::touch(&place(is_pinned)) {
+                return Ok(Blob::on_disk(place(is_pinned)));
             }
+            let bytes = http::download(url, is_trusted, &|bytes| self.show(&title, bytes))
+                .map_err(|error| explained(error, url, &title, "The setting `sources` can name a local copy"))?;
+            // It may be a page that asks to sign in.
+            let place = place(is_pinned && !bytes.trim_ascii_start().starts_with(b"<"));
+            cache::store(&place, &bytes)?;
             Ok(Blob::on_disk(place))
         })
     }

@@ -28,6 +28,9 @@ impl Generators<'_> {
         if selector::keys(wanted).next().is_none() && clusters.iter().all(|it| it.parameters["server"] != IN_CLUSTER) {
             clusters.push(self.cluster(&json!({"stringData": {"name": "in-cluster", "server": IN_CLUSTER}})));
         }
+        if clusters.is_empty() {
+            recipe.unknown.insert("any cluster that its selector matches: --with can supply their Secrets".to_owned());
+        }
         clusters
     }
 

@@ -24,6 +24,8 @@ const OF_PULL_REQUEST: &str = "number title branch branch_slug target_branch tar
 const OF_REPOSITORY: &str =
     "organization repository repository_id url branch branchNormalized sha short_sha short_sha_7";
 
+const NO_PART_OF_A_QUERY: [&str; 3] = ["values", "template", "requeueAfterSeconds"];
+
 pub(super) struct Generators<'a> {
     pub planner: &'a Planner<'a>,
     /// The ApplicationSet's.
@@ -72,6 +74,10 @@ impl Generators<'_> {
             "clusterDecisionResource" | "plugin" => vec![Element::unknown("", "")],
             _ => bail!("the {kind} generator is not supported"),
         };
+        if !matches!(kind, "matrix" | "merge") && elements.iter().any(|it| it.is_unknown && !it.is_preview) {
+            let asked = options.entries("").filter(|(key, _)| !NO_PART_OF_A_QUERY.contains(&key.as_str()));
+            recipe.queries.insert(json!([kind, BTreeMap::from_iter(asked), generator["selector"]]).to_string());
+        }
         if options["values"].is_object() {
             let values = self.fill(&Vec::from_iter(elements.iter().map(|it| (&options["values"], it))), recipe)?;
             for (element, values) in elements.iter_mut().zip(values) {
@@ -147,12 +153,21 @@ impl Generators<'_> {
         for rest in merged.values_mut().filter(|it| it.is_unknown && it.guesses.is_empty()) {
             rest.guesses.push("others".to_owned());
         }
-        for overrides in later {
+        let mut variants = Vec::new();
+        for (number, overrides) in (2..).zip(later) {
             for (key, other) in by_key(overrides)? {
-                merged.entry(key).and_modify(|base| *base = base.clone().merged(&other));
+                let Some(base) = merged.get_mut(&key) else { continue };
+                let mut overridden = base.clone().merged(&other);
+                // Unknown keys fit some of the elements that it stands for, and not the rest.
+                if key.iter().flatten().any(|value| value.contains(UNKNOWN)) && other.is_unknown {
+                    overridden.guesses = vec![format!("generator-{number}")];
+                    variants.push(overridden);
+                } else {
+                    *base = overridden;
+                }
             }
         }
-        Ok(merged.into_values().collect())
+        Ok(merged.into_values().chain(variants).collect())
     }
 
     pub(super) fn shaped(&self, parameters: &Value) -> Value {

@@ -19,6 +19,7 @@ use super::{
 use crate::{
     budget::{Budget, weight},
     data::{self, Data},
+    secrets,
 };
 
 const FINALIZER: &str = "resources-finalizer.argocd.argoproj.io";
@@ -38,6 +39,10 @@ pub(super) fn plan(set: &Value, planner: &Planner, recipe: &mut Recipe) -> Resul
     }
     let jobs: Vec<_> =
         runs.iter().flat_map(|(template, elements)| elements.iter().map(move |it| (template, it))).collect();
+    if generators.is_go && set.texts("spec.goTemplateOptions").any(|option| option == "missingkey=error") {
+        recipe
+            .attempt(|_| jobs.iter().try_for_each(|(value, element)| template::ensure_no_missing_key(value, element)));
+    }
     let (filled, mut applications) = (generators.fill(&jobs, recipe)?, Vec::new());
     for (filled, (_, element)) in filled.iter().zip(jobs) {
         let Some(application) = recipe.attempt(|_| application_of(set, filled)) else { continue };
@@ -63,6 +68,21 @@ pub(super) fn plan(set: &Value, planner: &Planner, recipe: &mut Recipe) -> Resul
         recipe.inputs.extend(own.inputs);
     }
     Ok(())
+}
+
+/// Where a change adds the first cluster Secrets, the Applications that stood for unknown clusters are not deleted.
+pub(super) fn as_upgrade(was: &Recipe, now: &Recipe) -> Option<Recipe> {
+    let has_clusters = |recipe: &Recipe| recipe.references.iter().any(secrets::is_argo_cd_cluster);
+    let ([RenderStep::Objects(old)], [RenderStep::Objects(new)]) = (&was.steps[..], &now.steps[..]) else {
+        return None;
+    };
+    if was.guessed.is_empty() || has_clusters(was) || !has_clusters(now) {
+        return None;
+    }
+    let gone = &was.guessed - &new.iter().map(data::title_of).collect();
+    let objects = new.iter().chain(old.iter().filter(|it| gone.contains(&data::title_of(it)))).cloned().collect();
+    let (guessed, queries) = (&now.guessed | &gone, was.queries.clone());
+    Some(Recipe { steps: vec![RenderStep::Objects(objects)], guessed, queries, ..now.clone() })
 }
 
 /// From a filled template and its patch.

@@ -1,12 +1,14 @@
 //! Fills an ApplicationSet's templates: `applicationset/utils/utils.go` in argoproj/argo-cd.
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use serde_json::{Value, json};
 
 use super::element::Element;
 use crate::{
+    actions,
     budget::{Budget, weight},
     data::{self, Data, map_texts},
+    error::Misconfiguration,
     units::planner::TemplateEngine,
 };
 
@@ -45,6 +47,25 @@ pub(super) fn filled(
     Ok(jobs.iter().map(|(value, _)| map_texts(value, &mut next)).collect())
 }
 
+/// For `missingkey=error`. A text that does more than name parameters may guard them, and is let through.
+pub(super) fn ensure_no_missing_key(value: &Value, element: &Element) -> Result<()> {
+    let parameters = element.for_template(value, true);
+    for text in data::texts_in(value) {
+        let paths: Option<Vec<_>> = actions::all(&text).map(path_in).collect();
+        let is_missing = |path: &&str| parameters.pointer(&format!("/{}", path.replace('.', "/"))).is_none();
+        if let Some(path) = paths.into_iter().flatten().find(is_missing) {
+            bail!(Misconfiguration(format!("its template names .{path}, which a generator does not give")));
+        }
+    }
+    Ok(())
+}
+
+/// That of the parameter, if a Go action only names one.
+fn path_in(action: &str) -> Option<&str> {
+    let is_plain = |path: &&str| !path.is_empty() && path.chars().all(|c| c.is_alphanumeric() || "._".contains(c));
+    action.trim().strip_prefix('.').filter(is_plain)
+}
+
 /// A value with those parameters put in that an element has. All other actions stay.
 pub(super) fn partly_filled(value: &Value, element: &Element, is_go: bool, budget: &Budget) -> Result<Value> {
     let keep = |action: &str| Some(action.to_owned());
@@ -64,10 +85,9 @@ fn fill(
     let (mut filled, mut rest) = (String::new(), text);
     while let Some((before, (action, after))) = rest.split_once("{{").and_then(|(a, b)| Some((a, b.split_once("}}")?)))
     {
-        let value = match action.trim().strip_prefix('.') {
-            _ if !is_go => parameters[action.trim()].scalar(""),
-            Some(path) if path.chars().all(|c| c.is_alphanumeric() || "._".contains(c)) => parameters.scalar(path),
-            _ => None,
+        let value = match is_go {
+            true => path_in(action).and_then(|path| parameters.scalar(path)),
+            false => parameters[action.trim()].scalar(""),
         };
         let Some(value) = value.or_else(|| otherwise(&rest[before.len()..rest.len() - after.len()])) else {
             return Ok(None);

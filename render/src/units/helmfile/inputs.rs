@@ -1,16 +1,13 @@
 //! Finds the helmfiles, and the files that each may read: those whose paths it has in it, with `*` for each action.
 
-use std::{
-    collections::{BTreeMap, BTreeSet},
-    sync::LazyLock,
-};
+use std::{collections::BTreeSet, sync::LazyLock};
 
 use anyhow::{Result, ensure};
 use globset::GlobBuilder;
 use rayon::prelude::*;
 use regex::Regex;
 
-use super::{DEFAULT_ENVIRONMENT, outline};
+use super::outline;
 use crate::{
     actions::{self, pattern},
     paths,
@@ -28,7 +25,7 @@ fn is_state_or_values(path: &str) -> bool {
     paths::is_yaml(path) || path.ends_with(".gotmpl")
 }
 
-fn text_of(tree: &Tree, path: &str) -> String {
+pub(super) fn text_of(tree: &Tree, path: &str) -> String {
     tree.text_of(path).ok().flatten().unwrap_or_default()
 }
 
@@ -56,16 +53,15 @@ pub(crate) fn is_helmfile(tree: &Tree, path: &str) -> bool {
         && outline::keys(&lines, 0..lines.len()).iter().all(|(key, _)| is_known(key))
 }
 
-/// The helmfiles among some paths that no other brings in, each with its environments.
-pub(crate) fn top_most<'a>(tree: &Tree, paths: impl Iterator<Item = &'a str>) -> BTreeMap<String, Vec<String>> {
+/// The helmfiles among some paths that no other brings in.
+pub(super) fn top_most<'a>(tree: &Tree, paths: impl Iterator<Item = &'a str>) -> Vec<&'a str> {
     let whole = |path: &'a str| Some(paths::parent(path)).filter(|it| paths::name(it) == FOLDER).unwrap_or(path);
     let candidates: Vec<_> =
         paths.filter(|path| is_state_or_values(path) && !paths::is_hidden(path)).map(whole).collect();
     let found: BTreeSet<_> = candidates.into_par_iter().filter(|path| is_helmfile(tree, path)).collect();
     let brought_in: BTreeSet<_> =
         found.iter().flat_map(|path| parts_of(tree, path).into_iter().filter(move |it| it != path)).collect();
-    let top = found.into_iter().filter(|path| !brought_in.contains(*path));
-    top.map(|path| (path.to_owned(), environments(tree, path))).collect()
+    found.into_iter().filter(|path| !brought_in.contains(*path)).collect()
 }
 
 fn files_of(tree: &Tree, helmfile: &str) -> Vec<String> {
@@ -92,22 +88,6 @@ pub(super) fn parts_of(tree: &Tree, helmfile: &str) -> BTreeSet<String> {
         }
     }
     parts
-}
-
-/// Beside others, the default environment counts only if it has values.
-pub(crate) fn environments(tree: &Tree, helmfile: &str) -> Vec<String> {
-    let mut names = BTreeSet::new();
-    for path in parts_of(tree, helmfile) {
-        let text = text_of(tree, &path);
-        let lines: Vec<_> = text.lines().collect();
-        for (name, range) in outline::environments(&lines) {
-            let is_plain = name.chars().all(|it| it.is_alphanumeric() || "-_./".contains(it));
-            if is_plain && (name != DEFAULT_ENVIRONMENT || lines[range].iter().any(|line| line.contains("values"))) {
-                names.insert(name.to_owned());
-            }
-        }
-    }
-    if names.is_empty() { vec![DEFAULT_ENVIRONMENT.to_owned()] } else { Vec::from_iter(names) }
 }
 
 /// The files that it names, and the others near it that it may read by a path which is worked out.
@@ -157,8 +137,8 @@ fn without_others(text: &str, environment: &str) -> String {
     lines.join("\n")
 }
 
-/// The files in a helmfile's lists of `secrets` that the repository lacks, as teams often keep them elsewhere.
-pub(super) fn missing_secrets(tree: &Tree, helmfile: &str) -> Vec<String> {
+/// The files in a helmfile's lists of `secrets`.
+pub(super) fn secrets(tree: &Tree, helmfile: &str) -> Vec<String> {
     let text = text_of(tree, helmfile);
     let lists = text
         .split("secrets:")
@@ -168,14 +148,11 @@ pub(super) fn missing_secrets(tree: &Tree, helmfile: &str) -> Vec<String> {
         .flatten()
         .map(|item| item.trim_matches(['"', '\'']))
         .filter(|item| paths::is_yaml(item) && !item.contains([' ', '{', '*']));
-    files
-        .filter_map(|file| paths::join(paths::parent(helmfile), file).ok())
-        .filter(|path| !tree.may_be_file(path))
-        .collect()
+    files.filter_map(|file| paths::join(paths::parent(helmfile), file).ok()).collect()
 }
 
 /// The words of a text that look like paths, those in the strings of its actions too.
-fn patterns_in(text: &str, environment: Option<&str>) -> BTreeSet<String> {
+pub(super) fn patterns_in(text: &str, environment: Option<&str>) -> BTreeSet<String> {
     // A release template is escaped, to be filled later.
     let text = text.replace("{{`", "").replace("`}}", "").replace("{{ `", "").replace("` }}", "");
     let strings = actions::all(&text).flat_map(actions::tokens).filter(|token| token.starts_with('"'));
@@ -187,10 +164,19 @@ fn patterns_in(text: &str, environment: Option<&str>) -> BTreeSet<String> {
     let outside = actions::IN_BRACES.replace_all(&text, for_action);
     let lines = outside.lines().filter(|line| !line.trim_start().starts_with('#'));
     let words = lines.chain(strings.iter().map(String::as_str)).flat_map(|text| PATH.find_iter(text));
-    words.map(|word| word.as_str().to_owned()).collect()
+    words.map(|word| word.as_str().to_owned()).chain(actions::all(&text).flat_map(read_by)).collect()
 }
 
-fn matching(tree: &Tree, folder: &str, pattern: &str) -> Vec<String> {
+/// The paths that an action hands to a function which reads. They need no extension.
+fn read_by(action: &str) -> Vec<String> {
+    let reads = |start: &str| actions::tokens(action).any(|token| token.starts_with(start));
+    let inside = if reads("readDir") { "/*" } else { "" };
+    let strings = actions::tokens(action).filter_map(|token| token.strip_prefix('"')?.strip_suffix('"'));
+    let paths = strings.filter(|string| !string.is_empty()).map(|string| string.replace("%s", "*") + inside);
+    if reads("read") || reads("isFile") { paths.collect() } else { Vec::new() }
+}
+
+pub(super) fn matching(tree: &Tree, folder: &str, pattern: &str) -> Vec<String> {
     let Ok(pattern) = paths::join(folder, pattern) else { return Vec::new() };
     let Some((start, _)) = pattern.split_once('*') else {
         return Vec::from_iter(tree.is_file(&pattern).then_some(pattern));

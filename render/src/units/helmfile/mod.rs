@@ -1,5 +1,6 @@
 //! Helmfile. The real program lists an environment's releases with their values, and each is then a unit of its own.
 
+pub(crate) mod environments;
 mod inputs;
 mod outline;
 mod tame;
@@ -8,7 +9,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::Result;
 
-pub(crate) use self::inputs::{environments, is_helmfile, top_most};
+pub(crate) use self::inputs::is_helmfile;
 use super::recipe::{HelmfileBuild, Recipe};
 use crate::{
     data, paths,
@@ -17,8 +18,12 @@ use crate::{
     source::{Blob, Files, Tree},
 };
 
-pub(crate) const DEFAULT_ENVIRONMENT: &str = "default";
 const RENDER_YAML: &str = "HELMFILE_RENDER_YAML";
+
+/// The helmfiles among some paths that no other brings in, each with its environments.
+pub(super) fn top_most<'a>(tree: &Tree, paths: impl Iterator<Item = &'a str>) -> BTreeMap<String, Vec<String>> {
+    inputs::top_most(tree, paths).into_iter().map(|path| (path.to_owned(), environments::of(tree, path))).collect()
+}
 
 pub(super) fn plan(
     tree: &Tree,
@@ -52,10 +57,10 @@ pub(super) fn plan(
         if parts.contains(file) && paths::is_yaml(file) && (text.contains("{{`") || blob.documents(file).is_err()) {
             variables.insert(RENDER_YAML.to_owned(), "true".to_owned());
         }
-        for name in
-            tame::required_variables(&text).filter(|name| !given.contains_key(*name) && !name.starts_with("LD_"))
-        {
-            variables.insert(name.to_owned(), data::placeholder(name));
+        for (name, is_required) in tame::variables(&text).filter(|(name, _)| !given.contains_key(*name)) {
+            if is_required && !name.starts_with("LD_") {
+                variables.insert(name.to_owned(), data::placeholder(name));
+            }
             unset.extend(is_named.then(|| name.to_owned()));
         }
         recipe.unknown.extend(unknown.iter().filter(|_| is_named).map(|what| format!("{what} in {file}")));
@@ -64,6 +69,9 @@ pub(super) fn plan(
     if !unset.is_empty() {
         recipe.unknown.insert(format!("{} in its environment", listed(&Vec::from_iter(unset))));
     }
-    let missing = parts.iter().flat_map(|part| inputs::missing_secrets(tree, part)).collect();
+    // Teams often keep these elsewhere.
+    let (present, missing): (BTreeSet<_>, _) =
+        parts.iter().flat_map(|part| inputs::secrets(tree, part)).partition(|path| tree.may_be_file(path));
+    recipe.secret_files.extend(present);
     Ok(HelmfileBuild { path: path.to_owned(), environment: environment.to_owned(), files, missing, variables })
 }

@@ -14,15 +14,18 @@ use crate::{
 
 const ASKING: [&str; 3] = ["exec", "envExec", "fetchSecretValue"];
 
-static REQUIRED: LazyLock<Regex> = LazyLock::new(|| pattern(r#"requiredEnv\s+"(\w+)"|"(\w+)"\s*\|\s*requiredEnv"#));
+static VARIABLE: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r#"\b(?:requiredEnv|env)\s+"(\w+)"|"(\w+)"\s*\|\s*(?:requiredEnv|env)\b"#));
 /// A reference of vals, such as `ref+vault://`.
 static REFERENCE: LazyLock<Regex> = LazyLock::new(|| pattern(r"\b(?:secret)?ref\+(\w+://)"));
 /// The two events of `helmfile build`, in a list of either style.
 static EVENT: LazyLock<Regex> =
     LazyLock::new(|| pattern(r#"(?m)^(?:.*\bevents"?:.*|\s*- *["']?(?:prepare|cleanup)["']?\s*(?:#.*)?)$"#));
 
-pub(super) fn required_variables(text: &str) -> impl Iterator<Item = &str> {
-    REQUIRED.captures_iter(text).filter_map(|found| Some(found.get(1).or(found.get(2))?.as_str()))
+/// The environment variables that it reads, each with whether it fails without.
+pub(super) fn variables(text: &str) -> impl Iterator<Item = (&str, bool)> {
+    let found = actions::all(text).flat_map(|action| VARIABLE.captures_iter(action));
+    found.filter_map(|found| Some((found.get(1).or(found.get(2))?.as_str(), found[0].contains("requiredEnv"))))
 }
 
 /// Adds what has become unknown to a list.

@@ -7,6 +7,7 @@ use crate::{
     data,
     error::{Misconfiguration, RenderError},
     paths,
+    secrets::without_credentials,
     source::Blob,
     units::{address::is_on_the_web, allow_list::Copier, recipe::Unfetched},
 };
@@ -69,7 +70,9 @@ impl InFolder<'_, '_> {
 
 impl Copier for InFolder<'_, '_> {
     fn file(&mut self, entry: &str) -> Result<String> {
-        Ok(self.copy(entry, &data::placeholder("file"))?.0)
+        // Another address is another value, also for whatever reads the ConfigMap.
+        let name = format!("file{:08x}", adler2::adler32_slice(without_credentials(entry).as_bytes()));
+        Ok(self.copy(entry, &data::placeholder(&name))?.0)
     }
 
     /// kustomize would print the bytes of a line that is not.

@@ -1,0 +1,42 @@
+//! What a change does to the list of a helmfile's releases.
+
+use std::collections::{BTreeMap, HashSet};
+
+use serde_json::Value;
+
+use super::graph::{Pair, SIDES};
+use crate::{
+    data::{Data, title_of},
+    units::Root,
+};
+
+/// Those that it installs at each revision. None for any other unit.
+fn installed(pair: &Pair) -> Option<[Vec<&Value>; 2]> {
+    let is_helmfile = matches!(pair.latest().plan.unit.root().map(Root::bare), Some(Root::Helmfile(..)));
+    let at = |side| pair.objects(side).iter().filter(|release| release.at("spec.installed") != false).collect();
+    is_helmfile.then(|| SIDES.map(at))
+}
+
+/// Whether it is a helmfile that the change leaves as it was. The files that it seems to name may then be for another
+/// environment, or for other variables.
+pub(super) fn is_unaffected(pair: &Pair) -> bool {
+    installed(pair).is_some_and(|[old, new]| old == new)
+}
+
+/// Helmfile takes a release in another namespace for a new one.
+pub(super) fn notes_on_moves(pair: &Pair) -> Vec<String> {
+    let Some([old, new]) = installed(pair) else { return Vec::new() };
+    let only_in = |own: &[&Value], others: &[&Value]| {
+        let titles: HashSet<_> = others.iter().copied().map(title_of).collect();
+        let own = own.iter().filter(|release| !titles.contains(&title_of(release)));
+        own.map(|it| (it.name().to_owned(), it.namespace().to_owned())).collect::<BTreeMap<_, _>>()
+    };
+    let (gone, arrived) = (only_in(&old, &new), only_in(&new, &old));
+    let note = |(name, to): (&String, &String)| {
+        Some(format!(
+            "release {name} moves from namespace {} to {to}: it starts there without its data",
+            gone.get(name)?
+        ))
+    };
+    arrived.iter().filter_map(note).collect()
+}
