@@ -45,6 +45,9 @@ impl Judge<'_> {
                 self.in_part_of(cluster, releases, rest)
             });
             for mut finding in findings {
+                if cluster.is_spare {
+                    finding.severity = finding.severity.min(Severity::Warning);
+                }
                 // This command has no such flag.
                 finding.fix.advice = finding.fix.advice.replace("--deployer", "the setting `deployer`");
                 if cluster.is_deployed {

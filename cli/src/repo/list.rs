@@ -14,12 +14,16 @@ pub fn write_as_json(out: &mut dyn Write, Listing { clusters, roots }: &Listing)
 }
 
 pub fn write(out: &mut dyn Write, Listing { clusters, roots }: &Listing) -> io::Result<()> {
-    for ListedCluster { name, is_deployed, units } in clusters {
-        let remark = if *is_deployed { "" } else { " (nothing was found to deploy it)" };
-        writeln!(out, "cluster {}{remark}", printable(name))?;
-        units.iter().try_for_each(|unit| write_unit(out, unit))?;
+    for cluster in clusters {
+        writeln!(out, "cluster {}{}", printable(&cluster.name), remark_on(cluster))?;
+        cluster.units.iter().try_for_each(|unit| write_unit(out, unit))?;
         writeln!(out)?;
     }
+    writeln!(out, "Units  Cluster")?;
+    for cluster in clusters {
+        writeln!(out, "{:>5}  {}{}", cluster.units.len(), printable(&cluster.name), remark_on(cluster))?;
+    }
+    writeln!(out)?;
     if !roots.is_empty() {
         writeln!(out, "To say where the clusters begin yourself, start from this in statewarden.yaml:\n\nroots:")?;
         roots.iter().try_for_each(|root| writeln!(out, "  - {}", printable(root)))?;
@@ -28,6 +32,14 @@ pub fn write(out: &mut dyn Write, Listing { clusters, roots }: &Listing) -> io::
     match is_sandbox_enforced() {
         true => writeln!(out, "The kernel confines helm and kustomize."),
         false => writeln!(out, "This kernel cannot confine helm and kustomize, so only the allow-list guards them."),
+    }
+}
+
+fn remark_on(cluster: &ListedCluster) -> &'static str {
+    match (cluster.is_deployed, cluster.is_in_doubt) {
+        (false, _) => " (nothing was found to deploy it)",
+        (true, true) => " (it does not render, and may not be deployed)",
+        (true, false) => "",
     }
 }
 

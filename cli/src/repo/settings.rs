@@ -85,7 +85,7 @@ impl RepoSettings {
     }
 
     fn from_elsewhere(config: &Config, file: &Path, repository: &Repository, revisions: &Revisions) -> Result<Self> {
-        let (settings, file) = (config.load()?, std::path::absolute(file)?);
+        let (settings, file) = (config.load()?, without_dots(&std::path::absolute(file)?));
         let place = Place { file: &file, repository, revisions };
         Ok(Self {
             local_charts: place.charts(&settings),

@@ -225,3 +225,37 @@ fn an_error_shows_none_of_an_environments_values() {
     let run = repo.check().fails("absent");
     assert!(!run.stdout.contains("hunter2") && !run.stderr.contains("hunter2"), "{run:?}");
 }
+
+#[test]
+fn the_suggested_roots_leave_out_an_environment_that_never_renders() {
+    let environments = "environments:\n  prod:\n    values: [envs/prod.yaml]\n  old:\n    values: [envs/gone.yaml]\n";
+    let repo = with_state(&format!("{environments}---\n{RELEASE}    values: [envs/dev.yaml]"), Vec::new());
+    repo.run("--list").saying(":old (it does not render, and may not be deployed)");
+    let run = repo.put("envs/dev.yaml", "a: b").check().finds(&[]);
+    repo.put("statewarden.yaml", &run.suggested_roots()).check().finds(&[]).accounts("envs/dev.yaml", "judged");
+}
+
+#[test]
+fn a_root_stands_in_for_a_plugin_of_argo_cd() {
+    let kept = |marker: &str| CLAIM.replace("metadata:\n", &format!("metadata:\n  annotations: {{{marker}}}\n"));
+    for (marker, expected) in [
+        ("helm.sh/resource-policy: keep", Some("error claim-removed db/local/claim.yaml")),
+        ("argocd.argoproj.io/sync-options: Prune=false", None),
+    ] {
+        let repo = Repo::with([
+            ("app.yaml", application("db", "db") + "    plugin: {}\n"),
+            ("db/helmfile.yaml", "releases: [{name: db, chart: ./local}]".to_owned()),
+            ("db/local/claim.yaml", kept(marker)),
+            ("db/local/nothing.yaml", NOTHING.to_owned()),
+        ]);
+        let run = repo.remove("db/local/claim.yaml").check().fails("rendered by a plugin");
+        repo.put("statewarden.yaml", &run.suggested_roots()).check().finds(expected.as_slice());
+    }
+}
+
+#[test]
+fn a_chart_that_fails_for_want_of_secrets_names_them() {
+    let state = format!("{RELEASE}    values: [envs/prod.yaml]\n    secrets:\n      - private/db.yaml\n");
+    let repo = with_state(&state, files([("db/templates/auth.yaml", "# {{ .Values.auth.key }}")]));
+    repo.put("envs/prod.yaml", "a: b").check().fails("It had to do without private/db.yaml");
+}

@@ -187,6 +187,14 @@ impl Run {
         self
     }
 
+    /// The settings that a note says to paste.
+    #[track_caller]
+    fn suggested_roots(&self) -> String {
+        let notes = self.json()["notes"].take();
+        let found = notes.as_array().unwrap().iter().find_map(|note| note.as_str()?.split_once("correct it: "));
+        found.unwrap_or_else(|| panic!("{self:?}")).1.to_owned()
+    }
+
     #[track_caller]
     fn saying(self, words: &str) -> Self {
         assert!(

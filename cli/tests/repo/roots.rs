@@ -76,9 +76,8 @@ fn a_root_that_cannot_be_meant_is_refused() {
 fn the_suggested_roots_can_be_pasted() {
     let repo = Repo::with([flux(Vec::new()), bootstrap("test"), files([("by-hand/db.yaml", DATABASE)])].concat());
     repo.run("--list").saying("roots:\n  - {path: \"clusters/*\"}\n");
-    let notes = repo.edit("by-hand/db.yaml", "16.4", "17.2").check().json()["notes"].take();
-    let roots = notes.as_array().unwrap().iter().find_map(|note| note.as_str()?.split_once("correct it: ")).unwrap().1;
-    repo.put(SETTINGS, roots)
+    let run = repo.edit("by-hand/db.yaml", "16.4", "17.2").check();
+    repo.put(SETTINGS, &run.suggested_roots())
         .check()
         .finds(&["error engine-step-fails by-hand/db.yaml"])
         .accounts("by-hand/db.yaml", "judged");
@@ -127,4 +126,20 @@ fn a_root_that_is_renamed_is_compared_with_its_old_self() {
     let repo = Repo::with([("prod/db.yaml", DATABASE.replace("16.4", "${TAG}").as_str()), (SETTINGS, roots)]);
     repo.put(SETTINGS, &roots.replace("prod", "live").replace("16.4", "17.2")).git("mv prod live");
     assert_eq!(repo.check().json()["findings"][0]["rule"], "engine-step-fails");
+}
+
+#[test]
+fn settings_beside_the_repository_name_paths_from_its_root() {
+    let repo = Repo::with([("a/db.yaml", DATABASE)]);
+    repo.put("../settings.yaml", "roots: [{path: a}]").run("--list --config ../settings.yaml").saying("folder a");
+}
+
+#[test]
+fn values_that_nothing_deploys_only_warn_of_an_edit_to_their_chart() {
+    let values = files([("charts/db/values-prod.yaml", "tag: '16.4'"), ("charts/db/values-old.yaml", "a: b")]);
+    let app = application("db", "charts/db") + "    helm: {valueFiles: [values-prod.yaml]}\n";
+    let repo = Repo::with([chart("charts/db", "1.0.0", "16.4"), values, files([("app.yaml", &app)])].concat());
+    let run = repo.edit("charts/db/values.yaml", "16.4", "17.2").check();
+    run.finds(&["warning engine-step-fails charts/db/values.yaml"]);
+    assert_eq!(repo.put("charts/db/values-old.yaml", "a: c").check().status, 1);
 }

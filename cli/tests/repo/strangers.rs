@@ -144,7 +144,7 @@ fn a_plugin_is_not_run_and_a_remote_base_is_never_a_local_path() {
         &format!("{{apiVersion: example.com/v1, kind: Run, metadata: {{name: it, annotations: {{{function}}}}}}}"),
     );
     repo.write("apps/kustomization.yaml", "generators: [plugin.yaml]");
-    repo.check().finds(&[]).saying("without the output of the plugin Run it");
+    repo.check().finds(&[]).saying("without the output of the Run plugin it");
     assert!(!repo.path("../ran").exists());
 
     repo.write("apps/kustomization.yaml", &format!("resources: ['file://{}']", repo.path("charts").display()));

@@ -5,6 +5,7 @@ use std::{path::Path, sync::LazyLock};
 use anyhow::{Result, ensure};
 use regex::Regex;
 use serde_json::{Value, json};
+use statewarden::Deployer;
 
 use super::{
     sandbox::{self, Needs},
@@ -57,6 +58,9 @@ pub(super) fn releases(build: &HelmfileBuild) -> Result<Vec<Value>> {
         let file = paths::from_root(file.trim_start_matches(&*root.to_string_lossy()))?;
         releases
             .extend(helmfile_release::releases_in(&data::map_in("Helmfile's output", state)?, paths::parent(&file))?);
+    }
+    for release in &mut releases {
+        release["spec"][helmfile_release::DEPLOYER] = build.deployer.map(Deployer::name).into();
     }
     Ok(releases)
 }

@@ -42,6 +42,7 @@ use crate::{
     data::{self, Data},
     error::RenderError,
     memo::Memo,
+    prose::listed,
     source::charts::ChartFetcher,
     units::{HelmInstall, Recipe, RenderStep},
 };
@@ -85,7 +86,13 @@ impl Builder {
             // With what is left out here, it may render for its deployer.
             let is_whole =
                 recipe.omitted.is_empty() && recipe.unknown.is_empty() && recipe.unversioned_copies.is_empty();
-            RenderError { is_misconfiguration: error.is_misconfiguration && is_whole, ..error }
+            let message = match Vec::from_iter(&recipe.unknown) {
+                unknown if unknown.is_empty() => error.message,
+                unknown => {
+                    format!("{}. It had to do without {}", error.message.trim_end_matches('.'), listed(&unknown))
+                }
+            };
+            RenderError { is_misconfiguration: error.is_misconfiguration && is_whole, message, ..error }
         })
     }
 

@@ -17,6 +17,7 @@ use super::{
     context::Context,
     destinations::Destinations,
     discovery::Discovered,
+    doubt::may_not_be_deployed,
     failure::Failure,
     graph::{BASE, ClusterGraph, Graph, HEAD, Pair, PlannedUnit, SIDES},
     grouping, helmfile,
@@ -159,7 +160,14 @@ impl Assembly<'_> {
                 own_races.extend(races.by_unit.remove(key));
             }
         }
-        self.add_destinations(destinations, name, is_deployed);
+        let is_spare = !is_deployed && graph.0.iter().all(|(key, pair)| self.is_spare(pair, provenances.changes(key)));
+        self.add_destinations(destinations, name, (is_deployed, is_spare));
+    }
+
+    /// Whether it is a file of values that the change reaches only through a chart which deployed units were judged with.
+    fn is_spare<'p>(&self, pair: &Pair, changes: impl Iterator<Item = &'p String>) -> bool {
+        matches!(pair.latest().plan.unit.root(), Some(Root::Chart(_, Some(_))))
+            && self.accounts.lowest_of(&Vec::from_iter(changes.cloned())) == Some(Account::Judged)
     }
 
     fn suggest_roots(&mut self, clusters: &[ClusterGraph], names: &[String]) {
@@ -169,7 +177,11 @@ impl Assembly<'_> {
             !cluster.is_deployed() && cluster.graph.0.values().any(is_edited)
         };
         let lacks_variable = self.comparison.failures.iter().any(|it| it.error.message.contains("holds a variable"));
+        let is_behind_a_plugin =
+            |pair: &Pair| pair.is_changed() && helmfile::behind_a_plugin(pair, self.cx).next().is_some();
+        let has_plugin = clusters.iter().any(|cluster| cluster.graph.0.values().any(is_behind_a_plugin));
         let reasons = [
+            (has_plugin, "a helmfile that a plugin of Argo CD runs can be checked as a root"),
             (lacks_variable, "a root's `variables` can supply those that are not in the repository"),
             (self.is_unsure, "a chart's defaults or a helmfile's environment may not be deployed at all"),
             (clusters.iter().any(is_judged_alone), "if what was checked on its own is deployed, it can be a root"),
@@ -232,7 +244,10 @@ impl Assembly<'_> {
             return None;
         }
         self.is_unsure |= is_deployed && is_unsure && !graph.is_guessed(pair);
-        if is_deployed && !is_unsure {
+        // A root may stand in for the plugin.
+        let may_be_covered =
+            !self.cx.session.options.roots.is_empty() && helmfile::behind_a_plugin(pair, self.cx).next().is_some();
+        if is_deployed && !is_unsure && !may_be_covered {
             self.accounts.record(&unit.changes, Account::NotExamined);
             self.comparison.failures.push(failure);
             return None;
@@ -280,7 +295,7 @@ impl Assembly<'_> {
         to.or(from).unwrap_or_default()
     }
 
-    fn add_destinations(&mut self, mut destinations: ByDestination, name: &str, is_deployed: bool) {
+    fn add_destinations(&mut self, mut destinations: ByDestination, name: &str, (is_deployed, is_spare): (bool, bool)) {
         let is_spread = destinations.keys().any(|destination| !destination.is_empty());
         destinations.values_mut().for_each(|(releases, _)| self.comparison.notes.extend(takeover::within(releases)));
         let home = destinations.get("").into_iter().flat_map(|(releases, _)| releases);
@@ -293,11 +308,15 @@ impl Assembly<'_> {
             // Each cluster has its own names for others.
             let name = match destination.as_str() {
                 "" => name.to_owned(),
+                // A helmfile's environment is often named after its context.
+                _ if name.rsplit_once(':').is_some_and(|(_, environment)| environment == destination) => {
+                    name.to_owned()
+                }
                 PREVIEWS => format!("{name}:previews"),
                 _ if is_deployed && self.has_one_home => destination,
                 _ => format!("{name}:{destination}"),
             };
-            self.drafts.push(ClusterDraft { name, is_deployed, is_preview, releases, races });
+            self.drafts.push(ClusterDraft { name, is_deployed, is_preview, is_spare, releases, races });
         }
     }
 
@@ -322,7 +341,7 @@ impl Assembly<'_> {
             match account {
                 Some(Account::Counted | Account::Noted) if is_harmless => {
                     self.accounts.explain(&changes);
-                    skipped.push(failure.error.message);
+                    skipped.push(failure);
                 }
                 Some(Account::Counted | Account::Noted) => {
                     self.accounts.record(&changes, Account::NotExamined);
@@ -330,7 +349,7 @@ impl Assembly<'_> {
                 }
                 // The unit that deploys it has said why.
                 Some(Account::NotExamined) => {}
-                Some(Account::Judged | Account::JudgedAlone) | None => skipped.push(failure.error.message),
+                Some(Account::Judged | Account::JudgedAlone) | None => skipped.push(failure),
             }
         }
         let (mut comparison, accounts) = (self.comparison, self.accounts.finalize(scope, self.cx));
@@ -339,7 +358,7 @@ impl Assembly<'_> {
         comparison.clusters = self.drafts.into_iter().map(Cluster::new).collect();
         comparison.paths = accounts.paths;
         comparison.notes.extend(accounts.notes);
-        comparison.notes.extend(skipped);
+        comparison.notes.extend(Failure::as_notes(&skipped));
         if let [(first, cause), ..] = self.unavailable.as_slice() {
             let titles: BTreeSet<_> = self.unavailable.iter().map(|(title, _)| title).collect();
             let titles = listed(&Vec::from_iter(titles));
@@ -350,27 +369,6 @@ impl Assembly<'_> {
         comparison.notes.retain(|note| seen.insert(note.clone()));
         self.cx.session.repository.ensure_no_missing_blobs()?;
         Ok(comparison)
-    }
-}
-
-/// Whether a unit's failure is a sign that nobody runs it: a chart's or a helmfile's defaults and what they lead to, an
-/// environment that lacks its files, or what was only guessed.
-fn may_not_be_deployed(graph: &Graph, pair: &Pair, error: &RenderError, cx: &Context) -> bool {
-    let never_rendered = pair.plans().all(|plan| plan.error().is_some());
-    let mut tops = SIDES.into_iter().filter_map(|side| graph.upwards(pair, side).last()?.plan.unit.root());
-    let is_default = |root: &Root| match root {
-        Root::Helmfile(path, _) => root.environment().is_none() && cx.has_several_environments(path),
-        _ => matches!(root, Root::Chart(_, None)),
-    };
-    match pair.latest().plan.unit.root() {
-        Some(Root::Chart(..)) => true,
-        Some(root @ Root::Helmfile(..)) => {
-            never_rendered && (is_default(root) || error.message.contains("environment values file matching"))
-        }
-        _ => {
-            let is_a_guess = graph.is_guessed(pair) || tops.any(is_default);
-            is_a_guess && never_rendered && error.is_misconfiguration
-        }
     }
 }
 

@@ -14,6 +14,8 @@ pub struct Cluster {
     pub is_deployed: bool,
     /// It holds only what is made anew for each pull request.
     pub is_preview: bool,
+    /// Nothing was found to deploy it, and all that changes in it was judged where it is deployed.
+    pub is_spare: bool,
     /// The changed ones, and those that were rendered to judge them. Each comes before those that it held.
     pub releases: Vec<ReleaseDiff>,
     /// The units that may be synced with only a part of the change.
@@ -25,7 +27,7 @@ pub struct Cluster {
 }
 
 impl Cluster {
-    pub(super) fn new(ClusterDraft { name, is_deployed, is_preview, releases, races }: ClusterDraft) -> Self {
+    pub(super) fn new(ClusterDraft { name, is_deployed, is_preview, is_spare, releases, races }: ClusterDraft) -> Self {
         let mut ordered: Vec<_> = releases.iter().enumerate().collect();
         ordered.sort_by_key(|(_, release)| release.is_changed);
         let (mut objects, mut units) = (HashMap::new(), HashMap::new());
@@ -37,7 +39,7 @@ impl Cluster {
             objects.extend(own.into_iter().map(|(id, versions)| (id, (position, versions))));
             units.extend(release.unit.iter().map(|unit| (unit.id(), position)));
         }
-        Self { name, is_deployed, is_preview, releases, races, objects, units }
+        Self { name, is_deployed, is_preview, is_spare, releases, races, objects, units }
     }
 
     /// The release that holds an object, and the object at the base and at the head.

@@ -75,7 +75,7 @@ pub(super) fn roots(settings: &[statewarden::Root], layout: &Layout, head: &Tree
             if is_pattern(pattern) || !files.is_empty() {
                 choices = files
                     .iter()
-                    .flat_map(|file| choices.iter().map(|it| [&it[..], &[file.clone()]].concat()))
+                    .flat_map(|file| choices.iter().map(|it| [it, std::slice::from_ref(file)].concat()))
                     .collect();
             }
         }

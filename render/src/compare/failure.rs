@@ -11,7 +11,12 @@ use super::{
     graph::{Graph, HEAD, Pair},
     release::PairError,
 };
-use crate::units::{Root, Unit};
+use crate::{
+    prose::listed,
+    units::{Root, Unit},
+};
+
+const NOT_EXAMINED: &str = " was not examined: ";
 
 /// A changed release that was not examined.
 pub struct Failure {
@@ -37,7 +42,7 @@ impl Failure {
         let (PairError { error, is_only_at_base }, unit) = (failed, &pair.latest().plan.unit);
         let (side, title) = (if is_only_at_base { "at the base, " } else { "" }, unit.title());
         let mut reported =
-            InputError::new(&title, format!("{title} was not examined: {side}{}", graph.cause_of(pair, &error)));
+            InputError::new(&title, format!("{title}{NOT_EXAMINED}{side}{}", graph.cause_of(pair, &error)));
         if let Some(place) = blame.first_cause(provenance) {
             (reported.file, reported.line, reported.column) = (place.file, Some(place.line), Some(place.column));
         }
@@ -49,8 +54,17 @@ impl Failure {
         Self { unit: object_for(unit), cluster: cluster.to_owned(), error: reported, fixed_paths }
     }
 
+    /// For those that fail nothing. Past the first few, they are only named.
+    pub(super) fn as_notes(failures: &[Self]) -> Vec<String> {
+        let (first, rest) = failures.split_at(if failures.len() > 4 { 3 } else { failures.len() });
+        let titles = rest.iter().map(|it| it.error.message.split(NOT_EXAMINED).next().unwrap_or_default());
+        let titles = Vec::from_iter(BTreeSet::from_iter(titles));
+        let others = (!rest.is_empty()).then(|| format!("nor could these be rendered: {}", listed(&titles)));
+        first.iter().map(|failure| failure.error.message.clone()).chain(others).collect()
+    }
+
     pub(super) fn of_path(kind: &str, path: &str, reason: &str) -> Self {
-        let error = InputError::new(path, format!("{} {path} was not examined: {reason}", kind.to_lowercase()));
+        let error = InputError::new(path, format!("{} {path}{NOT_EXAMINED}{reason}", kind.to_lowercase()));
         Self { unit: named(kind, path), cluster: String::new(), error, fixed_paths: BTreeSet::new() }
     }
 }

@@ -67,7 +67,7 @@ fn features(plan: &PlannedUnit) -> impl Iterator<Item = (usize, String)> {
 fn can_become(old: &EntryPoint, new: &EntryPoint) -> bool {
     let family = |unit: &Option<Unit>| match unit {
         Some(Unit::Kustomization(_) | Unit::Root(Root::FluxEntry(_))) => "Flux",
-        Some(Unit::Root(root)) if matches!(root.bare(), Root::Helmfile(..)) => "Helmfile",
+        Some(unit) if unit.is_helmfile() => "Helmfile",
         Some(Unit::Root(_)) | None => "by hand",
         Some(_) => "Argo CD",
     };

@@ -4,17 +4,19 @@ use std::collections::{BTreeMap, HashSet};
 
 use serde_json::Value;
 
-use super::graph::{Pair, SIDES};
+use super::{
+    context::Context,
+    graph::{HEAD, Pair, SIDES},
+};
 use crate::{
     data::{Data, title_of},
-    units::Root,
+    units::Unit,
 };
 
 /// Those that it installs at each revision. None for any other unit.
 fn installed(pair: &Pair) -> Option<[Vec<&Value>; 2]> {
-    let is_helmfile = matches!(pair.latest().plan.unit.root().map(Root::bare), Some(Root::Helmfile(..)));
     let at = |side| pair.objects(side).iter().filter(|release| release.at("spec.installed") != false).collect();
-    is_helmfile.then(|| SIDES.map(at))
+    pair.latest().plan.unit.is_helmfile().then(|| SIDES.map(at))
 }
 
 /// Whether it is a helmfile that the change leaves as it was. The files that it seems to name may then be for another
@@ -39,4 +41,11 @@ pub(super) fn notes_on_moves(pair: &Pair) -> Vec<String> {
         ))
     };
     arrived.iter().filter_map(note).collect()
+}
+
+/// The helmfiles in an Application that cannot be rendered, and so most likely has a plugin run them.
+pub(super) fn behind_a_plugin<'a>(pair: &'a Pair, cx: &'a Context) -> impl Iterator<Item = &'a String> {
+    let plan = pair.plan(HEAD).filter(|plan| matches!(plan.unit, Unit::Application(_)) && plan.error().is_some());
+    let inputs = plan.into_iter().flat_map(|plan| &plan.recipe.inputs);
+    inputs.filter(|path| cx.layouts[HEAD].helmfiles.contains_key(*path))
 }

@@ -6,6 +6,7 @@ use super::{
     context::Context,
     destinations::Destinations,
     discovery::Discovered,
+    doubt,
     graph::{Graph, HEAD, Pair},
     grouping, suggestion,
 };
@@ -28,6 +29,8 @@ pub struct ListedCluster {
     pub name: String,
     /// False if it is only judged on its own, as nothing was found to deploy it.
     pub is_deployed: bool,
+    /// It does not render in a way which suggests that nobody runs it.
+    pub is_in_doubt: bool,
     /// Each comes before those that it defines.
     pub units: Vec<ListedUnit>,
 }
@@ -63,7 +66,12 @@ pub(super) fn list(Discovered { clusters, .. }: &Discovered, cx: &Context) -> Li
         let mut pairs: Vec<_> = cluster.graph.0.values().collect();
         pairs.sort_by_key(|pair| pair.latest().depth);
         let units = pairs.into_iter().map(|pair| unit(&cluster.graph, pair, &destinations, cx)).collect();
-        ListedCluster { name, is_deployed: cluster.is_deployed(), units }
+        ListedCluster {
+            name,
+            is_deployed: cluster.is_deployed(),
+            is_in_doubt: doubt::is_in_doubt(&cluster.graph, cx),
+            units,
+        }
     });
     Listing { clusters: listed.collect(), roots }
 }

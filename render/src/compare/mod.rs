@@ -12,6 +12,7 @@ mod configured;
 mod context;
 mod destinations;
 mod discovery;
+mod doubt;
 mod failure;
 mod graph;
 mod grouping;

@@ -166,9 +166,8 @@ impl ReleaseDiff {
                 _ => unit.definition().and_then(|definition| Object::from_value(definition).ok()),
             },
             deployer: match unit {
-                // Helmfile leaves a release alone that it no longer lists.
-                Unit::HelmfileRelease(_) if pair.plan(HEAD).is_none() => Some(Deployer::Kubectl),
-                Unit::HelmfileRelease(_) => Some(Deployer::Helm),
+                _ if stays_installed(pair) => Some(Deployer::Kubectl),
+                Unit::HelmfileRelease(release) => Some(helmfile_release::deployer(release)),
                 _ => unit.root().and_then(Root::deployer),
             },
             reinstalls: pair.plan(HEAD).is_some_and(|plan| plan.recipe.reinstalls),
@@ -180,6 +179,12 @@ impl ReleaseDiff {
         let notes = if pair.is_changed() { notes(&release.title, pair, &random) } else { Vec::new() };
         Ok((release, notes))
     }
+}
+
+/// Helmfile leaves a release alone that it no longer lists.
+fn stays_installed(pair: &Pair) -> bool {
+    let Unit::HelmfileRelease(release) = &pair.latest().plan.unit else { return false };
+    pair.plan(HEAD).is_none() && helmfile_release::deployer(release) == Deployer::Helm
 }
 
 /// Of objects with one id, the last wins. A malformed one is an error, unless the other revision has it too.
@@ -252,10 +257,7 @@ fn notes(title: &str, pair: &Pair, random_secrets: &[String]) -> Vec<String> {
     let former = pair.plan(BASE).and_then(|old| old.unit.root()).map(Root::title).filter(|former| former != title);
     note(former.iter().collect(), &|former| format!("was compared with {former}, which it is assumed to replace"));
 
-    if matches!(pair.latest().plan.unit, Unit::HelmfileRelease(_))
-        && pair.plan(HEAD).is_none()
-        && !pair.objects(BASE).is_empty()
-    {
+    if stays_installed(pair) && !pair.objects(BASE).is_empty() {
         notes.push(format!("{title} is no longer listed, and stays installed: only `installed: false` uninstalls it"));
     }
     if chart_builds::has_unbuilt_edit(pair) && pair.objects(BASE) != pair.objects(HEAD) {
@@ -265,8 +267,7 @@ fn notes(title: &str, pair: &Pair, random_secrets: &[String]) -> Vec<String> {
         ));
     }
     let unit = &pair.latest().plan.unit;
-    let is_of_helmfile =
-        matches!(unit, Unit::HelmfileRelease(_)) || matches!(unit.root().map(Root::bare), Some(Root::Helmfile(..)));
+    let is_of_helmfile = matches!(unit, Unit::HelmfileRelease(_)) || unit.is_helmfile();
     if !is_of_helmfile && pair.objects(HEAD).iter().any(|object| object.to_string().contains(UNKNOWN)) {
         let is_argo_cd = matches!(unit, Unit::Application(_) | Unit::ApplicationSet(_));
         let what = if is_argo_cd { "Argo CD's cluster Secrets" } else { "a ConfigMap's" };

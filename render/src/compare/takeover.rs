@@ -18,6 +18,7 @@ pub(super) struct ClusterDraft {
     pub name: String,
     pub is_deployed: bool,
     pub is_preview: bool,
+    pub is_spare: bool,
     pub releases: Vec<ReleaseDiff>,
     pub races: Vec<Race>,
 }

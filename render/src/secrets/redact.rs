@@ -106,6 +106,8 @@ impl Redaction {
 
     fn search(&mut self, key: &str, value: &Value, is_secret: bool, depth: usize) {
         match value {
+            // It describes secrets in prose, and has none.
+            Value::Object(_) if value.kind() == "CustomResourceDefinition" => {}
             // Its name and its labels are in the names and paths of its Applications.
             Value::Object(_) if is_argo_cd_cluster(value) => {
                 for (key, text) in data::payload(value) {

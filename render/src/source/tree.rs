@@ -84,7 +84,7 @@ impl Tree {
         Self { entries, ignored: self.ignored.clone(), origin: self.origin.clone(), grafted: self.grafted.clone() }
     }
 
-    pub(super) fn from_elsewhere(self, origin: String) -> Self {
+    pub(super) fn with_origin(self, origin: String) -> Self {
         Self { origin: Some(origin), ..self }
     }
 

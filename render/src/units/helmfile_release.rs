@@ -2,6 +2,7 @@
 
 use anyhow::{Context, Result, bail, ensure};
 use serde_json::{Value, json};
+use statewarden::Deployer;
 
 use super::{
     address::{GitPlace, is_on_the_web},
@@ -25,6 +26,12 @@ pub(crate) const GROUP: &str = "helmfile.statewarden";
 pub(crate) const KIND: &str = "HelmfileRelease";
 /// The only key of a file that stands in for one which is not there. Its value is the path.
 pub(crate) const MISSING: &str = "statewardenMissingFile";
+/// The key in its spec for the tool that the settings name.
+pub(crate) const DEPLOYER: &str = "statewardenDeployer";
+
+pub(crate) fn deployer(definition: &Value) -> Deployer {
+    definition["spec"].text(DEPLOYER).and_then(|name| name.parse().ok()).unwrap_or(Deployer::Helm)
+}
 
 /// The releases of a state that `helmfile build` has printed, whose file is in `folder`.
 pub(crate) fn releases_in(state: &Value, folder: &str) -> Result<Vec<Value>> {

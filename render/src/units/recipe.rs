@@ -7,6 +7,7 @@ use std::{
 
 use anyhow::Result;
 use serde_json::Value;
+use statewarden::Deployer;
 
 use super::variables::Variables;
 use crate::{
@@ -103,6 +104,8 @@ pub(crate) struct HelmfileBuild {
     pub missing: BTreeSet<String>,
     /// Its environment variables.
     pub variables: BTreeMap<String, String>,
+    /// The tool that deploys its releases in place of Helm.
+    pub deployer: Option<Deployer>,
 }
 
 /// All that kustomize is given.

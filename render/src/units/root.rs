@@ -152,7 +152,7 @@ impl Root {
                 &planner.context.layout.manifests,
                 path,
                 environment,
-                &given.variables,
+                (&given.variables, given.deployer),
                 recipe,
             )?),
             Self::Configured(root, given) => {

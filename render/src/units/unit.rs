@@ -52,6 +52,10 @@ impl Unit {
         if let Self::Root(root) = self { Some(root) } else { None }
     }
 
+    pub fn is_helmfile(&self) -> bool {
+        matches!(self.root().map(Root::bare), Some(Root::Helmfile(..)))
+    }
+
     /// What tells it from the others of its cluster, in words for a message.
     pub fn title(&self) -> String {
         match (self, self.definition()) {

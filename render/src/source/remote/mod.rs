@@ -85,7 +85,7 @@ impl<'a> Remotes<'a> {
                 })?,
             };
             let whole = self.add_submodules(&tree, Some(url), &|_| true, is_for_base, depth);
-            Ok(Arc::new(Tree::clone(&whole).from_elsewhere(title)))
+            Ok(Arc::new(Tree::clone(&whole).with_origin(title)))
         })
     }
 

@@ -45,7 +45,10 @@ pub(super) fn of(application: Value, guesses: &[String], planner: &Planner, budg
         }
         for value in &values {
             budget.spend(weight(&application))?;
-            pending.push((data::with_value(&application, variable, value), [&guesses[..], &[value.clone()]].concat()));
+            pending.push((
+                data::with_value(&application, variable, value),
+                [&guesses, std::slice::from_ref(value)].concat(),
+            ));
         }
         // With files that it can do without, it may also be one that has none.
         if values.is_empty() || unknown.iter().all(|input| input.is_optional) {

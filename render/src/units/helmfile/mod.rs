@@ -8,6 +8,7 @@ mod tame;
 use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::Result;
+use statewarden::Deployer;
 
 pub(crate) use self::inputs::is_helmfile;
 use super::recipe::{HelmfileBuild, Recipe};
@@ -30,7 +31,7 @@ pub(super) fn plan(
     manifests: &Files,
     path: &str,
     environment: &str,
-    given: &BTreeMap<String, String>,
+    (given, deployer): (&BTreeMap<String, String>, Option<Deployer>),
     recipe: &mut Recipe,
 ) -> Result<HelmfileBuild> {
     recipe.look_for(tree, path)?;
@@ -73,5 +74,12 @@ pub(super) fn plan(
     let (present, missing): (BTreeSet<_>, _) =
         parts.iter().flat_map(|part| inputs::secrets(tree, part)).partition(|path| tree.may_be_file(path));
     recipe.secret_files.extend(present);
-    Ok(HelmfileBuild { path: path.to_owned(), environment: environment.to_owned(), files, missing, variables })
+    Ok(HelmfileBuild {
+        path: path.to_owned(),
+        environment: environment.to_owned(),
+        files,
+        missing,
+        variables,
+        deployer,
+    })
 }

@@ -221,7 +221,7 @@ impl Collector<'_> {
             for configuration in configurations {
                 let (kind, name) = (configuration.kind(), configuration.name());
                 if configuration["apiVersion"] != "builtin" {
-                    self.recipe.unknown.insert(format!("the output of the plugin {kind} {name}"));
+                    self.recipe.unknown.insert(format!("the output of the {kind} plugin {name}"));
                     continue;
                 }
                 if kind == "HelmChartInflationGenerator" {
