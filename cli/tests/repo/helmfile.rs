@@ -231,6 +231,7 @@ fn the_suggested_roots_leave_out_an_environment_that_never_renders() {
     let environments = "environments:\n  prod:\n    values: [envs/prod.yaml]\n  old:\n    values: [envs/gone.yaml]\n";
     let repo = with_state(&format!("{environments}---\n{RELEASE}    values: [envs/dev.yaml]"), Vec::new());
     repo.run("--list").saying(":old (it does not render, and may not be deployed)");
+    repo.put("envs/dev.yaml", "{} # a comment").check().finds(&[]);
     let run = repo.put("envs/dev.yaml", "a: b").check().finds(&[]);
     repo.put("statewarden.yaml", &run.suggested_roots()).check().finds(&[]).accounts("envs/dev.yaml", "judged");
 }

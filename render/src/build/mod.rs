@@ -86,12 +86,10 @@ impl Builder {
             // With what is left out here, it may render for its deployer.
             let is_whole =
                 recipe.omitted.is_empty() && recipe.unknown.is_empty() && recipe.unversioned_copies.is_empty();
-            let message = match Vec::from_iter(&recipe.unknown) {
-                unknown if unknown.is_empty() => error.message,
-                unknown => {
-                    format!("{}. It had to do without {}", error.message.trim_end_matches('.'), listed(&unknown))
-                }
-            };
+            let mut message = error.message;
+            if message.starts_with("helm failed") && !recipe.unknown.is_empty() {
+                message += &format!(". It had to do without {}", listed(&Vec::from_iter(&recipe.unknown)));
+            }
             RenderError { is_misconfiguration: error.is_misconfiguration && is_whole, message, ..error }
         })
     }

@@ -64,9 +64,10 @@ impl Accounts {
         self.without_effect.extend(paths.iter().cloned());
     }
 
-    /// The lowest account among some paths.
+    /// The lowest account among some paths. One that a helmfile was run with counts as judged on its own.
     pub fn lowest_of(&self, paths: &[String]) -> Option<Account> {
-        paths.iter().map(|path| self.accounts.get(path).copied().unwrap_or(Account::Counted)).min()
+        let least = |path| if self.without_effect.contains(path) { Account::JudgedAlone } else { Account::Counted };
+        paths.iter().map(|path| self.accounts.get(path).copied().unwrap_or(least(path))).min()
     }
 
     /// `scope` is the folder in which units were looked for.

@@ -194,7 +194,7 @@ fn hide(text: &str, secrets: &BTreeSet<String>) -> String {
 /// Not `secretName`, `existingSecret` or `secretKeyRef`, which only refer to one.
 fn looks_secret(key: &str) -> bool {
     let key = key.to_lowercase().replace(['_', '-'], "");
-    let is_reference = key.ends_with("name") || key.ends_with("ref") || key.starts_with("existing");
+    let is_reference = ["name", "namespace", "ref"].iter().any(|end| key.ends_with(end)) || key.starts_with("existing");
     !is_reference && SECRET_KEY_WORDS.iter().any(|word| key.contains(word))
 }
 
@@ -244,7 +244,9 @@ mod tests {
     #[test]
     fn names_and_other_words_stay() {
         let mut redaction = Redaction::default();
-        redaction.add(&json!({"existingSecret": "shop", "tag": "16.4", "stringData": {"pin": "pro"}}));
+        redaction.add(
+            &json!({"existingSecret": "shop", "secret-namespace": "shop", "tag": "16.4", "stringData": {"pin": "pro"}}),
+        );
         assert_eq!(redaction.of_tool_error("shop 16.4 has a problem: pro"), "shop 16.4 has a problem: ***");
         redaction.add(&json!({"stringData": {"config": "data: /var"}}));
         assert_eq!(redaction.of_message("no folder data/"), "no folder data/");
