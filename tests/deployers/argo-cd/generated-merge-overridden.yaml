@@ -13,7 +13,7 @@ commits:
                   - list: {elements: [{name: nobody, path: empty}]}
   - apps/shop.yaml: {replace: {nobody: SCENARIO}}
 finds: claim-removed
-fix: {steps: [printed, change], starts_empty: true}
+fix: {steps: [printed, change]}
 
 recorded:
   with: Argo CD 3.4.3, Kubernetes 1.34.3

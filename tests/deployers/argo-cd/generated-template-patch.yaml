@@ -10,7 +10,7 @@ commits:
   - apps/shop.yaml:
       merge: {spec: {templatePatch: "spec: {source: {path: {{ slugify 11 \"No_Claim at all here\" | trimSuffix \"-at\" }} }}"}}
 finds: claim-removed
-fix: {steps: [printed, change], starts_empty: true}
+fix: {steps: [printed, change]}
 
 recorded:
   with: Argo CD 3.4.3, Kubernetes 1.34.3
