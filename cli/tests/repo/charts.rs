@@ -287,3 +287,16 @@ fn a_changed_workload_is_judged_beside_an_unchanged_download_that_mounts_its_cla
     let run = repo.edit("apps/web.yaml", "replicas: 0", "replicas: 1").check().saying("Deployment shop/reader");
     assert_eq!(run.json()["findings"], repo.run("--base main --format json --all").json()["findings"]);
 }
+
+#[test]
+fn a_job_that_is_named_after_the_revision_is_new_except_under_argo_cd() {
+    let job = "{apiVersion: batch/v1, kind: Job, metadata: {name: 'migrate-{{ .Release.Revision }}'}, spec: {template: \
+        {spec: {restartPolicy: Never, containers: [{name: a, image: 'app:{{ .Values.tag }}'}]}}}}";
+    for (unit, expected) in
+        [(String::new(), None), (application("db", "db"), Some("error frozen-field-changed db/values.yaml"))]
+    {
+        let own = files([("db/templates/job.yaml", job), ("app.yaml", &unit)]);
+        let repo = Repo::with([chart("db", "1.0.0", "16.4"), own].concat());
+        repo.edit("db/values.yaml", "16.4", "16.5").check().finds(expected.as_slice());
+    }
+}

@@ -12,6 +12,8 @@ use crate::{
 };
 
 const VALUES_TEMPLATE: &str = r#"{{ dict "apiVersion" "v1" "kind" "Values" "values" .Values | toJson }}"#;
+/// `helm template` has no flag for it.
+const NEXT_REVISION: &str = r#"{{ $_ := set .Release "Revision" 2 }}"#;
 
 pub(super) fn render(install: &HelmInstall, charts: &ChartFetcher, cluster: &Cluster) -> Result<String> {
     let mut rendered = template(install, None, charts, cluster)?;
@@ -36,17 +38,17 @@ fn template(install: &HelmInstall, only: Option<&str>, charts: &ChartFetcher, cl
 
     let mut scratch = Scratch::new()?;
     scratch.write("values.json", install.values.to_string().as_bytes())?;
-    let chart = if install.defaults.is_empty() && only.is_none() {
+    let chart = if install.defaults.is_empty() && only.is_none() && !install.is_next_revision {
         write(&install.chart, "chart", charts, &mut scratch)?
     } else {
         let (mut files, dependencies) = unpacked(&install.chart, charts)?;
         if let Some(values) = defaults(install, &files, charts, cluster)? {
             files.insert("values.yaml".to_owned(), Blob::made(values.to_string()));
         }
-        if let Some(text) = only {
-            // Helm begins with the deepest template, so no other has edited the values yet.
+        if let Some(text) = only.or(install.is_next_revision.then_some(NEXT_REVISION)) {
+            // Helm begins with the deepest template, so no other has read or edited anything yet.
             let path = format!("templates/{}statewarden.yaml", "0/".repeat(32));
-            own.push(format!("--show-only={path}"));
+            own.extend(only.map(|_| format!("--show-only={path}")));
             files.insert(path, Blob::made(text));
         }
         let name = install.chart.name().to_owned();

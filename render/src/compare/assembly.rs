@@ -3,6 +3,7 @@
 use std::{
     cell::LazyCell,
     collections::{BTreeMap, BTreeSet, HashMap, HashSet},
+    sync::Arc,
 };
 
 use anyhow::{Result, ensure};
@@ -261,16 +262,21 @@ impl Assembly<'_> {
     }
 
     /// A second render of each chart in which a Secret or a pod's variables differ, which may be by chance.
-    fn render_again<'g>(&self, pairs: &[(&'g String, &'g Pair)]) -> HashMap<&'g str, std::sync::Arc<[Value]>> {
-        let differs = |pair: &Pair| {
+    fn render_again<'g>(&self, pairs: &[(&'g String, &'g Pair)]) -> HashMap<&'g str, Arc<[Value]>> {
+        let differs = |pair: &Pair, counts: fn(&Value) -> bool| {
             let old = data::by_key(pair.objects(BASE));
-            let may_be_random = |object: &&Value| object.kind() == "Secret" || object.at("spec.template").is_object();
-            data::by_key(pair.objects(HEAD)).iter().any(|(key, new)| may_be_random(new) && old.get(key) != Some(new))
+            data::by_key(pair.objects(HEAD)).iter().any(|(key, new)| counts(new) && old.get(key) != Some(new))
         };
+        let may_be_random = |object: &Value| object.kind() == "Secret" || object.at("spec.template").is_object();
         let is_upgrade = |pair: &Pair| pair.is_changed() && pair.plans().count() == 2 && !pair.has_failed();
         let has_chart = |pair: &Pair| pair.latest().plan.recipe.has_chart();
-        let chosen = pairs.iter().filter(|(_, pair)| is_upgrade(pair) && has_chart(pair) && differs(pair));
-        let (keys, plans): (Vec<_>, Vec<_>) = chosen.map(|(key, pair)| (key.as_str(), &*pair.latest().plan)).unzip();
+        let chosen = pairs.iter().filter(|(_, it)| is_upgrade(it) && has_chart(it) && differs(it, may_be_random));
+        let plan = |pair: &Pair| match differs(pair, |object| object.kind() == "Job") {
+            true => Arc::new(pair.latest().plan.at_next_revision()),
+            false => pair.latest().plan.clone(),
+        };
+        let (keys, plans): (Vec<_>, Vec<_>) = chosen.map(|(key, pair)| (key.as_str(), plan(pair))).unzip();
+        let plans = Vec::from_iter(plans.iter().map(Arc::as_ref));
         let renders = keys.into_iter().zip(self.cx.session.render_uncached(&plans));
         renders.filter_map(|(key, rendered)| Some((key, rendered.ok()?))).collect()
     }

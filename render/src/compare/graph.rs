@@ -12,7 +12,7 @@ use crate::{
     data::ObjectKey,
     error::RenderError,
     secrets::Redaction,
-    units::{Given, Recipe, Resolved, Root, Summary, Unit},
+    units::{Given, Recipe, RenderStep, Resolved, Root, Summary, Unit},
 };
 
 pub(super) const BASE: usize = 0;
@@ -97,6 +97,17 @@ impl ClusterGraph {
 impl PlannedUnit {
     pub fn new(unit: Unit, recipe: Recipe, lookups: Vec<(ObjectKey, Resolved)>) -> Self {
         Self { unit, recipe, lookups, rendered: OnceLock::new(), summary: OnceLock::new() }
+    }
+
+    /// As the next deploy of the same inputs has it. Helm counts its revisions, and Argo CD has only the first.
+    pub fn at_next_revision(&self) -> Self {
+        let mut recipe = self.recipe.clone();
+        for step in &mut recipe.steps {
+            if let RenderStep::Helm(install) = step {
+                install.is_next_revision = self.unit.is_helm_release();
+            }
+        }
+        Self::new(self.unit.clone(), recipe, Vec::new())
     }
 
     pub fn summary(&self) -> &Summary {

@@ -53,10 +53,18 @@ pub(super) fn pointer_to(field: &Field) -> String {
 ///
 /// In a cluster a chart can find its earlier value with `lookup`, which shows nothing here.
 pub(super) fn without_random_values(new: &[Value], again: &[Value], old: &[Value]) -> (Vec<Value>, Vec<String>) {
+    let in_order = if again.len() == new.len() { again } else { &[] };
     let [again, old] = [again, old].map(data::by_key);
     let (mut steady, mut secrets) = (new.to_vec(), Vec::new());
-    for object in &mut steady {
+    for (position, object) in steady.iter_mut().enumerate() {
         let key = ObjectKey::of(object);
+        // A Job whose name is random, or has the release's revision in it, is a new one.
+        if let Some(next) = in_order.get(position).filter(|next| next.kind() == "Job" && object.kind() == "Job")
+            && !again.contains_key(&key)
+        {
+            object.clone_from(next);
+            continue;
+        }
         let (Some(again), Some(old)) = (again.get(&key), old.get(&key)) else { continue };
         if *again != object && key.kind == "Secret" {
             secrets.push(key.to_string());

@@ -183,8 +183,8 @@ impl ReleaseDiff {
 
 /// Helmfile leaves a release alone that it no longer lists.
 fn stays_installed(pair: &Pair) -> bool {
-    let Unit::HelmfileRelease(release) = &pair.latest().plan.unit else { return false };
-    pair.plan(HEAD).is_none() && helmfile_release::deployer(release) == Deployer::Helm
+    let unit = &pair.latest().plan.unit;
+    matches!(unit, Unit::HelmfileRelease(_)) && unit.is_helm_release() && pair.plan(HEAD).is_none()
 }
 
 /// Of objects with one id, the last wins. A malformed one is an error, unless the other revision has it too.

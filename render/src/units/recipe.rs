@@ -154,6 +154,8 @@ pub(crate) struct HelmInstall {
     /// Helm's flags for single values with their arguments, such as `--set=a=1`.
     pub overrides: Vec<String>,
     pub is_upgrade: bool,
+    /// `.Release.Revision` is 2, and not 1.
+    pub is_next_revision: bool,
     /// Whether `crds/` is rendered too. Helm itself never changes or deletes those.
     pub include_crds: bool,
     pub with_hooks: bool,
@@ -328,6 +330,7 @@ impl HelmInstall {
             values,
             overrides: Vec::new(),
             is_upgrade: false,
+            is_next_revision: false,
             include_crds: false,
             with_hooks: true,
             post_renderers: Vec::new(),

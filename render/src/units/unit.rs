@@ -1,5 +1,6 @@
 use anyhow::Result;
 use serde_json::Value;
+use statewarden::Deployer;
 
 use super::{
     application, application_set, checkout, helm_release, helmfile_release, kustomization,
@@ -50,6 +51,15 @@ impl Unit {
 
     pub fn root(&self) -> Option<&Root> {
         if let Self::Root(root) = self { Some(root) } else { None }
+    }
+
+    /// Whether Helm itself installs and upgrades it.
+    pub fn is_helm_release(&self) -> bool {
+        match self {
+            Self::HelmRelease(_) => true,
+            Self::HelmfileRelease(release) => helmfile_release::deployer(release) == Deployer::Helm,
+            _ => self.root().and_then(Root::deployer) == Some(Deployer::Helm),
+        }
     }
 
     pub fn is_helmfile(&self) -> bool {
