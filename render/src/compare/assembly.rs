@@ -162,7 +162,7 @@ impl Assembly<'_> {
             }
         }
         let is_spare = !is_deployed && graph.0.iter().all(|(key, pair)| self.is_spare(pair, provenances.changes(key)));
-        self.add_destinations(destinations, name, (is_deployed, is_spare));
+        self.add_destinations(destinations, name, is_deployed, is_spare);
     }
 
     /// Whether it is a file of values that the change reaches only through a chart which deployed units were judged with.
@@ -301,7 +301,7 @@ impl Assembly<'_> {
         to.or(from).unwrap_or_default()
     }
 
-    fn add_destinations(&mut self, mut destinations: ByDestination, name: &str, (is_deployed, is_spare): (bool, bool)) {
+    fn add_destinations(&mut self, mut destinations: ByDestination, name: &str, is_deployed: bool, is_spare: bool) {
         let is_spread = destinations.keys().any(|destination| !destination.is_empty());
         destinations.values_mut().for_each(|(releases, _)| self.comparison.notes.extend(takeover::within(releases)));
         let home = destinations.get("").into_iter().flat_map(|(releases, _)| releases);

@@ -16,8 +16,6 @@ use crate::{
     units::{Root, Unit},
 };
 
-const NOT_EXAMINED: &str = " was not examined: ";
-
 /// A changed release that was not examined.
 pub struct Failure {
     /// Its unit. An overlay, a chart, a folder or a submodule has such a kind, and its path for a name.
@@ -26,6 +24,7 @@ pub struct Failure {
     pub cluster: String,
     /// Why, and the edit that leads to it.
     pub error: InputError,
+    title: String,
     /// If the change fixes a misconfiguration of the base, the paths in which that may be.
     pub(super) fixed_paths: BTreeSet<String>,
 }
@@ -42,7 +41,7 @@ impl Failure {
         let (PairError { error, is_only_at_base }, unit) = (failed, &pair.latest().plan.unit);
         let (side, title) = (if is_only_at_base { "at the base, " } else { "" }, unit.title());
         let mut reported =
-            InputError::new(&title, format!("{title}{NOT_EXAMINED}{side}{}", graph.cause_of(pair, &error)));
+            InputError::new(&title, format!("{title} was not examined: {side}{}", graph.cause_of(pair, &error)));
         if let Some(place) = blame.first_cause(provenance) {
             (reported.file, reported.line, reported.column) = (place.file, Some(place.line), Some(place.column));
         }
@@ -51,21 +50,21 @@ impl Failure {
         if error.is_misconfiguration && (is_only_at_base || pair.plan(HEAD).is_none()) {
             fixed_paths.extend(pair.plans().flat_map(|plan| &plan.recipe.inputs).chain(provenance.paths()).cloned());
         }
-        Self { unit: object_for(unit), cluster: cluster.to_owned(), error: reported, fixed_paths }
+        Self { unit: object_for(unit), cluster: cluster.to_owned(), error: reported, title, fixed_paths }
     }
 
     /// For those that fail nothing. Past the first few, they are only named.
     pub(super) fn as_notes(failures: &[Self]) -> Vec<String> {
         let (first, rest) = failures.split_at(if failures.len() > 4 { 3 } else { failures.len() });
-        let titles = rest.iter().map(|it| it.error.message.split(NOT_EXAMINED).next().unwrap_or_default());
-        let titles = Vec::from_iter(BTreeSet::from_iter(titles));
+        let titles = Vec::from_iter(BTreeSet::from_iter(rest.iter().map(|failure| &failure.title)));
         let others = (!rest.is_empty()).then(|| format!("nor could these be rendered: {}", listed(&titles)));
         first.iter().map(|failure| failure.error.message.clone()).chain(others).collect()
     }
 
     pub(super) fn of_path(kind: &str, path: &str, reason: &str) -> Self {
-        let error = InputError::new(path, format!("{} {path}{NOT_EXAMINED}{reason}", kind.to_lowercase()));
-        Self { unit: named(kind, path), cluster: String::new(), error, fixed_paths: BTreeSet::new() }
+        let title = format!("{} {path}", kind.to_lowercase());
+        let error = InputError::new(path, format!("{title} was not examined: {reason}"));
+        Self { unit: named(kind, path), cluster: String::new(), error, title, fixed_paths: BTreeSet::new() }
     }
 }
 

@@ -165,11 +165,7 @@ impl ReleaseDiff {
                 Unit::HelmfileRelease(_) => None,
                 _ => unit.definition().and_then(|definition| Object::from_value(definition).ok()),
             },
-            deployer: match unit {
-                _ if stays_installed(pair) => Some(Deployer::Kubectl),
-                Unit::HelmfileRelease(release) => Some(helmfile_release::deployer(release)),
-                _ => unit.root().and_then(Root::deployer),
-            },
+            deployer: if stays_installed(pair) { Some(Deployer::Kubectl) } else { unit.deployer() },
             reinstalls: pair.plan(HEAD).is_some_and(|plan| plan.recipe.reinstalls),
             origin: Origin::of(unit),
             is_new_root: unit.root().is_some() && pair.plan(BASE).is_none(),

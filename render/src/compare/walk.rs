@@ -200,10 +200,11 @@ fn keyed_units(plan: &PlannedUnit, home: &str, graph: &Graph) -> Vec<(String, Un
     }
     let destination_at_base = |key: &str| Some(graph.0.get(key)?.plan(BASE)?.unit.destination());
     let keyed = |unit: Unit| {
-        let (title, destination) = (unit.title(), unit.destination());
+        let title = unit.title();
         let plain = if home.is_empty() { title.clone() } else { format!("{title} on {home}") };
+        let Some(all) = destinations.get(&title) else { return (plain, unit) };
+        let (destination, has_namesakes) = (unit.destination(), all.len() > 1);
         let placed = format!("{plain} in {}", destination.as_deref().unwrap_or("the current context"));
-        let has_namesakes = destinations.get(&title).is_some_and(|all| all.len() > 1);
         let is_placed = destination_at_base(&placed).is_some()
             || (has_namesakes && destination_at_base(&plain) != Some(destination));
         (if is_placed { placed } else { plain }, unit)

@@ -40,9 +40,8 @@ pub(crate) use self::{
     own_urls::OwnUrls,
     planner::{ClusterObjects, INPUT_PROVIDER, Mode, ObjectIndex, PlanContext, Planner, Resolved},
     recipe::{Apis, Capabilities, Chart, Defaults, HelmInstall, HelmfileBuild, KustomizeBuild, Recipe, RenderStep},
-    release_upgrade::as_upgrade,
     root::{Given, Root},
     summary::Summary,
-    unit::Unit,
+    unit::{Unit, as_upgrade},
     variables::{Strictness, VariableSource, Variables},
 };

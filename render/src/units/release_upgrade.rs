@@ -2,24 +2,16 @@
 
 use serde_json::Value;
 
-use super::{
-    application_set,
-    recipe::{Chart, Defaults, HelmInstall, Recipe, RenderStep},
-    unit::Unit,
-};
+use super::recipe::{Chart, Defaults, HelmInstall, Recipe, RenderStep};
 use crate::{
     data::Data,
     paths,
     source::{Blob, archive, charts::ChartFetcher},
 };
 
-/// The recipe of a unit that upgrades an earlier one, if that makes a difference to it.
-pub(crate) fn as_upgrade(was: (&Unit, &Recipe), now: (&Unit, &Recipe), charts: &ChartFetcher) -> Option<Recipe> {
-    let (old_definition, definition) = match (was.0, now.0) {
-        (Unit::HelmRelease(old), Unit::HelmRelease(new)) => (old, new),
-        (Unit::ApplicationSet(_), Unit::ApplicationSet(_)) => return application_set::as_upgrade(was.1, now.1),
-        _ => return None,
-    };
+/// From its definition and its recipe at each revision. None if the earlier release makes no difference.
+pub(super) fn recipe(was: (&Value, &Recipe), now: (&Value, &Recipe), charts: &ChartFetcher) -> Option<Recipe> {
+    let (old_definition, definition) = (was.0, now.0);
     let (old, new) = (was.1.installs().next()?, now.1.installs().next()?);
     let [old_storage, storage] =
         [old_definition, definition].map(|it| it.text("spec.storageNamespace").unwrap_or(it.namespace()));

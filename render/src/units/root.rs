@@ -152,7 +152,8 @@ impl Root {
                 &planner.context.layout.manifests,
                 path,
                 environment,
-                (&given.variables, given.deployer),
+                &given.variables,
+                given.deployer,
                 recipe,
             )?),
             Self::Configured(root, given) => {

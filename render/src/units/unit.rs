@@ -6,10 +6,13 @@ use super::{
     application, application_set, checkout, helm_release, helmfile_release, kustomization,
     planner::Planner,
     recipe::{HelmInstall, Recipe},
-    resource_set,
+    release_upgrade, resource_set,
     root::Root,
 };
-use crate::data::{Data, title_of};
+use crate::{
+    data::{Data, title_of},
+    source::charts::ChartFetcher,
+};
 
 #[derive(Clone, PartialEq)]
 pub(crate) enum Unit {
@@ -53,13 +56,17 @@ impl Unit {
         if let Self::Root(root) = self { Some(root) } else { None }
     }
 
+    /// The tool that deploys its objects, where no definition of Flux or Argo CD shows that.
+    pub fn deployer(&self) -> Option<Deployer> {
+        match self {
+            Self::HelmfileRelease(release) => Some(helmfile_release::deployer(release)),
+            _ => self.root().and_then(Root::deployer),
+        }
+    }
+
     /// Whether Helm itself installs and upgrades it.
     pub fn is_helm_release(&self) -> bool {
-        match self {
-            Self::HelmRelease(_) => true,
-            Self::HelmfileRelease(release) => helmfile_release::deployer(release) == Deployer::Helm,
-            _ => self.root().and_then(Root::deployer) == Some(Deployer::Helm),
-        }
+        matches!(self, Self::HelmRelease(_)) || self.deployer() == Some(Deployer::Helm)
     }
 
     pub fn is_helmfile(&self) -> bool {
@@ -144,5 +151,14 @@ impl Unit {
             Self::ResourceSet(definition) => resource_set::plan(definition, planner, recipe),
             Self::HelmfileRelease(definition) => helmfile_release::plan(definition, planner, recipe),
         }
+    }
+}
+
+/// The recipe of a unit that upgrades an earlier one, if that makes a difference to it.
+pub(crate) fn as_upgrade(was: (&Unit, &Recipe), now: (&Unit, &Recipe), charts: &ChartFetcher) -> Option<Recipe> {
+    match (was.0, now.0) {
+        (Unit::HelmRelease(old), Unit::HelmRelease(new)) => release_upgrade::recipe((old, was.1), (new, now.1), charts),
+        (Unit::ApplicationSet(_), Unit::ApplicationSet(_)) => application_set::as_upgrade(was.1, now.1),
+        _ => None,
     }
 }

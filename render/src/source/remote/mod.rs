@@ -123,13 +123,14 @@ impl<'a> Remotes<'a> {
             let (path, title) = (GitUrl::parse(url).map_or("", |url| url.path), without_credentials(url));
             let is_pinned = revision::has_version(path) || path.split('/').any(revision::is_commit);
             let place = |is_lasting| self.cache.place(&["file", url], is_trusted, is_lasting);
-            if cache::touch(&place(is_pinned)) {
-                return Ok(Blob::on_disk(place(is_pinned)));
+            let kept = place(is_pinned);
+            if cache::touch(&kept) {
+                return Ok(Blob::on_disk(kept));
             }
             let bytes = http::download(url, is_trusted, &|bytes| self.show(&title, bytes))
                 .map_err(|error| explained(error, url, &title, "The setting `sources` can name a local copy"))?;
             // It may be a page that asks to sign in.
-            let place = place(is_pinned && !bytes.trim_ascii_start().starts_with(b"<"));
+            let place = if bytes.trim_ascii_start().starts_with(b"<") { place(false) } else { kept };
             cache::store(&place, &bytes)?;
             Ok(Blob::on_disk(place))
         })

@@ -35,7 +35,7 @@ pub(crate) fn of(tree: &Tree, helmfile: &str) -> Vec<String> {
             names.insert(DEFAULT.to_owned());
         }
     }
-    names.retain(|name| name.chars().all(|it| it.is_alphanumeric() || "-_./".contains(it)));
+    names.retain(|name| name.chars().all(may_be_in_a_name));
     if names.is_empty() { vec![DEFAULT.to_owned()] } else { Vec::from_iter(names) }
 }
 
@@ -44,9 +44,13 @@ pub(crate) fn may_have(tree: &Tree, helmfile: &str, name: &str) -> bool {
     let may_declare = |path: &String| {
         let text = text_of(tree, path);
         let is_computed = outline::environments(&Vec::from_iter(text.lines())).iter().any(|(it, _)| it.contains("{{"));
-        is_computed || text.split(|it: char| !it.is_alphanumeric() && !"-_./".contains(it)).any(|word| word == name)
+        is_computed || text.split(|it| !may_be_in_a_name(it)).any(|word| word == name)
     };
     name == DEFAULT || parts_of(tree, helmfile).iter().any(may_declare)
+}
+
+fn may_be_in_a_name(letter: char) -> bool {
+    letter.is_alphanumeric() || "-_./".contains(letter)
 }
 
 /// An environment whose name is computed mostly has a file of values with that name.

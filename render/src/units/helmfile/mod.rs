@@ -31,7 +31,8 @@ pub(super) fn plan(
     manifests: &Files,
     path: &str,
     environment: &str,
-    (given, deployer): (&BTreeMap<String, String>, Option<Deployer>),
+    given: &BTreeMap<String, String>,
+    deployer: Option<Deployer>,
     recipe: &mut Recipe,
 ) -> Result<HelmfileBuild> {
     recipe.look_for(tree, path)?;
