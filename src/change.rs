@@ -383,6 +383,11 @@ impl Change {
         self.updated_workload().is_some_and(|(old, new)| new.rolls_from(old))
     }
 
+    /// Whether its manifest leaves the count of replicas to someone else.
+    pub fn omits_replicas(&self) -> bool {
+        self.authored().at("spec.replicas").is_null()
+    }
+
     /// The fields that this change's author wrote, where that is known, as opposed to those left from the live object.
     pub(crate) fn authored(&self) -> Json {
         let recorded = match &self.origin {

@@ -6,6 +6,9 @@ use crate::{
     rule::Fails,
 };
 
+/// What stands for the user's own arguments in [`Fix::migration`].
+pub(crate) const MIGRATE: &str = "statewarden migrate NEW --from OLD";
+
 /// One thing that will go wrong with one object.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
@@ -266,6 +269,13 @@ impl Finding {
 
     pub(crate) fn protected_if(self, is_protected: bool) -> Self {
         if is_protected { self.with_evidence(Evidence::Protected) } else { self }
+    }
+}
+
+impl Fix {
+    /// Puts a command with the user's own arguments in [`Self::migration`], and keeps the flags that it needs besides.
+    pub fn migrate_by(&mut self, command: &str) {
+        self.migration = self.migration.take().map(|suggested| suggested.replacen(MIGRATE, command, 1));
     }
 }
 

@@ -10,8 +10,8 @@ pub use crate::{
     deployer::{Deployers, Force, Forced, Hook, Pruning, application_of, helm, is_tracking_mark},
     judge::{judge_dry_run, judge_some},
     model::{
-        Claim, ClaimSeries, ClassName, Json, Mount, PROTECTION, Pod, Workload, class, diff::Difference, immutable,
-        is_encrypted, is_placeholder, normal, ownership, placement, series,
+        BETA_CLASS_ANNOTATION, Claim, ClaimSeries, ClassName, Json, Mount, PROTECTION, Pod, Workload, class,
+        diff::Difference, immutable, is_encrypted, is_placeholder, normal, ownership, placement, series,
     },
     plan::{NO_COMMAND, is_merged, is_one_name, quoted},
     release::{Index, Side, grouped, or_empty},

@@ -14,8 +14,6 @@ use crate::{
     succession::Offers,
 };
 
-const MIGRATE: &str = "statewarden migrate NEW --from OLD";
-
 /// The findings for all the changes of one upgrade, in their order.
 ///
 /// `before` is the cluster as it is, and `after` as the changes will leave it. A problem that an object already had is
@@ -36,7 +34,7 @@ pub fn judge_some(
         let (mut findings, offers) = (Vec::new(), Offers::new(evaluation));
         for change in &evaluation.changes()[some] {
             for mut finding in evaluation.findings(change) {
-                finding.fix.migration = offers.fixes(&finding, change).then(|| MIGRATE.to_owned());
+                finding.fix.migration = offers.command(&finding, change);
                 findings.push(finding);
             }
         }

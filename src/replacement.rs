@@ -17,8 +17,8 @@ pub struct Replacement {
     pub may_miss_claims: bool,
     /// The least change to the pods' labels after which the new selector matches them. A null removes a label.
     pub pod_labels: Json,
-    /// A claim template that no running pod can take on.
-    pub added_template: Option<String>,
+    /// The names of the new claim templates, which no running pod can take on.
+    pub added_templates: Vec<String>,
 }
 
 /// A claim that is smaller than its manifest now says.
@@ -43,26 +43,11 @@ pub enum Obstacle {
 
 impl Replacement {
     pub(crate) fn of(old: Workload, new: Workload, cx: Context) -> Result<Self, Obstacle> {
-        if !new.selects_own_pods() {
-            return Err(Obstacle::SelectorMissesTemplate);
-        }
-        if is_in_partitioned_rollout(old.object) {
-            return Err(Obstacle::PartitionedRollout);
-        }
-        let template_in = |set, name| Claim::templates_in(set).find(|template| template.name() == name);
-        let added = Claim::templates_in(new.object).find(|template| template_in(old.object, template.name()).is_none());
-        let mut plan = Self {
-            growth: Vec::new(),
-            may_miss_claims: false,
-            pod_labels: labels_to_match(old, new),
-            added_template: added.map(|template| template.name().to_owned()),
-        };
+        let mut plan = Self::without_growth(old, new)?;
         for (was, series) in Claim::templates_in(old.object).zip(old.object.series()) {
-            let wanted =
-                template_in(new.object, was.name()).ok_or_else(|| Obstacle::DropsTemplate(was.name().to_owned()))?;
-            if wanted.size() == was.size() {
+            let Some(wanted) = template_in(new, was.name()).filter(|wanted| wanted.size() != was.size()) else {
                 continue;
-            }
+            };
             let existing = claims_in(&series, old.object.namespace(), cx);
             plan.may_miss_claims |= !existing.is_complete && wanted.size() > was.size();
             for (ordinal, state) in existing.claims {
@@ -71,6 +56,30 @@ impl Replacement {
         }
         Ok(plan)
     }
+
+    /// For a set whose claims are seen to in some other way.
+    pub(crate) fn without_growth(old: Workload, new: Workload) -> Result<Self, Obstacle> {
+        if !new.selects_own_pods() {
+            return Err(Obstacle::SelectorMissesTemplate);
+        }
+        if is_in_partitioned_rollout(old.object) {
+            return Err(Obstacle::PartitionedRollout);
+        }
+        if let Some(dropped) = templates_only_in(old, new).pop() {
+            return Err(Obstacle::DropsTemplate(dropped));
+        }
+        let (pod_labels, added_templates) = (labels_to_match(old, new), templates_only_in(new, old));
+        Ok(Self { growth: Vec::new(), may_miss_claims: false, pod_labels, added_templates })
+    }
+}
+
+fn template_in<'a>(set: Workload<'a>, name: &str) -> Option<Claim<'a>> {
+    Claim::templates_in(set.object).find(|template| template.name() == name)
+}
+
+fn templates_only_in(set: Workload, other: Workload) -> Vec<String> {
+    let names = Claim::templates_in(set.object).map(Claim::name);
+    names.filter(|name| template_in(other, name).is_none()).map(str::to_owned).collect()
 }
 
 impl Growth {

@@ -75,6 +75,11 @@ impl<'a> Directory<'a> {
         self.volume.filter(|volume| !is_within(mount, volume))
     }
 
+    /// Whether its place in its volume is known to the letter, and is no secret.
+    pub fn is_spelt_out(&self) -> bool {
+        self.path.visibility == Visibility::Plain && !self.place.inner.contains(['$', '<'])
+    }
+
     /// Its path in the container, for a message.
     pub fn shown(&self) -> &str {
         if self.path.source.is_some() && self.path.visibility != Visibility::Plain { HIDDEN } else { &self.path.text }

@@ -1,7 +1,7 @@
 use super::{Field, Json, Kind, Object, Quantity, UNSEEN, operators::Storage};
 
 /// Predates `storageClassName`, and still outranks it.
-pub(crate) const BETA_CLASS_ANNOTATION: &str = "volume.beta.kubernetes.io/storage-class";
+pub const BETA_CLASS_ANNOTATION: &str = "volume.beta.kubernetes.io/storage-class";
 
 /// A PersistentVolumeClaim, one of a StatefulSet's claim templates, or the storage of an operator's resource.
 #[derive(Clone, Copy)]
@@ -183,4 +183,9 @@ impl std::fmt::Display for Claim<'_> {
 
 pub(crate) fn allows_many_nodes(access_modes: &Json) -> bool {
     access_modes.contains("ReadWriteMany") || access_modes.contains("ReadOnlyMany")
+}
+
+/// Whether they are ReadWriteOnce or ReadWriteOncePod alone.
+pub(crate) fn is_one_writer(access_modes: &Json) -> bool {
+    matches!(access_modes.items(), [only] if only == "ReadWriteOnce" || only == "ReadWriteOncePod")
 }

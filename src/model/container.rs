@@ -61,6 +61,10 @@ impl<'a> Container<'a> {
         self.workload.pod_spec_field().key(self.list).index(self.position)
     }
 
+    pub fn json(self) -> &'a Json {
+        self.json
+    }
+
     pub fn at(self, path: &str) -> &'a Json {
         self.json.at(path)
     }

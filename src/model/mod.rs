@@ -38,8 +38,9 @@ pub(crate) mod unmodelled;
 mod version;
 mod workload;
 
-pub(crate) use claim::{BETA_CLASS_ANNOTATION, allows_many_nodes};
+pub use claim::BETA_CLASS_ANNOTATION;
 pub use claim::{Claim, ClassName};
+pub(crate) use claim::{allows_many_nodes, is_one_writer};
 pub(crate) use container::Container;
 pub(crate) use data_mount::DataMount;
 pub use edit::Edit;

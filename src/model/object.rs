@@ -173,12 +173,13 @@ impl Object {
         self.uid().is_some() || !self.at("metadata.resourceVersion").is_empty()
     }
 
-    pub(crate) fn created(&self) -> Option<SystemTime> {
+    /// None unless it is stored.
+    pub fn created(&self) -> Option<SystemTime> {
         self.at("metadata.creationTimestamp").time()
     }
 
     /// The entry of this type among its status's conditions.
-    pub(crate) fn condition(&self, name: &str) -> &Json {
+    pub fn condition(&self, name: &str) -> &Json {
         self.at("status.conditions").items().iter().find(|condition| condition["type"] == name).unwrap_or(&Json::Null)
     }
 

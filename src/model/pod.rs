@@ -44,7 +44,7 @@ impl<'a> Pod<'a> {
     }
 
     /// The kubelet's word for why a container fails, such as CrashLoopBackOff.
-    pub(crate) fn failure(self) -> Option<&'a str> {
+    pub fn failure(self) -> Option<&'a str> {
         let lists = ["status.initContainerStatuses", "status.containerStatuses"].map(|path| self.0.at(path).items());
         let mut unready = lists.into_iter().flatten().filter(|status| !status["ready"].is_true());
         unready.find_map(|status| {
@@ -55,7 +55,7 @@ impl<'a> Pod<'a> {
     }
 
     /// The scheduler's words, if it has found no node.
-    pub(crate) fn lack_of_node(self) -> Option<&'a str> {
+    pub fn lack_of_node(self) -> Option<&'a str> {
         let condition = self.0.condition("PodScheduled");
         if condition["status"] == "False" { condition["message"].text().or(condition["reason"].text()) } else { None }
     }

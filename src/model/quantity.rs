@@ -60,6 +60,11 @@ impl Quantity {
         Self { thousandths: self.thousandths.saturating_sub(other.thousandths) }
     }
 
+    /// How many whole bytes it is.
+    pub fn to_bytes(self) -> i128 {
+        self.thousandths / 1000
+    }
+
     pub(crate) fn magnitude(self) -> i128 {
         self.thousandths
     }

@@ -14,7 +14,11 @@ pub(crate) use claim_protection::{
     claim_missing, claim_removed, claim_replaced, claims_stranded, failed_upgrade, owner_deletes_claims,
     retention_deletes_claims,
 };
+pub(crate) use claim_resize::{resize_shrink, resize_unsupported};
+pub use data_continuity::dump::{Dump, Postgres};
+pub(crate) use data_continuity::engine_step_fails;
 pub(crate) use frozen_fields::{frozen_field_changed, server_refuses};
+pub(crate) use recreate_loop::operator_recreates;
 
 use crate::{Change, Object, Policy, Rule, context::Context, prose, rule::WAIVER};
 

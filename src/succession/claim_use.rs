@@ -68,6 +68,11 @@ impl<'a> ClaimUse<'a> {
         (self.namespace(), self.series.is_some(), self.series.as_ref().map_or(&self.claim, |series| &series.stem))
     }
 
+    /// What tells one of its claims from all others.
+    pub(super) fn key(&self, claim: &str) -> (String, String) {
+        (self.namespace().to_owned(), claim.to_owned())
+    }
+
     /// Its manifest or template, as a claim.
     pub fn declared(&self) -> Option<Claim<'_>> {
         Claim::of(self.declared.as_ref()?)

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::{Halt, Succession};
+use super::{Halt, Need, Succession};
 use crate::{
     Change, Finding, Kind, Policy,
     change::States,
@@ -52,7 +52,7 @@ impl Succession<'_> {
     }
 
     /// The upgrade as it would be had the old pods always had the new names, which the rules on data can judge.
-    fn as_if_in_place(&self) -> Change {
+    pub(super) fn as_if_in_place(&self) -> Change {
         let (old, new) = (self.old, self.new);
         let renamed = |mount: &Json| match self.pairs.iter().find(|pair| mount["name"] == pair.from.volume.as_str()) {
             Some(pair) => mount.with("name", pair.to.volume.as_str()),
@@ -73,8 +73,11 @@ impl Succession<'_> {
             .with("containers", containers("containers"))
             .with("initContainers", containers("initContainers"));
 
+        let dumps = self.needs.iter().flat_map(|needs| needs.values()).filter_map(Need::dump);
+        let annotations =
+            dumps.fold(old.object.at("metadata.annotations").clone(), |all, it| all.merged(&it.annotations()));
         let json = (new.object.json().with(POD, pod.with("volumes", volumes)))
-            .with("metadata.annotations", old.object.at("metadata.annotations").clone())
+            .with("metadata.annotations", annotations)
             .with("spec.replicas", old.replicas())
             .with("status", old.object.at("status").clone());
         Change {

@@ -49,6 +49,14 @@ impl FromStr for Mapping {
     }
 }
 
+impl Mapping {
+    /// For a shell.
+    pub(super) fn flag(&self) -> String {
+        let word = |side: Option<&Reference>| side.map(|it| quoted(&it.to_string())).unwrap_or_default();
+        format!("--map {}={}", word(Some(&self.old)), word(self.new.as_ref()))
+    }
+}
+
 impl Reference {
     /// None for a kind that cannot be mapped.
     pub fn to(object: &Object) -> Option<Self> {
@@ -58,6 +66,10 @@ impl Reference {
 
     pub fn new(kind: Kind, namespace: &str, name: &str) -> Self {
         Self { kind, namespace: Some(namespace.to_owned()), name: name.to_owned() }
+    }
+
+    pub fn without_successor(self) -> Mapping {
+        Mapping { old: self, new: None }
     }
 
     pub fn is_in(&self, namespace: &str) -> bool {
@@ -97,13 +109,9 @@ impl fmt::Display for Reference {
 
 /// The flags that let the successors of these claims keep what they have, or start empty.
 pub fn flags_to_give_up(namespace: &str, claims: impl IntoIterator<Item = String>) -> String {
-    let flags = claims.into_iter().map(|claim| flag(&Reference::new(Kind::Claim, namespace, &claim), None));
+    let flags =
+        claims.into_iter().map(|claim| Reference::new(Kind::Claim, namespace, &claim).without_successor().flag());
     flags.collect::<Vec<_>>().join(" ")
-}
-
-pub(super) fn flag(old: &Reference, new: Option<Reference>) -> String {
-    let names = [Some(old.clone()), new].map(|side| side.map(|it| quoted(&it.to_string())).unwrap_or_default());
-    format!("--map {}", names.join("="))
 }
 
 #[cfg(test)]

@@ -2,26 +2,31 @@
 //!
 //! A finding names `statewarden migrate` by the same answers from which that plans its steps.
 
-mod capacity;
 mod claim_pair;
 mod claim_use;
 mod continuity;
 mod given_up;
 mod mapping;
+mod need;
 mod offer;
+mod operated;
 mod pairing;
+mod shared_claim;
 mod workloads;
 
 pub(crate) use self::offer::Offers;
 pub use self::{
-    capacity::{HOW_TO_COPY, needs_copy},
     claim_pair::{ClaimPair, Transfer},
     claim_use::ClaimUse,
     given_up::GivenUp,
     mapping::{InvalidMapping, Mapping, flags_to_give_up},
+    need::Need,
+    operated::OperatedGrowth,
     pairing::Pairing,
+    shared_claim::SharedClaim,
     workloads::{Succession, is_planned_for},
 };
+pub use crate::rules::{Dump, Postgres};
 
 /// Why a migration cannot begin or go on, and what to do about it.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]

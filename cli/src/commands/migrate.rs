@@ -4,6 +4,7 @@ use std::env;
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
+use clap::builder::NonEmptyStringValueParser;
 use clap::{Args as _, Command, FromArgMatches, Parser, Subcommand};
 use statewarden::Settings;
 use statewarden_planner::migration::{Choices, Mapping};
@@ -30,7 +31,7 @@ const OWN_SWITCHES: [&str; 11] = [
     "--allow-new-hostnames",
     "--suspended",
 ];
-const OWN_FLAGS: [&str; 4] = ["--config", "--timeout", "--from", "--map"];
+const OWN_FLAGS: [&str; 5] = ["--config", "--timeout", "--from", "--map", "--copy-image"];
 
 #[derive(clap::Args)]
 #[command(disable_help_subcommand = true)]
@@ -91,6 +92,9 @@ struct Common {
     /// Say which workload or PVC takes the place of which, each as Kind/namespace/name or Kind/name; OLD= for none
     #[arg(long = "map", value_name = "OLD=NEW", conflicts_with = "task")]
     mappings: Vec<Mapping>,
+    /// The image that copies a volume, with rsync 3.2 or later and BusyBox's programs [default: Alpine with rsync, pinned]
+    #[arg(long, value_name = "IMAGE", conflicts_with = "task", value_parser = NonEmptyStringValueParser::new())]
+    copy_image: Option<String>,
     #[command(flatten)]
     options: RunOptions,
     /// Move volumes out of PVCs that have the label statewarden/protect
@@ -197,6 +201,7 @@ impl Common {
             new_hostnames: self.allow_new_hostnames,
             suspended: self.suspended,
             mappings: self.mappings.clone(),
+            copy_image: self.copy_image.clone(),
             waivers: settings.waivers.iter().filter(|waiver| !waiver.has_expired(&today)).cloned().collect(),
             ..Choices::default()
         }

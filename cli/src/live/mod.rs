@@ -125,6 +125,11 @@ impl Live {
         Ok(report)
     }
 
+    /// The same for the commands in a text, each on an indented line of its own.
+    pub fn aiming(&self, text: &str) -> String {
+        text.replace("\n  kubectl ", &format!("\n  {} ", self.kubectl))
+    }
+
     /// Sends nothing more after a failure, so that a lost server costs one timeout.
     fn attempt<T>(&self, request: impl FnOnce() -> Result<T>) -> Option<T> {
         if self.failure.borrow().is_some() {

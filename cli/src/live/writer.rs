@@ -1,19 +1,24 @@
 //! The requests that only `migrate` makes. No other file sends one that changes anything.
 
+use std::time::Duration;
+
 use anyhow::{Context, Result};
 use http::header::{ACCEPT, CONTENT_TYPE};
 use http::{Method, Request, StatusCode};
 use k8s_openapi::api::authorization::v1::{ResourceAttributes, SelfSubjectAccessReview};
 use k8s_openapi::api::core::v1::Secret;
+use kube::client::Body;
 use serde_json::{Value, json};
 use statewarden::Kind;
-use statewarden_planner::migration::{FIELD_MANAGER, Verb, Write};
+use statewarden_planner::migration::{FIELD_MANAGER, Log, Verb, Write};
 
 use super::api::{Api, Read};
 use super::client::{LATER_ANSWERS, Reply};
-use super::resource::{JSON, MERGE_PATCH, METADATA, Resource, collection};
+use super::resource::{JSON, MERGE_PATCH, METADATA, Resource, collection, segment};
 
 const ACCESS_REVIEWS: &str = "/apis/authorization.k8s.io/v1/selfsubjectaccessreviews";
+/// A log comes from a node, which may be out of reach. Meanwhile the journal has to show a sign of life.
+const LOG_ANSWER: Duration = Duration::from_secs(2);
 
 /// What came of a write.
 pub enum Written {
@@ -75,14 +80,24 @@ impl Writer<'_> {
 
     /// Whether RBAC lets the user do this, to one object or to any in the namespace.
     pub fn may(self, verb: &str, kind: Kind, namespace: &str, name: Option<&str>) -> Result<bool> {
-        let attributes = ResourceAttributes {
-            verb: Some(verb.into()),
-            group: Some(kind.group().into()),
-            resource: Some(kind.plural().into()),
-            namespace: kind.is_namespaced().then(|| namespace.into()),
-            name: name.map(Into::into),
-            ..ResourceAttributes::default()
-        };
+        self.review(ResourceAttributes { name: name.map(Into::into), ..attributes(verb, kind, namespace) })
+    }
+
+    pub fn may_read_logs(self, namespace: &str) -> Result<bool> {
+        self.review(ResourceAttributes { subresource: Some("log".into()), ..attributes("get", Kind::Pod, namespace) })
+    }
+
+    /// The last lines of a container's log.
+    pub fn tail(self, log: &Log) -> Result<String> {
+        let (pod, container) = Resource::object(Kind::Pod, &log.namespace, &log.pod)
+            .zip(segment(&log.container))
+            .context("no such pod")?;
+        let path = format!("{}/log?container={container}&tailLines=5&limitBytes=4096", pod.path);
+        let reply = self.0.client.exchange(Request::get(path), Body::empty(), LOG_ANSWER)?;
+        Ok(String::from_utf8_lossy(&reply.success()?).into_owned())
+    }
+
+    fn review(self, attributes: ResourceAttributes) -> Result<bool> {
         let review = json!({"spec": {"resourceAttributes": attributes}}).to_string();
         let request = Request::post(ACCESS_REVIEWS).header(CONTENT_TYPE, JSON);
         let answer = self.0.client.exchange(request, review.into_bytes().into(), LATER_ANSWERS).and_then(Reply::parsed);
@@ -103,5 +118,15 @@ impl Writer<'_> {
             Read::Done(secrets) => secrets.iter().map(|secret| secret.namespace().to_owned()).collect(),
             Read::Refused(_) => Vec::new(),
         })
+    }
+}
+
+fn attributes(verb: &str, kind: Kind, namespace: &str) -> ResourceAttributes {
+    ResourceAttributes {
+        verb: Some(verb.into()),
+        group: Some(kind.group().into()),
+        resource: Some(kind.plural().into()),
+        namespace: kind.is_namespaced().then(|| namespace.into()),
+        ..ResourceAttributes::default()
     }
 }

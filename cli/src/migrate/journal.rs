@@ -17,8 +17,8 @@ use crate::terminal::replace_line;
 
 pub const NAME: &str = "statewarden-migration";
 const TYPE: &str = "statewarden/migration";
-/// The last is the one that is written. Each has only added fields to the plan.
-const VERSIONS: [&str; 2] = ["1", "2"];
+/// The last is the one that is written. Each has only added steps and fields to the plan.
+const VERSIONS: [&str; 3] = ["1", "2", "3"];
 
 const HEARTBEAT: Duration = Duration::from_secs(2);
 const LEASE: Duration = Duration::from_secs(6);

@@ -3,6 +3,7 @@
 mod guide;
 mod journal;
 mod preflight;
+mod progress;
 mod question;
 mod runner;
 
@@ -32,7 +33,7 @@ pub struct RunOptions {
     /// Do not ask first
     #[arg(long)]
     yes: bool,
-    /// How long to wait at any one step
+    /// How long to wait at any one step, with no progress
     #[arg(long, value_name = "TIME", default_value = "10m", value_parser = humantime::parse_duration)]
     timeout: Duration,
 }
@@ -53,6 +54,14 @@ impl<'a> Session<'a> {
         }
         self.ensure_none_is_open(job)?;
         let mut proposal = self.live.afresh(|live| job.proposal(live, choices))?;
+        if preflight::refuses_a_pod(&proposal, self.live.writer())? {
+            let without_root =
+                self.live.afresh(|live| job.proposal(live, &Choices { without_root: true, ..choices.clone() }))?;
+            // Otherwise root was not the cause, or is needed, and the server's own words say more.
+            if without_root.refusals.is_empty() && !preflight::refuses_a_pod(&without_root, self.live.writer())? {
+                proposal = without_root;
+            }
+        }
         vet(&proposal)?;
         if self.report_objections(job, &mut proposal)? {
             say("Nothing was changed.")?;
@@ -219,10 +228,13 @@ impl<'a> Session<'a> {
         let migrations = &journals.migrations;
         let stop = stop.map_err(|error| {
             let (noun, next_steps) = (noun(migrations), self.state_and_next_steps(migrations));
-            anyhow!("{error:#}\nThe {noun} has stopped, and no volume was deleted.\n{next_steps}")
+            let error = self.live.aiming(&format!("{error:#}"));
+            anyhow!("{error}\nThe {noun} has stopped, and no volume was deleted.\n{next_steps}")
         })?;
         say("")?;
-        self.loose_ends(migrations).iter().try_for_each(|loose_end| say(format!("* {loose_end}")))?;
+        self.loose_ends(migrations)
+            .iter()
+            .try_for_each(|loose_end| say(format!("* {}", self.live.aiming(loose_end))))?;
         say(match stop {
             Stop::AtDeploy => self.next_steps(migrations, Stage::AtDeploy),
             Stop::AtEnd => self.ending(migrations),

@@ -23,6 +23,12 @@ pub fn objections(proposal: &Proposal, writer: Writer) -> Result<Vec<String>> {
     Ok(objections)
 }
 
+/// Whether the server would refuse the pod of a copy. No label shows a cluster-wide Pod Security level, or a policy.
+pub fn refuses_a_pod(proposal: &Proposal, writer: Writer) -> Result<bool> {
+    let mut pods = proposal.dry_runs.iter().filter(|it| (it.write.verb, it.write.kind) == (Verb::Create, Kind::Pod));
+    pods.try_fold(false, |any, pod| Ok(any || refusal(pod, writer)?.is_some()))
+}
+
 /// A sentence for each namespace that lacks any.
 pub fn missing_permissions(migrations: &Migrations, writer: Writer) -> Result<Vec<String>> {
     migrations.parts().iter().filter_map(|part| missing_in(part, writer).transpose()).collect()
@@ -40,6 +46,9 @@ fn missing_in(migration: &Migration, writer: Writer) -> Result<Option<String>> {
         if !writer.may(verb, kind, namespace, name)? {
             missing.push(format!("{verb} {}", kind.plural()));
         }
+    }
+    if migration.has_jobs() && !writer.may_read_logs(namespace)? {
+        missing.push("get pods/log".to_owned());
     }
     Ok((!missing.is_empty())
         .then(|| format!("For namespace {namespace} you also need permission to {}.", missing.join(", "))))

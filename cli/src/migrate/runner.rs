@@ -1,6 +1,8 @@
 //! Takes a migration's steps.
 
 use std::collections::HashSet;
+use std::fmt::Display;
+use std::io::{self, IsTerminal};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::thread;
@@ -12,6 +14,7 @@ use statewarden_planner::migration::{Next, Wait, Write};
 
 use super::journal::Journals;
 use super::preflight::awaits_quota;
+use super::progress::Progress;
 use super::say;
 use crate::Status;
 use crate::live::{Live, Written};
@@ -21,6 +24,8 @@ const FIRST_PAUSE: Duration = Duration::from_millis(50);
 const LONGEST_PAUSE: Duration = Duration::from_secs(1);
 /// A log has no status line, and would show nothing of a long wait.
 const SILENCE: Duration = Duration::from_secs(5);
+/// How often it gets a line on a copy.
+const REPORTS: Duration = Duration::from_secs(10);
 
 /// No step needs more to one object, unless something undoes them.
 const MOST_WRITES: usize = 6;
@@ -47,6 +52,7 @@ pub fn run(journals: &mut Journals, live: &Live, limit: Duration) -> Result<Stop
 fn take_steps(journals: &mut Journals, live: &Live, limit: Duration) -> Result<Stop> {
     let (is_interrupted, mut backoff) = (catch_interrupts()?, Backoff::new(limit));
     let (mut sent, mut named): (Vec<Write>, _) = (Vec::new(), HashSet::new());
+    let mut progress = Progress::default();
     loop {
         ensure!(!is_interrupted.load(Ordering::Relaxed), "interrupted");
         let (index, next) = live.afresh(|live| journals.migrations.next(live))??;
@@ -62,12 +68,18 @@ fn take_steps(journals: &mut Journals, live: &Live, limit: Duration) -> Result<S
                 remark.iter().for_each(terminal::note);
                 (backoff, sent) = (Backoff::new(limit), Vec::new());
             }
-            Next::Wait(Wait { what, troubles }) => {
+            Next::Wait(Wait { what, troubles, logs }) => {
                 for trouble in troubles.into_iter().filter(|trouble| named.insert(trouble.clone())) {
                     replace_line("");
-                    terminal::warning(trouble);
+                    terminal::warning(live.aiming(&trouble));
                 }
-                backoff.wait(&what)?;
+                if progress.follow(&logs, live.writer()) {
+                    backoff.since = Instant::now();
+                }
+                match progress.summary() {
+                    Some(summary) => backoff.watch(&what, &summary)?,
+                    None => backoff.wait(&what)?,
+                }
             }
             Next::Write(write) => {
                 if sent.iter().filter(|earlier| (earlier.kind, &earlier.name) == (write.kind, &write.name)).count()
@@ -107,23 +119,43 @@ struct Backoff {
     limit: Duration,
     since: Instant,
     pause: Duration,
-    has_told: bool,
+    told_at: Option<Instant>,
 }
 
 impl Backoff {
     fn new(limit: Duration) -> Self {
-        Self { limit, since: Instant::now(), pause: FIRST_PAUSE, has_told: false }
+        Self { limit, since: Instant::now(), pause: FIRST_PAUSE, told_at: None }
     }
 
     fn wait(&mut self, what: &str) -> Result<()> {
-        let (waited, limit) = (self.since.elapsed(), humantime::format_duration(self.limit));
-        ensure!(waited < self.limit, "gave up after {limit} of waiting for {what}; --timeout sets that limit");
-        if waited >= SILENCE && !self.has_told {
-            replace_line("");
-            terminal::note(format!("waiting, for at most {limit}, for {what}"));
-            self.has_told = true;
+        let waited = self.since.elapsed();
+        if waited >= SILENCE && self.told_at.is_none() {
+            self.tell(format!("waiting, for at most {}, for {what}", humantime::format_duration(self.limit)));
         }
-        replace_line(&format!("Waiting {}s for {:.60}", waited.as_secs(), printable(what)));
+        self.pause(what, &format!("Waiting {}s for {:.60}", waited.as_secs(), printable(what)))
+    }
+
+    /// The same for Jobs that are at work.
+    fn watch(&mut self, what: &str, progress: &str) -> Result<()> {
+        if !io::stderr().is_terminal() && self.told_at.is_none_or(|told_at| told_at.elapsed() >= REPORTS) {
+            self.tell(progress);
+        }
+        self.pause(&format!("{what} to make progress"), progress)
+    }
+
+    fn tell(&mut self, note: impl Display) {
+        replace_line("");
+        terminal::note(note);
+        self.told_at = Some(Instant::now());
+    }
+
+    fn pause(&mut self, what: &str, status: &str) -> Result<()> {
+        let limit = humantime::format_duration(self.limit);
+        ensure!(
+            self.since.elapsed() < self.limit,
+            "gave up after {limit} of waiting for {what}; --timeout sets that limit"
+        );
+        replace_line(status);
         thread::sleep(self.pause);
         self.pause = LONGEST_PAUSE.min(self.pause * 3 / 2);
         Ok(())

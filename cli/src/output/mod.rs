@@ -125,9 +125,7 @@ impl Report {
 
     /// Puts the user's own arguments in the commands that findings suggest for a migration.
     pub fn migrating_by(mut self, command: &str) -> Self {
-        for suggested in self.findings.iter_mut().filter_map(|located| located.finding.fix.migration.as_mut()) {
-            command.clone_into(suggested);
-        }
+        self.findings.iter_mut().for_each(|located| located.finding.fix.migrate_by(command));
         self
     }
 

@@ -54,8 +54,8 @@ pub fn write(folder: &Path, comparison: &Comparison, report: &mut Report) -> Res
         let own = command_for(&finding.object);
         // One release's renders cannot move data to another's.
         let is_within_one = finding.related.iter().all(|related| command_for(&related.object).or(own) == own);
-        if is_within_one && own.is_some() && finding.fix.migration.is_some() {
-            finding.fix.migration = own.cloned();
+        if let Some(own) = own.filter(|_| is_within_one) {
+            finding.fix.migrate_by(own);
         }
     }
     Ok(())

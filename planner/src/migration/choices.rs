@@ -15,6 +15,10 @@ pub struct Choices {
     pub release_namespace: Option<String>,
     /// Which workloads and claims take the place of which.
     pub mappings: Vec<Mapping>,
+    /// The image with rsync, in place of [`COPY_IMAGE`](super::COPY_IMAGE).
+    pub copy_image: Option<String>,
+    /// A policy that no label shows forbids pods that run as root.
+    pub without_root: bool,
     /// Those of the settings that hold today.
     pub waivers: Vec<Waiver>,
 }

@@ -15,7 +15,11 @@ impl Migration {
     /// As far as workloads show it.
     pub(super) fn is_deployed(&self, view: NamespaceView) -> Result<bool, Halt> {
         match self.deploy().map(|position| &self.steps[position]) {
-            Some(MigrationStep::Deploy(deploy)) => deploy.has_come(view),
+            // A workload that has yet to be stopped looks like one that has been started.
+            Some(MigrationStep::Deploy(deploy)) => {
+                let can_tell = self.has_reached_deploy || deploy.successors.iter().all(|it| it.sign.is_none());
+                Ok(can_tell && deploy.has_come(view)?)
+            }
             _ => Ok(self.has_reached_deploy || self.phase().is_none()),
         }
     }
@@ -42,7 +46,7 @@ impl Migration {
     }
 
     fn way_back_from_deploy(&self, view: NamespaceView) -> Result<String, Halt> {
-        for Bind { volume, .. } in self.binds() {
+        for Bind { volume, .. } in self.binds().filter(|bind| bind.volume.is_made()) {
             if self.has_reached_deploy && view.find(Kind::Volume, &volume.name)?.is_some_and(|live| !live.is_retained())
             {
                 return Ok(format!(

@@ -9,7 +9,8 @@ use statewarden::{
 
 use super::{
     Choices, Halt, Migration, Write,
-    steps::{AwaitGrowth, Bind, Deploy, Grow, MigrationStep, Phase, Retain, Successor, Volume, uid_of},
+    scalable::Scalable,
+    steps::{AwaitGrowth, Bind, Deploy, Grow, MigrationStep, Retain, Scale, Successor, Volume, uid_of},
     view::NamespaceView,
 };
 
@@ -27,7 +28,7 @@ pub(super) struct Draft<'a> {
     pub arrivals: Vec<Write>,
     /// The live objects that it changes.
     pub touched: Vec<Object>,
-    /// The claims whose volumes it binds to others, and those others.
+    /// The claims whose data it hands over, and their successors, which may have the same names.
     pub moved: BTreeMap<String, String>,
     /// Each successor, with the rules that its predecessor broke already.
     pub inherited: BTreeSet<(ObjectId, &'static str)>,
@@ -70,6 +71,14 @@ impl<'a> Draft<'a> {
         if !self.warnings.contains(&warning) {
             self.warnings.push(warning);
         }
+    }
+
+    /// Takes out a workload's stop, as it may have several reasons for one.
+    pub fn take_stop(&mut self, workload: &Scalable) -> Option<Scale> {
+        let is_it = |step: &mut MigrationStep| matches!(step, MigrationStep::Scale(stop) if stop.workload == *workload);
+        self.steps
+            .extract_if(.., is_it)
+            .find_map(|step| if let MigrationStep::Scale(stop) = step { Some(stop) } else { None })
     }
 
     pub fn steps(&self) -> impl Iterator<Item = &MigrationStep> {
@@ -120,16 +129,35 @@ impl<'a> Draft<'a> {
         Ok(Some(volume))
     }
 
+    /// The same for a claim that has to have one.
+    pub fn sound_volume_of(&self, claim: &Object) -> Result<Object, Halt> {
+        if !claim.is_stored() {
+            return Err(Halt(format!("{claim} could not be read from the cluster.")));
+        }
+        self.volume_of(claim)?.ok_or_else(|| {
+            Halt(format!(
+                "{claim} has never had a volume, so there is nothing to keep. Delete it, and deploy. If a StatefulSet \
+                 would make it again, first delete that with --cascade=orphan."
+            ))
+        })
+    }
+
     /// Retains a volume until the end, by when it belongs to the claim `successor`.
     pub fn retain(&mut self, volume: &Object, claim: &Object, successor: &str) -> Volume {
         if successor == claim.name() {
             self.spares.insert(volume.name().to_owned(), Bind::keeping(volume, claim, &Json::Null));
         }
-        if let Some(retain) = Retain::of(volume, claim.name()) {
+        if let Some(retain) = self.retain_as(&Volume::of(volume), volume, claim) {
             self.add(retain.until(successor));
-            self.add(retain);
         }
         Volume::of(volume)
+    }
+
+    /// Adds the step that retains a volume, unless it is retained, and leaves the one that ends that to the caller.
+    pub fn retain_as(&mut self, known_as: &Volume, volume: &Object, claim: &Object) -> Option<Retain> {
+        let retain = Retain { volume: known_as.clone(), ..Retain::of(volume, claim.name())? };
+        self.add(retain.clone());
+        Some(retain)
     }
 
     /// What Helm wants on a claim before the release may take it over. `former` is a live object of the old release.
@@ -138,7 +166,9 @@ impl<'a> Draft<'a> {
         let release = self.choices.release.as_deref().or(told).ok_or_else(|| {
             Halt(format!("Nothing shows which Helm release is to own {manifest}: name it with --release."))
         })?;
-        let namespace = self.choices.release_namespace.as_deref().or(helm::namespace_of(former));
+        // A release that is kept beside its objects moves with them.
+        let former_namespace = helm::namespace_of(former).filter(|namespace| *namespace != former.namespace());
+        let namespace = self.choices.release_namespace.as_deref().or(former_namespace);
         Ok(helm::OWNERSHIP.marks(release, namespace.unwrap_or(self.view.namespace)))
     }
 
@@ -149,8 +179,10 @@ impl<'a> Draft<'a> {
         steps.sort_by_key(MigrationStep::phase);
         let (namespace, claims) = (self.view.namespace.to_owned(), Some(self.seen.clone()));
         let mut spares = self.spares.clone();
-        for bind in steps.iter().filter(|step| step.phase() == Phase::Bind).filter_map(MigrationStep::volume) {
-            spares.remove(&bind.name);
+        for step in &steps {
+            if let MigrationStep::Bind(bind) = step {
+                spares.remove(&bind.former_volume().name);
+            }
         }
         Migration { steps, namespace, claims, spares: spares.into_values().collect(), ..Migration::default() }
     }

@@ -45,6 +45,7 @@ impl Migration {
         }
         if self.phase() < Some(Phase::Deploy) {
             self.ensure_undisturbed(cluster)?;
+            self.ensure_sources_are_aside(self.view(cluster))?;
         }
         if let Some(claim) = added.first() {
             return Err(Halt(format!(
@@ -102,8 +103,9 @@ impl Migration {
     pub(super) fn has_moved_on(&self, stop: &Scale, cluster: &dyn Cluster) -> Result<bool, Halt> {
         let live = self.view(cluster).workload(&stop.workload)?;
         let Some(live) = live.as_ref().and_then(Workload::of) else { return Ok(false) };
-        // Where no volume moves, the set is deleted, and one that is there after that is the deploy's.
-        if self.moves().next().is_none() {
+        // Where none of its claims gets another name, a set is deleted, and one that is there after that is the deploy's.
+        let is_its = |claim| live.uses(claim) || live.object.series().iter().any(|own| own.ordinal_of(claim).is_some());
+        if !self.moves().any(|bind| is_its(bind.old_name()) || is_its(bind.new_name())) {
             return Ok(!stop.is_pending && !stop.is_for(live.object));
         }
         Ok(self.moves().any(|bind| live.uses(bind.new_name())) && !self.moves().any(|bind| live.uses(bind.old_name())))

@@ -39,12 +39,15 @@ impl<'a> DryRuns<'a> {
     }
 
     /// Adds what no play has written: the retentions that it showed to be needed, the old claims that a way back makes
-    /// again after a prune, and the deploy's new workloads.
+    /// again after a prune, the pods of its Jobs, and the deploy's new workloads.
     pub fn add_unplayed(&mut self, draft: &Draft) -> Result<(), Halt> {
         let namespace = draft.view.namespace;
         for step in draft.steps() {
             match step {
-                MigrationStep::Bind(bind) if bind.is_move() => self.add(namespace, bind.reversed().creation()),
+                MigrationStep::Bind(bind) if bind.is_move() => {
+                    bind.reversed().creation().into_iter().for_each(|write| self.add(namespace, write));
+                }
+                MigrationStep::Provision(provision) => self.add(namespace, provision.trial.creation_of_pod()),
                 MigrationStep::Retain(_) => {
                     if let Next::Write(write) = step.clone().action_mut().next(draft.view)? {
                         self.add(namespace, write);

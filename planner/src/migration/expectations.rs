@@ -11,8 +11,9 @@ use statewarden::{
 };
 
 use super::{
-    Halt,
+    Halt, Migration, Migrations,
     draft::{Draft, Drafts},
+    view::located,
 };
 
 /// What has to hold after the deploy.
@@ -74,8 +75,17 @@ impl Expectations {
         self.workloads.iter().filter(|workload| workload.is_stored()).cloned().collect()
     }
 
-    /// Fails unless each replica has the volume that it had. Retains those that the deploy lets go.
-    pub fn compare(&self, deployed: &dyn Cluster, changes: &[Change], drafts: &mut Drafts) -> Result<(), Halt> {
+    /// Fails unless each replica has the volume that it had, or its copy. Retains those that the deploy lets go.
+    pub fn compare(
+        &self,
+        deployed: &dyn Cluster,
+        changes: &[Change],
+        played: &Migrations,
+        drafts: &mut Drafts,
+    ) -> Result<(), Halt> {
+        let binds = played.parts().iter().flat_map(Migration::binds);
+        let copies: BTreeMap<_, _> =
+            binds.map(|bind| (bind.former_volume().name.as_str(), bind.volume.name.as_str())).collect();
         let is_migrated = drafts.values().any(|draft| draft.steps().next().is_some()) || self.given_up.is_any_mapped();
         let old = by_namespace(self.workloads.iter().filter_map(Workload::of));
         let new = by_namespace(changes.iter().filter_map(Change::workload));
@@ -84,15 +94,17 @@ impl Expectations {
             let namespace = claim.namespace();
             let (Some(draft), Some(volume)) = (drafts.get_mut(namespace), volume_name(claim)) else { continue };
             let name = draft.moved.get(claim.name()).map_or(claim.name(), String::as_str);
-            let holder = deployed.get(Kind::Claim, namespace, name).found();
-            match holder.filter(|holder| volume_name(holder) == Some(volume) && !holder.is_terminating()) {
+            let (home, own_name) = located(name, namespace);
+            let (holder, wanted) =
+                (deployed.get(Kind::Claim, home, own_name).found(), copies.get(volume).unwrap_or(&volume));
+            match holder.filter(|holder| volume_name(holder) == Some(wanted) && !holder.is_terminating()) {
                 Some(holder) if is_for_any(claim, &old) && !is_for_any(&holder, &new) => {
                     left.entry(namespace).or_default().push(claim.name());
                 }
                 Some(_) => {}
-                None if name != claim.name() => {
+                None if draft.moved.contains_key(claim.name()) => {
                     return Err(Halt(format!(
-                        "After the deploy, PVC {name} would not have volume {volume}, which holds the data of {claim}."
+                        "After the deploy, PVC {name} would not have the data of {claim}, which is on volume {volume}."
                     )));
                 }
                 None if is_migrated => retain_for_good(claim, volume, draft)?,

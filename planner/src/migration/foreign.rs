@@ -27,7 +27,7 @@ impl Migration {
             if live.uid() != Some(&volume.uid) {
                 return Ok(Some(format!("volume {} has another uid", volume.name)));
             }
-            if live.claim_reference().is_some_and(|(namespace, _)| namespace != self.namespace) {
+            if live.claim_reference().is_some_and(|(namespace, _)| !volume.may_be_in(namespace, &self.namespace)) {
                 return Ok(Some(format!("volume {} belongs to another namespace", volume.name)));
             }
             is_at_home = true;

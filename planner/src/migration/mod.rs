@@ -6,6 +6,7 @@
 
 mod adoption;
 mod choices;
+mod copies;
 mod deployed;
 mod draft;
 mod drift;
@@ -13,7 +14,11 @@ mod dry_runs;
 mod expectations;
 mod field_managers;
 mod foreign;
+mod handover;
+mod job;
 mod new_claim;
+mod operated;
+mod outage;
 mod proof;
 mod proposal;
 mod quota;
@@ -24,6 +29,7 @@ mod replacement;
 mod reversal;
 mod run;
 mod scalable;
+mod shared_claim;
 mod simulation;
 mod steps;
 mod view;
@@ -37,11 +43,12 @@ pub use self::{
     choices::Choices,
     dry_runs::DryRun,
     field_managers::FIELD_MANAGER,
+    job::COPY_IMAGE,
     proposal::{Proposal, propose},
     reversal::Reversal,
     run::{Migrations, Stage},
     simulation::{Controller, Simulation},
-    view::{Next, Verb, Wait, Write},
+    view::{Log, Next, Verb, Wait, Write},
 };
 use self::{
     reconciler::Reconciler,

@@ -1,32 +1,43 @@
-//! The claim that takes a volume over.
+//! The claims that take a volume over.
 
 use statewarden::{
     Deployer, Kind, Object,
     internals::{
-        Claim, Json, PROTECTION, is_tracking_mark, normal,
-        succession::{ClaimPair, Succession},
+        BETA_CLASS_ANNOTATION, Claim, Json, PROTECTION, is_tracking_mark, normal,
+        succession::{ClaimPair, Need, Succession},
     },
 };
 
-use super::{Halt, draft::Draft};
+use super::{
+    Halt,
+    draft::Draft,
+    steps::{as_manifest, naming},
+    view::own_labels,
+};
 
-/// The claim that the deployer or the set's controller would make, but for this volume and with what was added by hand.
+const SIZE: &str = "spec.resources.requests.storage";
+
+/// The claim that the deployer or the set's controller would make, but with what was added to the old one by hand.
 pub(super) fn of(
     moving: &Succession,
     pair: &ClaimPair,
     name: &str,
-    (old, volume): (&Object, &Object),
+    old: &Object,
     draft: &Draft,
 ) -> Result<Object, Halt> {
     let declared = pair.to.declared.as_ref().expect("a succession is possible only if something makes its PVCs");
     let written = normal::only(declared.at("metadata"), &["labels", "annotations"]);
-    let metadata = added_by_hand(old, pair).merged(&written).with("name", name);
-    let mut json = Json::map([("metadata", metadata), ("spec", declared.at("spec").clone())])
-        .with("spec.volumeName", volume.name())
-        .with("spec.storageClassName", volume.at("spec.storageClassName").text().unwrap_or_default());
+    let metadata = added_by_hand(old, pair).merged(&written).with("name", name).with("namespace", draft.view.namespace);
+    let mut json = Json::map([("metadata", metadata), ("spec", declared.at("spec").clone())]);
     let [was, wanted] = [&pair.from, &pair.to].map(|usage| usage.declared().and_then(Claim::size));
-    if wanted <= was && wanted > Claim::of(old).and_then(Claim::capacity) {
-        json = json.with("spec.resources.requests.storage", old.at("status.capacity.storage").clone());
+    let has = Claim::of(old).and_then(Claim::capacity);
+    let keeps_size = match moving.need_of(old.name()).is_some_and(Need::is_new_volume) {
+        // A set's claims are often grown by hand, and its template left as it was.
+        true => pair.to.series.is_some() && wanted >= was && wanted < Claim::of(old).and_then(Claim::size),
+        false => wanted <= was && wanted > has,
+    };
+    if keeps_size {
+        json = json.with(SIZE, old.at("status.capacity.storage").clone());
     }
     let marks = if pair.to.series.is_some() {
         Json::Null.with("metadata.labels", moving.new.object.at("spec.selector.matchLabels").clone())
@@ -36,6 +47,45 @@ pub(super) fn of(
         Json::Null
     };
     Ok(Object::of_kind(Kind::Claim, json.merged(&marks)))
+}
+
+/// A claim as its manifest now has it, with all the old one's marks but those of its binding and of kubectl's last apply.
+pub(super) fn remade(old: &Object, manifest: &Object) -> Object {
+    let metadata = normal::only(old.at("metadata"), &["name", "namespace", "labels", "annotations"])
+        .with("annotations", annotations(old.json(), |key| !is_kubernetes_own(key)))
+        .merged(&normal::only(manifest.at("metadata"), &["labels"]))
+        .merged(&Json::map([(
+            "annotations",
+            annotations(manifest.json(), |key| !manifest.is_stored() || !is_kubernetes_own(key)),
+        )]));
+    Object::of_kind(Kind::Claim, Json::map([("metadata", metadata), ("spec", manifest.at("spec").clone())]))
+}
+
+/// One that holds a volume during a copy. No deployer takes it for its own, and no source fills it. A provisioner may
+/// read its annotations.
+pub(super) fn temporary(name: &str, like: Json) -> Object {
+    let is_kept = |key: &str| key == BETA_CLASS_ANNOTATION || !(is_kubernetes_own(key) || is_tracking_mark(key));
+    let metadata =
+        Json::map([("name", name.into()), ("labels", own_labels()), ("annotations", annotations(&like, is_kept))]);
+    let spec =
+        ["dataSource", "dataSourceRef", "selector"].iter().fold(like["spec"].clone(), |spec, key| spec.without(key));
+    let claim = Object::of_kind(Kind::Claim, Json::map([("metadata", metadata), ("spec", spec)]));
+    claim.with_json(as_manifest(&claim))
+}
+
+/// The spec of another claim for the volume that this one has.
+pub(super) fn spec_for(claim: &Object, volume: &Object) -> Json {
+    naming(claim.json(), volume).with(SIZE, volume.at("spec.capacity.storage").clone())["spec"].clone()
+}
+
+fn annotations(object: &Json, is_kept: impl Fn(&str) -> bool) -> Json {
+    Json::map(
+        object
+            .at("metadata.annotations")
+            .entries()
+            .filter(|(key, _)| is_kept(key))
+            .map(|(key, value)| (key, value.clone())),
+    )
 }
 
 /// The labels and annotations that no manifest, controller or deployer put there, such as those for a backup. Protection

@@ -1,17 +1,11 @@
 //! Plays a plan, and then the deploy with its prune, on a copy of the cluster, and judges what comes of it.
 
-use statewarden::{
-    Change, Cluster, Deployer, Finding, Policy, Settings, Severity,
-    internals::{
-        Context, Pruning,
-        succession::{HOW_TO_COPY, needs_copy},
-    },
-};
+use statewarden::{Change, Cluster, Deployer, Finding, Policy, Settings, Severity, internals::Pruning};
 use statewarden_manifests::Upgrade;
 
 use super::{
     Controller, DryRun, Halt, Migrations, Next, Simulation, Wait, draft::Drafts, dry_runs::DryRuns,
-    expectations::Expectations, quota::QuotaUsage,
+    expectations::Expectations, quota::QuotaUsage, scalable::Scalable, steps::Phase,
 };
 
 pub(super) struct Proof<'a> {
@@ -25,18 +19,16 @@ impl Proof<'_> {
     /// Adds to the drafts what the deploy shows to be needed, and to `findings` its errors. Returns the dry runs.
     pub fn play(&self, drafts: &mut Drafts, findings: &mut Vec<Finding>) -> Result<Vec<DryRun>, Halt> {
         let mut migrations: Migrations = drafts.values().map(|draft| draft.migration()).collect();
-        let mut copy = Simulation::copying(self.live, &self.expected.claims, &self.expected.stored_workloads());
-        let (start, mut dry_runs) = (QuotaUsage::of(&copy), DryRuns::new(self.live));
+        let touched =
+            drafts.values().flat_map(|draft| &draft.touched).filter(|it| Scalable::of(it).is_some() && it.is_stored());
+        let workloads: Vec<_> = self.expected.stored_workloads().into_iter().chain(touched.cloned()).collect();
+        let mut copy = Simulation::copying(self.live, &self.expected.claims, &workloads);
+        let start = QuotaUsage::of(&copy);
+        let mut player = Player { dry_runs: DryRuns::new(self.live), peak: start.clone() };
 
-        let mut play = |migrations: &mut Migrations, copy: &mut Simulation| {
-            let Some(Wait { what, .. }) = take_steps(migrations, copy, Controller::BEFORE_DEPLOY, &mut dry_runs)?
-            else {
-                return Ok(());
-            };
-            Err(Halt(format!("The migration would wait for ever for {what}.")))
-        };
-        play(&mut migrations, &mut copy)?;
-        play(&mut migrations.reversed(&copy)?.migrations, &mut copy.clone())?;
+        player.play(&mut migrations, &mut copy)?;
+        let peak = player.peak.clone();
+        player.play(&mut migrations.reversed(&copy)?.migrations, &mut copy.clone())?;
 
         let changes = self.judge(&copy, findings);
         soften_inherited(findings, drafts);
@@ -46,17 +38,17 @@ impl Proof<'_> {
             copy.settle(Controller::ALL);
         };
         deploy(&mut copy, |change| change.after().is_some());
-        let peak = QuotaUsage::of(&copy);
+        let peak = peak.or_higher(QuotaUsage::of(&copy));
         // Pods may wait for a claim that an operator makes, which no copy shows.
-        take_steps(&mut migrations, &mut copy.clone(), Controller::ALL, &mut dry_runs)?;
+        player.take_steps(&mut migrations, &mut copy.clone(), Controller::ALL)?;
         deploy(&mut copy, may_be_pruned);
-        self.expected.compare(&copy, &changes, drafts)?;
+        self.expected.compare(&copy, &changes, &migrations, drafts)?;
 
         for draft in drafts.values_mut().filter(|draft| draft.steps().next().is_some()) {
             peak.ensure_fits(&start, draft)?;
-            dry_runs.add_unplayed(draft)?;
+            player.dry_runs.add_unplayed(draft)?;
         }
-        Ok(dry_runs.into_vec())
+        Ok(player.dry_runs.into_vec())
     }
 
     /// Lets every rule judge the deploy against the copy, and returns its changes.
@@ -69,7 +61,7 @@ impl Proof<'_> {
                 errors.retain(|it| {
                     it.severity == Severity::Error && is_new(it) && !self.expected.given_up.excuses(it, change)
                 });
-                findings.extend(errors.into_iter().map(|error| with_way_to_copy(error, change, evaluation.context())));
+                findings.extend(errors);
             }
             evaluation.changes().to_vec()
         })
@@ -90,27 +82,50 @@ fn soften_inherited(findings: &mut Vec<Finding>, drafts: &mut Drafts) {
     });
 }
 
-/// As far as the deploy, or to the end. Returns what it is left waiting for, if it gets stuck.
-fn take_steps(
-    migrations: &mut Migrations,
-    copy: &mut Simulation,
-    controllers: &[Controller],
-    dry_runs: &mut DryRuns,
-) -> Result<Option<Wait>, Halt> {
-    // What a step waits for may have come since its turn.
-    let mut has_written = false;
-    loop {
-        match migrations.next(copy)? {
-            (_, Next::Deploy | Next::End) => return Ok(None),
-            (_, Next::Done(_)) => {}
-            (part, Next::Write(write)) => {
-                let namespace = migrations.parts()[part].namespace();
-                copy.send(namespace, &write)?;
-                dry_runs.add(namespace, write);
-                has_written = true;
+/// Takes steps on a copy, and keeps what they would ask of the real cluster.
+struct Player<'a> {
+    dry_runs: DryRuns<'a>,
+    peak: QuotaUsage,
+}
+
+impl Player<'_> {
+    fn play(&mut self, migrations: &mut Migrations, copy: &mut Simulation) -> Result<(), Halt> {
+        let Some(Wait { what, .. }) = self.take_steps(migrations, copy, Controller::BEFORE_DEPLOY)? else {
+            return Ok(());
+        };
+        Err(Halt(format!("The migration would wait for ever for {what}.")))
+    }
+
+    /// As far as the deploy, or to the end. Returns what it is left waiting for, if it gets stuck.
+    fn take_steps(
+        &mut self,
+        migrations: &mut Migrations,
+        copy: &mut Simulation,
+        controllers: &[Controller],
+    ) -> Result<Option<Wait>, Halt> {
+        // What a step waits for may have come since its turn.
+        let mut has_written = false;
+        loop {
+            match migrations.next(copy)? {
+                (_, Next::Deploy | Next::End) => return Ok(None),
+                (_, Next::Done(_)) => {}
+                (part, Next::Write(write)) => {
+                    let namespace = migrations.parts()[part].namespace();
+                    copy.send(namespace, &write)?;
+                    self.dry_runs.add(namespace, write);
+                    has_written = true;
+                }
+                (_, Next::Wait(wait)) => {
+                    if migrations.phase() == Some(Phase::Fill) {
+                        self.peak = QuotaUsage::of(copy).or_higher(self.peak.clone());
+                    }
+                    let controllers =
+                        if migrations.phase() == Some(Phase::Restart) { Controller::ALL } else { controllers };
+                    if !copy.settle(controllers) && !std::mem::take(&mut has_written) {
+                        return Ok(Some(wait));
+                    }
+                }
             }
-            (_, Next::Wait(_)) if copy.settle(controllers) || has_written => has_written = false,
-            (_, Next::Wait(wait)) => return Ok(Some(wait)),
         }
     }
 }
@@ -119,11 +134,4 @@ fn take_steps(
 fn may_be_pruned(change: &Change) -> bool {
     change.after().is_none()
         && (change.pruning() != Pruning::Kept || change.deployers().known() == Some(Deployer::Kubectl))
-}
-
-fn with_way_to_copy(mut finding: Finding, change: &Change, cx: Context) -> Finding {
-    if needs_copy(change, cx) {
-        finding.fix.advice = format!("{} {HOW_TO_COPY}", finding.fix.advice);
-    }
-    finding
 }

@@ -6,7 +6,7 @@ use statewarden::{
     Answer, Change, Cluster, Finding, Object, Settings, Severity,
     internals::{
         Context, Evaluation, Side,
-        succession::{ClaimUse, Halt, Pairing, Succession, is_planned_for},
+        succession::{ClaimUse, Halt, OperatedGrowth, Pairing, SharedClaim, Succession, is_planned_for},
     },
 };
 use statewarden_manifests::Upgrade;
@@ -15,10 +15,12 @@ use super::{
     Choices, DryRun, Migration, Migrations, adoption,
     draft::{Draft, Drafts},
     expectations::Expectations,
+    operated, outage,
     proof::Proof,
     reconciler::Reconciler,
     relocation, replacement,
     scalable::Scalable,
+    shared_claim,
     view::NamespaceView,
 };
 
@@ -87,15 +89,25 @@ impl Proposal {
             self.refusals.extend(adoption::plan(change, &hook, draft).err());
         }
         for succession in Succession::all(changes, pairing, cx) {
-            let Some(draft) = drafts.get_mut(succession.old.object.namespace()) else { continue };
-            match plan_succession(&succession, draft, cx) {
-                Err(refusal) => self.refusals.push(refusal),
-                Ok(()) if succession.moves_data() => self.follow_data(&succession, draft, evaluation),
-                Ok(()) => {}
+            match (plan_succession(&succession, drafts, cx), drafts.get_mut(succession.new.object.namespace())) {
+                (Err(refusal), _) => self.refusals.push(refusal),
+                (Ok(()), Some(draft)) if succession.moves_data() => self.follow_data(&succession, draft, evaluation),
+                (Ok(()), _) => {}
             }
         }
+        for shared in SharedClaim::all(changes, pairing, cx) {
+            let Some(draft) = drafts.get_mut(shared.claim.namespace()) else { continue };
+            self.refusals.extend(shared_claim::plan(&shared, changes, draft).err());
+        }
+        for change in changes {
+            let Some((growth, draft)) = OperatedGrowth::of(change, cx).zip(drafts.get_mut(change.object().namespace()))
+            else {
+                continue;
+            };
+            self.refusals.extend(growth.and_then(|growth| operated::plan(growth, draft)).err());
+        }
         if self.refusals.is_empty() {
-            self.refusals.extend(drafts.values().filter_map(|draft| relocation::ensure_sole_users(draft).err()));
+            self.refusals.extend(drafts.values().filter_map(|draft| outage::ensure_sole_users(draft).err()));
         }
     }
 
@@ -131,18 +143,19 @@ impl Proposal {
     }
 }
 
-fn plan_succession(succession: &Succession, draft: &mut Draft, cx: Context) -> Result<(), Halt> {
+fn plan_succession(succession: &Succession, drafts: &mut Drafts, cx: Context) -> Result<(), Halt> {
     let old = succession.old.object;
+    let Some(draft) = drafts.get_mut(old.namespace()) else { return Ok(()) };
     if !(old.is_stored() || has_gone(old, draft.view.cluster)) || old.is_terminating() {
         return Err(Halt(format!("{old} could not be read from the cluster, or is being deleted.")));
     }
     draft.touched.push(old.clone());
-    succession.ensure_possible(cx)?;
+    succession.ensure_possible()?;
     if !draft.choices.new_hostnames {
         succession.ensure_hostnames_may_change(cx)?;
     }
     if succession.is_outage() {
-        relocation::plan(succession, draft, cx)
+        relocation::plan(succession, drafts, cx)
     } else {
         replacement::plan(succession, draft, cx)
     }

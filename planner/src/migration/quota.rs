@@ -10,6 +10,7 @@ use statewarden::{
 use super::{Halt, Simulation, draft::Draft, steps::MigrationStep};
 
 /// What the objects of a simulation count for, by namespace and by the name of the resource in a quota.
+#[derive(Clone)]
 pub(super) struct QuotaUsage(BTreeMap<(String, String), Quantity>);
 
 impl QuotaUsage {
@@ -22,6 +23,14 @@ impl QuotaUsage {
             }
         }
         Self(demand)
+    }
+
+    /// The higher of the two, for each resource.
+    pub fn or_higher(mut self, other: Self) -> Self {
+        for (key, amount) in other.0 {
+            self.0.entry(key).and_modify(|own| *own = amount.max(*own)).or_insert(amount);
+        }
+        self
     }
 
     /// Fails if what this adds to the demand at the start is more than a quota has left.
@@ -76,8 +85,11 @@ impl QuotaUsage {
 fn usage(object: &Object, cluster: &dyn Cluster) -> Vec<(String, Quantity)> {
     let one = Quantity::bytes(1);
     let Some(claim) = Claim::of(object) else {
-        let kind = object.kind().filter(|kind| matches!(kind, Kind::Deployment | Kind::StatefulSet));
-        return Vec::from_iter(kind.map(|kind| (format!("count/{}.{}", kind.plural(), kind.group()), one)));
+        let kind = object.kind().filter(|kind| matches!(kind, Kind::Deployment | Kind::StatefulSet | Kind::Job));
+        let volumes = if object.is(Kind::Job) { object.at("spec.template.spec.volumes").items() } else { &[] };
+        let scratch = volumes.iter().filter_map(|volume| volume["ephemeral"].get("volumeClaimTemplate"));
+        let claims = scratch.flat_map(|template| usage(&Object::of_kind(Kind::Claim, template.clone()), cluster));
+        return claims.chain(kind.map(|kind| (format!("count/{}.{}", kind.plural(), kind.group()), one))).collect();
     };
     let class = match claim.class_name() {
         ClassName::Named(name) => Some(name.to_owned()),

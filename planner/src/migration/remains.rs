@@ -9,12 +9,12 @@ use statewarden::{
 
 use super::{
     Halt, Migration, Migrations,
-    steps::{MigrationStep, Phase, Retain},
-    view::NamespaceView,
+    steps::{MigrationStep, Retain},
+    view::{NamespaceView, is_own},
 };
 
 impl Migrations {
-    /// A sentence on each workload that it has stopped or deleted, and that is not back.
+    /// A sentence on each workload that it has stopped, paused or deleted, and that is not back.
     pub fn outages(&self, cluster: &dyn Cluster) -> Result<Vec<String>, Halt> {
         let outages = self.parts().iter().map(|part| part.outages(part.view(cluster)));
         Ok(outages.collect::<Result<Vec<_>, _>>()?.concat())
@@ -28,7 +28,9 @@ impl Migrations {
                     "Namespace {namespace} has no journal. Whatever was done there stays: statewarden scan shows it."
                 )
             });
-            return Ok(self.outages(cluster)?.into_iter().chain(missing).collect());
+            let copies = self.parts().iter().map(|part| part.spare_volumes(part.view(cluster)));
+            let copies = copies.collect::<Result<Vec<_>, _>>()?.concat();
+            return Ok(self.outages(cluster)?.into_iter().chain(copies).chain(missing).collect());
         }
         let loose_ends = self.parts().iter().map(|part| part.loose_ends(part.view(cluster)));
         Ok(loose_ends.collect::<Result<Vec<_>, _>>()?.concat())
@@ -53,6 +55,11 @@ impl Migration {
                     )),
                     _ => {}
                 },
+                MigrationStep::Edit(edit) => {
+                    sentences.extend(
+                        edit.paused(view)?.map(|live| format!("{live} is paused: its operator leaves it alone.")),
+                    );
+                }
                 MigrationStep::Replace(replace)
                     if view.find(Kind::StatefulSet, replace.name())?.is_none_or(|set| set.is_terminating()) =>
                 {
@@ -92,14 +99,25 @@ impl Migration {
                 sentences.push(format!("{claim} has come since the plan was made. Its data stays behind."));
             }
         }
-        let reclaimed: Vec<_> =
-            self.steps.iter().filter(|it| it.phase() == Phase::Reclaim).map(MigrationStep::volume).collect();
-        for step in self.steps.iter().filter(|step| has_ended && !reclaimed.contains(&step.volume())) {
-            if let MigrationStep::Retain(Retain { volume, claim, .. }) = step {
+        if !has_ended {
+            return Ok(sentences);
+        }
+        let is_seen_to = |step: &MigrationStep| match step {
+            MigrationStep::Reclaim(reclaim) => Some(reclaim.volume.name.clone()),
+            MigrationStep::SetAside(set_aside) => Some(set_aside.0.volume.name.clone()),
+            MigrationStep::Bind(bind) => bind.gives_away().then(|| bind.volume.name.clone()),
+            _ => None,
+        };
+        let seen_to: BTreeSet<_> = self.steps.iter().filter_map(is_seen_to).collect();
+        for step in &self.steps {
+            if let MigrationStep::Retain(Retain { volume, claim, .. }) = step
+                && !seen_to.contains(&volume.name)
+            {
                 sentences
                     .push(format!("{volume}, of PVC {claim}, stays retained. Delete it when you need it no more."));
             }
         }
+        sentences.extend(self.spare_volumes(view)?);
         Ok(sentences)
     }
 
@@ -115,11 +133,16 @@ impl Migration {
                 None => format!("Volume {name} does not exist here."),
             });
         }
-        for name in self.binds().flat_map(|bind| [bind.old_name(), bind.new_name()]) {
+        for name in self.binds().flat_map(|bind| [bind.old_name(), bind.new_name()]).collect::<BTreeSet<_>>() {
             let claim = view.find(Kind::Claim, name)?;
             if claim.as_ref().and_then(Claim::of).is_some_and(|claim| claim.json().at("status.phase") == "Lost") {
                 sentences.push(format!("PVC {name} is Lost: no pod can start on it."));
             }
+        }
+        for kind in [Kind::Job, Kind::Claim].into_iter().filter(|_| self.has_jobs()) {
+            let own = view.list(kind)?;
+            sentences
+                .extend(own.iter().filter(|it| is_own(it)).map(|it| format!("{it} was made for a copy, and stays.")));
         }
         let siblings = self.siblings().map(|other| format!("The journal in namespace {other} stays, if there is one."));
         Ok(sentences.into_iter().chain(siblings).collect())

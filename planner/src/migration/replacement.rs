@@ -2,23 +2,51 @@
 
 use statewarden::{
     Applier, Kind, Object,
-    internals::{Context, Json, Replacement, ownership, succession::Succession},
+    internals::{Context, Json, Replacement, ownership, prose, succession::Succession},
 };
 
 use super::{
     Halt,
     draft::Draft,
-    steps::{Replace, SpecChange},
+    steps::{Replace, Restart, SpecChange, Volume},
 };
 
 pub(super) fn plan(set: &Succession, draft: &mut Draft, cx: Context) -> Result<(), Halt> {
-    let (old, new) = (set.old.object, set.new.object);
-    let Replacement { growth, pod_labels, .. } = set.replacement(cx)?;
+    let old = set.old.object;
+    let Replacement { growth, pod_labels, added_templates, .. } = set.replacement(cx)?;
     check_count(set, draft)?;
     draft.grow(growth);
+    let volumes = retain_exposed(old, set.new.object, draft)?;
+    if added_templates.is_empty() {
+        draft.warn(fate_of_pods(old, &pod_labels, &draft.view.list(Kind::StatefulSet)?));
+    } else {
+        draft.warn(format!(
+            "The pods of {old} restart to get the PVCs of {}, and again if the deploy changes them. Those PVCs start \
+             empty, whatever the pods have in those folders today.",
+            prose::named("template", &added_templates)
+        ));
+        draft.add(Restart { set: old.name().to_owned(), templates: added_templates });
+    }
+    replace(set, pod_labels, volumes, draft);
+    Ok(())
+}
 
-    // The garbage collector takes a set's references off its claims, but nothing should rest on that alone. And a deploy
-    // that comes while the set is gone makes it with the new policy, and perhaps with fewer replicas.
+/// `volumes` are retained before the old set is deleted.
+pub(super) fn replace(set: &Succession, pod_labels: Json, volumes: Vec<Volume>, draft: &mut Draft) {
+    let (old, new) = (set.old.object, set.new.object);
+    let keys = set.edits.iter().filter_map(|edit| edit.field.keys().get(1).copied());
+    let fields = Json::map(keys.map(|key| (key, new.at("spec")[key].clone())));
+    if fields.get("serviceName").is_some() {
+        draft.warn(format!("The pods of {old} keep their DNS names under the old Service until they next restart."));
+    }
+    draft.warn(format!("Afterwards {old} refuses its old manifest, so a rollback needs a migration too."));
+    let spec_change = SpecChange { fields, pod_labels, omits_replicas: set.arrival.omits_replicas() };
+    draft.add(Replace::of(old, Some(spec_change), volumes));
+}
+
+/// The garbage collector takes a set's references off its claims, but nothing should rest on that alone. And a deploy
+/// that comes while the set is gone makes it with the new policy, and perhaps with fewer replicas.
+pub(super) fn retain_exposed(old: &Object, new: &Object, draft: &mut Draft) -> Result<Vec<Volume>, Halt> {
     let deletes =
         |set: &Object| set.at("spec.persistentVolumeClaimRetentionPolicy").entries().any(|(_, when)| *when == "Delete");
     let is_exposed = deletes(old) || deletes(new);
@@ -30,17 +58,7 @@ pub(super) fn plan(set: &Succession, draft: &mut Draft, cx: Context) -> Result<(
             volumes.push(draft.retain(&volume, &claim, claim.name()));
         }
     }
-
-    let keys = set.edits.iter().filter_map(|edit| edit.field.keys().get(1).copied());
-    let fields = Json::map(keys.map(|key| (key, new.at("spec")[key].clone())));
-    draft.warn(fate_of_pods(old, &pod_labels, &draft.view.list(Kind::StatefulSet)?));
-    if fields.get("serviceName").is_some() {
-        draft.warn(format!("The pods of {old} keep their DNS names under the old Service until they next restart."));
-    }
-    draft.warn(format!("Afterwards {old} refuses its old manifest, so a rollback needs a migration too."));
-    let spec_change = SpecChange { fields, pod_labels, omits_replicas: set.omits_replicas() };
-    draft.add(Replace::of(old, Some(spec_change), volumes));
-    Ok(())
+    Ok(volumes)
 }
 
 fn fate_of_pods(set: &Object, new_labels: &Json, neighbours: &[Object]) -> String {
@@ -66,7 +84,7 @@ fn fate_of_pods(set: &Object, new_labels: &Json, neighbours: &[Object]) -> Strin
 fn check_count(set: &Succession, draft: &mut Draft) -> Result<(), Halt> {
     let (old, replicas) = (set.old.object, set.old.replicas());
     let is_helms_merge = set.arrival.applier() == Some(Applier::Client) && ownership::last_applied(old).is_none();
-    if !(is_helms_merge && set.omits_replicas() && set.new.replicas() < replicas) {
+    if !(is_helms_merge && set.arrival.omits_replicas() && set.new.replicas() < replicas) {
         return Ok(());
     }
     let fall = format!("The new manifest of {old} drops replicas, so Helm will scale it from {replicas} to 1");

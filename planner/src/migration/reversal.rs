@@ -5,10 +5,10 @@ use std::collections::BTreeMap;
 use statewarden::{Cluster, Kind};
 
 use super::{
-    Halt, Migration, Migrations,
+    Halt, Migration, Migrations, copies,
     field_managers::has_own_manager,
     scalable::Scalable,
-    steps::{Bind, DeleteClaim, Mark, MigrationStep, Phase, Retain, Scale, Volume},
+    steps::{Bind, DeleteClaim, DeleteJob, Discard, Job, Mark, MigrationStep, Phase, Retain, Scale, Volume},
     view::NamespaceView,
 };
 
@@ -19,7 +19,7 @@ pub struct Reversal {
     pub migrations: Migrations,
     /// What it cannot take back, or leaves behind.
     pub warnings: Vec<String>,
-    /// Whether pods stop or restart, so that the user should be asked.
+    /// Whether pods stop or restart, or lose what they have written, so that the user should be asked.
     pub disturbs_pods: bool,
 }
 
@@ -39,9 +39,19 @@ impl Reversal {
         migration.ensure_undisturbed(view.cluster)?;
         let binds = self.bindings_at_start(migration, view)?;
         migration.ensure_new_claims_are_unused(view)?;
+        let losses = copies::losses(&binds, view)?;
+        if !losses.is_empty() && !migration.is_as_left(view)? {
+            self.warnings.extend(losses);
+            self.disturbs_pods = true;
+        }
         let mut steps = rebinding(&binds, view)?;
         steps.extend(if migration.is_reversal { left_of(migration, view)? } else { self.undoing(migration, view)? });
         self.evict(&binds, migration, &mut steps, view)?;
+        // Other steps wait for these, here or in another namespace.
+        steps.sort_by_key(|step| match step {
+            MigrationStep::Bind(bind) => !bind.gives_away(),
+            step => !matches!(step, MigrationStep::DeleteJob(_)),
+        });
         Ok(Migration {
             steps,
             spares: binds,
@@ -57,12 +67,12 @@ impl Reversal {
         let mut binds = BTreeMap::new();
         for bind in migration.binds().chain(&migration.spares) {
             let back = if migration.is_reversal { bind.clone() } else { bind.reversed() };
-            if view.find(Kind::Volume, &bind.volume.name)?.is_some() {
+            if view.find(Kind::Volume, &back.volume.name)?.is_some() {
                 binds.insert(back.new_name().to_owned(), back);
             } else {
                 self.warnings.push(format!(
                     "{} no longer exists, so PVC {} stays without it.",
-                    bind.volume,
+                    back.volume,
                     back.new_name()
                 ));
             }
@@ -72,8 +82,9 @@ impl Reversal {
 
     /// All but the bindings, from the last step to the first.
     fn undoing(&mut self, migration: &Migration, view: NamespaceView) -> Result<Vec<MigrationStep>, Halt> {
-        let mut steps = Vec::new();
-        let mut reclaims = Vec::new();
+        let (mut steps, mut restarts, mut reclaims) = (Vec::new(), Vec::new(), Vec::new());
+        let deletion =
+            |job: &Job| Ok::<_, Halt>(view.find(Kind::Job, &job.name)?.map(|_| DeleteJob(job.name.clone()).into()));
         for step in migration.steps.iter().rev() {
             match step {
                 // Even one that has its policy back, as the steps before may retain it again.
@@ -88,6 +99,20 @@ impl Reversal {
                     }
                 }
                 MigrationStep::Mark(mark) => steps.extend(mark.reversed(view)?.map(MigrationStep::from)),
+                MigrationStep::Provision(provision) => steps.extend(deletion(&provision.trial)?),
+                MigrationStep::Fill(fill) => {
+                    steps.extend(deletion(&fill.job)?);
+                    steps.push(Discard { staging: fill.staging.clone(), volume: fill.volume.clone() }.into());
+                }
+                MigrationStep::Edit(edit) if !edit.is_pending(view)? => steps.push(edit.reversed().into()),
+                MigrationStep::Restart(restart) if restart.has_begun(view)? => {
+                    self.warnings.push(format!(
+                        "Pods of StatefulSet {} restart without their new PVCs. Those stay: delete them when you need them no more.",
+                        restart.set
+                    ));
+                    self.disturbs_pods = true;
+                    restarts.push(restart.clone().into());
+                }
                 MigrationStep::Scale(stop) if !stop.is_pending => steps.push(stop.reversed().into()),
                 MigrationStep::Replace(replace) => {
                     let back = replace.reversed(view)?;
@@ -101,7 +126,7 @@ impl Reversal {
                 _ => {}
             }
         }
-        steps.extend(reclaims.into_iter().rev());
+        steps.extend(restarts.into_iter().chain(reclaims.into_iter().rev()));
         Ok(steps)
     }
 
@@ -127,8 +152,8 @@ impl Reversal {
                     retains.extend(Retain::of(&volume, claim.name()).map(MigrationStep::from));
                     deletions.push(DeleteClaim { claim: claim.name().to_owned(), volume: Volume::of(&volume) }.into());
                 }
-                // One that is being deleted comes back only once its pods have let it go.
-                None if claim.is_terminating() => {}
+                // One that is being deleted, or will be, comes back only once its pods have let it go.
+                None if claim.is_terminating() || bind.is_outdated(&claim) => {}
                 None => continue,
             }
             for user in view.users_of(claim.name(), &[])? {
@@ -159,12 +184,15 @@ impl Reversal {
 fn rebinding(binds: &[Bind], view: NamespaceView) -> Result<Vec<MigrationStep>, Halt> {
     let (mut steps, mut deletions) = (Vec::<MigrationStep>::new(), Vec::new());
     for bind in binds {
-        let made = if bind.is_move() { view.find(Kind::Claim, bind.old_name())? } else { None };
+        let mut has_leftover = false;
+        for leftover in bind.leftovers() {
+            has_leftover |=
+                view.find(Kind::Claim, &leftover.claim)?.is_some_and(|claim| bind.other_volume_of(&claim).is_none());
+        }
         let is_unfinished = view.find(Kind::Claim, bind.new_name())?.is_some_and(|claim| has_own_manager(&claim));
-        if !bind.holds(view)? || is_unfinished || made.is_some_and(|claim| bind.other_volume_of(&claim).is_none()) {
+        if !bind.holds(view)? || is_unfinished || has_leftover {
             steps.push(bind.clone().into());
-            let deletion = DeleteClaim { claim: bind.old_name().to_owned(), volume: bind.volume.clone() };
-            deletions.extend(bind.is_move().then(|| deletion.into()));
+            deletions.extend(bind.leftovers().into_iter().filter(|it| it.volume.is_made()).map(MigrationStep::from));
         }
     }
     Ok([steps, deletions].concat())

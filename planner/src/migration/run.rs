@@ -126,15 +126,15 @@ impl Migrations {
                 // It is counted when the steps before it are.
                 Next::Done(_) => {}
                 Next::Wait(wait) => match &mut self.wait {
-                    Some(first) => first.troubles.extend(wait.troubles),
+                    Some(first) => {
+                        first.troubles.extend(wait.troubles);
+                        first.logs.extend(wait.logs);
+                    }
                     None => self.wait = Some(wait),
                 },
                 Next::Deploy => {
                     self.round.clear();
-                    for part in &mut self.parts {
-                        part.has_reached_deploy = true;
-                        part.set_asked_for_deploy(true);
-                    }
+                    self.parts.iter_mut().try_for_each(|part| part.hand_over(cluster))?;
                     return Ok((index, Next::Deploy));
                 }
                 next @ (Next::Write(_) | Next::End) => return Ok((index, next)),
@@ -166,7 +166,7 @@ impl Migrations {
         due.take(most).collect()
     }
 
-    fn phase(&self) -> Option<Phase> {
+    pub(super) fn phase(&self) -> Option<Phase> {
         self.parts.iter().filter_map(Migration::phase).min()
     }
 
@@ -187,6 +187,7 @@ impl Migration {
         {
             return Ok(Next::Done(Some(format!("{} is deployed on its new PVCs already.", stop.workload))));
         }
+        self.note_new_volume(position, cluster)?;
         let view = NamespaceView { cluster, namespace: &self.namespace };
         let (taken, later) = self.steps[position..].split_first_mut().expect("a round has only its own steps");
         let next = taken.action_mut().next(view)?;
@@ -207,6 +208,19 @@ impl Migration {
             _ => {}
         }
         Ok(next)
+    }
+
+    /// It is the user's turn. Only the way back from a copy has to know whether they have taken it.
+    fn hand_over(&mut self, cluster: &dyn Cluster) -> Result<(), Halt> {
+        let (has_jobs, view) = (self.has_jobs(), NamespaceView { cluster, namespace: &self.namespace });
+        for step in self.steps.iter_mut().filter(|_| has_jobs) {
+            if let MigrationStep::Scale(stop) = step {
+                stop.leave(view)?;
+            }
+        }
+        self.has_reached_deploy = true;
+        self.set_asked_for_deploy(true);
+        Ok(())
     }
 
     pub(super) fn set_asked_for_deploy(&mut self, is_asked_for: bool) {

@@ -12,6 +12,8 @@ use super::{Halt, scalable::Scalable};
 
 pub(super) const PLAN_AGAIN: &str = "Take the migration back with --abort, and migrate again.";
 
+const MANAGED_BY: &str = "app.kubernetes.io/managed-by";
+
 /// A kubelet takes this long to report a pod that it has killed.
 const LAST_MOMENTS: Duration = Duration::from_secs(5);
 
@@ -37,6 +39,18 @@ pub struct Wait {
     pub what: String,
     /// A sentence on each thing that will not end by itself.
     pub troubles: Vec<String>,
+    /// Where the Jobs that are at work tell of their progress.
+    pub logs: Vec<Log>,
+}
+
+/// The log of a container that runs. Each second it gets a line `progress STAGE TOTAL DONE`, in bytes, which may end with
+/// another number that changes while work is done. A total of 0 is unknown.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[expect(missing_docs, reason = "each is the name of that")]
+pub struct Log {
+    pub namespace: String,
+    pub pod: String,
+    pub container: String,
 }
 
 /// A request that changes one object. A patch or a deletion holds only for the uid and version that were read.
@@ -116,7 +130,7 @@ impl NamespaceView<'_> {
             };
             format!("Pod {} has not stopped within its grace period: {cause}.", pod.name())
         };
-        Next::Wait(Wait { what, troubles: pods.iter().filter(is_overdue).map(trouble).collect() })
+        Next::Wait(Wait { what, troubles: pods.iter().filter(is_overdue).map(trouble).collect(), logs: Vec::new() })
     }
 
     /// What runs pods on a claim or may start some, apart from these workloads and their pods.
@@ -133,7 +147,7 @@ impl NamespaceView<'_> {
                 }
             }
         }
-        let is_known = |pod: &Object| known.iter().any(|workload| runs(workload, pod));
+        let is_known = |pod: &Object| is_own(pod) || known.iter().any(|workload| runs(workload, pod));
         users.extend(self.pods_on(claim)?.into_iter().filter(|pod| !is_known(pod) && !pod.is_terminating()));
         Ok(users)
     }
@@ -146,6 +160,20 @@ pub(super) fn runs(workload: &Object, pod: &Object) -> bool {
     owner["uid"].text() == workload.uid() || (workload.is(Kind::Deployment) && deployment() == Some(workload.name()))
 }
 
+/// Those of the Jobs, pods and claims that a migration makes for itself.
+pub(super) fn own_labels() -> Json {
+    Json::map([(MANAGED_BY, "statewarden".into())])
+}
+
+pub(super) fn is_own(object: &Object) -> bool {
+    *object.label(MANAGED_BY) == own_labels()[MANAGED_BY]
+}
+
+/// The namespace and the name of a claim that the journal in `own` names. It has `NAMESPACE/NAME` for one elsewhere.
+pub(super) fn located<'a>(claim: &'a str, own: &'a str) -> (&'a str, &'a str) {
+    claim.split_once('/').unwrap_or((own, claim))
+}
+
 fn known<T>(answer: Answer<T>, verb: &str, kind: Kind) -> Result<Option<T>, Halt> {
     match answer {
         Answer::Unknown(Unknown::Forbidden) => Err(Halt(format!("You may not {verb} {}.", kind.plural()))),
@@ -156,7 +184,7 @@ fn known<T>(answer: Answer<T>, verb: &str, kind: Kind) -> Result<Option<T>, Halt
 
 impl Next {
     pub(super) fn wait(what: String) -> Self {
-        Self::Wait(Wait { what, troubles: Vec::new() })
+        Self::Wait(Wait { what, troubles: Vec::new(), logs: Vec::new() })
     }
 }
 

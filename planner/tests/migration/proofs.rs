@@ -1,73 +1,13 @@
 //! Which volume a migration gives to which claim, and what its proof refuses. The cluster is a simulation.
 
 use serde_json::{Value, json};
-use statewarden::{Cluster, Kind, NoCluster, Object, Settings};
+use statewarden::{Kind, NoCluster, Settings};
 use statewarden_cases::build_all;
 use statewarden_manifests::{Upgrade, check};
-use statewarden_planner::migration::{
-    Choices, Controller, Migration, Migrations, Next, Proposal, Simulation, Stage, Verb, Write, propose,
-};
+use statewarden_planner::migration::{Migrations, Next, Proposal, Stage};
 
+use crate::site::{Site, assert_says};
 use crate::support::{built, run};
-
-static NOTHING: Vec<Object> = Vec::new();
-
-/// A release that runs.
-struct Site {
-    cluster: Simulation<'static>,
-    deployed: Vec<Object>,
-    settings: Settings,
-}
-
-impl Site {
-    fn new(deployed: &[Value]) -> Self {
-        let mut site =
-            Self { cluster: Simulation::over(&NOTHING), deployed: built(deployed), settings: Settings::default() };
-        site.add(&[&[json!("class")], deployed].concat());
-        site
-    }
-
-    fn add(&mut self, layers: &[Value]) {
-        built(layers).iter().for_each(|object| self.cluster.create(object));
-        self.cluster.settle(Controller::ALL);
-    }
-
-    fn patch(&mut self, kind: Kind, name: &str, body: Value) {
-        self.cluster.send("shop", &Write { verb: Verb::Patch, kind, name: name.into(), body }).unwrap();
-        self.cluster.settle(Controller::ALL);
-    }
-
-    fn delete(&mut self, kind: Kind, name: &str) {
-        self.cluster.send("shop", &Write { verb: Verb::Delete, kind, name: name.into(), body: json!({}) }).unwrap();
-        self.cluster.settle(Controller::ALL);
-    }
-
-    fn propose(&self, new: &[Value], mappings: &[&str]) -> Proposal {
-        let new = built(new);
-        let mut upgrade = Upgrade::new(&new);
-        upgrade.deployed = &self.deployed;
-        let mappings = mappings.iter().map(|mapping| mapping.parse().unwrap()).collect();
-        let choices = Choices { mappings, waivers: self.settings.waivers.clone(), ..Choices::default() };
-        propose(&upgrade, &self.cluster, &self.settings, &choices)
-    }
-
-    /// Each binding as `OLD>NEW`, or else all that stands in the way.
-    fn outcome(&self, new: &[Value], mappings: &[&str]) -> String {
-        let Proposal { migrations, refusals, findings, .. } = self.propose(new, mappings);
-        let findings = findings.iter().map(|finding| finding.rule.id.to_owned());
-        let objections: Vec<_> = refusals.iter().map(ToString::to_string).chain(findings).collect();
-        let binding = |step: String| {
-            let (new, old) = step.strip_prefix("Bind")?.split_once("PVC ")?.1.split_once(", in place of ")?;
-            Some(format!("{old}>{new}"))
-        };
-        let bindings: Vec<_> = migrations.parts().iter().flat_map(Migration::steps).filter_map(binding).collect();
-        if objections.is_empty() { bindings } else { objections }.join(" ")
-    }
-
-    fn claim(&self, name: &str) -> Value {
-        self.cluster.get(Kind::Claim, "shop", name).found().unwrap().to_value()
-    }
-}
 
 /// With one replica.
 fn set(name: &str, image: &str) -> Value {
@@ -89,11 +29,6 @@ fn quota(resource: &str, used: &str, hard: &str) -> Value {
         "apiVersion": "v1", "kind": "ResourceQuota", "metadata": {"namespace": "shop", "name": "team"},
         "spec": {"hard": {resource: hard}}, "status": {"used": {resource: used}},
     })
-}
-
-#[track_caller]
-fn assert_says(said: &str, words: &[&str]) {
-    assert!(words.iter().all(|words| said.contains(words)), "expected {words:?} in {said:?}");
 }
 
 #[test]

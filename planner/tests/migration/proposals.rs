@@ -60,15 +60,47 @@ fn a_finding_names_the_command_where_it_would_help() {
         ([json!("claim"), json!("recreating")], [json!("other-claim"), json!(["recreating", "mounts-logs"])]);
     assert_eq!(offers(&old, &new), ["claim-removed"]);
     assert_eq!(offers(&[json!("hook-claim")], &[json!("hook-claim")]), ["hook-claim-recreated"]);
+
+    let shrunk = json!({"spec.volumeClaimTemplates.0.spec.resources.requests.storage": "5Gi"});
+    let other_class = json!({"spec.volumeClaimTemplates.0.spec.storageClassName": "fast"});
+    for layers in [shrunk, other_class, second_template()] {
+        assert_eq!(offers(&set, &[json!(["set", layers])]), ["frozen-field-changed"], "{layers}");
+    }
+    for (layer, rule) in [
+        (json!("shrunk"), "resize-shrink"),
+        (json!({"spec.storageClassName": "fast"}), "frozen-field-changed"),
+        (json!({"spec.accessModes": ["ReadWriteOncePod"]}), "frozen-field-changed"),
+    ] {
+        assert_eq!(offers(&[json!("claim")], &[json!(["claim", layer])]), [rule]);
+    }
+    assert_eq!(offers(&[json!("postgres")], &[json!(["postgres", "to-17"])]), ["engine-step-fails"]);
+    let grown = json!({"spec.storage.volumeClaimTemplate.spec.resources.requests.storage": "20Gi"});
+    assert_eq!(offers(&[json!("prometheus")], &[json!(["prometheus", grown])]), ["operator-recreates"]);
+    let deleting = json!(["prometheus", {"spec.persistentVolumeClaimRetentionPolicy.whenDeleted": "Delete"}]);
+    assert_eq!(offers(std::slice::from_ref(&deleting), &[json!([deleting, grown])]), ["owner-deletes-claims"]);
+}
+
+#[test]
+fn the_command_for_another_namespace_has_its_mapping() {
+    let (deployed, new) = (built(&[json!("set")]), built(&[json!(["set", {"metadata.namespace": "blog"}])]));
+    let mut upgrade = Upgrade::new(&new);
+    upgrade.deployed = &deployed;
+    let mut fix = check(&upgrade, &Settings::default()).remove(0).fix;
+    fix.migrate_by("statewarden migrate a --from b");
+    assert_eq!(fix.migration.unwrap(), "statewarden migrate a --from b --map StatefulSet/shop/db=StatefulSet/blog/db");
 }
 
 #[test]
 fn no_finding_names_it_for_what_it_would_refuse() {
-    let shrunk = json!({"spec.volumeClaimTemplates.0.spec.resources.requests.storage": "5Gi"});
     let other_class = json!({"spec.volumeClaimTemplates.0.spec.storageClassName": "fast"});
-    for layers in [shrunk, json!([other_class, renamed()]), second_template()] {
-        assert_eq!(offers(&[json!("set")], &[json!(["set", layers])]), [""; 0], "{layers}");
-    }
+    let block = json!({"spec.volumeClaimTemplates.0.spec.volumeMode": "Block"});
+    assert_eq!(offers(&[json!(["set", block])], &[json!(["set", block, other_class])]), [""; 0]);
+    assert_eq!(offers(&[json!("set")], &[json!(["set", other_class, {"metadata.namespace": "blog"}])]), [""; 0]);
+    assert_eq!(
+        offers(&[json!(["postgres", "two-replicas"])], &[json!(["postgres", "two-replicas", "to-17"])]),
+        [""; 0]
+    );
+    assert_eq!(offers(&[json!("mongo")], &[json!(["mongo", {"app.image": "mongo:7.0.1"}])]), [""; 0]);
     assert_eq!(offers(&[json!(["set", "owned"])], &[json!(["set", "owned", "template-grown"])]), [""; 0]);
     assert_eq!(offers(&[json!("recreating")], &[json!(["recreating", "new-selector"])]), [""; 0]);
     assert_eq!(offers(&[json!("claim"), json!("recreating")], &[json!("stateless")]), [""; 0]);
@@ -84,7 +116,6 @@ fn each_obstacle_is_named() {
     let one_template =
         json!({"spec.volumeClaimTemplates": build_all(&[json!("set")])[0]["spec"]["volumeClaimTemplates"]});
     let cases = [
-        (json!("set"), second_template(), "adds volume claim template \"logs\""),
         (json!(["set", second_template()]), one_template, "without template \"logs\""),
         (json!(["set", staged]), json!("template-grown"), "partitioned rollout"),
         (json!(["set", "owned"]), json!("template-grown"), "belongs to a Database"),

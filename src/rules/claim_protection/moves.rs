@@ -104,7 +104,7 @@ pub(super) fn was_rebound(claim: &str, namespace: &str, cx: Context) -> bool {
         let volume = cx.quietly().get(Kind::Volume, "", name).found()?;
         let (namespace, successor) = volume.claim_reference()?;
         let successor = cx.quietly().get(Kind::Claim, namespace, successor).found()?;
-        Some(successor.name() != claim && Claim::of(&successor)?.volume_name() == Some(name))
+        Some(successor.id() != lost.id() && Claim::of(&successor)?.volume_name() == Some(name))
     };
     successor() == Some(true)
 }

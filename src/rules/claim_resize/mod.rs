@@ -7,9 +7,9 @@ pub(super) mod claim_size_typo;
 pub(super) mod claim_undersized;
 pub(super) mod claim_unprovisionable;
 pub(super) mod resize_limit;
-pub(super) mod resize_shrink;
+pub(crate) mod resize_shrink;
 pub(super) mod resize_stalled;
-pub(super) mod resize_unsupported;
+pub(crate) mod resize_unsupported;
 
 use std::collections::HashSet;
 

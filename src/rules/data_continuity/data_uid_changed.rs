@@ -34,7 +34,7 @@ pub(crate) fn check(change: &Change, cx: Context) {
         let Some((owner, user)) = old.user().zip(new.user()) else { continue };
         let container = new.process.container;
         let takes_over = new.first_user() == Some(0) && container.may_change_owners();
-        if owner == user || user == 0 || takes_over || new.likely_claim() != Some(claim) {
+        if owner == user || user == 0 || takes_over || new.likely_claim() != Some(claim) || transition.is_restored() {
             continue;
         }
         let gets_group = gets_group(old.process.container.workload, container.workload);

@@ -24,7 +24,8 @@ pub(crate) static RULE: Rule = Rule {
         The version of [an operator's resource](../operators.md) is judged in the same way, unless the operator upgrades \
         the data itself: then only what it does not check fails. Admission only warns of these.",
     remedy: "Pin the old image. Then upgrade as the finding says: through the versions in between, or by a dump or an \
-        upgrade tool. Once the data is ready, annotate the resource, the workload or its pod template with \
+        upgrade tool. [`statewarden migrate`](../migrate.md#postgresql) does it all for a single PostgreSQL server. \
+        Otherwise, once the data is ready, annotate the resource, the workload or its pod template with \
         `statewarden/data-version` and the new version. That allows the change to that version, and to no later one.",
     leaves_alone: "Containers without a PVC, Jobs, and images that upgrade the data by themselves. It only warns if an \
         init container or Job that mounts the PVC is new or gets another command; if the container gets a command of \
@@ -77,8 +78,11 @@ fn exit(symptom: &str) -> String {
 
 /// Whether this rule reports a transition as more than a warning, with any move of its directory.
 pub(super) fn is_error_for<'a>(transition: &Transition<'a>, cx: Context<'a>) -> bool {
-    let is_on = !RULE.is_waived_on(transition.object()) && cx.settings().chosen(&RULE) != Some(Action::Off);
-    is_on && failing_step(transition).is_some() && mitigation(transition, cx).is_none()
+    is_on_for(transition, cx) && failing_step(transition).is_some() && mitigation(transition, cx).is_none()
+}
+
+pub(super) fn is_on_for(transition: &Transition, cx: Context) -> bool {
+    !RULE.is_waived_on(transition.object()) && cx.settings().chosen(&RULE) != Some(Action::Off)
 }
 
 /// A downgrade from a version that may never have started is more likely a rollback.
@@ -133,23 +137,24 @@ fn is_sure_to_fail(transition: &Transition, step: &VersionChange) -> bool {
 
 /// Why the new version may start after all, as a clause.
 fn mitigation<'a>(transition: &Transition<'a>, cx: Context<'a>) -> Option<String> {
+    let old = &transition.old;
+    if let Some(converter) = converter(transition, cx) {
+        Some(format!("{converter} converts it first"))
+    } else if old.process.container.workload.replicas() == 0 {
+        Some("it was converted while no pod ran".to_owned())
+    } else {
+        (old.is_listed && old.data_claim().is_none()).then(|| "its data directory is not on that PVC".to_owned())
+    }
+}
+
+/// What the deploy brings along that may convert the data.
+pub(super) fn converter<'a>(transition: &Transition<'a>, cx: Context<'a>) -> Option<String> {
     let Transition { old, new, .. } = transition;
     let upgrades_itself = |image| cx.settings().engine_in(image).is_some_and(|named| named.upgrades_itself());
     let upgrader = || transition.init_containers().find(|init| upgrades_itself(init.image()));
     if let Some(init) = transition.converting_init_container().or_else(upgrader) {
-        return Some(format!("init container {:?} converts it first", init.name()));
+        return Some(format!("init container {:?}", init.name()));
     }
-    if let Some(job) = transition.converting_job(cx) {
-        return Some(format!("{job} converts it first"));
-    }
-    let mitigation = if new.has_own_command && !old.has_own_command {
-        "its new command converts it first"
-    } else if old.process.container.workload.replicas() == 0 {
-        "it was converted while no pod ran"
-    } else if old.is_listed && old.data_claim().is_none() {
-        "its data directory is not on that PVC"
-    } else {
-        return None;
-    };
-    Some(mitigation.to_owned())
+    let command = || (new.has_own_command && !old.has_own_command).then(|| "its new command".to_owned());
+    transition.converting_job(cx).map(|job| job.to_string()).or_else(command)
 }

@@ -11,6 +11,8 @@ use crate::{
 
 /// The annotation that says for which version the data has been prepared.
 pub(super) const DATA_VERSION: &str = "statewarden/data-version";
+/// The one that says where in its claim a migration has restored it.
+pub(super) const DATA_DIRECTORY: &str = "statewarden/data-directory";
 
 pub(super) struct Transition<'a> {
     pub old: Instance<'a>,
@@ -50,14 +52,20 @@ impl<'a> Transition<'a> {
         if stays && !self.is_declared() { VersionChange::between(self.old.server(), self.new.server()) } else { None }
     }
 
-    /// Charts often let users annotate only the pods.
+    /// Charts often let users annotate only the pods. A migration annotates the workload that is about to be replaced.
     pub fn is_declared(&self) -> bool {
-        let written =
-            [self.object().annotation(DATA_VERSION), self.new.process.container.workload.pod_annotation(DATA_VERSION)];
-        written
+        let on_pods = self.new.process.container.workload.pod_annotation(DATA_VERSION);
+        [self.object().annotation(DATA_VERSION), on_pods, self.old.process.object().annotation(DATA_VERSION)]
             .iter()
             .filter_map(|version| version.scalar())
             .any(|version| self.new.server().is_named_by(version.trim(), self.old.server()))
+    }
+
+    /// Whether a migration has restored the data for the new container: in its directory, and as its user.
+    pub fn is_restored(&self) -> bool {
+        let restored = self.old.process.object().annotation(DATA_DIRECTORY);
+        let is_there = |new: &Directory| new.claim() == Some(self.claim) && restored == new.place.inner.as_str();
+        self.is_declared() && self.new.directory.as_ref().is_some_and(is_there)
     }
 
     /// Where the data is and where the new container will look, if those are known to differ.

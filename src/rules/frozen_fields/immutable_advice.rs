@@ -2,7 +2,7 @@
 
 use super::recreation;
 use crate::{
-    model::{Immutable, diff::Difference},
+    model::{Immutable, diff::Difference, is_one_writer},
     rules::prelude::*,
 };
 
@@ -14,6 +14,10 @@ pub(super) fn advise(finding: Finding, change: &Change, edits: &[Difference], cx
     }
     match (new.immutable(), change.updated_workload()) {
         (Immutable::StatefulSet, Some((old, new))) => recreation::advise(finding, old, new, change, edits, cx),
+        (Immutable::Claim, _) if edits.iter().all(is_about_one_pod) => finding.advice(
+            "Put the live value back. The volume can take that access mode with no copy: retain it, stop its pods, \
+             change its accessModes and bind a new PVC to it. Deleting this PVC before that loses its data.",
+        ),
         (Immutable::Claim, _) => finding.advice(
             "Put the live value back, or copy the data to a new PVC under another name. Deleting this PVC loses \
                  its data.",
@@ -32,4 +36,9 @@ pub(super) fn advise(finding: Finding, change: &Change, edits: &[Difference], cx
             .plan(FixStep::on(new, FixAction::Delete)),
         (Immutable::Nothing | Immutable::StatefulSet, _) => finding.advice("Undo that edit."),
     }
+}
+
+/// Whether it goes from ReadWriteOnce to ReadWriteOncePod, or back.
+fn is_about_one_pod(edit: &Difference) -> bool {
+    edit.field.keys() == ["spec", "accessModes"] && [&edit.old, &edit.new].into_iter().all(is_one_writer)
 }

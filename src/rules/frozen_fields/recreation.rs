@@ -66,7 +66,7 @@ pub(super) fn advise(
         "Existing PVCs keep their spec, and only new replicas get the new one.",
     );
     say_if(
-        !running.is_empty() && replacement.added_template.is_some(),
+        !running.is_empty() && !replacement.added_templates.is_empty(),
         "A running pod cannot get a new PVC, so the rollout then waits: delete the old pods one at a time, from the \
          first.",
     );

@@ -2,6 +2,6 @@
 
 pub(super) mod claim_template_type_meta;
 pub(super) mod competing_operators;
-pub(super) mod operator_recreates;
+pub(crate) mod operator_recreates;
 #[expect(clippy::module_inception, reason = "the rule and its policy share a name")]
 pub(super) mod recreate_loop;

@@ -92,13 +92,21 @@ impl<'a> Candidates<'a> {
             new: self.new.extract_if(.., |usage| usage.is_named_by(new)).collect(),
         };
         let likenesses: [fn(&ClaimUse) -> Vec<String>; 5] = [
-            |usage| vec![format!("{:?}", usage.source())],
-            |usage| places(usage, usage.namespace()),
-            |usage| usage.places.iter().map(|(_, path)| format!("{} {path}", usage.namespace())).collect(),
-            |usage| vec![format!("{} {}", usage.namespace(), usage.volume)],
-            |usage| vec![usage.namespace().to_owned()],
+            |usage| vec![format!("{} {}", usage.source().1, usage.source().2)],
+            |usage| places(usage, ""),
+            |usage| usage.places.iter().map(|(_, path)| path.to_string()).collect(),
+            |usage| vec![usage.volume.clone()],
+            |_| vec![String::new()],
         ];
-        let pairs = likenesses.into_iter().flat_map(|keys| named.pair(keys, |_, _| true)).collect();
+        let mut pairs = Vec::new();
+        for may_cross in [false, true] {
+            let scoped = |usage: &ClaimUse, key| format!("{} {key}", if may_cross { "" } else { usage.namespace() });
+            for keys in likenesses {
+                pairs.extend(
+                    named.pair(|usage| keys(usage).into_iter().map(|key| scoped(usage, key)).collect(), |_, _| true),
+                );
+            }
+        }
         self.old.append(&mut named.old);
         self.new.append(&mut named.new);
         pairs

@@ -12,7 +12,7 @@ use crate::{
     succession::{
         Halt,
         claim_use::ClaimUse,
-        mapping::{Mapping, Reference, flag, flags_to_give_up},
+        mapping::{Mapping, Reference, flags_to_give_up},
     },
 };
 
@@ -27,12 +27,9 @@ pub(super) fn about_mappings(all: &Candidates, changed: &Candidates, mappings: &
             return Some(format!("another --map names {old} too"));
         }
         let new = new.as_ref()?;
-        let mut named = all.new.iter().filter(|usage| usage.is_named_by(new)).peekable();
-        if named.peek().is_none() {
+        let named = all.new.iter().filter(|usage| usage.is_named_by(new));
+        let Some(to) = named.min_by_key(|to| to.namespace() != from.namespace()) else {
             return Some(format!("{new} is neither a workload with PVCs in the new render nor a PVC of one"));
-        }
-        let Some(to) = named.find(|to| to.namespace() == from.namespace()) else {
-            return Some("migrate moves nothing between namespaces".to_owned());
         };
         for (name, usages) in [(old, &changed.old), (new, &changed.new)] {
             if !usages.iter().any(|usage| usage.is_named_by(name)) {
@@ -61,7 +58,7 @@ pub(super) fn unplaced(usage: &ClaimUse, cx: Context) -> Option<Halt> {
              {}PersistentVolumeClaim/NAME\nOr, if none is:\n  {}",
             usage.workload.object,
             usage.claim,
-            flag(&old, None),
+            old.clone().without_successor().flag(),
             give_up(usage, &old, cx),
         ))
     })
@@ -76,27 +73,30 @@ pub(super) fn about_leftovers(open: &Candidates, cx: Context) -> Vec<Halt> {
         let alike = places(from, "").into_iter().flat_map(|key| or_empty(by_place.get(&key))).copied();
         let near = or_empty(by_namespace.get(from.namespace()));
         let (old, left) = (reference(from), format!("{} has data in PVC {}", from.workload.object, from.claim));
-        if near.is_empty() {
-            let to = alike.into_iter().next()?;
-            return Some(format!(
-                "{left}, and {} would start without it: migrate moves nothing between namespaces. Keep the namespace, \
-                 or copy the data. To go on without that PVC:\n  {}",
-                to.workload.object,
-                give_up(from, &old, cx)
-            ));
-        }
         let mut seen = BTreeSet::new();
-        let candidates = alike.take(NAMED).filter(|to| to.namespace() == from.namespace()).chain(near.iter().copied());
-        let flags = candidates.map(|to| option(from, to)).filter(|flag| seen.insert(flag.clone())).take(NAMED);
+        let flags = alike.take(NAMED).chain(near.iter().copied()).map(|to| option(from, to).flag());
+        let flags: Vec<_> = flags.filter(|flag| seen.insert(flag.clone())).take(NAMED).collect();
+        if flags.is_empty() {
+            return None;
+        }
         Some(format!(
             "{left}, and nothing shows which new PVC is to get it. Say so with one of:\n  {}\nOr, if none is:\n  {}",
-            flags.collect::<Vec<_>>().join("\n  "),
+            flags.join("\n  "),
             give_up(from, &old, cx)
         ))
     };
     let mut seen = BTreeSet::new();
     let with_data = open.old.iter().filter(|usage| !open.new.is_empty() && usage.may_hold_data(cx));
     with_data.filter(|usage| seen.insert(usage.source())).filter_map(doubt).map(Halt).collect()
+}
+
+/// Only the user may send data to another namespace, whose people may be others. This is what they would say.
+pub(super) fn crossings(mut open: Candidates, cx: Context) -> Vec<Mapping> {
+    open.old.retain(|usage| !open.new.is_empty() && usage.may_hold_data(cx));
+    let pairs = open.pair(|usage| places(usage, ""), ClaimUse::is_same_place);
+    let mut mappings: Vec<_> = pairs.iter().map(|(from, to)| option(from, to)).collect();
+    mappings.dedup();
+    mappings
 }
 
 /// A workload that comes or goes as a whole is named, as its user knows it best by that. Otherwise its claim is.
@@ -108,10 +108,10 @@ fn reference(usage: &ClaimUse) -> Reference {
     }
 }
 
-fn option(from: &ClaimUse, to: &ClaimUse) -> String {
+fn option(from: &ClaimUse, to: &ClaimUse) -> Mapping {
     match (reference(from), reference(to)) {
-        (old, new) if old.kind != Kind::Claim && new.kind != Kind::Claim => flag(&old, Some(new)),
-        _ => flag(&claim_of(from), Some(claim_of(to))),
+        (old, new) if old.kind != Kind::Claim && new.kind != Kind::Claim => Mapping { old, new: Some(new) },
+        _ => Mapping { old: claim_of(from), new: Some(claim_of(to)) },
     }
 }
 
@@ -122,6 +122,6 @@ fn claim_of(usage: &ClaimUse) -> Reference {
 fn give_up(usage: &ClaimUse, old: &Reference, cx: Context) -> String {
     match old.kind {
         Kind::Claim => flags_to_give_up(usage.namespace(), usage.claims(cx).into_iter().map(|(name, _)| name)),
-        _ => flag(old, None),
+        _ => old.clone().without_successor().flag(),
     }
 }

@@ -33,6 +33,9 @@ pub struct Pairing<'a> {
     pub waived: Vec<ClaimUse<'a>>,
     /// What cannot be told, each with the `--map` that would settle it.
     pub doubts: Vec<Halt>,
+    /// The mappings that would move a workload's data after it, to the one other namespace that it seems to go to.
+    pub(super) crossings: Vec<Mapping>,
+    pub(super) waivers: Vec<Waiver>,
 }
 
 impl<'a> Pairing<'a> {
@@ -42,7 +45,11 @@ impl<'a> Pairing<'a> {
         let all = Candidates { old: usages(Side::Before), new: usages(Side::After) };
         let mut open = all.clone();
         let kept = open.pair_unchanged();
-        let mut pairing = Self { doubts: doubts::about_mappings(&all, &open, mappings), ..Self::default() };
+        let mut pairing = Self {
+            doubts: doubts::about_mappings(&all, &open, mappings),
+            waivers: waivers.to_vec(),
+            ..Self::default()
+        };
         let stays = kept.into_iter().filter(|(from, _)| from.series.is_some());
         pairing.pairs.extend(stays.map(|(from, to)| ClaimPair {
             from,
@@ -101,6 +108,7 @@ impl<'a> Pairing<'a> {
         pairing.waived.extend(open.old.extract_if(.., |usage| is_waived(usage)));
         open.new.retain(|usage| !is_waived(usage));
         pairing.doubts.extend(doubts::about_leftovers(&open, cx));
+        pairing.crossings = doubts::crossings(open, cx);
         pairing
     }
 }
@@ -115,7 +123,11 @@ fn has_own_source(from: &ClaimUse, to: &ClaimUse, cx: Context) -> bool {
     if from.claims(cx).into_iter().filter_map(|(_, claim)| claim.found()).any(has_that_volume) {
         return false;
     }
-    let Some(old) = from.declared.as_ref().map(|claim| claim.at("spec")) else { return true };
+    from.declared.as_ref().is_none_or(|old| has_other_source(old.at("spec"), new))
+}
+
+/// Whether a claim's new spec names a source or a volume that its old one did not.
+pub(super) fn has_other_source(old: &Json, new: &Json) -> bool {
     // The server copies each of these two fields to the other.
     let source = |spec: &Json| {
         let source = if spec["dataSourceRef"].is_empty() { &spec["dataSource"] } else { &spec["dataSourceRef"] };

@@ -1,4 +1,4 @@
-//! Whose data each volume holds. A replica marks the first volume that it runs on.
+//! Whose data each volume holds. A replica marks the first volume that it runs on, and a Job copies that mark.
 
 use std::collections::BTreeMap;
 
@@ -18,12 +18,24 @@ pub struct Marks {
     late: Vec<Replica>,
     /// Volumes that no replica is to have any more, and that must stay all the same.
     released: Vec<String>,
+    /// By their volumes.
+    copies: BTreeMap<String, Duplicate>,
+    /// Whether the user has agreed to lose what was written to the copies.
+    pub may_go_back: bool,
+}
+
+struct Duplicate {
+    original: String,
+    is_whole: bool,
+    /// Whether a pod has run on the original since the copy began.
+    is_outdated: bool,
 }
 
 impl Marks {
     /// Fails if a marked volume has gone, or a replica runs on another's.
     pub fn observe(&mut self, world: &World) -> Result<()> {
         for (replica, volume, is_wanted) in running(world) {
+            self.follow_copy(replica, &volume)?;
             let owner = self.volumes.iter().find(|(_, marked)| **marked == volume).map(|(owner, _)| *owner);
             ensure!(
                 owner.is_none_or(|owner| owner == replica),
@@ -38,6 +50,29 @@ impl Marks {
             let exists = world.cluster.get(Kind::Volume, "", volume).found().is_some();
             ensure!(exists, "a volume with data was deleted: {volume}");
         }
+        Ok(())
+    }
+
+    /// A Job begins to copy, or has done so.
+    pub fn note_copy(&mut self, original: String, copy: String, is_whole: bool) -> Result<()> {
+        ensure!(self.volumes.values().all(|marked| *marked != copy), "a Job writes to a replica's data: {copy}");
+        self.copies.entry(copy).or_insert(Duplicate { original, is_whole, is_outdated: false }).is_whole = is_whole;
+        Ok(())
+    }
+
+    /// A replica's data is wherever it has last run: on a whole copy, or back on the original.
+    fn follow_copy(&mut self, replica: Replica, volume: &str) -> Result<()> {
+        self.copies.values_mut().filter(|copy| copy.original == volume).for_each(|copy| copy.is_outdated = true);
+        let Some(home) = self.volumes.get_mut(&replica).filter(|home| *home != volume) else { return Ok(()) };
+        if let Some(copy) = self.copies.get(volume) {
+            ensure!(copy.original == *home, "a replica runs on another's copy: {replica:?}");
+            ensure!(copy.is_whole && !copy.is_outdated, "a replica runs on a copy that lacks data: {replica:?}");
+        } else if self.copies.get(home).is_some_and(|copy| copy.original == volume) {
+            ensure!(self.may_go_back, "a replica has lost its last writes unasked: {replica:?}");
+        } else {
+            return Ok(());
+        }
+        self.released.push(std::mem::replace(home, volume.to_owned()));
         Ok(())
     }
 

@@ -5,7 +5,8 @@ use serde_json::{Value, json};
 
 /// Those that a story's workloads are in.
 pub const NAMESPACES: [&str; 2] = ["shop", "blog"];
-pub const CLASS: &str = "growable";
+/// Only the first can expand.
+pub const CLASSES: [&str; 2] = ["growable", "fixed"];
 /// The pod label that says which program a pod runs, whatever its workload is called.
 pub const ID: &str = "example.com/id";
 
@@ -27,6 +28,11 @@ pub struct App {
     tier: &'static str,
     first_ordinal: i64,
     is_restored: bool,
+    pub class: &'static str,
+    pub mode: &'static str,
+    /// Its major version, if the program is PostgreSQL.
+    pub postgres: Option<u32>,
+    pub has_logs: bool,
 }
 
 #[derive(Debug)]
@@ -51,7 +57,7 @@ impl Scenario {
         let mut new: Vec<_> = old.iter().filter_map(|app| app.changed(random, &mut may_be_refused)).collect();
         if random.u8(..12) == 0 {
             // The same program twice, under names whose shared letters mislead.
-            let first = App { is_set: true, ..App::random(0, random) };
+            let first = App { is_set: true, postgres: None, ..App::random(0, random) };
             let named = |names: [&str; 2]| {
                 Vec::from_iter((0..2).map(|id| App { id, name: format!("db-{}", names[id]), ..first.clone() }))
             };
@@ -86,12 +92,12 @@ impl Scenario {
 
     /// Whether a program's data has to go to claims with other names.
     pub fn moves(&self, old: &App) -> bool {
-        self.successor(old).is_some_and(|new| new.claim(0) != old.claim(0))
+        self.successor(old).is_some_and(|new| new.claim(0) != old.claim(0) || new.namespace != old.namespace)
     }
 
     /// Whether a new workload is the old one, or one of its kind that takes its volumes.
     pub fn is_migrated_alike(&self, new: &App) -> bool {
-        self.old.iter().any(|old| old.id == new.id && old.is_set == new.is_set)
+        self.old.iter().any(|old| (old.id, old.is_set, old.namespace) == (new.id, new.is_set, new.namespace))
     }
 
     pub fn render(&self, apps: &[App]) -> Vec<Value> {
@@ -106,23 +112,27 @@ impl Scenario {
 
 impl App {
     fn random(id: usize, random: &mut Rng) -> Self {
-        let is_set = random.u8(..3) > 0;
+        let (is_set, postgres) = (random.u8(..3) > 0, (id == 0 && random.u8(..6) == 0).then_some(16));
         Self {
             id,
             namespace: NAMESPACES[usize::from(random.u8(..4) == 0)],
             name: format!("app{id}"),
             is_set,
-            replicas: if is_set { random.i64(1..=3) } else { 1 },
+            replicas: if is_set && postgres.is_none() { random.i64(1..=3) } else { 1 },
             omits_replicas: random.u8(..5) == 0,
             deletes_when_scaled: is_set && random.u8(..3) == 0,
             volume: "data",
             program: id,
-            gibibytes: 1,
+            gibibytes: 2,
             deletes_when_deleted: is_set && random.u8(..3) == 0,
             is_ordered: random.bool(),
             tier: "gold",
             first_ordinal: 0,
             is_restored: random.u8(..15) == 0,
+            class: CLASSES[usize::from(random.u8(..6) == 0)],
+            mode: "ReadWriteOnce",
+            postgres,
+            has_logs: false,
         }
     }
 
@@ -130,10 +140,10 @@ impl App {
     fn changed(&self, random: &mut Rng, may_be_refused: &mut bool) -> Option<Self> {
         let mut new = self.clone();
         for _ in 0..random.u8(1..=2) {
-            let edit = random.u8(..32);
-            *may_be_refused |= edit >= 27;
+            let edit = random.u8(..46);
+            *may_be_refused |= [27, 28, 29, 31].contains(&edit);
             match edit {
-                0..6 => new.gibibytes = 2,
+                0..6 => new.gibibytes = 3,
                 6..14 => new.name = format!("store{}", self.id),
                 14..19 => new.volume = "disk",
                 19..21 if self.is_set => new.tier = "silver",
@@ -145,12 +155,32 @@ impl App {
                 27 => new.tier = "silver",
                 28 => (new.replicas, new.omits_replicas) = (0, false),
                 29 if self.is_set => new.first_ordinal = 1,
-                30 => new.namespace = NAMESPACES[usize::from(self.namespace == NAMESPACES[0])],
+                30 | 32 | 33 => new.namespace = NAMESPACES[usize::from(self.namespace == NAMESPACES[0])],
                 31 => return None,
+                34..38 => new.class = CLASSES[usize::from(self.class == CLASSES[0])],
+                38..40 => new.gibibytes = 1,
+                40..42 => new.mode = "ReadWriteOncePod",
+                42 => new.mode = "ReadWriteMany",
+                43..45 if new.is_set => new.has_logs = true,
                 _ => {}
             }
         }
+        new.postgres = self.postgres.map(|old| old + u32::from(random.u8(..4) > 0));
+        let is_upgrade = new.postgres != self.postgres;
+        *may_be_refused |=
+            (is_upgrade && new.replicas > 1) || (new.namespace != self.namespace && new.needs_copy_of(self));
         Some(new)
+    }
+
+    pub fn needs_copy_of(&self, old: &Self) -> bool {
+        let is_resized = self.gibibytes < old.gibibytes || (self.gibibytes > old.gibibytes && old.class == CLASSES[1]);
+        is_resized || self.class != old.class || self.mode == "ReadWriteMany" || self.postgres != old.postgres
+    }
+
+    /// That of each of its claims.
+    pub fn claim_spec(&self) -> Value {
+        let size = format!("{}Gi", self.gibibytes);
+        json!({"accessModes": [self.mode], "storageClassName": self.class, "resources": {"requests": {"storage": size}}})
     }
 
     pub fn kind(&self) -> &'static str {
@@ -167,17 +197,19 @@ impl App {
     }
 
     fn manifests(&self) -> Vec<Value> {
-        let mut claim = claim(self.namespace, &self.claim(0), self.gibibytes);
+        let mut claim = claim(self.namespace, &self.claim(0));
+        claim["spec"] = self.claim_spec();
         if self.is_restored {
             claim["spec"]["dataSource"] =
                 json!({"apiGroup": "snapshot.storage.k8s.io", "kind": "VolumeSnapshot", "name": "seed"});
         }
         let labels = json!({"app": self.name, "tier": self.tier, ID: self.id.to_string()});
-        let container = json!({
-            "name": "main",
-            "image": format!("example.com/program{}:1", self.program),
-            "volumeMounts": [{"name": self.volume, "mountPath": "/data"}],
-        });
+        let (image, path) = match self.postgres {
+            Some(version) => (format!("postgres:{version}"), "/var/lib/postgresql/data"),
+            None => (format!("example.com/program{}:1", self.program), "/data"),
+        };
+        let container =
+            json!({"name": "main", "image": image, "volumeMounts": [{"name": self.volume, "mountPath": path}]});
         let mut spec = json!({
             "selector": {"matchLabels": labels},
             "template": {"metadata": {"labels": labels}, "spec": {"containers": [container]}},
@@ -190,7 +222,9 @@ impl App {
             spec["serviceName"] = "peers".into();
             spec["ordinals"] = json!({"start": self.first_ordinal});
             spec["podManagementPolicy"] = if self.is_ordered { "OrderedReady" } else { "Parallel" }.into();
-            spec["volumeClaimTemplates"] = json!([{"metadata": {"name": self.volume}, "spec": claim["spec"]}]);
+            let templates = [self.volume].into_iter().chain(self.has_logs.then_some("logs"));
+            spec["volumeClaimTemplates"] =
+                templates.map(|name| json!({"metadata": {"name": name}, "spec": claim["spec"]})).collect();
             spec["persistentVolumeClaimRetentionPolicy"] = json!({"whenDeleted": policy(self.deletes_when_deleted), "whenScaled": policy(self.deletes_when_scaled)});
         } else {
             spec["strategy"] = json!({"type": "Recreate"});
@@ -203,12 +237,12 @@ impl App {
     }
 }
 
-pub fn claim(namespace: &str, name: &str, gibibytes: u32) -> Value {
+pub fn claim(namespace: &str, name: &str) -> Value {
     json!({
         "apiVersion": "v1", "kind": "PersistentVolumeClaim", "metadata": {"namespace": namespace, "name": name},
         "spec": {
-            "accessModes": ["ReadWriteOnce"], "storageClassName": CLASS,
-            "resources": {"requests": {"storage": format!("{gibibytes}Gi")}},
+            "accessModes": ["ReadWriteOnce"], "storageClassName": CLASSES[0],
+            "resources": {"requests": {"storage": "1Gi"}},
         },
     })
 }

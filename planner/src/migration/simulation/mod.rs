@@ -4,6 +4,7 @@
 
 mod api;
 mod collector;
+mod jobs;
 mod volumes;
 mod workloads;
 
@@ -38,17 +39,27 @@ pub enum Controller {
     Workloads,
     /// Starts a pod whose claims are bound.
     Scheduler,
+    /// Runs a migration's Jobs.
+    Jobs,
     /// Removes what is being deleted once nothing holds it, and deletes what has lost its owners.
     Collector,
 }
 
 impl Controller {
     /// Each of them.
-    pub const ALL: &[Self] =
-        &[Self::Workloads, Self::Collector, Self::Provisioner, Self::Binder, Self::Resizer, Self::Scheduler];
+    pub const ALL: &[Self] = &[
+        Self::Workloads,
+        Self::Collector,
+        Self::Provisioner,
+        Self::Binder,
+        Self::Resizer,
+        Self::Scheduler,
+        Self::Jobs,
+    ];
 
     /// A claim or a pod that is stuck in the real cluster must not get going on its copy.
-    pub(super) const BEFORE_DEPLOY: &'static [Self] = &[Self::Workloads, Self::Collector, Self::Binder, Self::Resizer];
+    pub(super) const BEFORE_DEPLOY: &'static [Self] =
+        &[Self::Workloads, Self::Collector, Self::Binder, Self::Resizer, Self::Jobs];
 }
 
 impl<'a> Simulation<'a> {
@@ -95,6 +106,7 @@ impl<'a> Simulation<'a> {
                 self.each(Kind::Deployment, Self::sync_deployment);
             }
             Controller::Scheduler => self.each(Kind::Pod, Self::start),
+            Controller::Jobs => self.each(Kind::Job, Self::sync_job),
             Controller::Collector => {
                 [Kind::StatefulSet, Kind::Pod, Kind::Claim].into_iter().for_each(|kind| self.each(kind, Self::collect));
             }

@@ -6,6 +6,7 @@ use statewarden::{
 };
 
 use super::Simulation;
+use crate::migration::steps::is_bound_to;
 
 impl Simulation<'_> {
     pub(super) fn sync_volume(&mut self, volume: &Object) {
@@ -44,10 +45,20 @@ impl Simulation<'_> {
         }
         let spec = normal::only(claim.at("spec"), &["accessModes", "storageClassName"])
             .with("capacity", claim.at("spec.resources.requests").clone())
+            .with("csi.driver", "simulated")
             .with("claimRef", reference_to(claim))
             .with("persistentVolumeReclaimPolicy", "Delete");
         let name = format!("pvc-{}", claim.uid().unwrap_or_default());
         self.create(&Object::of_kind(Kind::Volume, Json::map([("spec", spec)]).with("metadata.name", name.as_str())));
+    }
+
+    /// The kubelet checks that the volume is still the claim's.
+    pub(super) fn can_mount(&self, namespace: &str, claim: &str) -> bool {
+        let Some(claim) = self.find(Kind::Claim, namespace, claim).filter(|claim| !claim.is_terminating()) else {
+            return false;
+        };
+        let volume = claim.at("spec.volumeName").text().and_then(|name| self.find(Kind::Volume, "", name));
+        volume.is_some_and(|volume| is_bound_to(&volume, &claim))
     }
 
     pub(super) fn resize(&mut self, claim: &Object) {

@@ -8,7 +8,6 @@ use statewarden::{
 };
 
 use super::{OWNERS, Simulation, owned_by};
-use crate::migration::steps::is_bound_to;
 
 /// Further replicas of a workload get no pod, and no new claim.
 const MOST_PODS: usize = 256;
@@ -17,6 +16,11 @@ impl Simulation<'_> {
     pub(super) fn sync_set(&mut self, object: &Object) {
         let Some(set) = Workload::of(object).filter(|set| !set.object.is_terminating()) else { return };
         let (revision, pods) = (self.revision, self.adopt_pods(set));
+        // The controller tries to give a pod the claim of a new template, and gets no further.
+        let lacks_claim = |ordinal, pod: &Object| {
+            let names = object.series().into_iter().map(|series| series.name(ordinal));
+            Pod(pod).is_alive() && names.into_iter().any(|name| Pod(pod).claims().all(|claim| claim != name))
+        };
         let is_ordered = object.at("spec.podManagementPolicy") != "Parallel";
         for (ordinal, pod) in &pods {
             self.hand_claims_to_their_owner(set, *ordinal, pod);
@@ -30,7 +34,7 @@ impl Simulation<'_> {
             {
                 self.make_pod(set, &format!("{}-{ordinal}", object.name()), Some(ordinal));
             }
-            is_held_up = is_ordered && !pod.is_some_and(is_ready);
+            is_held_up = (is_ordered && !pod.is_some_and(is_ready)) || pod.is_some_and(|pod| lacks_claim(ordinal, pod));
             if is_held_up {
                 break;
             }
@@ -68,12 +72,8 @@ impl Simulation<'_> {
     }
 
     pub(super) fn start(&mut self, pod: &Object) {
-        let can_mount = |name: &str| {
-            let claim = self.find(Kind::Claim, pod.namespace(), name).filter(|claim| !claim.is_terminating())?;
-            Some(is_bound_to(&self.find(Kind::Volume, "", claim.at("spec.volumeName").text()?)?, &claim))
-        };
         let is_due = pod.at("status.phase") == "Pending" && !pod.is_terminating();
-        if is_due && Pod(pod).claims().all(|claim| can_mount(claim) == Some(true)) {
+        if is_due && Pod(pod).claims().all(|claim| self.can_mount(pod.namespace(), claim)) {
             let ready = Json::map([("type", "Ready".into()), ("status", "True".into())]);
             let status = Json::map([("phase", "Running".into()), ("conditions", Json::from_iter([ready]))]);
             self.update(pod, pod.json().with("spec.nodeName", "node").with("status", status));

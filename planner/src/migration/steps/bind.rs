@@ -2,7 +2,7 @@
 //!
 //! The volume is reserved for the new name before a claim of that name is made, so nothing else can take it. The old
 //! claim is left in place, as Lost: a pod that a rollback starts on it stays Pending, where it would start empty on a
-//! claim made anew.
+//! claim made anew. Only a claim whose name is needed goes at once.
 
 use std::fmt;
 
@@ -12,58 +12,85 @@ use statewarden::{
     internals::{Claim, Json, Pod, is_merged, prose, series},
 };
 
-use super::{Action, DONE, Permission, Volume, as_manifest, patching, volume};
-use crate::migration::{Halt, Next, Write, field_managers::FieldManagers, view::NamespaceView};
+use super::{Action, DONE, DeleteClaim, Permission, Volume, end::End, patching, volume};
+use crate::migration::{
+    Halt, Next, Write,
+    view::{NamespaceView, located},
+};
+
+const MODES: &str = "spec.accessModes";
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(in crate::migration) struct Bind {
     pub volume: Volume,
     from: End,
     to: End,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub swap: Option<Swap>,
 }
 
-/// A claim, as it is to be created if it does not exist.
+/// For a volume that takes the place of another: a copy or, on the way back, its original.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-struct End {
-    claim: Json,
-    owners: FieldManagers,
-}
-
-impl End {
-    fn of(live: &Object) -> Self {
-        // A new claim that says it has been bound would be taken for Lost.
-        let annotations =
-            live.at("metadata.annotations").entries().filter(|(key, _)| !key.starts_with("pv.kubernetes.io/"));
-        let annotations = Json::map(annotations.map(|(key, value)| (key, value.clone())));
-        Self { claim: as_manifest(live).with("metadata.annotations", annotations), owners: FieldManagers::of(live) }
-    }
-
-    fn object(&self) -> Object {
-        Object::of_kind(Kind::Claim, self.claim.clone())
-    }
-
-    fn name(&self) -> &str {
-        self.claim.at("metadata.name").text().unwrap_or_default()
-    }
+#[serde(rename_all = "camelCase")]
+pub(in crate::migration) struct Swap {
+    /// The claim that holds the volume during the copy.
+    pub holder: String,
+    pub other: Volume,
+    pub other_holder: String,
 }
 
 impl Bind {
     pub fn of(volume: &Object, from: &Object, to: &Object) -> Self {
-        Self {
-            volume: Volume::of(volume),
-            from: End::of(from),
-            to: End { claim: as_manifest(to), owners: FieldManagers::default() },
-        }
+        Self { volume: Volume::of(volume), from: End::of(from), to: End::new(to), swap: None }
     }
 
     /// For a claim that keeps its name, and is made again if something deletes it. By then a step has given it `marks`.
     pub fn keeping(volume: &Object, claim: &Object, marks: &Json) -> Self {
         let from = End::of(claim);
-        Self { volume: Volume::of(volume), to: End { claim: from.claim.patched(marks), ..from.clone() }, from }
+        Self {
+            volume: Volume::of(volume),
+            to: End { claim: from.claim.patched(marks), ..from.clone() },
+            from,
+            swap: None,
+        }
+    }
+
+    /// The volume gets the access modes of its new claim.
+    pub fn with_modes(mut self, volume: &Object) -> Self {
+        (self.from.modes, self.to.modes) = (volume.at(MODES).clone(), self.to.claim.at(MODES).clone());
+        self
+    }
+
+    /// The new claim gets the copy that is made under the claim `staging`, while `source` holds this volume.
+    pub fn with_copy(self, source: &str, staging: &str) -> Self {
+        let swap = Swap { holder: staging.to_owned(), other: self.volume.clone(), other_holder: source.to_owned() };
+        Self { volume: Volume::to_be_made(staging), swap: Some(swap), ..self }
+    }
+
+    /// The half that gives the volume up in namespace `from`, and the one that takes it in `to`.
+    pub fn between(self, from: &str, to: &str) -> [Self; 2] {
+        let giving =
+            Self { volume: self.volume.shared_with(to), to: End::foreign(to, self.new_name()), ..self.clone() };
+        [giving, Self { volume: self.volume.shared_with(from), from: End::foreign(from, self.old_name()), ..self }]
+    }
+
+    /// Writes a volume into the new claim, now that it has been made.
+    pub fn note(&mut self, volume: &Object) {
+        self.to.claim = volume::naming(&self.to.claim, volume);
     }
 
     pub fn is_move(&self) -> bool {
         self.old_name() != self.new_name()
+    }
+
+    /// Whether the volume leaves the namespace.
+    pub fn gives_away(&self) -> bool {
+        self.to.is_foreign()
+    }
+
+    /// Whether the claim keeps its name, and has to be made again.
+    pub fn remakes_claim(&self) -> bool {
+        !self.is_move() && (self.swap.is_some() || !self.to.modes.is_null())
     }
 
     /// Whether a claim has the labels of the old one and, up to its ordinal, the name that is given up.
@@ -77,7 +104,14 @@ impl Bind {
     }
 
     pub fn reversed(&self) -> Self {
-        Self { volume: self.volume.clone(), from: self.to.clone(), to: self.from.clone() }
+        let back =
+            Self { volume: self.former_volume().clone(), from: self.to.clone(), to: self.from.clone(), swap: None };
+        let swap = |swap: &Swap| Swap {
+            holder: swap.other_holder.clone(),
+            other: self.volume.clone(),
+            other_holder: swap.holder.clone(),
+        };
+        Self { swap: self.swap.as_ref().map(swap), ..back }
     }
 
     pub fn old_name(&self) -> &str {
@@ -88,15 +122,39 @@ impl Bind {
         self.to.name()
     }
 
-    /// The write that makes the new claim.
-    pub fn creation(&self) -> Write {
-        Write::create(&self.to.object())
+    /// The one that the old claim names.
+    pub fn former_volume(&self) -> &Volume {
+        self.swap.as_ref().map_or(&self.volume, |swap| &swap.other)
+    }
+
+    /// The steps that delete the claims which it leaves without a volume.
+    pub fn leftovers(&self) -> Vec<DeleteClaim> {
+        let old = (self.is_move() && !self.from.is_foreign()).then(|| (self.old_name(), self.former_volume()));
+        let holder = self.swap.as_ref().map(|swap| (swap.holder.as_str(), &self.volume));
+        let deletion =
+            |(claim, volume): (&str, &Volume)| DeleteClaim { claim: claim.to_owned(), volume: volume.clone() };
+        old.into_iter().chain(holder).map(deletion).collect()
+    }
+
+    /// The write that makes the new claim, unless that is another journal's.
+    pub fn creation(&self) -> Option<Write> {
+        (!self.gives_away()).then(|| Write::create(&self.to.object()))
     }
 
     /// Whether the new claim is bound to the volume, and is not being deleted.
     pub fn holds(&self, view: NamespaceView) -> Result<bool, Halt> {
         let (volume, claim) = (self.volume.read(view)?, view.find(Kind::Claim, self.new_name())?);
-        Ok(claim.is_some_and(|claim| volume::is_bound_to(&volume, &claim) && !claim.is_terminating()))
+        let is_sound = |claim: Object| {
+            volume::is_bound_to(&volume, &claim) && !claim.is_terminating() && !self.is_outdated(&claim)
+        };
+        Ok(if self.gives_away() { abroad(&volume, view).is_some() } else { claim.is_some_and(is_sound) })
+    }
+
+    /// Whether a claim is the old one, under the name that the new one needs.
+    pub fn is_outdated(&self, claim: &Object) -> bool {
+        self.remakes_claim()
+            && claim.at("spec.volumeName") == self.former_volume().name.as_str()
+            && (self.swap.is_some() || claim.at(MODES) != self.to.claim.at(MODES))
     }
 
     /// Fails if a claim under the new name has another volume.
@@ -108,29 +166,68 @@ impl Bind {
         // A set would make the claim again at once.
         let users = view.users_of(claim.name(), &[])?;
         let first = if users.is_empty() { String::new() } else { format!("{} and then ", prose::list(users)) };
+        let retained = if self.volume.is_made() { &self.volume } else { self.former_volume() };
         Err(Halt(format!(
             "{claim} is bound to volume {other}, and not to {}, which is retained and holds the data. A deploy may have \
              made that PVC again. If nothing on it matters, delete {first}that PVC. Deploy only when --resume says so.",
-            self.volume.name
+            retained.name
         )))
     }
 
+    /// A claim's volume, if the plan does not know it.
     pub fn other_volume_of<'a>(&self, claim: &'a Object) -> Option<&'a str> {
-        Claim::of(claim)?.volume_name().filter(|other| *other != self.volume.name)
+        Claim::of(claim)?
+            .volume_name()
+            .filter(|other| *other != self.volume.name && *other != self.former_volume().name)
+    }
+
+    /// The write that takes the volume from whoever has it, unless the new claim or its name has it already.
+    fn reservation(&self, volume: &Object, live: Option<&Object>, view: NamespaceView) -> Result<Option<Next>, Halt> {
+        let current = live.filter(|live| !self.is_outdated(live));
+        let own = current.filter(|live| live.at("spec.volumeName") == volume.name());
+        let [holder, uid] = ["name", "uid"].map(|key| volume.at("spec.claimRef")[key].text());
+        let is_with_outdated = current.is_none() && uid.is_some() && uid == live.and_then(Object::uid);
+        if holder == Some(self.new_name()) && !is_with_outdated {
+            // The controller takes a mere reservation for a new claim only.
+            let is_stale = match uid {
+                Some(_) => current.and_then(Object::uid) != uid,
+                None => own.is_some_and(|own| own.at("status.phase") != "Pending"),
+            };
+            let has_modes = self.to.modes.is_null() || self.to.modes == *volume.at(MODES);
+            return Ok((is_stale || !has_modes).then(|| self.pointing(volume, own, view)));
+        }
+        let holder = holder.unwrap_or(self.old_name());
+        if holder != self.old_name() && self.swap.as_ref().is_none_or(|swap| swap.holder != holder) {
+            return Err(Halt(format!("{volume} now belongs to PVC {holder}, which is not in the plan.")));
+        }
+        let pods = view.pods_on(holder)?;
+        if pods.is_empty() {
+            return Ok(Some(self.pointing(volume, own, view)));
+        }
+        let names: Vec<_> = pods.iter().map(Object::name).collect();
+        Ok(Some(view.awaiting_stop(&pods, format!("{} to let go of PVC {holder}", prose::named("pod", &names)))))
     }
 
     /// A reference without a uid reserves the volume for whichever claim next has that name.
-    fn pointing(&self, volume: &Object, uid: Option<&str>, view: NamespaceView) -> Next {
+    fn pointing(&self, volume: &Object, claim: Option<&Object>, view: NamespaceView) -> Next {
+        let (namespace, name) = located(self.new_name(), view.namespace);
         let reference = Json::map([
             ("apiVersion", "v1".into()),
             ("kind", Kind::Claim.name().into()),
-            ("namespace", view.namespace.into()),
-            ("name", self.new_name().into()),
-            ("uid", uid.map_or(Json::Null, Json::from)),
+            ("namespace", namespace.into()),
+            ("name", name.into()),
+            ("uid", claim.and_then(Object::uid).map_or(Json::Null, Json::from)),
             ("resourceVersion", Json::Null),
         ]);
-        Next::Write(Write::patch(volume, &Json::Null.with("spec.claimRef", reference)))
+        let patch = Json::Null.with("spec.claimRef", reference);
+        let patch = if self.to.modes.is_null() { patch } else { patch.with(MODES, self.to.modes.clone()) };
+        Next::Write(Write::patch(volume, &patch))
     }
+}
+
+/// The other namespace that has a volume.
+fn abroad<'a>(volume: &'a Object, view: NamespaceView) -> Option<&'a str> {
+    volume.claim_reference().map(|(namespace, _)| namespace).filter(|namespace| *namespace != view.namespace)
 }
 
 /// The controller finishes a binding that only the volume has at its next resync, or when the claim changes. So the
@@ -142,6 +239,13 @@ fn reminder(volume_version: Json) -> Json {
 impl Action for Bind {
     fn next(&mut self, view: NamespaceView) -> Result<Next, Halt> {
         let volume = self.volume.read(view)?;
+        match abroad(&volume, view) {
+            Some(_) if self.gives_away() => return DONE,
+            Some(other) => {
+                return Ok(Next::wait(format!("the journal in namespace {other} to give up volume {}", volume.name())));
+            }
+            None => {}
+        }
         if let Some(write) = volume::retention(&volume) {
             return Ok(Next::Write(write));
         }
@@ -155,29 +259,8 @@ impl Action for Bind {
             return Ok(view.awaiting_stop(&pods, what));
         }
         live.iter().try_for_each(|live| self.ensure_name_is_free(live, view))?;
-        let own_uid = live.as_ref().filter(|live| live.at("spec.volumeName") == volume.name()).and_then(Object::uid);
-
-        let reference = volume.at("spec.claimRef");
-        match reference["name"].text() {
-            Some(holder) if holder == name => {
-                let is_stale =
-                    reference["uid"].text().is_some_and(|uid| live.as_ref().and_then(Object::uid) != Some(uid));
-                if is_stale {
-                    return Ok(self.pointing(&volume, own_uid, view));
-                }
-            }
-            Some(holder) if holder != self.old_name() => {
-                return Err(Halt(format!("{volume} now belongs to PVC {holder}, which is not in the plan.")));
-            }
-            _ => {
-                let pods = view.pods_on(self.old_name())?;
-                if pods.is_empty() {
-                    return Ok(self.pointing(&volume, own_uid, view));
-                }
-                let names: Vec<_> = pods.iter().map(Object::name).collect();
-                let what = format!("{} to let go of PVC {}", prose::named("pod", &names), self.old_name());
-                return Ok(view.awaiting_stop(&pods, what));
-            }
+        if let Some(next) = self.reservation(&volume, live.as_ref(), view)? {
+            return Ok(next);
         }
 
         match &live {
@@ -185,14 +268,17 @@ impl Action for Bind {
             None if volume.at("status.phase") != "Available" => {
                 Ok(Next::wait(format!("volume {} to become available", volume.name())))
             }
-            None => Ok(Next::Write(self.creation())),
+            None => Ok(Next::Write(Write::create(&self.to.object()))),
+            Some(live) if self.is_outdated(live) => {
+                DeleteClaim { claim: name.to_owned(), volume: self.former_volume().clone() }.next(view)
+            }
             // Only now has it other owners. With none, an apply would take every field to be someone else's.
             Some(live) if volume::is_bound_to(&volume, live) => {
                 patching(live, &reminder(Json::Null), &self.to.owners).map_or(DONE, Ok)
             }
             Some(live) => {
                 let reminder = reminder(volume.at("metadata.resourceVersion").clone());
-                if reference["uid"].text() == live.uid() && !is_merged(&reminder, live.json()) {
+                if volume.at("spec.claimRef.uid").text() == live.uid() && !is_merged(&reminder, live.json()) {
                     return Ok(Next::Write(Write::patch(live, &reminder)));
                 }
                 Ok(Next::wait(format!("PVC {name} to be bound to volume {}", volume.name())))
@@ -207,9 +293,14 @@ impl Action for Bind {
 
 impl fmt::Display for Bind {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        if !self.is_move() {
-            return write!(f, "See that PVC {} is on volume {}", self.new_name(), self.volume.name);
+        let (volume, name) = (self.volume.in_words(), self.new_name());
+        if self.is_move() {
+            write!(f, "Bind {volume} to PVC {name}, in place of {}", self.old_name())?;
+        } else if self.remakes_claim() {
+            write!(f, "Make PVC {name} again, on {volume}")?;
+        } else {
+            write!(f, "See that PVC {name} is on {volume}")?;
         }
-        write!(f, "Bind volume {} to PVC {}, in place of {}", self.volume.name, self.new_name(), self.old_name())
+        self.to.modes.items().iter().filter_map(Json::text).try_for_each(|mode| write!(f, ", as {mode}"))
     }
 }

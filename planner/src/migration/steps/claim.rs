@@ -82,7 +82,7 @@ impl Action for AwaitGrowth {
         }
         let trouble = |failure| format!("The driver failed to grow PVC {}: {}", live.name(), prose::quotation(failure));
         let what = format!("the driver to grow PVC {} to {size}", live.name());
-        Ok(Next::Wait(Wait { what, troubles: Vec::from_iter(claim.resize_failure().map(trouble)) }))
+        Ok(Next::Wait(Wait { what, troubles: Vec::from_iter(claim.resize_failure().map(trouble)), logs: Vec::new() }))
     }
 
     fn permissions(&self) -> Vec<Permission> {
@@ -178,7 +178,7 @@ impl fmt::Display for Mark {
 
 impl fmt::Display for DeleteClaim {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        write!(f, "Delete PVC {}, and keep volume {}", self.claim, self.volume.name)
+        write!(f, "Delete PVC {}, and keep {}", self.claim, self.volume.in_words())
     }
 }
 

@@ -6,13 +6,32 @@ use serde::{Deserialize, Serialize};
 use statewarden::{Object, internals::Workload};
 
 use super::{Action, DONE, Permission};
-use crate::migration::{Halt, Next, scalable::Scalable, view::NamespaceView};
+use crate::migration::{
+    Halt, Next,
+    scalable::{Running, Scalable},
+    view::NamespaceView,
+};
 
 /// A workload that the deploy will put on a claim.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(in crate::migration) struct Successor {
     pub workload: Scalable,
     pub claim: String,
+    /// Set where it is not the journal's own.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub namespace: Option<String>,
+    /// Set where it has that claim already.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub sign: Option<Sign>,
+}
+
+/// What shows that a workload which keeps its claim has been deployed.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(in crate::migration) enum Sign {
+    Started,
+    /// It no longer has this container.
+    Without(Running),
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -25,8 +44,18 @@ pub(in crate::migration) struct Deploy {
 }
 
 impl Successor {
+    pub fn new(workload: Scalable, claim: &str) -> Self {
+        Self { workload, claim: claim.to_owned(), namespace: None, sign: None }
+    }
+
     fn deployed(&self, view: NamespaceView) -> Result<Option<Object>, Halt> {
-        Ok(view.workload(&self.workload)?.filter(|live| Workload::of(live).is_some_and(|live| live.uses(&self.claim))))
+        let view = NamespaceView { namespace: self.namespace.as_deref().unwrap_or(view.namespace), ..view };
+        let shows_it = |live: Workload| match &self.sign {
+            None => live.uses(&self.claim),
+            Some(Sign::Started) => live.replicas() > 0,
+            Some(Sign::Without(old)) => !old.is_in(live.object),
+        };
+        Ok(view.workload(&self.workload)?.filter(|live| Workload::of(live).is_some_and(shows_it)))
     }
 }
 
@@ -56,7 +85,7 @@ pub(in crate::migration) struct AwaitReady(pub Successor);
 
 impl Action for AwaitReady {
     fn next(&mut self, view: NamespaceView) -> Result<Next, Halt> {
-        let Successor { workload, claim } = &self.0;
+        let Successor { workload, claim, .. } = &self.0;
         let live = self.0.deployed(view)?;
         let Some(live) = live.as_ref().and_then(Workload::of) else {
             return Ok(Next::wait(format!("{workload} to be deployed with PVC {claim}")));

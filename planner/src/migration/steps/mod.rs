@@ -4,8 +4,13 @@
 
 mod bind;
 mod claim;
+mod copy;
 mod deploy;
+mod edit;
+mod end;
+mod job;
 mod replace;
+mod restart;
 mod scale;
 mod volume;
 
@@ -20,10 +25,14 @@ use statewarden::{
 pub(super) use self::{
     bind::Bind,
     claim::{AwaitGrowth, DeleteClaim, Grow, Mark},
-    deploy::{AwaitReady, Deploy, Successor},
+    copy::{Discard, Fill, Provision, SetAside},
+    deploy::{AwaitReady, Deploy, Sign, Successor},
+    edit::Edit,
+    job::{DeleteJob, Job},
     replace::{Replace, SpecChange},
+    restart::Restart,
     scale::{Scale, Start},
-    volume::{Reclaim, Retain, Volume, is_bound_to},
+    volume::{Reclaim, Retain, Volume, is_bound_to, naming},
 };
 use super::{Halt, Next, Write, field_managers::FieldManagers, view::NamespaceView};
 
@@ -66,19 +75,27 @@ macro_rules! steps {
     };
 }
 
-steps!(Grow, AwaitGrowth, Retain, Mark, Replace, Scale, Bind, Deploy, Start, AwaitReady, DeleteClaim, Reclaim);
+steps! {
+    Retain, Provision, Grow, AwaitGrowth, Mark, Edit, Replace, Restart, Scale, SetAside, Fill, Bind, Deploy, Start,
+    AwaitReady, DeleteClaim, Reclaim, DeleteJob, Discard
+}
 
 /// The order of the steps. Volumes are safe before anything else is written, what can fail comes before the outage, and
 /// nothing is deleted until the deploy has gone well.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Phase {
     Retain,
+    Provision,
     Grow,
     AwaitGrowth,
     InPlace,
+    Restart,
     Scale,
+    SetAside,
+    Fill,
     Remove,
     Bind,
+    Declare,
     Deploy,
     Start,
     AwaitReady,
@@ -94,25 +111,52 @@ impl MigrationStep {
             Self::AwaitGrowth(_) => Phase::AwaitGrowth,
             Self::Replace(replace) if replace.only_deletes() => Phase::Remove,
             Self::Mark(_) | Self::Replace(_) => Phase::InPlace,
+            Self::Provision(_) | Self::DeleteJob(_) => Phase::Provision,
+            Self::Edit(edit) => edit.phase(),
+            Self::Restart(_) => Phase::Restart,
             Self::Scale(_) => Phase::Scale,
+            Self::SetAside(_) => Phase::SetAside,
+            Self::Fill(_) => Phase::Fill,
             Self::Bind(_) => Phase::Bind,
             Self::Deploy(_) => Phase::Deploy,
             Self::Start(_) => Phase::Start,
             Self::AwaitReady(_) => Phase::AwaitReady,
-            Self::DeleteClaim(_) => Phase::CleanUp,
+            Self::DeleteClaim(_) | Self::Discard(_) => Phase::CleanUp,
             Self::Reclaim(_) => Phase::Reclaim,
         }
     }
 
-    /// The volume that it is about.
+    /// The volume that it is about, if that has been made.
     pub fn volume(&self) -> Option<&Volume> {
         match self {
             Self::Retain(Retain { volume, .. })
             | Self::Bind(Bind { volume, .. })
             | Self::DeleteClaim(DeleteClaim { volume, .. })
-            | Self::Reclaim(Reclaim { volume, .. }) => Some(volume),
+            | Self::Discard(Discard { volume, .. })
+            | Self::Reclaim(Reclaim { volume, .. }) => Some(volume).filter(|volume| volume.is_made()),
             _ => None,
         }
+    }
+
+    /// Puts a volume that has been made where the step has only had its `placeholder`.
+    pub fn note_volume(&mut self, placeholder: &Volume, made: &Object) {
+        let volume = match self {
+            Self::Bind(bind) if bind.volume == *placeholder => {
+                bind.note(made);
+                &mut bind.volume
+            }
+            Self::Reclaim(reclaim) if reclaim.volume == *placeholder => {
+                reclaim.note(made);
+                &mut reclaim.volume
+            }
+            Self::Fill(Fill { volume, .. }) | Self::DeleteClaim(DeleteClaim { volume, .. })
+                if volume == placeholder =>
+            {
+                volume
+            }
+            _ => return,
+        };
+        *volume = Volume::of(made);
     }
 }
 

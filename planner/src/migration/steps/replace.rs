@@ -5,7 +5,9 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 use statewarden::{
     Kind, KubeVersion, Object,
-    internals::{Json, Obstacle, Workload, immutable, is_in_partitioned_rollout, ownership, placement, prose, series},
+    internals::{
+        Json, Obstacle, Workload, immutable, is_in_partitioned_rollout, normal, ownership, placement, prose, series,
+    },
 };
 
 use super::{Action, DONE, Permission, Volume, as_manifest, uid_of, undoing, volume::retention};
@@ -46,7 +48,7 @@ pub(in crate::migration) struct SpecChange {
 
 impl Replace {
     pub fn of(live: &Object, into: Option<SpecChange>, volumes: Vec<Volume>) -> Self {
-        Self { set: as_manifest(live), uid: uid_of(live), owners: FieldManagers::of(live), into, volumes }
+        Self { set: with_owners(live), uid: uid_of(live), owners: FieldManagers::of(live), into, volumes }
     }
 
     /// None if the old set is there with its pods.
@@ -71,7 +73,12 @@ impl Replace {
             Some(live) if has_immutable_fields_of(&live, &self.old()) => {
                 self.relabelling(&back, view)?.map(|_| Self { into, ..self.clone() })
             }
-            Some(live) if self.into.is_none() => return Err(replaced(&live)),
+            Some(live) if self.into.is_none() => {
+                return Err(Halt(format!(
+                    "{live} is the new one, so the deploy has happened. To finish, pass --resume. To go back, first delete \
+                     it. The volumes that it had before are retained."
+                )));
+            }
             Some(live) => Some(Self { owners: self.owners.clone(), ..Self::of(&live, into, self.volumes.clone()) }),
         })
     }
@@ -135,7 +142,7 @@ impl Replace {
                 return Ok(Next::Write(write));
             }
         }
-        self.set = as_manifest(live);
+        self.set = with_owners(live);
         // A set of this program's own making may not have been given back yet.
         self.owners = self.owners.unless_superseded_in(live);
         Ok(Next::Write(Write::delete(live)))
@@ -173,6 +180,11 @@ impl Replace {
             None => Ok(Next::wait(format!("StatefulSet {} to adopt its pods", self.name()))),
         }
     }
+}
+
+/// An operator's set has to go on being its resource's.
+fn with_owners(set: &Object) -> Json {
+    as_manifest(set).merged(&Json::map([("metadata", normal::only(set.at("metadata"), &["ownerReferences"]))]))
 }
 
 fn has_immutable_fields_of(live: &Object, wanted: &Object) -> bool {

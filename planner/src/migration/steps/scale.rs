@@ -12,7 +12,7 @@ use super::{Action, DONE, Permission, is_false, patching, uid_of, undoing};
 use crate::migration::{
     Halt, Next, Wait, Write,
     field_managers::FieldManagers,
-    scalable::Scalable,
+    scalable::{Running, Scalable},
     view::{NamespaceView, replaced},
 };
 
@@ -25,7 +25,7 @@ const RETENTION: &str = "spec.persistentVolumeClaimRetentionPolicy";
 pub(in crate::migration) struct Scale {
     pub workload: Scalable,
     /// None where it may have been created anew since, by a rollback or by an earlier step.
-    uid: Option<String>,
+    pub uid: Option<String>,
     patch: Json,
     undo: Json,
     /// Those from before the stop. Meanwhile the count is nobody's, so that any deployer may set it.
@@ -39,6 +39,12 @@ pub(in crate::migration) struct Scale {
     /// Whether it may delete the pods that the controller would wait on for ever.
     #[serde(default, skip_serializing_if = "is_false")]
     deletes_pods: bool,
+    /// The only server that may be started on the old data.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub server: Option<Running>,
+    /// The uid and generation that it had when the deploy was first asked for.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    left_as: Option<String>,
 }
 
 impl Scale {
@@ -53,6 +59,8 @@ impl Scale {
             is_pending: true,
             is_undo: false,
             deletes_pods: unready_in_order(live, &view.pods_of(live)?).len() > 1,
+            server: None,
+            left_as: None,
         })
     }
 
@@ -75,6 +83,19 @@ impl Scale {
 
     pub fn is_for(&self, live: &Object) -> bool {
         self.uid.as_ref().is_none_or(|uid| live.uid() == Some(uid))
+    }
+
+    /// Notes the workload down, the first time that the user's turn comes.
+    pub fn leave(&mut self, view: NamespaceView) -> Result<(), Halt> {
+        let live = view.workload(&self.workload)?;
+        let is_stopped = live.as_ref().is_none_or(|live| count(live.json()) == 0);
+        self.left_as.get_or_insert(if is_stopped { edition(live) } else { "running".to_owned() });
+        Ok(())
+    }
+
+    /// Whether nothing has edited the workload since then, so that no pod of it can have run.
+    pub fn is_as_left(&self, view: NamespaceView) -> Result<bool, Halt> {
+        Ok(self.left_as == Some(edition(view.workload(&self.workload)?)))
     }
 
     /// Whether the stop also changes a retention policy.
@@ -127,11 +148,18 @@ impl Scale {
             "The controller will not stop pod {} while it and an earlier pod are not ready. Delete that pod: its PVCs stay.",
             blocker.name()
         );
-        Ok(Next::Wait(Wait { what, troubles: vec![trouble] }))
+        Ok(Next::Wait(Wait { what, troubles: vec![trouble], logs: Vec::new() }))
     }
 
     /// Never scales down, and brings a policy of Delete back only once it would find no pod to take a claim along.
     fn start(&self, live: &Object, view: NamespaceView) -> Result<Next, Halt> {
+        if let Some(server) = self.server.as_ref().filter(|server| !server.is_in(live)) {
+            let remark = format!(
+                "{} is not started: only the image {} can open its old data. Roll back.",
+                self.workload, server.image
+            );
+            return Ok(Next::Done(Some(remark)));
+        }
         let replicas = count(&self.patch).max(count(live.json()));
         if self.patch.at(RETENTION)["whenScaled"] == "Delete" {
             let first = Workload::of(live).map_or(0, |set| set.ordinals().start);
@@ -155,6 +183,12 @@ fn stopping(live: &Object) -> Json {
 
 fn count(workload: &Json) -> i64 {
     workload.at(REPLICAS).int().unwrap_or(1)
+}
+
+/// Empty for one that does not exist.
+fn edition(workload: Option<Object>) -> String {
+    let generation = |live: &Object| live.at("metadata.generation").int().unwrap_or(0);
+    workload.map(|live| format!("{}/{}", uid_of(&live), generation(&live))).unwrap_or_default()
 }
 
 fn ordinal(pod: &Object) -> i64 {
@@ -227,6 +261,6 @@ impl fmt::Display for Scale {
 
 impl fmt::Display for Start {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        write!(f, "Scale {} to {}, as its manifest sets no count", self.workload, self.replicas)
+        write!(f, "Scale {} to {}, as the deploy sets no count", self.workload, self.replicas)
     }
 }

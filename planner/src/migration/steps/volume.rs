@@ -20,18 +20,43 @@ pub(super) const PERMISSION: Permission = ("get patch", Kind::Volume);
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(in crate::migration) struct Volume {
     pub name: String,
+    /// Empty while it has yet to be made. Until then it goes by the name of the claim that will make it.
     pub uid: String,
+    /// The other namespace that it comes from or goes to.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub peer: Option<String>,
 }
 
 impl Volume {
     pub fn of(volume: &Object) -> Self {
-        Self { name: volume.name().to_owned(), uid: uid_of(volume) }
+        Self { name: volume.name().to_owned(), uid: uid_of(volume), peer: None }
+    }
+
+    pub fn to_be_made(claim: &str) -> Self {
+        Self { name: claim.to_owned(), uid: String::new(), peer: None }
+    }
+
+    pub fn is_made(&self) -> bool {
+        !self.uid.is_empty()
+    }
+
+    pub fn shared_with(&self, namespace: &str) -> Self {
+        Self { peer: Some(namespace.to_owned()), ..self.clone() }
+    }
+
+    /// Whether a claim in this namespace may have it, by the journal in `own`.
+    pub fn may_be_in(&self, namespace: &str, own: &str) -> bool {
+        namespace == own || self.peer.as_deref() == Some(namespace)
+    }
+
+    pub fn in_words(&self) -> String {
+        if self.is_made() { format!("volume {}", self.name) } else { "the new volume".to_owned() }
     }
 
     pub fn read(&self, view: NamespaceView) -> Result<Object, Halt> {
         let live = view.same(Kind::Volume, &self.name, &self.uid)?;
         let live = live.ok_or_else(|| Halt(format!("{self} no longer exists. {PLAN_AGAIN}")))?;
-        match live.at("spec.claimRef.namespace").text().filter(|namespace| *namespace != view.namespace) {
+        match live.at("spec.claimRef.namespace").text().filter(|namespace| !self.may_be_in(namespace, view.namespace)) {
             Some(other) => Err(Halt(format!("{live} now belongs to a PVC in namespace {other}."))),
             None => Ok(live),
         }
@@ -40,6 +65,12 @@ impl Volume {
 
 pub(in crate::migration) fn is_bound_to(volume: &Object, claim: &Object) -> bool {
     Claim::of(claim).is_some_and(Claim::is_bound) && volume.at("spec.claimRef.uid").text() == claim.uid()
+}
+
+/// A claim that binds to this volume, and to no other.
+pub(in crate::migration) fn naming(claim: &Json, volume: &Object) -> Json {
+    let class = volume.at("spec.storageClassName").text().unwrap_or_default();
+    claim.with("spec.volumeName", volume.name()).with("spec.storageClassName", class)
 }
 
 /// The write that retains a volume, unless it is retained. Nothing is deleted until this has been asked.
@@ -113,6 +144,15 @@ impl Action for Reclaim {
 }
 
 impl Reclaim {
+    /// For a volume that has yet to be made, and whose policy is then noted down.
+    pub fn of_new(volume: Volume, claim: &str) -> Self {
+        Self { volume, claim: claim.to_owned(), policy: String::new() }
+    }
+
+    pub fn note(&mut self, volume: &Object) {
+        self.policy = volume.at(POLICY).text().unwrap_or("Retain").to_owned();
+    }
+
     /// Whether its claim is bound to it, and will not be collected with a StatefulSet or a pod that goes.
     fn is_held(&self, volume: &Object, view: NamespaceView) -> Result<bool, Halt> {
         let Some(claim) = view.find(Kind::Claim, &self.claim)? else { return Ok(false) };
@@ -161,6 +201,9 @@ impl fmt::Display for Retain {
 
 impl fmt::Display for Reclaim {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        if !self.volume.is_made() {
+            return write!(f, "Give the new volume of PVC {} the reclaim policy of its class", self.claim);
+        }
         write!(f, "Set the reclaim policy of volume {} back to {}", self.volume.name, self.policy)
     }
 }

@@ -42,7 +42,8 @@ pub struct Schedule {
 
 impl Schedule {
     pub fn random(random: &mut Rng) -> Self {
-        let events = (0..random.usize(..4)).map(|_| (random.usize(..14), EVENTS[random.usize(..EVENTS.len())]));
+        let events = (0..random.usize(..4))
+            .map(|_| (random.usize(..14) * random.usize(1..=2), EVENTS[random.usize(..EVENTS.len())]));
         Self { events: events.collect(), cuts_journals_short: random.u8(..20) == 0, ..Self::default() }
     }
 
@@ -84,9 +85,27 @@ impl Story<'_> {
             Some(Event::Kill) | None => {}
             Some(event) => self.interfere(event)?,
         }
+        if write.kind == Kind::Job {
+            self.follow_job(namespace, write)?;
+        }
         let is_taken = self.world.send(namespace, write);
         self.log.push(format!("{write}{}", if is_taken { "" } else { ", in conflict" }));
         Ok(event != Some(Event::Kill))
+    }
+
+    /// A copy begins when its Job is created, and is whole if that is complete when it is deleted.
+    fn follow_job(&mut self, namespace: &str, write: &Write) -> Result<()> {
+        let job = self.world.find(Kind::Job, namespace, &write.name).unwrap_or_else(|| write.body.clone());
+        let volume = |position: usize| {
+            let claim =
+                job["spec"]["template"]["spec"]["volumes"][position]["persistentVolumeClaim"]["claimName"].as_str()?;
+            Some(self.world.find(Kind::Claim, namespace, claim)?["spec"]["volumeName"].as_str()?.to_owned())
+        };
+        let Some((original, copy)) = volume(0).zip(volume(1)).filter(|_| write.name.contains("-copy-")) else {
+            return Ok(());
+        };
+        self.marks.note_copy(original, copy, job["status"]["conditions"][0]["type"] == "Complete")?;
+        self.marks.observe(&self.world)
     }
 
     fn interfere(&mut self, event: Event) -> Result<()> {
@@ -161,7 +180,8 @@ impl Story<'_> {
         self.interference.is_deployed = false;
         for app in self.scenario.old.iter().filter(|app| app.is_set) {
             let set = self.world.find(Kind::StatefulSet, app.namespace, &app.name);
-            if set.is_some_and(|set| set["spec"]["volumeClaimTemplates"][0]["metadata"]["name"] != app.volume) {
+            let templates = set.as_ref().and_then(|set| set["spec"]["volumeClaimTemplates"].as_array());
+            if templates.is_some_and(|all| all.iter().any(|template| template["metadata"]["name"] != app.volume)) {
                 self.world.delete(Kind::StatefulSet, app.namespace, &app.name);
             }
         }

@@ -1,5 +1,6 @@
 //! A user who migrates, deploys, and follows what the runs say.
 
+mod ending;
 mod interference;
 mod run;
 
@@ -8,13 +9,13 @@ use std::collections::BTreeMap;
 use anyhow::{Context, Result, bail, ensure};
 use fastrand::Rng;
 use serde_json::{Value, json};
-use statewarden::{Cluster, Kind, Object, Settings};
+use statewarden::{Kind, Object, Settings};
 use statewarden_manifests::Upgrade;
 use statewarden_planner::migration::{Choices, Proposal, Verb, Write, propose};
 
 use self::run::{Outcome, Task};
 use crate::marks::Marks;
-use crate::scenario::{App, CLASS, Scenario, claim};
+use crate::scenario::{App, CLASSES, NAMESPACES, Scenario, claim};
 use crate::world::{Moment, World};
 
 /// How a story that broke no promise has ended.
@@ -51,11 +52,14 @@ struct Story<'a> {
 pub fn tell(seed: u64, trace: Option<&mut Vec<Moment>>) -> Result<Ending> {
     let mut random = Rng::with_seed(seed);
     let scenario = Scenario::random(&mut random);
-    let class = json!({
-        "apiVersion": "storage.k8s.io/v1", "kind": "StorageClass", "metadata": {"name": CLASS},
-        "provisioner": "disk.csi.example.com", "allowVolumeExpansion": true,
-    });
-    let classes = objects(&[class])?;
+    let class = |name| {
+        json!({
+            "apiVersion": "storage.k8s.io/v1", "kind": "StorageClass", "metadata": {"name": name},
+            "provisioner": "disk.csi.example.com", "allowVolumeExpansion": name == CLASSES[0],
+        })
+    };
+    let namespace = |name| json!({"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": name}});
+    let classes = objects(&[CLASSES.map(class), NAMESPACES.map(namespace)].concat())?;
     let mut story = Story {
         renders: [objects(&scenario.render(&scenario.old))?, objects(&scenario.render(&scenario.new))?],
         world: World::new(&classes, trace.map(|trace| &mut *trace), random.fork()),
@@ -89,7 +93,7 @@ impl Story<'_> {
         for (namespace, name) in scenario.backup.iter().chain(&scenario.leftover) {
             world.send(
                 namespace,
-                &Write { verb: Verb::Create, kind: Kind::Claim, name: name.clone(), body: claim(namespace, name, 1) },
+                &Write { verb: Verb::Create, kind: Kind::Claim, name: name.clone(), body: claim(namespace, name) },
             );
         }
         world.settle();
@@ -174,6 +178,12 @@ impl Story<'_> {
             return Ok(Task::Abort);
         }
         self.deploy_new()?;
+        if self.random.u8(..8) == 0 {
+            self.world.settle();
+            self.marks.observe(&self.world)?;
+            self.interference.disturb();
+            return Ok(Task::Abort);
+        }
         if self.random.u8(..4) > 0 || self.interference.has_reclaimed {
             return Ok(Task::Resume);
         }
@@ -193,7 +203,7 @@ impl Story<'_> {
         self.world.settle();
         self.marks.observe(&self.world)?;
         let is_back = ending == Ending::TakenBack;
-        if is_back {
+        if is_back && !self.log.iter().any(|line| line.contains("is not started")) {
             self.scenario.old.iter().try_for_each(|app| self.ensure_count(app))?;
         }
         self.marks.forget_late();
@@ -212,33 +222,12 @@ impl Story<'_> {
         self.marks.ensure_at_home(if is_deployed { apps } else { &[] }, &self.world)?;
         if !self.interference.has_changed_cluster() {
             self.ensure_policies_are_back()?;
+            self.ensure_nothing_is_left_over()?;
+            apps.iter().try_for_each(|app| self.ensure_claim_is_as_wanted(app))?;
         }
         let keeps_count =
             |new: &&App| ending == Ending::Finished && new.omits_replicas && self.scenario.is_migrated_alike(new);
         apps.iter().filter(keeps_count).try_for_each(|app| self.ensure_count(app)).map(|()| ending)
-    }
-
-    fn ensure_policies_are_back(&self) -> Result<()> {
-        for volume in self.world.cluster.list(Kind::Volume, None).found().unwrap_or_default().iter() {
-            let is_retained = volume.to_value()["spec"]["persistentVolumeReclaimPolicy"] == "Retain";
-            let is_named = || self.log.iter().any(|line| line.contains(&format!("{} stays retained", volume.name())));
-            ensure!(!is_retained || is_named(), "a volume stays retained in silence: {}", volume.name());
-        }
-        Ok(())
-    }
-
-    fn ensure_count(&self, app: &App) -> Result<()> {
-        let (least, count) = (self.counts.get(&app.id).copied(), self.world.replicas(app));
-        ensure!(least.is_none() || count >= least, "replicas were lost: {} has {count:?} of {least:?}", app.name);
-        Ok(())
-    }
-
-    fn ensure_backup_is_untouched(&self, ending: Ending) -> Result<Ending> {
-        let Some((namespace, name)) = &self.scenario.backup else { return Ok(ending) };
-        let backup = self.world.find(Kind::Claim, namespace, name).unwrap_or_default();
-        let state = (&backup["status"]["phase"], &backup["spec"]["resources"]["requests"]["storage"]);
-        ensure!(state == (&json!("Bound"), &json!("1Gi")), "a backup was taken for a replica's claim: {state:?}");
-        Ok(ending)
     }
 }
 

@@ -56,7 +56,11 @@ impl Story<'_> {
             }
             Task::Resume | Task::Abort => {
                 self.log.push("--abort".into());
-                stored.reversed(&self.world.cluster).map(|reversal| reversal.migrations)
+                self.marks.observe(&self.world)?;
+                stored.reversed(&self.world.cluster).map(|reversal| {
+                    self.marks.may_go_back |= reversal.disturbs_pods;
+                    reversal.migrations
+                })
             }
         })
     }
@@ -84,7 +88,7 @@ impl Story<'_> {
                     self.marks.release(|_, volume| remark.contains(&format!("{volume} ")));
                     self.log.push(remark);
                 }
-                Next::Done(_) => {}
+                Next::Done(remark) => self.log.extend(remark),
                 Next::Wait(wait) => {
                     if !self.world.settle() && !std::mem::take(&mut has_written) {
                         return Ok(Outcome::Halted(format!("gave up waiting for {}", wait.what)));
@@ -101,6 +105,7 @@ impl Story<'_> {
                 }
             }
         }
+        self.log.extend(migrations.loose_ends(&self.world.cluster)?);
         Ok(Outcome::Ended(if migrations.is_reversal() { Ending::TakenBack } else { Ending::Finished }))
     }
 

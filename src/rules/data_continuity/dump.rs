@@ -1,0 +1,101 @@
+//! The upgrades of PostgreSQL that `engine-step-fails` stops, and that a dump and a restore carry out.
+
+use super::{
+    engine_step_fails, pairs,
+    transition::{self, DATA_DIRECTORY, DATA_VERSION, Transition},
+};
+use crate::{
+    engines::{Direction, Directory, Instance},
+    rules::prelude::*,
+};
+
+/// Bitnami's images and Patroni join a cluster by these.
+const REPLICATION: [&str; 4] =
+    ["POSTGRESQL_REPLICATION_MODE", "POSTGRES_REPLICATION_MODE", "REPMGR_PARTNER_NODES", "PATRONI_SCOPE"];
+
+/// A server whose data one image has to dump, and another to restore.
+#[derive(Clone)]
+pub struct Dump {
+    /// The server that wrote the data.
+    pub old: Postgres,
+    /// The one that is to get it.
+    pub new: Postgres,
+    /// Where the new image is taken to keep its data, if its container does not say.
+    pub default_path: Option<String>,
+}
+
+/// A container that runs PostgreSQL.
+#[derive(Clone)]
+pub struct Postgres {
+    /// The workload that it is in.
+    pub workload: Object,
+    /// As that has it.
+    pub container: Json,
+    /// Its major version, as in `PG_VERSION`.
+    pub version: String,
+    /// The path of its data directory in the volume, which is empty for the root.
+    pub directory: String,
+    /// The user that the server runs as, where that is known.
+    pub user: Option<i64>,
+}
+
+impl Dump {
+    /// Each with its claim. One that cannot be made has the reason instead, as a clause.
+    pub(crate) fn all_in(change: &Change, cx: Context) -> Vec<(String, Result<Self, String>)> {
+        let is_due = |transition: &&Transition| {
+            [&transition.old, &transition.new].iter().all(|server| server.engine.id == "postgresql")
+                && engine_step_fails::failing_step(transition).is_some_and(|step| step.direction == Direction::Up)
+                && engine_step_fails::is_on_for(transition, cx)
+                && engine_step_fails::converter(transition, cx).is_none()
+        };
+        let pairs = pairs::of(change, cx);
+        let transitions = transition::among(&pairs);
+        transitions
+            .iter()
+            .filter(is_due)
+            .map(|transition| (transition.claim.to_owned(), Self::of(transition)))
+            .collect()
+    }
+
+    /// What tells the rules that the data is ready.
+    pub fn annotations(&self) -> Json {
+        let Postgres { version, directory, .. } = &self.new;
+        Json::map([(DATA_VERSION, version.as_str().into()), (DATA_DIRECTORY, directory.as_str().into())])
+    }
+
+    fn of(Transition { old, new, claim }: &Transition) -> Result<Self, String> {
+        let replicates =
+            |server: &Instance| server.process.container.workload.replicas() > 1 || server.process.sets(&REPLICATION);
+        if replicates(old) || replicates(new) {
+            return Err("it has more than one replica or is set up for replication, and only a single server is \
+                upgraded. Dump and restore its primary by hand, and have the others start anew from that"
+                .to_owned());
+        }
+        let from = on_claim(old, claim).ok_or("its manifest does not show that its data directory is on that PVC")?;
+        let to = on_claim(new, claim).ok_or_else(|| {
+            let volume = new.directory.as_ref().and_then(|directory| directory.volume);
+            let mount = volume.map(|volume| format!("Mount the PVC at {volume}, or set")).unwrap_or("Set".to_owned());
+            format!("{new} would not keep its data on that PVC. {mount} PGDATA to a folder in the PVC")
+        })?;
+        let default_path = to.is_default.then(|| to.shown().to_owned());
+        Ok(Self { old: Postgres::of(old, from), new: Postgres::of(new, to), default_path })
+    }
+}
+
+impl Postgres {
+    fn of(server: &Instance, directory: &Directory) -> Self {
+        Self {
+            workload: server.process.object().clone(),
+            container: server.process.container.json().clone(),
+            version: server.server().series().map(|series| series.to_string()).unwrap_or_default(),
+            directory: directory.place.inner.clone(),
+            user: server.user(),
+        }
+    }
+}
+
+fn on_claim<'s, 'a>(server: &'s Instance<'a>, claim: &str) -> Option<&'s Directory<'a>> {
+    let directory = server.directory.as_ref()?;
+    (directory.claim() == Some(claim) && directory.hidden_by().is_none() && directory.is_spelt_out())
+        .then_some(directory)
+}
