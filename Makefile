@@ -7,6 +7,7 @@ TOGETHER := -j --no-print-directory $(if $(filter output-sync,$(.FEATURES)),--ou
 .PHONY: demo check test test-crates test-node test-browser test-programs test-control-plane test-engines test-migrate
 .PHONY: test-deployers test-kubewarden test-operators
 .PHONY: lint build modules generate playground push bench check-release control-plane registry wasm-toolchain cargo
+.PHONY: container-images
 
 # Shows the examples being caught by the built modules.
 demo: modules
@@ -36,7 +37,7 @@ test-programs: cargo control-plane registry
 	cargo test --locked --workspace --no-fail-fast --test repo --test deployers --test flux_build --test engines
 
 # These tests mostly wait for controllers, so more of them run at once than there are cores.
-test-control-plane: modules control-plane
+test-control-plane: modules control-plane container-images
 	cargo test --locked --workspace --test control_plane -- --test-threads=8
 
 # Installs the chart under Kubewarden's own programs, or says that it is skipped where they are not on PATH.
@@ -130,6 +131,10 @@ control-plane:
 # Without apt there is none, and its tests say that they are skipped.
 registry:
 	@scripts/registry-tool >/dev/null || test $$? = 3
+
+# What the simulated kubelet runs in place of images. Without apt there are none, and their tests are skipped likewise.
+container-images:
+	@scripts/container-images || test $$? = 3
 
 wasm-toolchain: cargo
 	@scripts/wasm-cargo --version >/dev/null
