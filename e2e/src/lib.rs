@@ -1,6 +1,7 @@
 //! Runs the built modules: in a wasm host that keeps Kubewarden's contract, then behind a real API server.
 
 pub mod built;
+pub mod containers;
 pub mod control_plane;
 pub mod examples;
 pub mod host;

@@ -101,6 +101,14 @@ impl Server {
         Ok(String::from_utf8_lossy(&fs::read(&self.log)?).into_owned())
     }
 
+    pub(crate) fn id(&self) -> u32 {
+        self.process.0.id()
+    }
+
+    pub(crate) fn exit_status(&mut self) -> Result<Option<ExitStatus>> {
+        self.process.exit_status()
+    }
+
     /// Whether it has not exited.
     pub fn is_running(&mut self) -> Result<bool> {
         Ok(self.process.exit_status()?.is_none())
@@ -108,7 +116,7 @@ impl Server {
 
     /// Asks it to end, as the kubelet would, and waits until it has.
     pub fn stop(mut self) -> Result<()> {
-        run(Command::new("/bin/sh").args(["-c", r#"kill "$0""#, &self.process.0.id().to_string()]))?.success()?;
+        run(Command::new("/bin/sh").args(["-c", r#"kill "$0""#, &self.id().to_string()]))?.success()?;
         wait_for(&format!("{} to stop", self.name), || self.process.exit_status()).map(drop)
     }
 

@@ -12,6 +12,7 @@
 //! ```
 
 mod api;
+mod disks;
 mod kubewarden;
 mod namespace;
 mod pki;
@@ -25,7 +26,9 @@ pub use api::{Api, Reply, Resource, is_terminating, items, name_of, text};
 pub use kubewarden::Kubewarden;
 pub use namespace::Namespace;
 pub use plane::{Account, ControlPlane};
-pub use simulator::{DRIVER, FIXED_CLASS, GROWABLE_CLASS, Mirror, RESIZE_ERROR, add_node};
+pub use simulator::{
+    DISK_CLASS, DRIVER, FIXED_CLASS, FIXED_DISK_CLASS, GROWABLE_CLASS, LOCAL_DISK_CLASS, Mirror, RESIZE_ERROR, add_node,
+};
 pub use tools::{Helm, bin_directory, path_with};
 pub use webhook::Webhook;
 

@@ -4,7 +4,9 @@ use std::sync::Arc;
 
 use anyhow::Result;
 use rcgen::{BasicConstraints, Certificate, CertificateParams, CertifiedIssuer, DnType, IsCa, KeyPair};
+use rustls::ServerConfig;
 use rustls::crypto::{CryptoProvider, ring};
+use rustls::pki_types::PrivateKeyDer;
 
 #[expect(deprecated, reason = "loopback needs no post-quantum key exchange, and aws-lc is slow to build")]
 pub(super) fn cryptography() -> Arc<CryptoProvider> {
@@ -37,6 +39,16 @@ impl Pki {
         client.distinguished_name.push(DnType::OrganizationName, "system:masters");
         let client = (client.signed_by(&client_key, &authority)?.pem(), client_key.serialize_pem());
         Ok(Self { authority_pem: authority.pem(), certificate, key, client, secret: fastrand::u128(..) })
+    }
+
+    /// For a server on loopback.
+    pub fn server_config(&self) -> Result<Arc<ServerConfig>> {
+        let key = PrivateKeyDer::Pkcs8(self.key.serialize_der().into());
+        let config = ServerConfig::builder_with_provider(cryptography())
+            .with_safe_default_protocol_versions()?
+            .with_no_client_auth()
+            .with_single_cert(vec![self.certificate.der().clone()], key)?;
+        Ok(Arc::new(config))
     }
 
     /// The bearer token of a user who is not a service account.

@@ -33,6 +33,7 @@ pub struct ControlPlane {
     admin: Account,
     pub(super) pki: Pki,
     pub(super) scratch: Scratch,
+    pub(super) workers: simulator::Workers,
 }
 
 impl ControlPlane {
@@ -71,7 +72,7 @@ impl ControlPlane {
             servers.iter_mut().try_for_each(Server::ensure_running)?;
             Ok(admin.api.is_ready())
         })?;
-        Ok(Self { servers, admin, pki, scratch })
+        Ok(Self { servers, admin, pki, scratch, workers: simulator::Workers::default() })
     }
 
     fn with_controllers(mut self, flags: &[&str]) -> Result<Self> {
@@ -79,7 +80,7 @@ impl ControlPlane {
         let mut scheduler = servers::scheduler(&self.kubeconfig_of(SCHEDULER)?)?;
         self.servers.push(self.scratch.serve("kube-controller-manager", controller_manager.args(flags))?);
         self.servers.push(self.scratch.serve("kube-scheduler", &mut scheduler)?);
-        simulator::start(self.api())?;
+        simulator::start(self.api(), self.pki.server_config()?, &self.workers)?;
         wait_until("the controllers to start", || {
             self.servers.iter_mut().try_for_each(Server::ensure_running)?;
             Ok(self.api().find(&Resource::SERVICE_ACCOUNTS.object("default", "default"))?.is_some())

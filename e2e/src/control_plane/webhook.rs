@@ -7,11 +7,9 @@ use std::thread;
 
 use anyhow::Result;
 use base64::{Engine, prelude::BASE64_STANDARD};
-use rustls::pki_types::PrivateKeyDer;
 use rustls::{ServerConfig, ServerConnection, StreamOwned};
 use serde_json::{Value, json};
 
-use super::pki::cryptography;
 use super::{ControlPlane, Resource};
 use crate::http::{Request, respond};
 
@@ -30,14 +28,9 @@ impl Webhook {
         plane: &ControlPlane,
         handler: impl Fn(&str, Value) -> Result<Value> + Send + Sync + 'static,
     ) -> Result<Self> {
-        let key = PrivateKeyDer::Pkcs8(plane.pki.key.serialize_der().into());
-        let tls = ServerConfig::builder_with_provider(cryptography())
-            .with_safe_default_protocol_versions()?
-            .with_no_client_auth()
-            .with_single_cert(vec![plane.pki.certificate.der().clone()], key)?;
         let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0))?;
         let port = listener.local_addr()?.port();
-        let (tls, handler) = (Arc::new(tls), Arc::new(handler));
+        let (tls, handler) = (plane.pki.server_config()?, Arc::new(handler));
         thread::spawn(move || {
             for socket in listener.incoming().flatten() {
                 let (tls, handler) = (Arc::clone(&tls), Arc::clone(&handler));

@@ -1,9 +1,12 @@
-//! A block storage driver with its sidecars: it provisions, attaches, resizes and deletes volumes that do not exist.
+//! A block storage driver with its sidecars: it provisions, attaches, resizes and deletes volumes.
+//!
+//! Only the volumes of a class that names a file system have disks. The others exist in the API alone.
 
 use anyhow::{Context, Result};
 use serde_json::{Value, json};
 
 use super::{Mirror, path_of, set_status, write};
+use crate::containers::Disk;
 use crate::control_plane::{Api, Resource, items, text};
 
 /// The simulated driver. Its CSIDriver object says that volumes must be attached.
@@ -12,11 +15,18 @@ pub const DRIVER: &str = "disk.csi.example.com";
 pub const GROWABLE_CLASS: &str = "growable";
 /// A StorageClass that does not allow expansion.
 pub const FIXED_CLASS: &str = "fixed";
+/// A StorageClass whose volumes have disks. They grow once no container uses them.
+pub const DISK_CLASS: &str = "ext4";
+/// Like [`DISK_CLASS`], but does not allow expansion.
+pub const FIXED_DISK_CLASS: &str = "ext4-fixed";
+/// Like [`FIXED_DISK_CLASS`], but waits for the first consumer, and its volumes stay on that pod's node.
+pub const LOCAL_DISK_CLASS: &str = "ext4-local";
 /// What the driver says when a resize fails.
 pub const RESIZE_ERROR: &str = "rpc error: code = Unknown desc = volume resize failed";
 
 /// The driver fails to delete a volume with this annotation.
 const UNDELETABLE: &str = "test.example.com/undeletable";
+const FILE_SYSTEM: &str = "csi.storage.k8s.io/fstype";
 const LARGEST_VOLUME: u64 = 100 << 30;
 
 pub(super) fn install(api: &Api) -> Result<()> {
@@ -36,6 +46,25 @@ pub(super) fn install(api: &Api) -> Result<()> {
     Ok(())
 }
 
+pub fn install_disk_classes(api: &Api) -> Result<()> {
+    let classes = [
+        (DISK_CLASS, true, "Immediate"),
+        (FIXED_DISK_CLASS, false, "Immediate"),
+        (LOCAL_DISK_CLASS, false, "WaitForFirstConsumer"),
+    ];
+    for (name, expands, binding) in classes {
+        let class = json!({
+            "metadata": {"name": name},
+            "provisioner": DRIVER,
+            "parameters": {FILE_SYSTEM: "ext4"},
+            "allowVolumeExpansion": expands,
+            "volumeBindingMode": binding,
+        });
+        api.ensure(&Resource::STORAGE_CLASSES.path(""), &class)?;
+    }
+    Ok(())
+}
+
 pub(super) fn sync_claim(api: &Api, mirror: &Mirror, claim: &Value) -> Result<()> {
     let is_ours = claim["metadata"]["annotations"]["volume.kubernetes.io/storage-provisioner"] == DRIVER;
     let provisioned = || format!("pvc-{}", text(&claim["metadata"]["uid"]));
@@ -47,16 +76,20 @@ pub(super) fn sync_claim(api: &Api, mirror: &Mirror, claim: &Value) -> Result<()
     }
 }
 
-pub(super) fn sync_volume(api: &Api, _: &Mirror, volume: &Value) -> Result<()> {
+pub(super) fn sync_volume(api: &Api, volume: &Value) -> Result<()> {
     let is_due = volume["spec"]["csi"]["driver"] == DRIVER
         && volume["status"]["phase"] == "Released"
         && volume["spec"]["persistentVolumeReclaimPolicy"] == "Delete"
         && volume["metadata"]["deletionTimestamp"].is_null()
         && volume["metadata"]["annotations"][UNDELETABLE].is_null();
-    if is_due { write(api, "DELETE", &path_of(Resource::VOLUMES, volume), &Value::Null) } else { Ok(()) }
+    if !is_due {
+        return Ok(());
+    }
+    Disk::delete(text(&volume["spec"]["csi"]["volumeHandle"]));
+    write(api, "DELETE", &path_of(Resource::VOLUMES, volume), &Value::Null)
 }
 
-pub(super) fn sync_attachment(api: &Api, _: &Mirror, attachment: &Value) -> Result<()> {
+pub(super) fn sync_attachment(api: &Api, attachment: &Value) -> Result<()> {
     if attachment["status"]["attached"] == true {
         return Ok(());
     }
@@ -65,7 +98,7 @@ pub(super) fn sync_attachment(api: &Api, _: &Mirror, attachment: &Value) -> Resu
 
 fn provision(api: &Api, claim: &Value, volume_name: &str) -> Result<()> {
     let (metadata, spec) = (&claim["metadata"], &claim["spec"]);
-    let volume = json!({
+    let mut volume = json!({
         "metadata": {"name": volume_name, "annotations": {"pv.kubernetes.io/provisioned-by": DRIVER}},
         "spec": {
             "accessModes": spec["accessModes"],
@@ -77,6 +110,17 @@ fn provision(api: &Api, claim: &Value, volume_name: &str) -> Result<()> {
             "volumeMode": spec["volumeMode"],
         },
     });
+    let class = api.find(&Resource::STORAGE_CLASSES.object("", text(&spec["storageClassName"])))?.unwrap_or_default();
+    if class["parameters"][FILE_SYSTEM] == "ext4" {
+        if class["volumeBindingMode"] == "WaitForFirstConsumer" {
+            let Some(node) = metadata["annotations"].get("volume.kubernetes.io/selected-node") else { return Ok(()) };
+            let on_node = json!({"key": "kubernetes.io/hostname", "operator": "In", "values": [node]});
+            volume["spec"]["nodeAffinity"] =
+                json!({"required": {"nodeSelectorTerms": [{"matchExpressions": [on_node]}]}});
+        }
+        volume["spec"]["csi"]["fsType"] = json!("ext4");
+        Disk::create(volume_name, bytes(&spec["resources"]["requests"]["storage"])?)?;
+    }
     write(api, "POST", &Resource::VOLUMES.path(""), &volume)
 }
 
@@ -88,6 +132,10 @@ fn resize(api: &Api, claim: &Value, volume: &Value) -> Result<()> {
     }
     if bytes(wanted)? > LARGEST_VOLUME {
         return fail_resize(api, claim, wanted);
+    }
+    let handle = text(&volume["spec"]["csi"]["volumeHandle"]);
+    if Disk::find(handle).is_some() && !Disk::try_grow(handle, bytes(wanted)?)? {
+        return Ok(());
     }
     write(api, "PATCH", &path_of(Resource::VOLUMES, volume), &json!({"spec": {"capacity": {"storage": wanted}}}))?;
     let status = json!({
@@ -116,7 +164,9 @@ fn fail_resize(api: &Api, claim: &Value, wanted: &Value) -> Result<()> {
 }
 
 fn bytes(quantity: &Value) -> Result<u64> {
-    let in_unit = |(unit, shift)| Some(text(quantity).strip_suffix(unit)?.parse::<u64>().ok()? << shift);
-    let bytes = [("Mi", 20), ("Gi", 30), ("Ti", 40)].into_iter().find_map(in_unit);
-    bytes.with_context(|| format!("the simulated driver resizes in whole Mi, Gi or Ti, not {quantity}"))
+    let in_unit = |(unit, size): (_, u64)| Some(text(quantity).strip_suffix(unit)?.parse::<u64>().ok()? * size);
+    let binary = [("Ki", 1 << 10), ("Mi", 1 << 20), ("Gi", 1 << 30), ("Ti", 1 << 40)];
+    let decimal = [("", 1), ("k", 1_000), ("M", 1_000_000), ("G", 1_000_000_000)];
+    let bytes = binary.into_iter().chain(decimal).find_map(in_unit);
+    bytes.with_context(|| format!("the simulated driver cannot read the size {quantity}"))
 }
