@@ -2,6 +2,7 @@
 
 mod advice;
 mod cli;
+mod containers;
 mod differential;
 mod harness;
 mod migrate;
