@@ -1,5 +1,6 @@
 //! Takes one pod from its first init container to its last exit code.
 
+use std::cell::LazyCell;
 use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -46,7 +47,8 @@ impl Worker {
 
     /// Returns once the pod has ended and its status says so. `disks` are by the names of its volumes.
     pub fn run(&self, api: &Api, disks: BTreeMap<String, Arc<Disk>>) {
-        let volumes = Volumes::set_up(&self.pod, disks);
+        // A pod that is deleted before it starts must not touch its volumes.
+        let volumes = LazyCell::new(|| Volumes::set_up(&self.pod, disks));
         let (mut states, mut published) = (States::new(), None);
         let mut next_try = Instant::now();
         let mut step = || -> Result<bool> {
