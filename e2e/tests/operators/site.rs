@@ -5,7 +5,9 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, ensure};
 use serde_json::{Map, Value, json};
 use statewarden::{Kind, Object, Settings, Severity, scan};
-use statewarden_e2e::control_plane::{Namespace, Reply, Resource, name_of, wait_for};
+use statewarden_e2e::built;
+use statewarden_e2e::control_plane::{Namespace, Reply, Resource, name_of, run, wait_for};
+use tempfile::NamedTempFile;
 
 use crate::lab::Lab;
 use crate::outcome::History;
@@ -68,6 +70,16 @@ impl<'a> Site<'a> {
     pub fn kubectl(&self, arguments: &str) -> Result<()> {
         let command = format!("NAMESPACE={}; kubectl --namespace $NAMESPACE {arguments}", self.namespace.name());
         self.namespace.shell(&command)?.success().map(drop)
+    }
+
+    /// Runs `statewarden migrate` for the step from the manifest to `wanted`, and then takes that for the manifest.
+    pub fn migrate(&mut self, wanted: Value) -> Result<()> {
+        let file = NamedTempFile::new()?;
+        serde_json::to_writer(&file, &wanted)?;
+        let mut command = self.lab.plane.command(built::cli()?)?;
+        run(command.args(["migrate", "--yes", "-n", self.namespace.name()]).arg(file.path()))?.success()?;
+        self.manifest = wanted;
+        Ok(())
     }
 
     /// Whether the rules, as `statewarden scan` runs them, call the stored resource stalled.

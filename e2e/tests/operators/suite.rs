@@ -19,12 +19,7 @@ const AT_ONCE: usize = 12;
 /// The whole of an operator's test.
 pub fn check(operator: &dyn Operator) -> Result<()> {
     let name = operator.name();
-    let Some([program]) = find_or_skip(name, [operator.program()])? else { return Ok(()) };
-    let variable = format!("STATEWARDEN_{}_SOURCE", name.to_uppercase().replace('-', "_"));
-    let Some(source) = env::var_os(&variable).map(PathBuf::from).filter(|folder| folder.is_dir()) else {
-        eprintln!("SKIPPED: {name}, as {variable} names no folder");
-        return Ok(());
-    };
+    let Some((program, source)) = program_and_source(operator)? else { return Ok(()) };
     let mut record = Record::read(name)?;
     let words = env::var("STATEWARDEN_ONLY").unwrap_or_default();
     record.scenarios.retain(|scenario| words.split(',').any(|word| format!("{name}/{}", scenario.name).contains(word)));
@@ -53,6 +48,18 @@ pub fn check(operator: &dyn Operator) -> Result<()> {
         );
         Ok(())
     })
+}
+
+/// If either is missing, says that the test is skipped.
+pub fn program_and_source(operator: &dyn Operator) -> Result<Option<(PathBuf, PathBuf)>> {
+    let name = operator.name();
+    let Some([program]) = find_or_skip(name, [operator.program()])? else { return Ok(None) };
+    let variable = format!("STATEWARDEN_{}_SOURCE", name.to_uppercase().replace('-', "_"));
+    let source = env::var_os(&variable).map(PathBuf::from).filter(|folder| folder.is_dir());
+    if source.is_none() {
+        eprintln!("SKIPPED: {name}, as {variable} names no folder");
+    }
+    Ok(source.map(|source| (program, source)))
 }
 
 /// Goes on past a scenario that cannot be played, which it reports and leaves out.

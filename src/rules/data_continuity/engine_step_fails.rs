@@ -24,7 +24,7 @@ pub(crate) static RULE: Rule = Rule {
         The version of [an operator's resource](../operators.md) is judged in the same way, unless the operator upgrades \
         the data itself: then only what it does not check fails. Admission only warns of these.",
     remedy: "Pin the old image. Then upgrade as the finding says: through the versions in between, or by a dump or an \
-        upgrade tool. [`statewarden migrate`](../migrate.md#postgresql) does it all for a single PostgreSQL server. \
+        upgrade tool. [`statewarden migrate`](../copies.md#postgresql) does it all for a single PostgreSQL server. \
         Otherwise, once the data is ready, annotate the resource, the workload or its pod template with \
         `statewarden/data-version` and the new version. That allows the change to that version, and to no later one.",
     leaves_alone: "Containers without a PVC, Jobs, and images that upgrade the data by themselves. It only warns if an \

@@ -41,7 +41,7 @@ pub(super) struct Kubelet {
 }
 
 impl Kubelet {
-    /// Reports its address, and the volumes that pods need, which is what keeps the real controller from detaching them.
+    /// Reports its address, and the volumes that pods need, which keeps the real controller from detaching them.
     pub fn sync_node(&self, api: &Api, mirror: &Mirror, node: &Value) -> Result<()> {
         let is_finished = |pod| has_ended(pod) && (pod["status"]["phase"] == "Succeeded" || self.workers.has(pod));
         let unfinished = mirror.pods_on(name_of(node)).filter(|&pod| !is_finished(pod));

@@ -9,9 +9,12 @@ use std::sync::{Arc, Mutex};
 use anyhow::{Context, Result, ensure};
 use rstest::rstest;
 use serde_json::{Value, json};
-use statewarden_e2e::control_plane::{Api, Resource, text, wait_for};
+use statewarden_e2e::control_plane::{
+    Api, ControlPlane, DISK_CLASS, FIXED_DISK_CLASS, Resource, name_of, text, wait_for,
+};
 
 use self::{Change::*, Fault::*, Recovery::*};
+use super::files;
 use super::objects::*;
 use super::site::{JOURNAL, Site, Tool};
 use crate::cli::relay::{Fate, Relay};
@@ -27,6 +30,8 @@ enum Change {
     ClaimName,
     Kind,
     Hook,
+    Mode,
+    Class,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -60,6 +65,11 @@ impl Change {
             }
             ClaimName | Kind => web(&format!("data{round}")),
             Hook => web("data"),
+            Mode => {
+                let mode = json!([if deploys.is_multiple_of(2) { "ReadWriteOnce" } else { "ReadWriteOncePod" }]);
+                vec![edited(claim("data"), &[("/spec/accessModes", mode)]), deployment("web", "data")]
+            }
+            Class => vec![on_disk(owning(set("db", "data")), [DISK_CLASS, FIXED_DISK_CLASS][deploys % 2], "16Mi")],
         }
     }
 }
@@ -74,7 +84,7 @@ fn a_few_kills_lose_nothing(#[case] change: Change, #[case] recovery: Recovery) 
 #[rstest]
 #[ignore = "slow: `make test-migrate` runs it"]
 fn no_fault_loses_a_volume(
-    #[values(Size, Selector, SetName, TemplateName, ClaimName, Kind, Hook)] change: Change,
+    #[values(Size, Selector, SetName, TemplateName, ClaimName, Kind, Hook, Mode, Class)] change: Change,
     #[values(Kill, Error)] fault: Fault,
     #[values(Resume, Abort)] recovery: Recovery,
 ) -> Result<()> {
@@ -83,18 +93,27 @@ fn no_fault_loses_a_volume(
 
 #[rstest]
 #[ignore = "slow: `make test-migrate` runs it"]
-fn no_kill_of_an_abort_loses_a_volume(#[values(SetName, TemplateName, ClaimName, Hook)] change: Change) -> Result<()> {
+fn no_kill_of_an_abort_loses_a_volume(
+    #[values(SetName, TemplateName, ClaimName, Hook, Mode, Class)] change: Change,
+) -> Result<()> {
     trials(change, Kill, AbortAgain, 1)
 }
 
 fn trials(change: Change, fault: Fault, recovery: Recovery, stride: usize) -> Result<()> {
     let tool = if (fault == Kill) == (recovery == Resume) { Tool::Helm3 } else { Tool::Helm4 };
+    if change == Class && !ControlPlane::shared()?.has_disks_or_skip("the faults of a copy")? {
+        return Ok(());
+    }
     let site = Site::new(tool, Policies::Off, &change.render(0, 0))?;
     let saboteur = Saboteur::start(&site, fault)?;
     let mut chain = Chain { volumes: site.mounted()?, site, saboteur, change, deploys: 0 };
-    let mut count = 0;
+    let (mut count, listings) = (0, chain.scatter_files()?);
     for point in (1..).map(|trial| trial * stride) {
         chain.trial(point, recovery).with_context(|| format!("at point {point} in {}", chain.site.namespace.name()))?;
+        ensure!(
+            change != Class || chain.site.listings(&chain.volumes)? == listings,
+            "files were lost at point {point}"
+        );
         if !chain.saboteur.has_struck() {
             break;
         }
@@ -114,6 +133,13 @@ struct Chain {
 }
 
 impl Chain {
+    /// Returns the listing of each volume, if they have disks.
+    fn scatter_files(&self) -> Result<Vec<String>> {
+        let volumes = if self.change == Class { &self.volumes[..] } else { &[] };
+        volumes.iter().try_for_each(|volume| files::scatter(&self.site.folder_of(volume)?, None))?;
+        self.site.listings(volumes)
+    }
+
     fn trial(&mut self, point: usize, recovery: Recovery) -> Result<()> {
         let Self { site, saboteur, change, .. } = self;
         if *change == Hook {
@@ -152,6 +178,16 @@ impl Chain {
             self.deploys += 1;
             if recovery != Resume || !saboteur.run(&mut site.command(&["migrate", "--resume"])?)? {
                 site.take_up("--resume")?;
+            }
+            if *change == Class {
+                self.volumes = site.mounted()?;
+            }
+        }
+        if *change == Class {
+            // Each has a loop device, of which there are only so many.
+            for spare in site.volumes()?.iter().filter(|volume| volume["status"]["phase"] == "Released") {
+                let policy = json!({"spec": {"persistentVolumeReclaimPolicy": "Delete"}});
+                site.namespace.api().send("PATCH", &Resource::VOLUMES.object("", name_of(spare)), &policy)?;
             }
         }
         site.ensure_settled_on(&self.volumes)?;
@@ -224,18 +260,24 @@ impl Saboteur {
     }
 }
 
-/// Whether a write has both preconditions, and could delete no volume.
+/// Whether a write has both preconditions, and could delete no volume with data.
 fn is_careful(api: &Api, method: &str, path: &str, body: &Value) -> Result<bool> {
     let guard = if method == "DELETE" { &body["preconditions"] } else { &body["metadata"] };
     let is_guarded = method == "POST" || (guard["uid"].is_string() && guard["resourceVersion"].is_string());
     let object = path.split('?').next().unwrap_or_default();
-    if method != "DELETE" || object.contains("/secrets/") || object.contains("/pods/") {
+    if method != "DELETE" || ["/secrets/", "/pods/", "/jobs/"].iter().any(|kind| object.contains(kind)) {
         return Ok(is_guarded);
     }
     if object.contains("/statefulsets/") {
         return Ok(is_guarded && body["propagationPolicy"] == "Orphan");
     }
-    let Some(claim) = api.find(object)? else { return Ok(is_guarded) };
+    let Some(claim) = api.find(object)?.filter(|claim| claim["spec"]["volumeName"].is_string()) else {
+        return Ok(is_guarded);
+    };
     let volume = api.get(&Resource::VOLUMES.object("", text(&claim["spec"]["volumeName"])))?;
-    Ok(is_guarded && volume["spec"]["persistentVolumeReclaimPolicy"] == "Retain")
+    let is_empty = || {
+        let folder = ControlPlane::shared()?.folder_of(name_of(&volume))?;
+        anyhow::Ok(!folder.join("sparse").exists())
+    };
+    Ok(is_guarded && (volume["spec"]["persistentVolumeReclaimPolicy"] == "Retain" || is_empty()?))
 }

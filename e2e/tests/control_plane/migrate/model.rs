@@ -88,10 +88,19 @@ impl Real {
             *volume = json!(self.volumes[text(volume)]);
         }
         if let Some(reference) = body.pointer_mut("/spec/claimRef") {
-            reference["namespace"] = json!(namespace.name());
-            if !reference["uid"].is_null() {
-                reference["uid"] = namespace.get(Resource::CLAIMS, text(&reference["name"]))?["metadata"]["uid"].take();
+            let home = reference["namespace"].as_str().map_or(namespace, |alias| &self.namespaces[alias]);
+            let claim = home.find(Resource::CLAIMS, text(&reference["name"]))?;
+            // A reference that names no namespace is meant to fit no claim.
+            if let Some(claim) = claim.filter(|_| reference["uid"].is_string() && reference["namespace"].is_string()) {
+                reference["uid"] = claim["metadata"]["uid"].clone();
             }
+            reference["namespace"] = json!(home.name());
+        }
+        // The model has one node, and its Jobs need no scratch volume.
+        if let Some(pod) = body.pointer_mut("/spec/template/spec").filter(|_| *kind == Kind::Job) {
+            let mut volumes = items(&pod["volumes"]).to_vec();
+            volumes.retain(|volume| volume["name"] == "target");
+            *pod = json!({"restartPolicy": "Never", "containers": [{"name": "copy", "image": "copy"}], "volumes": volumes});
         }
         let object = match kind {
             Kind::Volume => Resource::VOLUMES.object("", &self.volumes[name]),
@@ -161,14 +170,14 @@ fn summary(objects: &[Value]) -> BTreeSet<String> {
         Some(match text(&object["kind"]) {
             "PersistentVolume" => {
                 let (policy, claim) = (&spec["persistentVolumeReclaimPolicy"], &spec["claimRef"]["name"]);
-                format!("{} {phase} {policy} {claim} {}", name_of(object), spec["capacity"])
+                format!("{} {phase} {policy} {claim} {} {}", name_of(object), spec["capacity"], spec["accessModes"])
             }
             "PersistentVolumeClaim" => {
                 let owners =
                     Vec::from_iter(items(&metadata["ownerReferences"]).iter().map(|owner| text(&owner["name"])));
                 format!("{} {phase}{going} {} {owners:?}", identity(object), spec["volumeName"])
             }
-            "Pod" => {
+            "Pod" if metadata["labels"]["job-name"].is_null() => {
                 let claims =
                     items(&spec["volumes"]).iter().filter_map(|it| it["persistentVolumeClaim"]["claimName"].as_str());
                 format!("a pod in {} on {:?} {phase}{going}", metadata["namespace"], Vec::from_iter(claims))

@@ -23,6 +23,15 @@ pub fn labelled(object: Value, labels: Value) -> Value {
     edited(object, &[("/spec/selector/matchLabels", labels.clone()), ("/spec/template/metadata/labels", labels)])
 }
 
+/// A claim, or a set's template, of this class and size. Any other object stays as it is.
+pub fn on_disk(mut object: Value, class: &str, size: &str) -> Value {
+    let pointer = if object["kind"] == "PersistentVolumeClaim" { "/spec" } else { "/spec/volumeClaimTemplates/0/spec" };
+    if let Some(spec) = object.pointer_mut(pointer) {
+        (spec["storageClassName"], spec["resources"]["requests"]["storage"]) = (json!(class), json!(size));
+    }
+    object
+}
+
 fn claim_spec() -> Value {
     json!({"accessModes": ["ReadWriteOnce"], "resources": {"requests": {"storage": "1Gi"}}})
 }

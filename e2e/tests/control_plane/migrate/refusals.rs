@@ -1,17 +1,14 @@
 //! What `migrate` will not begin. Each refusal leaves every object as it was.
 
 use anyhow::Result;
-use serde_json::{Value, json};
-use statewarden_e2e::control_plane::{FIXED_CLASS, Resource, text, wait_until};
+use serde_json::json;
+use statewarden_e2e::control_plane::{FIXED_CLASS, GROWABLE_CLASS, Resource, wait_until};
 
 use super::objects::*;
 use super::site::{Site, Tool::*};
 use crate::cli::objects::definition;
-use crate::cli::{CLEAN, COULD_NOT_RUN, FINDINGS, exits};
+use crate::cli::{CLEAN, COULD_NOT_RUN, exits};
 use crate::scenarios::Policies;
-use crate::scenarios::observe::event;
-
-const CLASS: &str = "/spec/volumeClaimTemplates/0/spec/storageClassName";
 
 #[test]
 fn without_a_yes_nothing_is_written() -> Result<()> {
@@ -33,48 +30,17 @@ fn without_a_yes_nothing_is_written() -> Result<()> {
 }
 
 #[test]
-fn what_needs_a_copy_is_refused() -> Result<()> {
-    let old = edited(set("db", "data"), &[(SIZE, json!("2Gi")), (CLASS, json!(FIXED_CLASS))]);
-    let mut site = Site::new(Helm4, Policies::Off, &[vec![old.clone()], web("files")].concat())?;
-    let cases = [
-        (SIZE, json!("1Gi"), "cannot shrink to 1Gi"),
-        (SIZE, json!("3Gi"), "cannot expand"),
-        (CLASS, json!("growable"), "cannot move to \"growable\""),
-        (CLASS, Value::Null, "cannot move to \"growable\""),
-        ("/spec/volumeClaimTemplates/0/spec/accessModes", json!(["ReadWriteMany"]), "cannot become ReadWriteMany"),
-    ];
-    for (pointer, value, words) in cases {
-        for name in ["db", "store"] {
-            let new = edited(old.clone(), &[(pointer, value.clone()), ("/metadata/name", json!(name))]);
-            site.want(&[vec![new], web("files")].concat())?.refuses(&[], &[words, "pv-migrate"])?;
-        }
-    }
-    let shrunk = edited(claim("files"), &[("/spec/resources/requests/storage", json!("512Mi"))]);
-    site.want(&[old, shrunk, deployment("web", "files")])?.refuses(&[], &["resize-shrink", "pv-migrate"])
-}
-
-#[test]
-fn an_added_template_is_refused_with_a_way_that_works() -> Result<()> {
-    let mut site = Site::new(Helm4, Policies::Off, &[set("db", "data")])?;
-    let (volumes, pods) = (site.mounted()?, site.pod_uids()?);
-    let templates = ["data", "logs"].map(|name| set("db", name)["spec"]["volumeClaimTemplates"][0].take());
-    let way = "pods one at a time, from the first";
-    site.want(&[edited(set("db", "data"), &[("/spec/volumeClaimTemplates", json!(templates))])])?
-        .refuses(&[], &[way])?;
-    assert!(exits(FINDINGS, &site.on_renders(&["check", "--live"])?)?.stdout.contains(way));
-
-    site.namespace.kubectl(&["delete", "statefulset/db", "--cascade=orphan"])?.success()?;
-    site.deploy()?;
-    for (name, old) in ["db-0", "db-1"].iter().zip(&pods) {
-        let is_stuck = |event: &Value| event["reason"] == "FailedUpdate" && text(&event["message"]).contains(name);
-        event(&site.namespace, "the controller to fail", is_stuck)?;
-        site.namespace.kubectl(&["delete", "pod", name, "--wait=false"])?.success()?;
-        let is_back = |pod: &Value| pod["metadata"]["uid"] != **old && pod["status"]["phase"] == "Running";
-        site.namespace.wait_for(Resource::PODS, name, is_back)?;
-    }
-    let mounted = site.mounted()?;
-    assert!(mounted.len() == 4 && volumes.iter().all(|volume| mounted.contains(volume)), "{mounted:?}");
-    Ok(())
+fn a_block_device_is_not_copied() -> Result<()> {
+    let device = |class| {
+        let mut set = on_disk(set("db", "data"), class, "1Gi");
+        set["spec"]["volumeClaimTemplates"][0]["spec"]["volumeMode"] = json!("Block");
+        let container =
+            json!({"name": "app", "image": "store:1", "volumeDevices": [{"name": "data", "devicePath": "/dev/data"}]});
+        [edited(set, &[("/spec/template/spec/containers", json!([container]))])]
+    };
+    Site::new(Helm4, Policies::Off, &device(GROWABLE_CLASS))?
+        .want(&device(FIXED_CLASS))?
+        .refuses(&[], &["is a block device"])
 }
 
 #[test]
@@ -94,7 +60,10 @@ fn a_rename_may_not_hide_the_data_from_its_program() -> Result<()> {
 
     let database = |name, image| running(name, image, "/var/lib/postgresql/data");
     let mut site = Site::new(Helm4, Policies::Off, &[database("db", "postgres:16.4")])?;
-    site.want(&[database("store", "postgres:17.0")])?.refuses(&[], &["engine-step-fails"])?;
+    site.want(&[database("store", "postgres:17.0")])?.refuses(&[], &["only a single server"])?;
+    site.want(&[database("store", "postgres:15.8")])?;
+    let said = exits(CLEAN, &site.on_renders(&["migrate", "--dry-run"])?)?.stdout;
+    assert!(said.contains("cannot open the data"), "{said}");
     exits(CLEAN, &site.want(&[database("store", "postgres:16.5")])?.on_renders(&["migrate", "--dry-run"])?).map(drop)
 }
 
@@ -142,9 +111,10 @@ fn what_the_server_would_refuse_is_found_before_the_outage() -> Result<()> {
 fn the_manuals_role_is_enough_and_less_is_not() -> Result<()> {
     let mut site =
         Site::new(Helm4, Policies::Off, &[vec![set("db", "data"), set("cache", "data")], web("data")].concat())?;
-    let (namespace, volumes) = (site.namespace.name().to_owned(), site.mounted()?);
+    let (namespace, mut volumes) = (site.namespace.name().to_owned(), site.mounted()?);
+    let copied = [on_disk(claim("files"), FIXED_CLASS, "1Gi"), deployment("web", "files")];
     let relabelled = labelled(edited(set("cache", "data"), &[(SIZE, json!("2Gi"))]), json!({"app": "memory"}));
-    site.want(&[vec![set("store", "data"), relabelled], web("files")].concat())?;
+    site.want(&[vec![set("store", "data"), relabelled], copied.to_vec()].concat())?;
     let account = site.namespace.plane().service_account(&namespace, "migrator")?;
     let manual = include_str!("../../../../docs/migrate.md");
     let roles = manual.split("```").find(|block| block.contains("kind: ClusterRole")).expect("a block of roles");
@@ -186,6 +156,7 @@ fn the_manuals_role_is_enough_and_less_is_not() -> Result<()> {
     exits(CLEAN, &site.on_renders(&["migrate", "--yes", &flag])?)?;
     site.deploy()?;
     exits(CLEAN, &site.command(&["migrate", "--resume", &flag])?)?;
+    volumes[4] = site.volume_of("files")?;
     site.ensure_settled_on(&volumes)
 }
 

@@ -61,7 +61,9 @@ impl Job {
             return Ok(Next::Write(Write::delete(&live)));
         }
         let (failure, logs) = (failure(&live, &pods), pods.iter().flat_map(running_containers).collect::<Vec<_>>());
-        if !self.is_watched && (failure.is_some() || logs.is_empty()) {
+        let is_at_work =
+            !logs.is_empty() && pods.iter().all(|pod| pod.has_finished() || exit_codes(pod).next().is_none());
+        if !self.is_watched && (failure.is_some() || !is_at_work) {
             return Ok(Next::Write(Write::delete(&live)));
         }
         self.is_watched = true;
@@ -121,6 +123,11 @@ fn statuses(pod: &Object) -> impl Iterator<Item = &Json> {
     ["status.initContainerStatuses", "status.containerStatuses"].into_iter().flat_map(|list| pod.at(list).items())
 }
 
+/// Those of the containers that have not ended well.
+fn exit_codes(pod: &Object) -> impl Iterator<Item = i64> {
+    statuses(pod).filter_map(|status| status.at("state.terminated.exitCode").int()).filter(|code| *code != 0)
+}
+
 fn running_containers(pod: &Object) -> impl Iterator<Item = Log> {
     statuses(pod).filter(|status| status.at("state.running").is_map()).map(|status| Log {
         namespace: pod.namespace().to_owned(),
@@ -138,9 +145,8 @@ fn last_words(pod: &Object) -> impl Iterator<Item = &str> {
 /// A container that has failed may leave the other waiting for it, so the Job's own verdict would never come.
 fn failure(job: &Object, pods: &[Object]) -> Option<String> {
     let error = |pod: &Object| {
-        let mut codes = statuses(pod).filter_map(|status| status.at("state.terminated.exitCode").int());
-        codes
-            .find(|code| *code != 0 && !KILLED.contains(code))
+        exit_codes(pod)
+            .find(|code| !KILLED.contains(code))
             .filter(|_| pod.condition("DisruptionTarget")["status"] != "True")
     };
     let lines = match pods.iter().find_map(|pod| Some((pod, error(pod)?))) {

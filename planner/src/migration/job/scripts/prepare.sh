@@ -34,7 +34,12 @@ if [ -n "${TRIAL:-}" ]; then
   [ ! -d /source ] || ensure_upgradable
 else
   ensure_upgradable
-  [ -z "$OLD_DIRECTORY" ] || copy /source /target --exclude="$OLD_DIRECTORY"
+  if [ -n "$OLD_DIRECTORY" ]; then
+    whole=${length:?}
+    measure "$old"
+    length=$((whole - length))
+    copy /source /target --exclude="$OLD_DIRECTORY"
+  fi
   mkdir /scratch/data
   mkdir -m 777 /scratch/settings
   ensure_fit "$old" /scratch/data

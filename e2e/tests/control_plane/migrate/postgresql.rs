@@ -1,0 +1,185 @@
+//! PostgreSQL's next major version, with real servers on real files.
+
+use std::fs;
+
+use anyhow::Result;
+use rstest::rstest;
+use serde_json::{Value, json};
+use statewarden_e2e::containers::{Postgres, PostgresSpec};
+use statewarden_e2e::control_plane::{DISK_CLASS, Resource, name_of, text};
+
+use super::disks::Background;
+use super::objects::*;
+use super::site::{JOURNAL, Site, Tool, Tool::*};
+use crate::cli::{CLEAN, COULD_NOT_RUN, FINDINGS, exits};
+
+const PASSWORD: &str = "hunter2-of-postgres";
+const OWNERS_PASSWORD: &str = "hunter2-of-ada";
+
+const DATA: &str = r#"
+    create role ada login password 'hunter2-of-ada';
+    create database "sh'op" owner ada encoding 'LATIN1' lc_collate 'C' lc_ctype 'C' template template0;
+    alter database "sh'op" set work_mem = '7MB';
+    alter system set max_connections = 57;
+    create table kept_in_postgres as select 1 as one;
+    \connect "sh'op"
+    create extension hstore;
+    create extension pg_trgm;
+    set role ada;
+    create table orders (id serial primary key, note text, facts hstore, scan oid);
+    create index on orders using gin (note gin_trgm_ops);
+    insert into orders (note, facts) select 'café ' || n, hstore('n', n::text) from generate_series(1, 20000) as n;
+    update orders set scan = lo_from_bytea(0, '\x00ff00') where id = 7;
+"#;
+const QUESTIONS: &str = "
+    select count(*), max(facts -> 'n'), max(note) from orders where note like 'caf%';
+    select lo_get(scan) from orders where id = 7;
+    select nextval('orders_id_seq'), tableowner from pg_tables where tablename = 'orders';
+    select current_setting('server_encoding'), current_setting('work_mem'), current_setting('max_connections');
+    select count(*) > 0 from pg_stats where tablename = 'orders';
+";
+const ANSWERS: &str = "20000|9999|café 9999\n\\x00ff00\n20001|ada\nLATIN1|7MB|57\nt";
+
+/// An image, and where it has the volume.
+#[derive(Clone, Copy)]
+struct Server(&'static str, &'static str);
+
+const UNTIL_17: &str = "/var/lib/postgresql/data";
+const BITNAMI: &str = "/bitnami/postgresql";
+
+impl Server {
+    /// A volume's root has `lost+found`, in which initdb will not work.
+    fn spec(self) -> PostgresSpec<'static> {
+        let Self(image, mount_path) = self;
+        let (sub_path, fs_group) =
+            (if mount_path == UNTIL_17 { "db" } else { "" }, (mount_path == BITNAMI).then_some(1001));
+        PostgresSpec {
+            image,
+            mount_path,
+            sub_path,
+            env: &[("POSTGRES_PASSWORD", PASSWORD)],
+            fs_group,
+            run_as_user: None,
+        }
+    }
+
+    fn render(self, is_set: bool) -> Vec<Value> {
+        let PostgresSpec { image, mount_path, sub_path, fs_group, .. } = self.spec();
+        let container = json!({
+            "name": "db",
+            "image": image,
+            "env": [{"name": "POSTGRES_PASSWORD", "value": PASSWORD}],
+            "volumeMounts": [{"name": "data", "mountPath": mount_path, "subPath": sub_path}],
+            "readinessProbe": {"exec": {"command": ["pg_isready"]}},
+        });
+        let edits = [
+            ("/spec/replicas", json!(1)),
+            ("/spec/template/spec/containers", json!([container])),
+            ("/spec/template/spec/securityContext", fs_group.map(|group| json!({"fsGroup": group})).into()),
+        ];
+        let workload = edited(if is_set { set("db", "data") } else { deployment("db", "data") }, &edits);
+        (!is_set)
+            .then(|| claim("data"))
+            .into_iter()
+            .chain([workload])
+            .map(|it| on_disk(it, DISK_CLASS, "512Mi"))
+            .collect()
+    }
+
+    fn start(self, site: &Site) -> Result<Postgres> {
+        site.namespace.plane().start_postgres(&site.mounted()?[0], &self.spec())
+    }
+
+    /// With data that was last left by a crash.
+    fn install(self, tool: Tool, is_set: bool, more: &str) -> Result<Option<Site>> {
+        let Some(site) = Site::with_disks(tool, &self.render(is_set))? else { return Ok(None) };
+        let server = self.start(&site)?;
+        server.sql("postgres", &format!("{DATA} reset role; analyze; {more}"))?;
+        server.kill().map(|()| Some(site))
+    }
+
+    fn ensure_data(self, site: &Site) -> Result<()> {
+        let server = self.start(site)?;
+        assert_eq!(server.sql_as("ada", OWNERS_PASSWORD, "sh'op", QUESTIONS)?, ANSWERS);
+        assert_eq!(server.sql_as("postgres", PASSWORD, "postgres", "table kept_in_postgres")?, "1");
+        assert!(server.sql_as("ada", "wrong", "sh'op", "").is_err());
+        server.stop()
+    }
+}
+
+#[rstest]
+#[case(Helm4, true, Server("postgres:13", UNTIL_17), Server("postgres:17", UNTIL_17))]
+#[case(ServerSide, false, Server("postgres:16.4", UNTIL_17), Server("postgres:18.1", "/var/lib/postgresql"))]
+#[case(Helm3, true, Server("bitnami/postgresql:16.4.0", BITNAMI), Server("bitnami/postgresql:17.2.0", BITNAMI))]
+#[case(ClientSide, true, Server("bitnami/postgresql:16.4.0", BITNAMI), Server("postgres:18.1", "/var/lib/postgresql"))]
+fn the_new_version_has_all_the_data(
+    #[case] tool: Tool,
+    #[case] is_set: bool,
+    #[case] old: Server,
+    #[case] new: Server,
+) -> Result<()> {
+    let Some(mut site) = old.install(tool, is_set, "")? else { return Ok(()) };
+    let report = exits(FINDINGS, &site.want(&new.render(is_set))?.on_renders(&["check", "--live"])?)?.stdout;
+    assert!(report.contains("engine-step-fails") && report.contains("statewarden migrate /"), "{report}");
+
+    let said = Background::start(site.on_renders(&["migrate", "--yes"])?)?.exits(CLEAN)?;
+    assert!(said.contains("Compared the rows of 2 tables in 3 databases"), "{said}");
+    let journal =
+        site.namespace.kubectl(&["get", "secret", JOURNAL, "--template={{.data.plan | base64decode}}"])?.success()?;
+    assert!(!(said + &journal.stdout).contains("hunter2"));
+
+    let report = exits(CLEAN, &site.on_renders(&["check", "--live"])?)?.stdout;
+    assert!(report.contains("no findings"), "{report}");
+    site.deploy()?;
+    site.take_up("--resume")?;
+    site.ensure_settled_on(&site.mounted()?)?;
+    new.ensure_data(&site)
+}
+
+#[rstest]
+#[case("postgres:17-lean", "", "has the extension hstore, which the new image lacks")]
+#[case("postgres:17", "select pg_create_physical_replication_slot('standby');", "has replication slots")]
+#[case("postgres:17", "create view clock as select * from pg_stat_bgwriter;", "does not exist")]
+fn what_cannot_be_restored_leaves_the_old_data_whole(
+    #[case] image: &'static str,
+    #[case] more: &str,
+    #[case] words: &str,
+) -> Result<()> {
+    let old = Server("postgres:16", UNTIL_17);
+    let Some(mut site) = old.install(Helm4, true, more)? else { return Ok(()) };
+    let volumes = site.mounted()?;
+    site.want(&Server(image, UNTIL_17).render(true))?;
+    exits(COULD_NOT_RUN, &site.on_renders(&["migrate", "--yes"])?)?.saying(words)?;
+    for job in site.namespace.list(Resource::JOBS)? {
+        let log = site.namespace.kubectl(&["logs", &format!("job/{}", name_of(&job)), "--all-containers"])?.stdout;
+        assert!(!["hunter2", "SCRAM-SHA-256$"].iter().any(|secret| format!("{job}{log}").contains(secret)));
+    }
+    exits(CLEAN, &site.command(&["migrate", "--abort"])?)?;
+    site.ensure_settled_on(&volumes)?;
+    old.ensure_data(&site)
+}
+
+#[test]
+fn an_upgrade_that_is_killed_begins_again_and_can_be_taken_back_after_the_deploy() -> Result<()> {
+    let [old, new] = ["postgres:16", "postgres:17"].map(|image| Server(image, UNTIL_17));
+    let Some(mut site) = old.install(ServerSide, true, "")? else { return Ok(()) };
+    let volumes = site.mounted()?;
+    let run = Background::start(site.want(&new.render(true))?.on_renders(&["migrate", "--yes"])?)?;
+    let databases = site.folder_of(&site.new_volume()?)?.join("db/base");
+    let pod = site.namespace.pause_when(|| Ok(fs::read_dir(&databases).is_ok_and(|all| all.count() > 3)))?;
+    drop(run);
+    site.namespace.kill_pod(&pod)?;
+    site.take_up("--resume")?;
+    site.deploy()?;
+    new.ensure_data(&site)?;
+
+    site.take_up("--abort")?;
+    let set = site.namespace.get(Resource::STATEFUL_SETS, "db")?;
+    assert_eq!(
+        (&set["spec"]["replicas"], text(&set["metadata"]["annotations"]["statewarden/data-version"])),
+        (&json!(0), "")
+    );
+    site.want(&old.render(true))?.deploy()?;
+    site.ensure_settled_on(&volumes)?;
+    old.ensure_data(&site)
+}
