@@ -92,7 +92,7 @@ impl Writer<'_> {
         let (pod, container) = Resource::object(Kind::Pod, &log.namespace, &log.pod)
             .zip(segment(&log.container))
             .context("no such pod")?;
-        let path = format!("{}/log?container={container}&tailLines=5&limitBytes=4096", pod.path);
+        let path = format!("{}/log?container={container}&tailLines=5", pod.path);
         let reply = self.0.client.exchange(Request::get(path), Body::empty(), LOG_ANSWER)?;
         Ok(String::from_utf8_lossy(&reply.success()?).into_owned())
     }

@@ -93,7 +93,8 @@ pub(super) fn about_leftovers(open: &Candidates, cx: Context) -> Vec<Halt> {
 /// Only the user may send data to another namespace, whose people may be others. This is what they would say.
 pub(super) fn crossings(mut open: Candidates, cx: Context) -> Vec<Mapping> {
     open.old.retain(|usage| !open.new.is_empty() && usage.may_hold_data(cx));
-    let pairs = open.pair(|usage| places(usage, ""), ClaimUse::is_same_place);
+    let mut pairs = open.pair(|usage| places(usage, usage.workload.object.name()), ClaimUse::is_same_place);
+    pairs.extend(open.pair(|usage| places(usage, ""), ClaimUse::is_same_place));
     let mut mappings: Vec<_> = pairs.iter().map(|(from, to)| option(from, to)).collect();
     mappings.dedup();
     mappings

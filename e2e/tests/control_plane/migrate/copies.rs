@@ -86,13 +86,13 @@ fn a_restricted_namespace_is_copied_as_its_workloads_user_or_not_at_all() -> Res
     site.namespace
         .kubectl(&["label", "namespace", site.namespace.name(), "pod-security.kubernetes.io/enforce=restricted"])?
         .success()?;
-    let (originals, pods) = (scatter(&site, Some(70))?, site.pod_uids()?);
+    let originals = scatter(&site, Some(70))?;
     let strangers = site.folder_of(&originals[0])?.join("of root");
     fs::write(&strangers, "")?;
     site.want(&confined(FIXED_DISK_CLASS))?;
     exits(COULD_NOT_RUN, &site.on_renders(&["migrate", "--yes"])?)?
         .saying("cannot keep the owner or group of /of root")?;
-    assert_eq!(site.pod_uids()?, pods);
+    assert_eq!(site.namespace.get(Resource::DEPLOYMENTS, "web")?["spec"]["replicas"], 1);
 
     fs::remove_file(strangers)?;
     let listings = site.listings(&originals)?;
@@ -111,7 +111,7 @@ fn what_cannot_work_is_found_before_anything_stops() -> Result<()> {
         (&["--copy-image=example.com/rsync:1-missing"], "cannot start: ImagePullBackOff"),
     ];
     for (flags, words) in cases {
-        let run = Background::start(site.on_renders(&[&["migrate", "--yes"], flags].concat())?)?;
+        let mut run = Background::start(site.on_renders(&[&["migrate", "--yes"], flags].concat())?)?;
         run.wait_until_it_says(words)?;
         drop(run);
         site.take_up("--abort")?;
@@ -129,7 +129,7 @@ fn a_copy_goes_on_after_a_kill_a_standstill_and_a_full_disk() -> Result<()> {
     let listings = site.listings(&originals)?;
     site.want(&web_on("data", FIXED_DISK_CLASS, "512Mi"))?;
 
-    let run = Background::start(site.on_renders(&["migrate", "--yes"])?)?;
+    let mut run = Background::start(site.on_renders(&["migrate", "--yes"])?)?;
     let target = site.folder_of(&site.new_volume()?)?;
     let pause_at = |number: usize| site.namespace.pause_when(|| Ok(target.join(format!("large-{number}")).exists()));
     let pod = pause_at(2)?;

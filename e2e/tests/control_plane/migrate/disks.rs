@@ -69,8 +69,12 @@ impl Background {
         Ok(said)
     }
 
-    pub fn wait_until_it_says(&self, words: &str) -> Result<()> {
-        wait_until(words, || Ok(fs::read_to_string(&self.log)?.contains(words)))
+    pub fn wait_until_it_says(&mut self, words: &str) -> Result<()> {
+        wait_until(words, || {
+            let (has_ended, said) = (self.child.try_wait()?.is_some(), fs::read_to_string(&self.log)?);
+            ensure!(said.contains(words) || !has_ended, "it has ended with:\n{said}");
+            Ok(said.contains(words))
+        })
     }
 }
 

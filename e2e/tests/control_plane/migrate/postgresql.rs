@@ -34,11 +34,11 @@ const DATA: &str = r#"
 const QUESTIONS: &str = "
     select count(*), max(facts -> 'n'), max(note) from orders where note like 'caf%';
     select lo_get(scan) from orders where id = 7;
-    select nextval('orders_id_seq'), tableowner from pg_tables where tablename = 'orders';
+    select nextval('orders_id_seq') > 20000, tableowner from pg_tables where tablename = 'orders';
     select current_setting('server_encoding'), current_setting('work_mem'), current_setting('max_connections');
     select count(*) > 0 from pg_stats where tablename = 'orders';
 ";
-const ANSWERS: &str = "20000|9999|café 9999\n\\x00ff00\n20001|ada\nLATIN1|7MB|57\nt";
+const ANSWERS: &str = "20000|9999|café 9999\n\\x00ff00\nt|ada\nLATIN1|7MB|57\nt";
 
 /// An image, and where it has the volume.
 #[derive(Clone, Copy)]

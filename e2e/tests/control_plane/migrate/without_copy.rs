@@ -90,7 +90,7 @@ fn volumes_follow_their_workloads_to_another_namespace() -> Result<()> {
     let offered = |new: &Path| {
         let report =
             exits(FINDINGS, home.command(&["check", "--live"])?.arg(new).arg("--from").arg(old.path()))?.stdout;
-        let command = report.lines().find_map(|line| line.split_once("statewarden migrate ")).expect("an offer").1;
+        let command = report.lines().find_map(|line| line.split_once("statewarden migrate ")).expect(&report).1;
         home.command(
             &[
                 &["migrate", "--yes"],

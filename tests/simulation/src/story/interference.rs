@@ -38,6 +38,7 @@ pub struct Schedule {
     pub has_reclaimed: bool,
     pub has_handed_over: bool,
     pub is_deployed: bool,
+    pub is_going_back: bool,
 }
 
 impl Schedule {
@@ -166,6 +167,8 @@ impl Story<'_> {
         self.marks.forget_late();
         self.counts.retain(|id, _| self.scenario.new.iter().any(|new| new.id == *id && new.omits_replicas));
         self.interference.is_deployed = true;
+        // Whoever deploys in the middle of a way back has asked for the old data already.
+        self.marks.may_go_back |= self.interference.is_going_back;
         let is_taken = self.world.deploy(&self.renders[1]);
         self.log.push(format!("-- deploy: {is_taken}"));
         Ok(())

@@ -59,6 +59,7 @@ impl Story<'_> {
                 self.marks.observe(&self.world)?;
                 stored.reversed(&self.world.cluster).map(|reversal| {
                     self.marks.may_go_back |= reversal.disturbs_pods;
+                    self.interference.is_going_back = true;
                     reversal.migrations
                 })
             }

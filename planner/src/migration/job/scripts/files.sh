@@ -29,7 +29,7 @@ END
 }
 
 in_words() {
-  awk -v bytes="$1" 'BEGIN { unit = bytes < 2^30 ? 20 : 30; printf "%.1f%s", bytes / 2^unit, unit == 20 ? "Mi" : "Gi" }'
+  awk -v size="$(($1 / 1024))" 'BEGIN { size /= 1024; if (size < 1024) printf "%.1fMi", size; else printf "%.1fGi", size / 1024 }'
 }
 
 # ensure_fit FROM TO: what an earlier try has left in TO counts as room. Leaves the bytes of that in $copied.
