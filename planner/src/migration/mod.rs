@@ -17,6 +17,7 @@ mod foreign;
 mod handover;
 mod job;
 mod new_claim;
+mod next;
 mod operated;
 mod outage;
 mod proof;
@@ -44,11 +45,11 @@ pub use self::{
     dry_runs::DryRun,
     field_managers::FIELD_MANAGER,
     job::COPY_IMAGE,
+    next::{Log, Next, Verb, Wait, Write},
     proposal::{Proposal, propose},
     reversal::Reversal,
     run::{Migrations, Stage},
     simulation::{Controller, Simulation},
-    view::{Log, Next, Verb, Wait, Write},
 };
 use self::{
     reconciler::Reconciler,

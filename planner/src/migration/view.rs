@@ -1,14 +1,13 @@
-//! What a step sees of the cluster, and what it may ask for.
+//! What a step sees of the cluster.
 
-use std::{fmt, sync::Arc, time::Duration};
+use std::{sync::Arc, time::Duration};
 
-use serde_json::Value;
 use statewarden::{
     Answer, Cluster, Kind, Object, Unknown,
     internals::{Json, Pod, Workload},
 };
 
-use super::{Halt, scalable::Scalable};
+use super::{Halt, Next, Wait, scalable::Scalable};
 
 pub(super) const PLAN_AGAIN: &str = "Take the migration back with --abort, and migrate again.";
 
@@ -16,64 +15,6 @@ const MANAGED_BY: &str = "app.kubernetes.io/managed-by";
 
 /// A kubelet takes this long to report a pod that it has killed.
 const LAST_MOMENTS: Duration = Duration::from_secs(5);
-
-/// What a migration needs next.
-#[derive(Clone, Debug, PartialEq)]
-pub enum Next {
-    /// Send this, and ask again.
-    Write(Write),
-    /// Ask again shortly.
-    Wait(Wait),
-    /// A step is behind it, perhaps with something that the user should know.
-    Done(Option<String>),
-    /// It is the user's turn to deploy.
-    Deploy,
-    /// No step is left.
-    End,
-}
-
-/// What a migration is waiting for.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Wait {
-    /// The words that follow "waiting for".
-    pub what: String,
-    /// A sentence on each thing that will not end by itself.
-    pub troubles: Vec<String>,
-    /// Where the Jobs that are at work tell of their progress.
-    pub logs: Vec<Log>,
-}
-
-/// The log of a container that runs. Each second it gets a line `progress STAGE TOTAL DONE`, in bytes, which may end with
-/// another number that changes while work is done. A total of 0 is unknown.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-#[expect(missing_docs, reason = "each is the name of that")]
-pub struct Log {
-    pub namespace: String,
-    pub pod: String,
-    pub container: String,
-}
-
-/// A request that changes one object. A patch or a deletion holds only for the uid and version that were read.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Write {
-    /// What it does.
-    pub verb: Verb,
-    /// The object's kind.
-    pub kind: Kind,
-    /// The object's name.
-    pub name: String,
-    /// The object, a JSON merge patch, or the options of a deletion.
-    pub body: Value,
-}
-
-/// What a [`Write`] does.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[expect(missing_docs, reason = "each is the API's verb of that name")]
-pub enum Verb {
-    Create,
-    Patch,
-    Delete,
-}
 
 /// One namespace of a cluster. What cannot be read halts the migration, as no step may guess.
 #[derive(Clone, Copy)]
@@ -182,61 +123,10 @@ fn known<T>(answer: Answer<T>, verb: &str, kind: Kind) -> Result<Option<T>, Halt
     }
 }
 
-impl Next {
-    pub(super) fn wait(what: String) -> Self {
-        Self::Wait(Wait { what, troubles: Vec::new(), logs: Vec::new() })
-    }
-}
-
 pub(super) fn restarted(workload: &Object) -> Halt {
     Halt(format!("Something has started {workload} again. See what did: --resume stops it once more."))
 }
 
 pub(super) fn replaced(object: &Object) -> Halt {
     Halt(format!("{object} is not the one that the plan was made for: something has created it again. {PLAN_AGAIN}"))
-}
-
-impl Write {
-    pub(super) fn create(object: &Object) -> Self {
-        Self::of(Verb::Create, object, object.json())
-    }
-
-    pub(super) fn patch(object: &Object, patch: &Json) -> Self {
-        let guard = |patch: Json, (key, value): (&str, &Json)| patch.with(&format!("metadata.{key}"), value.clone());
-        Self::of(Verb::Patch, object, &preconditions(object).entries().fold(patch.clone(), guard))
-    }
-
-    /// Nothing that a migration deletes may take its pods or claims along.
-    pub(super) fn delete(object: &Object) -> Self {
-        let policy = if object.is(Kind::StatefulSet) { "Orphan" } else { "Background" };
-        let options = Json::map([("preconditions", preconditions(object)), ("propagationPolicy", policy.into())]);
-        Self::of(Verb::Delete, object, &options)
-    }
-
-    /// The same for whichever object has that name.
-    pub(super) fn unconditional(mut self) -> Self {
-        if let Some(options) = self.body.as_object_mut() {
-            options.remove("preconditions");
-        }
-        if let Some(metadata) = self.body.get_mut("metadata").and_then(Value::as_object_mut) {
-            metadata.retain(|key, _| key != "uid" && key != "resourceVersion");
-        }
-        self
-    }
-
-    fn of(verb: Verb, object: &Object, body: &Json) -> Self {
-        let kind = object.kind().expect("steps read objects by their kind");
-        Self { verb, kind, name: object.name().to_owned(), body: body.to_value() }
-    }
-}
-
-/// Such as "create StatefulSet db".
-impl fmt::Display for Write {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        write!(f, "{} {} {}", format!("{:?}", self.verb).to_lowercase(), self.kind, self.name)
-    }
-}
-
-fn preconditions(object: &Object) -> Json {
-    Json::map(["uid", "resourceVersion"].map(|key| (key, object.at("metadata")[key].clone())))
 }

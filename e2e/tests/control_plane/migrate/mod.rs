@@ -12,6 +12,7 @@ mod model;
 mod objects;
 mod postgresql;
 mod refusals;
+mod saboteur;
 mod site;
 mod ways_back;
 mod without_copy;

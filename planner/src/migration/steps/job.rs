@@ -11,8 +11,8 @@ use statewarden::{
 
 use super::{Action, DONE, Permission, is_false};
 use crate::migration::{
-    Halt, Next, Wait, Write, job,
-    view::{Log, NamespaceView, own_labels, runs},
+    Halt, Log, Next, Wait, Write, job,
+    view::{NamespaceView, own_labels, runs},
 };
 
 pub(super) const PERMISSIONS: [Permission; 2] = [("get create delete", Kind::Job), ("list", Kind::Pod)];

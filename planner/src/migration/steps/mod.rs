@@ -7,11 +7,12 @@ mod claim;
 mod copy;
 mod deploy;
 mod edit;
-mod end;
 mod job;
+mod provision;
 mod replace;
 mod restart;
 mod scale;
+mod start;
 mod volume;
 
 use std::fmt::Display;
@@ -25,13 +26,15 @@ use statewarden::{
 pub(super) use self::{
     bind::Bind,
     claim::{AwaitGrowth, DeleteClaim, Grow, Mark},
-    copy::{Discard, Fill, Provision, SetAside},
+    copy::{Discard, Fill, SetAside},
     deploy::{AwaitReady, Deploy, Sign, Successor},
     edit::Edit,
     job::{DeleteJob, Job},
+    provision::Provision,
     replace::{Replace, SpecChange},
     restart::Restart,
-    scale::{Scale, Start},
+    scale::Scale,
+    start::Start,
     volume::{Reclaim, Retain, Volume, is_bound_to, naming},
 };
 use super::{Halt, Next, Write, field_managers::FieldManagers, view::NamespaceView};

@@ -6,8 +6,7 @@ use statewarden::{
     internals::{Json, series},
 };
 
-use super::as_manifest;
-use crate::migration::field_managers::FieldManagers;
+use crate::migration::{field_managers::FieldManagers, steps::as_manifest};
 
 /// A claim, as it is to be created if it does not exist.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
