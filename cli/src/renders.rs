@@ -24,6 +24,9 @@ pub struct Renders {
     /// The namespace of objects that name none [default: the context's where a cluster is read, or else default]
     #[arg(short, long, value_parser = NonEmptyStringValueParser::new())]
     pub namespace: Option<String>,
+    /// The same for those of --from, where a release moves to another namespace [default: as --namespace]
+    #[arg(long, value_name = "NAMESPACE", requires = "from", value_parser = NonEmptyStringValueParser::new())]
+    from_namespace: Option<String>,
     /// The tool that deploys the manifests [default: the settings', or as each object's tracking marks show]
     #[arg(long, value_parser = deployers())]
     deployer: Option<Deployer>,
@@ -77,7 +80,8 @@ impl Renders {
         }
         Ok(Job {
             new,
-            deployed: reader.read_deployed(&self.from)?,
+            deployed: Reader::new(self.from_namespace.as_deref().unwrap_or(reader.namespace), &settings)?
+                .read_deployed(&self.from)?,
             existing: Input::default(),
             second_render: Input::default(),
             live: live.map(|live| live as &dyn Cluster),
@@ -97,6 +101,7 @@ impl Renders {
         let apply = self.apply.and_then(|apply| apply.to_possible_value()).map(|apply| apply.get_name().to_owned());
         let flags = self.from.iter().map(|from| ("--from", Some(path(from)))).chain([
             ("-n", self.namespace.clone()),
+            ("--from-namespace", self.from_namespace.clone()),
             ("--deployer", self.deployer.map(|deployer| deployer.name().to_owned())),
             ("--apply", apply),
         ]);

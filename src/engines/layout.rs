@@ -23,6 +23,8 @@ pub(crate) struct Layout {
     pub(super) configuration: &'static [&'static str],
     /// Where well-known charts move it to, in such a file or in a command.
     pub(super) configured: &'static [&'static str],
+    /// The folder beside the data directory from which the image copies settings.
+    pub settings: Option<&'static str>,
     /// What the image says on finding data or a mount where its predecessors had them.
     pub misplaced: &'static str,
     /// The image's own `VOLUME` around the directory.
@@ -50,6 +52,7 @@ impl Layout {
         directory: "",
         configuration: &[],
         configured: &[],
+        settings: None,
         misplaced: "",
         volume: None,
         user: None,

@@ -20,7 +20,7 @@ pub use self::{
     claim_use::ClaimUse,
     given_up::GivenUp,
     mapping::{InvalidMapping, Mapping, flags_to_give_up},
-    need::Need,
+    need::{Need, ensure_old_server_is_deployed},
     operated::OperatedGrowth,
     pairing::Pairing,
     shared_claim::SharedClaim,

@@ -4,7 +4,8 @@ use std::{collections::BTreeMap, rc::Rc};
 
 use super::Halt;
 use crate::{
-    Answer, Change, Object, Waiver,
+    Answer, Change, Kind, Object, Waiver,
+    change::States,
     context::Context,
     inspect::class_of,
     model::{Claim, ClassName, Json, is_one_writer},
@@ -15,7 +16,7 @@ use crate::{
 /// More than to grow, or to be bound to another claim.
 #[derive(Clone)]
 pub enum Need {
-    /// ReadWriteOncePod in place of ReadWriteOnce, or the reverse. The volume stays, and its claim is made again.
+    /// ReadWriteOncePod in place of ReadWriteOnce, or the reverse, or fewer modes. The volume stays, and its claim is made again.
     Modes,
     /// A new volume, with the same files.
     Copy,
@@ -50,8 +51,19 @@ impl Need {
         let need = match dump {
             Some(dump) => Self::Restore(dump.clone()?),
             None if needs_volume => Self::Copy,
-            None => return Ok(has_new_mode.then_some(Self::Modes)),
+            None if has_new_mode => Self::Modes,
+            None => return Ok(None),
         };
+        if actual.json().at("status.phase") == "Pending" {
+            return refusal(
+                "has never had a volume, so there is nothing to keep. Delete it, and deploy. If a StatefulSet would make \
+                 it again, first delete that with --cascade=orphan.",
+            );
+        }
+        if !need.is_new_volume() {
+            return Ok(Some(need));
+        }
+        ensure_class_exists(wanted, cx)?;
         if wanted.is_block() {
             return refusal(
                 "needs a new volume, and is a block device: migrate copies files, and only the device's own program \
@@ -81,6 +93,15 @@ impl Need {
     }
 }
 
+pub(super) fn ensure_class_exists(claim: Claim, cx: Context) -> Result<(), Halt> {
+    match claim.class_name() {
+        ClassName::Named(class) if cx.get(Kind::StorageClass, "", class) == Answer::Absent => {
+            Err(Halt(format!("{claim} asks for StorageClass {class}, which does not exist. Create that first.")))
+        }
+        _ => Ok(()),
+    }
+}
+
 /// Adds those of one workload. `source` tells which claim has the data today, for a claim that it will mount.
 pub(super) fn add_dumps(
     dumps: &mut Dumps,
@@ -101,6 +122,22 @@ pub(super) fn add_dumps(
             |why| Halt(format!("PostgreSQL's data in PVC {} cannot be upgraded for {workload}: {why}.", source.1));
         dumps.insert(source.clone(), dump.map(Rc::new).map_err(refusal));
     }
+}
+
+/// Fails if the cluster has a new PostgreSQL already, which has not started on the data of the deployed manifest's.
+pub fn ensure_old_server_is_deployed(change: &Change, cx: Context) -> Result<(), Halt> {
+    let Some(((live, new), deployed)) = change.updated_workload().zip(change.deployed()) else { return Ok(()) };
+    if !live.object.is_stored() || live.is_rolled_out() || new.rolls_from(live) {
+        return Ok(());
+    }
+    let old = live.object.with_json(live.object.json().with("spec.template", deployed.at("spec.template").clone()));
+    let earlier = Change { states: States::Update { old, new: new.object.clone() }, ..change.clone() };
+    let Some((claim, _)) = Dump::all_in(&earlier, cx).pop() else { return Ok(()) };
+    Err(Halt(format!(
+        "{} has its new PostgreSQL already, which is not ready, and only the old one can dump PVC {claim}. Roll back to \
+         the old manifests, and migrate again. You need not wait for the old pod.",
+        live.object
+    )))
 }
 
 fn modes(claim: Claim<'_>) -> &[Json] {

@@ -7,7 +7,12 @@ use super::{
     need::{self, Dumps, Need},
     pairing::{Pairing, has_other_source},
 };
-use crate::{Answer, Change, Kind, Object, context::Context, model::Claim, release::Side};
+use crate::{
+    Answer, Applier, Change, Deployer, Kind, Object,
+    context::Context,
+    model::{Claim, Json, ownership},
+    release::Side,
+};
 
 /// A claim that has to be made again under its name. Any number of workloads may mount it.
 pub struct SharedClaim<'a> {
@@ -43,7 +48,11 @@ impl<'a> SharedClaim<'a> {
     fn of(namespace: &str, name: &str, dumps: &Dumps, cx: Context<'a>) -> Option<Self> {
         let change = cx.release().change(Kind::Claim, namespace, name).filter(|change| !change.is_skipped());
         let claim = cx.release().object(Kind::Claim, namespace, name, Side::Before)?;
-        let unpinned = || claim.with_json(claim.json().without("spec.volumeName").without("status"));
+        // Only kubectl's record shows whether some other manifest names its volume.
+        let pin = ownership::last_applied(&claim).unwrap_or_default().at("spec.volumeName").clone();
+        let unpinned = || {
+            claim.with_json(claim.json().without("status").patched(&Json::Null.with("spec.volumeName", pin.clone())))
+        };
         let (was, wanted) = match change {
             None => (unpinned(), unpinned()),
             Some(change) if change.hook().is_some() || change.after().is_none() => return None,
@@ -56,7 +65,33 @@ impl<'a> SharedClaim<'a> {
             return None;
         }
         let state = Answer::Found(claim.clone());
-        let need = Need::of((name, &state), Claim::of(&was)?, Claim::of(&wanted)?, dump, cx).transpose()?;
+        let modes = |claim: &Object| {
+            BTreeSet::from_iter(claim.at("spec.accessModes").items().iter().filter_map(Json::text)).len()
+        };
+        let drops_mode = modes(&wanted) < modes(&was).min(modes(&claim));
+        let need = Need::of((name, &state), Claim::of(&was)?, Claim::of(&wanted)?, dump, cx).transpose();
+        let need = need.or(drops_mode.then_some(Ok(Need::Modes)))?;
+        let need = need
+            .and_then(|need| change.map_or(Ok(()), |change| ensure_no_field_is_cleared(&claim, change)).map(|()| need));
         Some(Self { claim, change, wanted, need })
+    }
+}
+
+/// Helm's own merge clears what the release's last manifest had, whatever has become of the claim since.
+fn ensure_no_field_is_cleared(claim: &Object, change: &Change) -> Result<(), Halt> {
+    let is_helms_merge = change.applier() == Some(Applier::Client) && ownership::last_applied(claim).is_none();
+    let Some(deployed) =
+        change.deployed().filter(|_| is_helms_merge && change.deployers().known() == Some(Deployer::Helm))
+    else {
+        return Ok(());
+    };
+    let is_dropped = |key: &&str| !deployed.at("spec")[key].is_null() && change.as_written().at("spec")[key].is_null();
+    match ["volumeName", "storageClassName"].into_iter().find(is_dropped) {
+        None => Ok(()),
+        Some(key) => Err(Halt(format!(
+            "The manifest of {claim} drops its {key}, which Helm would clear on the new PVC too, and be refused. Give the \
+             PVC a new name as well{}.",
+            if key == "volumeName" { "" } else { ", or name the class" }
+        ))),
     }
 }

@@ -11,7 +11,7 @@ use super::{
 use crate::{
     Change, Kind, Object,
     context::Context,
-    model::{Workload, diff::Difference, immutable},
+    model::{Claim, Workload, diff::Difference, immutable},
     replacement::{Growth, Obstacle, Replacement, has_partition, is_in_partitioned_rollout},
 };
 
@@ -89,6 +89,14 @@ impl<'a> Succession<'a> {
         self.pairs.iter().copied().filter(|pair| matches!(pair.transfer, Transfer::Stays | Transfer::Moves))
     }
 
+    /// The new set's templates that take the place of nothing, and so get empty claims.
+    pub fn added_templates(&self) -> impl Iterator<Item = Claim<'a>> {
+        let is_paired = |name| self.pairs.iter().any(|pair| pair.to.series.is_some() && pair.to.volume == name);
+        let is_old = |name| Claim::templates_in(self.old.object).any(|old| old.name() == name);
+        Claim::templates_in(self.new.object)
+            .filter(move |template| !is_paired(template.name()) && !is_old(template.name()))
+    }
+
     /// What one of the old claims needs.
     pub fn need_of(&self, claim: &str) -> Option<&Need> {
         self.needs.as_ref().ok()?.get(claim)
@@ -164,6 +172,7 @@ impl<'a> Succession<'a> {
 
     fn find_needs(&self, dumps: &Dumps, cx: Context) -> Result<BTreeMap<String, Need>, Halt> {
         let (old, new, mut needs) = (self.old.object, self.new.object, BTreeMap::new());
+        self.added_templates().try_for_each(|template| need::ensure_class_exists(template, cx))?;
         for pair @ ClaimPair { from, to, .. } in self.kept() {
             if from.series.is_some() && to.series.is_none() && self.old.replicas() > 1 {
                 return Err(Halt(format!(
@@ -180,6 +189,12 @@ impl<'a> Succession<'a> {
             };
             let Some(was) = from.declared() else { continue };
             for (name, state) in from.claims(cx).into_iter().filter(|(name, _)| pair.successor_of(name).is_some()) {
+                // The successor of one that is empty is made anew.
+                if pair.transfer == Transfer::Moves
+                    && state.clone().found().is_some_and(|it| it.at("status.phase") == "Pending")
+                {
+                    continue;
+                }
                 let Some(need) = Need::of((&name, &state), was, wanted, dumps.get(&from.key(&name)), cx)? else {
                     continue;
                 };

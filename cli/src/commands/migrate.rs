@@ -31,7 +31,7 @@ const OWN_SWITCHES: [&str; 11] = [
     "--allow-new-hostnames",
     "--suspended",
 ];
-const OWN_FLAGS: [&str; 5] = ["--config", "--timeout", "--from", "--map", "--copy-image"];
+const OWN_FLAGS: [&str; 6] = ["--config", "--timeout", "--from", "--from-namespace", "--map", "--copy-image"];
 
 #[derive(clap::Args)]
 #[command(disable_help_subcommand = true)]
@@ -71,6 +71,9 @@ struct HelmOptions {
     /// For a release that gets another name: what `helm get manifest` prints for the old one
     #[arg(long, value_name = "PATH")]
     from: Option<PathBuf>,
+    /// The namespace of that release, if it is another
+    #[arg(long, value_name = "NAMESPACE", requires = "from", value_parser = NonEmptyStringValueParser::new())]
+    from_namespace: Option<String>,
     #[command(flatten)]
     common: Common,
 }
@@ -152,7 +155,8 @@ fn flags_before_helm(following: usize) -> Vec<String> {
 fn run_for_helm(mut words: Words) -> Result<Status> {
     // Helm would refuse it, but is not run for a journal, which would then be looked for in another cluster.
     ensure!(words.take_values(&["--context"])?.is_empty(), "with `helm`, name the context by --kube-context");
-    let HelmOptions { from, common } = HelmOptions::parse_from(words.take_own(&OWN_SWITCHES, &OWN_FLAGS)?);
+    let HelmOptions { from, from_namespace, common } =
+        HelmOptions::parse_from(words.take_own(&OWN_SWITCHES, &OWN_FLAGS)?);
     let mut helm = Helm::new(words)?;
     let target = helm.target();
     let live = helm.connect()?;
@@ -164,7 +168,10 @@ fn run_for_helm(mut words: Words) -> Result<Status> {
     let namespace = plan.namespace(&live);
     let mut job = plan.job(&live, common.config.load()?);
     match (from, &plan.first_install_of) {
-        (Some(from), _) => job.deployed = Reader::new(namespace, &job.settings)?.read_deployed(&[from])?,
+        (Some(from), _) => {
+            job.deployed =
+                Reader::new(from_namespace.as_deref().unwrap_or(namespace), &job.settings)?.read_deployed(&[from])?
+        }
         (None, Some(names)) => terminal::note(helm.explain_absence(names, namespace)?),
         (None, None) => {}
     }

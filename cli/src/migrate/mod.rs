@@ -53,15 +53,7 @@ impl<'a> Session<'a> {
             bail!("nothing was changed, as some input could not be read");
         }
         self.ensure_none_is_open(job)?;
-        let mut proposal = self.live.afresh(|live| job.proposal(live, choices))?;
-        if preflight::refuses_a_pod(&proposal, self.live.writer())? {
-            let without_root =
-                self.live.afresh(|live| job.proposal(live, &Choices { without_root: true, ..choices.clone() }))?;
-            // Otherwise root was not the cause, or is needed, and the server's own words say more.
-            if without_root.refusals.is_empty() && !preflight::refuses_a_pod(&without_root, self.live.writer())? {
-                proposal = without_root;
-            }
-        }
+        let mut proposal = self.proposal(job, choices)?;
         vet(&proposal)?;
         if self.report_objections(job, &mut proposal)? {
             say("Nothing was changed.")?;
@@ -86,6 +78,23 @@ impl<'a> Session<'a> {
             return Ok(status);
         }
         self.run(Journals::create(self.live.writer(), proposal.migrations)?)
+    }
+
+    /// If the server refuses a copy's pod, one that is more like its workload's may do. If none does, the server's words
+    /// about the first say the most.
+    fn proposal(&self, job: &Job, choices: &Choices) -> Result<Proposal> {
+        let proposal = self.live.afresh(|live| job.proposal(live, choices))?;
+        if !preflight::refuses_a_pod(&proposal, self.live.writer())? {
+            return Ok(proposal);
+        }
+        for (without_root, with_workloads_resources) in [(false, true), (true, false), (true, true)] {
+            let choices = Choices { without_root, with_workloads_resources, ..choices.clone() };
+            let other = self.live.afresh(|live| job.proposal(live, &choices))?;
+            if other.refusals.is_empty() && !preflight::refuses_a_pod(&other, self.live.writer())? {
+                return Ok(other);
+            }
+        }
+        Ok(proposal)
     }
 
     /// The journal of a namespace. Says so if there is none.
@@ -199,7 +208,7 @@ impl<'a> Session<'a> {
         if objections.is_empty() {
             objections = preflight::objections(proposal, self.live.writer())?;
         }
-        objections.iter().for_each(terminal::error);
+        objections.iter().for_each(|objection| terminal::error(self.live.aiming(objection)));
         Ok(!objections.is_empty())
     }
 

@@ -19,6 +19,8 @@ pub struct Choices {
     pub copy_image: Option<String>,
     /// A policy that no label shows forbids pods that run as root.
     pub without_root: bool,
+    /// A LimitRange or a quota refuses a copy's small requests, and has admitted its workload's.
+    pub with_workloads_resources: bool,
     /// Those of the settings that hold today.
     pub waivers: Vec<Waiver>,
 }

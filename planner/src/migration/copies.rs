@@ -64,7 +64,7 @@ impl Migration {
                     (&bind.volume, format!("the data that PVC {} had", bind.old_name()))
                 }
                 MigrationStep::Discard(Discard { volume, .. }) if volume.is_made() => {
-                    (volume, "what there is of the copy".to_owned())
+                    (volume, "the copy, with whatever pods have written to it".to_owned())
                 }
                 _ => continue,
             };

@@ -131,15 +131,8 @@ impl<'a> Draft<'a> {
 
     /// The same for a claim that has to have one.
     pub fn sound_volume_of(&self, claim: &Object) -> Result<Object, Halt> {
-        if !claim.is_stored() {
-            return Err(Halt(format!("{claim} could not be read from the cluster.")));
-        }
-        self.volume_of(claim)?.ok_or_else(|| {
-            Halt(format!(
-                "{claim} has never had a volume, so there is nothing to keep. Delete it, and deploy. If a StatefulSet \
-                 would make it again, first delete that with --cascade=orphan."
-            ))
-        })
+        let volume = if claim.is_stored() { self.volume_of(claim)? } else { None };
+        volume.ok_or_else(|| Halt(format!("{claim} could not be read from the cluster, or has no volume.")))
     }
 
     /// Retains a volume until the end, by when it belongs to the claim `successor`.

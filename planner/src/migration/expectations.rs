@@ -5,7 +5,8 @@ use std::collections::BTreeMap;
 use statewarden::{
     Change, Cluster, Kind, Object,
     internals::{
-        Claim, ClaimSeries, Context, Index, Side, Workload, grouped, or_empty, prose,
+        Claim, ClaimSeries, Context, Index, Json, Side, Workload, grouped, is_one_name, normal, or_empty, prose,
+        quoted,
         succession::{ClaimUse, GivenUp, Pairing, Transfer},
     },
 };
@@ -13,7 +14,7 @@ use statewarden::{
 use super::{
     Halt, Migration, Migrations,
     draft::{Draft, Drafts},
-    view::located,
+    view::{is_own, located},
 };
 
 /// What has to hold after the deploy.
@@ -101,6 +102,9 @@ impl Expectations {
                 Some(holder) if is_for_any(claim, &old) && !is_for_any(&holder, &new) => {
                     left.entry(namespace).or_default().push(claim.name());
                 }
+                Some(holder) if holder.at("status.phase") == "Lost" && is_for_any(&holder, &new) => {
+                    return Err(lost(&holder, volume, deployed));
+                }
                 Some(_) => {}
                 None if draft.moved.contains_key(claim.name()) => {
                     return Err(Halt(format!(
@@ -119,6 +123,28 @@ impl Expectations {
         }
         Ok(())
     }
+}
+
+fn lost(claim: &Object, volume: &str, cluster: &dyn Cluster) -> Halt {
+    let holder = cluster.get(Kind::Volume, "", volume).found();
+    let holder = holder
+        .as_ref()
+        .and_then(Object::claim_reference)
+        .and_then(|(namespace, name)| cluster.get(Kind::Claim, namespace, name).found());
+    let way = match holder.filter(is_own) {
+        Some(holder) if is_one_name(volume) => {
+            let patch =
+                Json::Null.with("spec.claimRef", normal::only(claim.at("metadata"), &["name", "uid"])).to_value();
+            format!(
+                "A copy has set its volume aside, and has not ended. To give the volume back, run this, and then delete \
+                 {holder} and the copy's Job and new PVC:\n  kubectl patch pv {} -p {}",
+                quoted(volume),
+                quoted(&patch.to_string())
+            )
+        }
+        _ => "statewarden scan says what to do.".to_owned(),
+    };
+    Halt(format!("{claim} is Lost, so no pod would start on it. {way}"))
 }
 
 fn retain_for_good(claim: &Object, volume: &str, draft: &mut Draft) -> Result<(), Halt> {

@@ -31,9 +31,9 @@ impl FieldManagers {
         if has_own_manager(live) { self.clone() } else { Self::of(live) }
     }
 
-    /// An apply that leaves out a field which it used to own resets it, and one that nobody owns stays.
-    pub fn without_replicas(&self) -> Self {
-        let entries = self.0.iter().map(|entry| entry.without("fieldsV1.f:spec.f:replicas"));
+    /// An apply that leaves out a field of the spec which it used to own resets it, and one that nobody owns stays.
+    pub fn without(&self, field: &str) -> Self {
+        let entries = self.0.iter().map(|entry| entry.without(&format!("fieldsV1.f:spec.f:{field}")));
         Self(entries.filter(|entry| entry["subresource"] != "scale").collect())
     }
 

@@ -4,7 +4,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 
 use statewarden::{
     Kind, Object,
-    internals::{Claim, ClassName, Json, Pod, Workload, prose, series, succession::Need},
+    internals::{Claim, ClassName, Json, Pod, Workload, class, prose, series, succession::Need},
 };
 
 use super::{
@@ -41,7 +41,7 @@ impl Handover<'_> {
             }
         };
         bind.leftovers().into_iter().for_each(|deletion| draft.add(deletion));
-        draft.add(bind);
+        draft.add(bind.keeping_owners());
         Ok(())
     }
 
@@ -125,7 +125,7 @@ impl Handover<'_> {
         };
         let pods = users.map(|user| user.and_then(Workload::of).map_or(&Json::Null, Workload::pod_spec));
         let route = Route { claim, volume, staging: &staging, need, pods };
-        self.warn(&route, draft)?;
+        self.check(&route, draft)?;
 
         draft.retain_for_good(volume, claim);
         draft.add(Provision {
@@ -152,16 +152,25 @@ impl Handover<'_> {
         Ok(bind)
     }
 
-    fn warn(&self, route: &Route, draft: &mut Draft) -> Result<(), Halt> {
+    fn check(&self, route: &Route, draft: &mut Draft) -> Result<(), Halt> {
         let class = match Claim::of(route.staging).map(Claim::class_name) {
-            Some(ClassName::Named(name)) => Some(draft.view.find(Kind::StorageClass, name)?.ok_or_else(|| {
-                Halt(format!(
-                    "{} is to get a volume of StorageClass {name}, which does not exist. Create that first.",
-                    self.claim
-                ))
-            })?),
+            Some(ClassName::Named(name)) => draft.view.find(Kind::StorageClass, name)?,
+            Some(ClassName::Default) => class::default_in(&draft.view.list(Kind::StorageClass)?),
             _ => None,
         };
+        let waits_for_pod = class.as_ref().is_some_and(|class| class.at("volumeBindingMode") == "WaitForFirstConsumer");
+        if let Some(user) = self.users[1].and_then(Workload::of)
+            && (user.replicas() > 1 || user.mounts().count() + user.object.series().len() > 1)
+            && waits_for_pod
+            && !route.may_share_node()
+            && self.volume.at("spec.nodeAffinity").is_null()
+        {
+            return Err(Halt(format!(
+                "{} gets new volumes and goes to other nodes at once, so those could be made on nodes that its pods cannot \
+                 share or all use. Deploy its new nodeSelector or affinity first.",
+                user.object
+            )));
+        }
         draft.warn("Each old volume stays retained, and may cost money, until you let it go. The end says how.");
         if matches!(route.need, Need::Restore(_)) {
             draft

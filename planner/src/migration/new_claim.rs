@@ -4,6 +4,7 @@ use statewarden::{
     Deployer, Kind, Object,
     internals::{
         BETA_CLASS_ANNOTATION, Claim, Json, PROTECTION, is_tracking_mark, normal,
+        ownership::LAST_APPLIED,
         succession::{ClaimPair, Need, Succession},
     },
 };
@@ -49,15 +50,21 @@ pub(super) fn of(
     Ok(Object::of_kind(Kind::Claim, json.merged(&marks)))
 }
 
-/// A claim as its manifest now has it, with all the old one's marks but those of its binding and of kubectl's last apply.
+/// A claim as its manifest now has it, with all the old one's marks but those of its binding.
 pub(super) fn remade(old: &Object, manifest: &Object) -> Object {
-    let metadata = normal::only(old.at("metadata"), &["name", "namespace", "labels", "annotations"])
-        .with("annotations", annotations(old.json(), |key| !is_kubernetes_own(key)))
-        .merged(&normal::only(manifest.at("metadata"), &["labels"]))
-        .merged(&Json::map([(
-            "annotations",
-            annotations(manifest.json(), |key| !manifest.is_stored() || !is_kubernetes_own(key)),
-        )]));
+    let kept = annotations(old.json(), |key| key == LAST_APPLIED || !is_kubernetes_own(key));
+    let metadata = normal::only(old.at("metadata"), &["name", "namespace", "labels"]).with("annotations", kept);
+    // One that is not the release's own stands for its manifest.
+    let written = if manifest.is_stored() {
+        Json::Null
+    } else {
+        normal::only(manifest.at("metadata"), &["labels", "annotations"])
+    };
+    // kubectl would clear the fields that only its record of the old manifest has.
+    let record =
+        (!manifest.is_stored() && !old.annotation(LAST_APPLIED).is_null()).then(|| manifest.to_value().to_string());
+    let record = Json::map([("annotations", Json::map(record.map(|record| (LAST_APPLIED, record.as_str().into()))))]);
+    let metadata = metadata.merged(&written).merged(&record);
     Object::of_kind(Kind::Claim, Json::map([("metadata", metadata), ("spec", manifest.at("spec").clone())]))
 }
 

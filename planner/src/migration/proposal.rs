@@ -3,10 +3,13 @@
 use std::collections::BTreeSet;
 
 use statewarden::{
-    Answer, Change, Cluster, Finding, Object, Settings, Severity,
+    Answer, Change, Cluster, Finding, Kind, Object, Settings, Severity,
     internals::{
-        Context, Evaluation, Side,
-        succession::{ClaimUse, Halt, OperatedGrowth, Pairing, SharedClaim, Succession, is_planned_for},
+        Context, Evaluation, Side, Workload,
+        succession::{
+            ClaimUse, Halt, OperatedGrowth, Pairing, SharedClaim, Succession, ensure_old_server_is_deployed,
+            is_planned_for,
+        },
     },
 };
 use statewarden_manifests::Upgrade;
@@ -57,6 +60,7 @@ pub fn propose(upgrade: &Upgrade, live: &dyn Cluster, settings: &Settings, choic
         let pairing = Pairing::of(&changes, &choices.mappings, &choices.waivers, cx);
 
         let mut proposal = Proposal { refusals: pairing.doubts.clone(), ..Proposal::default() };
+        proposal.warnings.extend(absence(upgrade.deployed, live));
         if proposal.refusals.is_empty() {
             proposal.plan(&changes, &pairing, &mut drafts, evaluation);
         }
@@ -69,6 +73,24 @@ pub fn propose(upgrade: &Upgrade, live: &dyn Cluster, settings: &Settings, choic
             proposal.refusals.extend(proven.err());
         }
         proposal
+    })
+}
+
+/// A sentence if no claim of the deployed manifests is where they say, as those may belong to another namespace.
+fn absence(deployed: &[Object], live: &dyn Cluster) -> Option<String> {
+    let claims_of = |object: &Object| -> Vec<String> {
+        let shared = Workload::of(object).into_iter().flat_map(Workload::mounts).map(|mount| mount.claim.to_owned());
+        shared.chain(object.series().iter().map(|series| series.name(0))).collect()
+    };
+    let mut stateful =
+        deployed.iter().filter(|old| Scalable::of(old).is_some() && !claims_of(old).is_empty()).peekable();
+    let first = *stateful.peek()?;
+    let is_absent = |old: &Object| {
+        has_gone(old, live)
+            && claims_of(old).iter().all(|claim| live.get(Kind::Claim, old.namespace(), claim) == Answer::Absent)
+    };
+    stateful.all(is_absent).then(|| {
+        format!("The cluster has neither {first} nor its PVCs. If they are in another namespace, name that with --from-namespace.")
     })
 }
 
@@ -95,6 +117,7 @@ impl Proposal {
                 (Ok(()), _) => {}
             }
         }
+        self.refusals.extend(changes.iter().filter_map(|change| ensure_old_server_is_deployed(change, cx).err()));
         for shared in SharedClaim::all(changes, pairing, cx) {
             let Some(draft) = drafts.get_mut(shared.claim.namespace()) else { continue };
             self.refusals.extend(shared_claim::plan(&shared, changes, draft).err());
@@ -153,6 +176,9 @@ fn plan_succession(succession: &Succession, drafts: &mut Drafts, cx: Context) ->
     succession.ensure_possible()?;
     if !draft.choices.new_hostnames {
         succession.ensure_hostnames_may_change(cx)?;
+    }
+    for template in succession.added_templates() {
+        draft.warn(format!("{template} gets empty PVCs, which hide whatever the pods have in that folder today."));
     }
     if succession.is_outage() {
         relocation::plan(succession, drafts, cx)

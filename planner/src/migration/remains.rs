@@ -136,7 +136,9 @@ impl Migration {
         for name in self.binds().flat_map(|bind| [bind.old_name(), bind.new_name()]).collect::<BTreeSet<_>>() {
             let claim = view.find(Kind::Claim, name)?;
             if claim.as_ref().and_then(Claim::of).is_some_and(|claim| claim.json().at("status.phase") == "Lost") {
-                sentences.push(format!("PVC {name} is Lost: no pod can start on it."));
+                sentences.push(format!(
+                    "PVC {name} is Lost: no pod can start on it. `migrate` or `scan` then says how to mend that."
+                ));
             }
         }
         for kind in [Kind::Job, Kind::Claim].into_iter().filter(|_| self.has_jobs()) {

@@ -2,7 +2,7 @@
 
 use statewarden::{
     Applier, Kind, Object,
-    internals::{Context, Json, Replacement, ownership, prose, succession::Succession},
+    internals::{Context, Json, Replacement, ownership, succession::Succession},
 };
 
 use super::{
@@ -20,11 +20,7 @@ pub(super) fn plan(set: &Succession, draft: &mut Draft, cx: Context) -> Result<(
     if added_templates.is_empty() {
         draft.warn(fate_of_pods(old, &pod_labels, &draft.view.list(Kind::StatefulSet)?));
     } else {
-        draft.warn(format!(
-            "The pods of {old} restart to get the PVCs of {}, and again if the deploy changes them. Those PVCs start \
-             empty, whatever the pods have in those folders today.",
-            prose::named("template", &added_templates)
-        ));
+        draft.warn(format!("The pods of {old} restart to get their new PVCs, and again if the deploy changes them."));
         draft.add(Restart { set: old.name().to_owned(), templates: added_templates });
     }
     replace(set, pod_labels, volumes, draft);

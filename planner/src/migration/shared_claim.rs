@@ -30,7 +30,7 @@ pub(super) fn plan(shared: &SharedClaim, changes: &[&Change], draft: &mut Draft)
         changes.iter().filter_map(|it| it.before()).filter(uses_it).filter(|it| it.is_stored()).cloned().collect();
     let mut outsiders = draft.view.users_of(name, &[])?;
     outsiders.retain(|user| Scalable::of(user).is_some() && users.iter().all(|own| own.id() != user.id()));
-    users.extend(outsiders.iter().cloned());
+    users.extend(outsiders);
     if let Some((user, owner)) = users.iter().find_map(|user| Some((user, user.controller()?["kind"].text()?))) {
         return Err(Halt(format!(
             "{user} mounts {claim} and belongs to a {owner}, which would start it again. Have that stop it first."
@@ -64,11 +64,13 @@ pub(super) fn plan(shared: &SharedClaim, changes: &[&Change], draft: &mut Draft)
             continue;
         };
         outage::await_restart(arrival, name, need.dump().filter(|dump| dump.new.workload.id() == old.id()), draft);
-        if arrival.omits_replicas() {
-            start_again(old, draft);
+    }
+    for user in &users {
+        let change = changes.iter().find(|change| change.object().id() == user.id());
+        if change.is_none_or(|change| change.after().is_some() && change.omits_replicas()) {
+            start_again(user, draft);
         }
     }
-    outsiders.iter().for_each(|user| start_again(user, draft));
     Ok(())
 }
 

@@ -5,7 +5,7 @@ use statewarden::{Cluster, Kind};
 use statewarden_planner::migration::{COPY_IMAGE, Migration, Migrations, Next, Verb};
 
 use crate::site::{Site, assert_says};
-use crate::support::run;
+use crate::support::{built, run};
 
 const CLASS: &str = "spec.volumeClaimTemplates.0.spec.storageClassName";
 
@@ -17,7 +17,7 @@ fn site(deployed: &[Value]) -> Site {
 
 fn steps(site: &Site, new: &[Value]) -> String {
     let proposal = site.propose(new, &[]);
-    assert!(proposal.refusals.is_empty() && proposal.findings.is_empty(), "{proposal:?}");
+    assert!(proposal.refusals.is_empty() && proposal.findings.is_empty(), "{}", site.outcome(new, &[]));
     proposal.migrations.parts().iter().flat_map(Migration::steps).collect::<Vec<_>>().join("\n")
 }
 
@@ -210,4 +210,61 @@ fn a_copy_is_not_used_if_its_original_has_gone_back_to_its_claim() {
     site.patch(Kind::Volume, old["spec"]["volumeName"].as_str().unwrap(), reference);
     let mut resumed = migrations.parts().iter().cloned().collect::<Migrations>();
     assert_says(&resumed.next(&site.cluster).unwrap_err().to_string(), &["its copy may be outdated"]);
+}
+
+#[test]
+fn a_user_that_gives_the_claim_up_is_started_again_too() {
+    let (fast, worker) =
+        (json!({"spec.storageClassName": "fast"}), json!({"metadata.name": "worker", "spec.replicas": null}));
+    let site = site(&[
+        json!("shared-claim"),
+        json!("recreating"),
+        json!(["recreating", worker, {"app.volumeMounts.0.readOnly": true}]),
+    ]);
+    let plan = steps(&site, &[json!(["shared-claim", fast]), json!("recreating"), json!(["stateless", worker])]);
+    assert_says(&plan, &["Stop the pods of Deployment worker", "Scale Deployment worker to 1"]);
+}
+
+#[test]
+fn a_claim_may_lose_a_mode() {
+    let site = site(&[json!(["claim", {"spec.accessModes": ["ReadWriteOnce", "ReadWriteMany"]}]), json!("recreating")]);
+    assert_says(&steps(&site, &[json!("claim"), json!("recreating")]), &["again, on volume", ", as ReadWriteOnce\n"]);
+}
+
+#[test]
+fn an_added_template_needs_its_class_and_is_said_to_be_empty() {
+    let logs = |class| {
+        let spec = json!({"accessModes": ["ReadWriteOnce"], "storageClassName": class, "resources": {"requests": {"storage": "1Gi"}}});
+        json!({"spec.volumeClaimTemplates.1": {"metadata": {"name": "logs"}, "spec": spec}})
+    };
+    let site = site(&[json!("set")]);
+    assert_says(&site.outcome(&[json!(["set", logs("absent")])], &[]), &["StorageClass absent, which does not exist"]);
+    for layer in [json!({}), json!({CLASS: "fast"})] {
+        assert_says(&site.propose(&[json!(["set", logs("disk"), layer])], &[]).warnings.concat(), &["gets empty PVCs"]);
+    }
+}
+
+#[test]
+fn volumes_that_wait_for_a_pod_are_not_made_for_replicas_that_go_to_other_nodes() {
+    let mut site = site(&[json!("set")]);
+    site.add(&[json!(["class", {"metadata.name": "local", "volumeBindingMode": "WaitForFirstConsumer"}])]);
+    let new = json!(["set", {CLASS: "local", "spec.template.spec.nodeSelector.pool": "db"}]);
+    assert_says(&site.outcome(&[new], &[]), &["Deploy its new nodeSelector or affinity first"]);
+}
+
+#[test]
+fn a_new_postgresql_that_is_deployed_and_down_is_not_nothing_to_migrate() {
+    let new = [json!(["postgres", "to-17"])];
+    let mut site = site(&new);
+    site.deployed = built(&[json!("postgres")]);
+    assert_says(&site.outcome(&new, &[]), &["Roll back to the old manifests"]);
+    site.patch(Kind::StatefulSet, "db", json!({"status": {"updatedReplicas": 1}}));
+    assert_eq!(site.outcome(&new, &[]), "");
+}
+
+#[test]
+fn a_release_that_is_not_where_its_manifests_say_is_named() {
+    let mut site = site(&[]);
+    site.deployed = built(&[json!("set")]);
+    assert_says(&site.propose(&[json!("set")], &[]).warnings.concat(), &["--from-namespace"]);
 }

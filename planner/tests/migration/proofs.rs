@@ -237,7 +237,8 @@ fn the_claims_of_a_workload_that_has_been_uninstalled_are_moved() {
     assert_eq!(site.outcome(&new, &[]), "data-db-0>data-store-0");
     site.delete(Kind::Claim, "data-db-0");
     let Proposal { migrations, warnings, refusals, .. } = site.propose(&new, &[]);
-    assert!(migrations.parts().is_empty() && warnings.is_empty() && refusals.is_empty());
+    assert!(migrations.parts().is_empty() && refusals.is_empty());
+    assert_says(&warnings.concat(), &["nor its PVCs"]);
 }
 
 #[test]

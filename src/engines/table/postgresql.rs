@@ -99,6 +99,7 @@ const BITNAMI: Layout = Layout {
         Some(below(process, "POSTGRESQL_VOLUME_DIR", "/bitnami/postgresql", data))
     },
     directory: "/bitnami/postgresql/data",
+    settings: Some("/bitnami/postgresql/conf"),
     needs_ownership: true,
     ..Layout::BITNAMI
 };

@@ -22,6 +22,8 @@ pub struct Dump {
     pub new: Postgres,
     /// Where the new image is taken to keep its data, if its container does not say.
     pub default_path: Option<String>,
+    /// The path in the volume from which the new image takes its settings, if that is not its data directory.
+    pub settings_directory: Option<String>,
 }
 
 /// A container that runs PostgreSQL.
@@ -78,7 +80,10 @@ impl Dump {
             format!("{new} would not keep its data on that PVC. {mount} PGDATA to a folder in the PVC")
         })?;
         let default_path = to.is_default.then(|| to.shown().to_owned());
-        Ok(Self { old: Postgres::of(old, from), new: Postgres::of(new, to), default_path })
+        let settings =
+            new.layout.settings.map(|path| new.process.locate(path)).filter(|place| place.claim() == Some(claim));
+        let settings_directory = settings.map(|place| place.inner);
+        Ok(Self { old: Postgres::of(old, from), new: Postgres::of(new, to), default_path, settings_directory })
     }
 }
 

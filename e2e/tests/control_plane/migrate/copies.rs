@@ -1,18 +1,21 @@
 //! Copies of real files, with the policies in protect mode.
 
-use std::fs;
-use std::os::unix::fs::FileExt;
+use std::fs::{self, Permissions};
+use std::os::unix::fs::{FileExt, PermissionsExt};
 
 use anyhow::Result;
 use rstest::rstest;
 use serde_json::{Value, json};
-use statewarden_e2e::control_plane::{DISK_CLASS, FIXED_DISK_CLASS, LOCAL_DISK_CLASS, Resource, wait_until};
+use statewarden_e2e::control_plane::{
+    DISK_CLASS, FIXED_CLASS, FIXED_DISK_CLASS, GROWABLE_CLASS, LOCAL_DISK_CLASS, Resource, name_of, text, wait_until,
+};
 
 use super::disks::Background;
 use super::files;
 use super::objects::*;
 use super::site::{Site, Tool, Tool::*};
 use crate::cli::{CLEAN, COULD_NOT_RUN, FINDINGS, exits};
+use crate::scenarios::Policies;
 
 fn set_on(name: &str, class: &str, size: &str) -> Vec<Value> {
     vec![on_disk(edited(set(name, "data"), &[deleting_claims()]), class, size)]
@@ -91,10 +94,15 @@ fn a_restricted_namespace_is_copied_as_its_workloads_user_or_not_at_all() -> Res
     fs::write(&strangers, "")?;
     site.want(&confined(FIXED_DISK_CLASS))?;
     exits(COULD_NOT_RUN, &site.on_renders(&["migrate", "--yes"])?)?
-        .saying("cannot keep the owner or group of /of root")?;
+        .saying("cannot read /of root, or keep its owner")?;
     assert_eq!(site.namespace.get(Resource::DEPLOYMENTS, "web")?["spec"]["replicas"], 1);
 
-    fs::remove_file(strangers)?;
+    fs::remove_file(&strangers)?;
+    let root = site.folder_of(&originals[0])?;
+    fs::set_permissions(&root, Permissions::from_mode(0o711))?;
+    exits(COULD_NOT_RUN, &site.command(&["migrate", "--resume"])?)?.saying("cannot read all of the old volume")?;
+
+    fs::set_permissions(&root, Permissions::from_mode(0o755))?;
     let listings = site.listings(&originals)?;
     site.take_up("--resume")?;
     finish(&mut site, &originals, &listings).map(drop)
@@ -185,7 +193,7 @@ fn the_way_back_asks_only_once_pods_have_run_on_the_copy(
     let listings = site.listings(&originals)?;
     site.want(&new)?.migrate(&[])?;
     let said = exits(CLEAN, &site.command(&["migrate", "--abort"])?)?.stdout;
-    assert!(said.contains("what there is of the copy"), "{said}");
+    assert!(said.contains("the copy, with whatever"), "{said}");
     site.ensure_settled_on(&originals)?;
 
     site.migrate(&[])?;
@@ -201,4 +209,43 @@ fn the_way_back_asks_only_once_pods_have_run_on_the_copy(
     assert_eq!(site.namespace.api().get(&Resource::VOLUMES.object("", &copy))?["status"]["phase"], "Released");
     assert_eq!(fs::read_to_string(site.folder_of(&copy)?.join("later"))?, "written");
     Ok(())
+}
+
+#[test]
+fn a_copy_that_is_forgotten_halfway_can_be_undone_by_hand() -> Result<()> {
+    let Some(mut site) = Site::with_disks(ServerSide, &set_on("db", DISK_CLASS, "32Mi"))? else { return Ok(()) };
+    let originals = site.mounted()?;
+    let mut run =
+        Background::start(site.want(&set_on("db", FIXED_DISK_CLASS, "32Mi"))?.on_renders(&["migrate", "--yes"])?)?;
+    site.namespace
+        .pause_when(|| Ok(site.namespace.list(Resource::JOBS)?.iter().any(|job| name_of(job).contains("-copy-"))))?;
+    run.wait_until_it_says("Copy the files of PVC data-db-0")?;
+    drop(run);
+    site.take_up("--forget")?;
+    site.namespace.kubectl(&["delete", "jobs", "--all"])?.success()?;
+    for claim in site.namespace.list(Resource::CLAIMS)?.iter().filter(|it| it["metadata"]["labels"]["app"] == "db") {
+        let volume = site.namespace.api().get(&Resource::VOLUMES.object("", text(&claim["spec"]["volumeName"])))?;
+        if volume["spec"]["claimRef"]["name"] != name_of(claim) {
+            site.namespace.wait_for(Resource::CLAIMS, name_of(claim), |claim| claim["status"]["phase"] == "Lost")?;
+            let said = exits(FINDINGS, &site.on_renders(&["migrate", "--yes"])?)?.saying("is Lost")?.stderr;
+            site.namespace.shell(said.lines().find(|line| line.contains("kubectl patch")).expect(&said))?.success()?;
+            site.namespace.wait_for(Resource::CLAIMS, name_of(claim), |claim| claim["status"]["phase"] == "Bound")?;
+        }
+    }
+    site.deploy()?;
+    assert_eq!(site.mounted()?, originals);
+    Ok(())
+}
+
+#[rstest]
+fn a_claim_goes_to_the_default_class_under_a_limit_range(#[values(ClientSide, Helm4)] tool: Tool) -> Result<()> {
+    let mut site = Site::new(tool, Policies::Bundled, &web_on("data", FIXED_CLASS, "1Gi"))?;
+    let range = json!({"limits": [{"type": "Container", "min": {"cpu": "50m"}}]});
+    let range = json!({"apiVersion": "v1", "kind": "LimitRange", "metadata": {"name": "floor"}, "spec": range});
+    site.namespace.apply(&range.to_string(), &[])?.success()?;
+    site.want(&web("data"))?.migrate(&[])?;
+    site.deploy()?;
+    site.take_up("--resume")?;
+    assert_eq!(site.namespace.get(Resource::CLAIMS, "data")?["spec"]["storageClassName"], GROWABLE_CLASS);
+    site.ensure_settled_on(&site.mounted()?)
 }

@@ -9,6 +9,7 @@ use statewarden_e2e::containers::{Postgres, PostgresSpec};
 use statewarden_e2e::control_plane::{DISK_CLASS, Resource, name_of, text};
 
 use super::disks::Background;
+use super::files;
 use super::objects::*;
 use super::site::{JOURNAL, Site, Tool, Tool::*};
 use crate::cli::{CLEAN, COULD_NOT_RUN, FINDINGS, exits};
@@ -123,7 +124,7 @@ fn the_new_version_has_all_the_data(
     assert!(report.contains("engine-step-fails") && report.contains("statewarden migrate /"), "{report}");
 
     let said = Background::start(site.on_renders(&["migrate", "--yes"])?)?.exits(CLEAN)?;
-    assert!(said.contains("Compared the rows of 2 tables in 3 databases"), "{said}");
+    assert!(said.contains("Tables: 2. Databases: 3."), "{said}");
     let journal =
         site.namespace.kubectl(&["get", "secret", JOURNAL, "--template={{.data.plan | base64decode}}"])?.success()?;
     assert!(!(said + &journal.stdout).contains("hunter2"));
@@ -139,7 +140,13 @@ fn the_new_version_has_all_the_data(
 #[rstest]
 #[case("postgres:17-lean", "", "has the extension hstore, which the new image lacks")]
 #[case("postgres:17", "select pg_create_physical_replication_slot('standby');", "has replication slots")]
-#[case("postgres:17", "create view clock as select * from pg_stat_bgwriter;", "does not exist")]
+#[case("postgres:17", "create view clock as select * from pg_stat_bgwriter;", "cannot restore database sh'op: ")]
+#[case(
+    "postgres:17",
+    "create table t as select 1; alter extension hstore add table t;",
+    "attached table sh'op.public.t"
+)]
+#[case("postgres:17", "create function pg_catalog.f() returns int return 1;", "f in the schema pg_catalog")]
 fn what_cannot_be_restored_leaves_the_old_data_whole(
     #[case] image: &'static str,
     #[case] more: &str,
@@ -182,4 +189,59 @@ fn an_upgrade_that_is_killed_begins_again_and_can_be_taken_back_after_the_deploy
     site.want(&old.render(true))?.deploy()?;
     site.ensure_settled_on(&volumes)?;
     old.ensure_data(&site)
+}
+
+#[test]
+fn what_no_dump_has_is_kept_too() -> Result<()> {
+    const ODDITIES: &str = r"
+        alter role all set timezone = 'Asia/Tokyo';
+        create table audit (tag text);
+        create function note() returns event_trigger language plpgsql as 'begin insert into public.audit values (tg_tag); end';
+        create event trigger note on ddl_command_end execute function note();
+        create materialized view recent as table orders;
+        drop database postgres;
+        create role boss superuser login password 'boss';
+        alter role postgres nologin;";
+    let (old, new) = (Server("postgres:13", UNTIL_17), Server("postgres:18", "/var/lib/postgresql"));
+    let Some(mut site) = old.install(ServerSide, true, ODDITIES)? else { return Ok(()) };
+    let directory = site.folder_of(&site.mounted()?[0])?.join("db");
+    let settings = fs::read_to_string(directory.join("postgresql.conf"))?;
+    fs::write(directory.join("postgresql.conf"), settings + "include 'more/tuning.conf'\n")?;
+    fs::create_dir(directory.join("more"))?;
+    let tuning =
+        "stats_temp_directory = 'pg_stat_tmp'\nrandom_page_cost = 1.5\narchive_mode = on\narchive_command = 'true'\n";
+    fs::write(directory.join("more/tuning.conf"), tuning)?;
+    fs::create_dir(directory.join("backups"))?;
+    files::scatter(&directory.join("backups"), None)?;
+    let backups = files::listing(&directory.join("backups"))?;
+
+    let said = Background::start(site.want(&new.render(true))?.on_renders(&["migrate", "--yes"])?)?.exits(CLEAN)?;
+    assert!(said.contains("now comments: stats_temp_directory") && said.contains("take a base backup"), "{said}");
+    site.deploy()?;
+    assert_eq!(files::listing(&site.folder_of(&site.mounted()?[0])?.join("db/backups"))?, backups);
+    let server = new.start(&site)?;
+    let questions = "select current_setting('timezone'), current_setting('random_page_cost'), (select count(*) from audit),
+        (select count(*) from pg_database), (select rolcanlogin from pg_roles where oid = 10), pg_current_wal_lsn() > '1/0'";
+    assert_eq!(server.sql_as("boss", "boss", "sh'op", questions)?, "Asia/Tokyo|1.5|1|3|f|t");
+    server.stop()
+}
+
+#[test]
+fn bitnamis_image_gets_the_official_ones_settings_where_it_looks_for_them() -> Result<()> {
+    let (old, new) = (Server("postgres:16", UNTIL_17), Server("bitnami/postgresql:17.2.0", BITNAMI));
+    let Some(mut site) = old.install(ServerSide, true, "")? else { return Ok(()) };
+    let rules = site.folder_of(&site.mounted()?[0])?.join("db/pg_hba.conf");
+    let accepted = fs::read_to_string(&rules)? + "# kept\n";
+    fs::write(&rules, format!("hostssl all all all cert clientcert=1\n{accepted}"))?;
+    site.want(&new.render(true))?;
+    exits(COULD_NOT_RUN, &site.on_renders(&["migrate", "--yes"])?)?.saying("refuses pg_hba.conf, in line 1")?;
+    site.take_up("--abort")?;
+
+    fs::write(&rules, &accepted)?;
+    site.migrate(&[])?;
+    site.deploy()?;
+    let settings = site.folder_of(&site.mounted()?[0])?.join("conf");
+    assert_eq!(fs::read_to_string(settings.join("pg_hba.conf"))?, accepted);
+    assert!(fs::read_to_string(settings.join("conf.d/kept.conf"))?.contains("shared_buffers"));
+    new.ensure_data(&site)
 }

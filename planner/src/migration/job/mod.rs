@@ -8,7 +8,7 @@ mod security;
 use serde_json::json;
 use statewarden::{
     Answer, Kind, Object,
-    internals::{Claim, Json, succession::Need},
+    internals::{Claim, Json, normal, succession::Need},
 };
 
 pub(super) use self::placement::pinned;
@@ -39,7 +39,11 @@ pub(super) struct Route<'a> {
 impl Route<'_> {
     /// The spec of the pod that copies from the claim `source`, without its scripts.
     pub fn pod(&self, source: &str, view: NamespaceView, choices: &Choices) -> Result<Json, Halt> {
-        let security = Security::of(self.claim, self.pods[0], view, choices)?;
+        // A pod that runs says more than its template, as admission may have given it a user and resources.
+        let running = view.pods_on(self.claim.name())?;
+        let pod = running.first().map_or(self.pods[0], |pod| pod.at("spec"));
+        let container = container_on(self.claim.name(), pod);
+        let security = Security::of(self.claim, pod, container, view, choices)?;
         let image = choices.copy_image.as_deref().unwrap_or(COPY_IMAGE);
         let [has, wanted] =
             [Claim::of(self.claim).and_then(Claim::capacity), Claim::of(self.staging).and_then(Claim::size)];
@@ -50,10 +54,10 @@ impl Route<'_> {
             "env": Vec::from_iter(limit),
             "securityContext": security.container,
             "volumeMounts": [{"name": SOURCE, "mountPath": "/source", "readOnly": true}, mount("target")],
-            "resources": resources(view),
+            "resources": if choices.with_workloads_resources { normal::only(&container["resources"], &["requests", "limits"]) } else { resources(view) },
             "terminationMessagePolicy": "FallbackToLogsOnError",
         }));
-        let pod = placement::of(self.pods, self.volume).merged(&Json::from(&json!({
+        let pod = placement::of(self.pods, self.volume, view).merged(&Json::from(&json!({
             "restartPolicy": "Never",
             // A copy may be cut off anywhere.
             "terminationGracePeriodSeconds": 1,
@@ -105,7 +109,7 @@ pub(super) fn with_scripts(pod: &Json) -> Json {
         let (shell, script) = match container["name"].text() {
             Some("prepare") => ("sh", script!("reporting", "files", "prepare")),
             Some("old") => ("bash", script!("reporting", "server", "serve")),
-            Some("new") => ("bash", script!("reporting", "server", "restore")),
+            Some("new") => ("bash", script!("reporting", "server", "compare", "settings", "restore")),
             _ => ("sh", script!("reporting", "files", "copy")),
         };
         container.with("command", [shell, "-c", script].into_iter().map(Json::from).collect::<Json>())
@@ -115,6 +119,18 @@ pub(super) fn with_scripts(pod: &Json) -> Json {
 fn each_container(pod: &Json, edit: impl Fn(&Json) -> Json) -> Json {
     let lists = ["initContainers", "containers"].into_iter().filter(|list| pod.get(list).is_some());
     lists.fold(pod.clone(), |pod, list| pod.with(list, pod[list].items().iter().map(&edit).collect::<Json>()))
+}
+
+/// The first that mounts the claim, or else the first. In a set's template, a volume has only its claim's first words.
+fn container_on<'a>(claim: &str, pod: &'a Json) -> &'a Json {
+    let volume = pod["volumes"].items().iter().find(|volume| volume.at("persistentVolumeClaim.claimName") == claim);
+    let is_of_claim = |mount: &Json| match volume {
+        Some(volume) => volume["name"] == mount["name"],
+        None => mount["name"].text().is_some_and(|name| claim.starts_with(&format!("{name}-"))),
+    };
+    let containers = pod["containers"].items();
+    let mounts = |container: &&Json| container["volumeMounts"].items().iter().any(is_of_claim);
+    containers.iter().find(mounts).or(containers.first()).unwrap_or(&Json::Null)
 }
 
 /// A limit would only slow the copy down, but a quota on limits admits no pod without one.

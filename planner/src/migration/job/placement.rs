@@ -2,24 +2,31 @@
 
 use serde_json::json;
 use statewarden::{
-    Object,
+    Answer, Kind, Object,
     internals::{Json, normal},
 };
 
 use super::parts::appended;
+use crate::migration::view::NamespaceView;
 
 const TERMS: &str = "affinity.nodeAffinity.requiredDuringSchedulingIgnoredDuringExecution.nodeSelectorTerms";
 
 /// The part of a pod's spec that puts it where the new pods may run and the old volume can be reached, and lets it pull
 /// what the old and the new pods can.
-pub(super) fn of([old, new]: [&Json; 2], volume: &Object) -> Json {
+pub(super) fn of([old, new]: [&Json; 2], volume: &Object, view: NamespaceView) -> Json {
     let of_both = |key| {
         let added = new[key].items().iter().filter(|entry| !old[key].items().contains(entry));
         (key, old[key].items().iter().chain(added).cloned().collect())
     };
-    let pod = normal::only(old, &["serviceAccountName", "runtimeClassName"])
-        .merged(&normal::only(new, &["nodeSelector"]))
-        .merged(&Json::map(["tolerations", "imagePullSecrets"].map(of_both)));
+    // It has gone if the old release has.
+    let account =
+        view.cluster.get(Kind::ServiceAccount, view.namespace, old["serviceAccountName"].text().unwrap_or_default());
+    let pod = normal::only(
+        old,
+        if account == Answer::Absent { &["runtimeClassName"] } else { &["serviceAccountName", "runtimeClassName"] },
+    )
+    .merged(&normal::only(new, &["nodeSelector"]))
+    .merged(&Json::map(["tolerations", "imagePullSecrets"].map(of_both)));
     let pod = within(&within(&pod, new.at(TERMS)), volume.at("spec.nodeAffinity.required.nodeSelectorTerms"));
     new["nodeName"].text().map_or(pod.clone(), |node| pinned(&pod, node))
 }

@@ -16,12 +16,14 @@ use super::{
 
 /// From the pod that would copy the files.
 pub(super) fn pod(copy: &Json, dump: &Dump, staging: &Object) -> Json {
-    let (Dump { old, new, default_path }, copier) = (dump, &copy["containers"].items()[0]);
+    let (Dump { old, new, default_path, settings_directory }, copier) = (dump, &copy["containers"].items()[0]);
     let shared = [mount("scratch"), mount("exchange")];
-    let directory = variable("NEW_DIRECTORY", &new.directory);
-    let facts = [variable("OLD_DIRECTORY", &old.directory), variable("OLD_VERSION", &old.version), directory.clone()];
+    let settings = settings_directory.iter().map(|path| variable("NEW_SETTINGS", path));
+    let places: Vec<_> = settings.chain([variable("NEW_DIRECTORY", &new.directory)]).collect();
+    let facts = [variable("OLD_DIRECTORY", &old.directory), variable("OLD_VERSION", &old.version)];
     let user = new.user.map(|user| variable("NEW_USER", &user.to_string()));
-    let prepare = appended(&appended(copier, "env", facts.into_iter().chain(user)), "volumeMounts", shared.clone());
+    let prepare = appended(copier, "env", facts.into_iter().chain(user).chain(places.clone()));
+    let prepare = appended(&prepare, "volumeMounts", shared.clone());
 
     let server = |name: &str, postgres: &Postgres| {
         normal::only(copier, &["resources", "terminationMessagePolicy"])
@@ -30,7 +32,9 @@ pub(super) fn pod(copy: &Json, dump: &Dump, staging: &Object) -> Json {
             .with("securityContext", security::of_container(pod_of(postgres), &postgres.container))
             .with("volumeMounts", Json::from_iter(shared.clone()))
     };
-    let mut restorer = appended(&appended(&server("new", new), "volumeMounts", [mount("target")]), "env", [directory]);
+    let method = new.container["env"].items().iter().filter(|entry| entry["name"] == "POSTGRES_HOST_AUTH_METHOD");
+    let restorer = appended(&server("new", new), "volumeMounts", [mount("target")]);
+    let mut restorer = appended(&restorer, "env", places.into_iter().chain(method.cloned()));
     if let Some(path) = default_path {
         // Only the container itself can tell whether its image, or a Secret, moves the directory.
         let sources = new.container["envFrom"].items().iter().map(optional);

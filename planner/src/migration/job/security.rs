@@ -20,11 +20,9 @@ pub(super) struct Security {
 }
 
 impl Security {
-    /// A pod that runs on the claim says more than its `template`, as admission may have given it a user.
-    pub fn of(claim: &Object, template: &Json, view: NamespaceView, choices: &Choices) -> Result<Self, Halt> {
-        let running = view.pods_on(claim.name())?;
-        let pod = running.first().map_or(template, |pod| pod.at("spec"));
-        let own = of_container(pod, container_on(claim.name(), pod));
+    /// For a claim that this container of this pod mounts.
+    pub fn of(claim: &Object, pod: &Json, user: &Json, view: NamespaceView, choices: &Choices) -> Result<Self, Halt> {
+        let own = of_container(pod, user);
         let has_user = own["runAsUser"].int().is_some_and(|user| user != 0);
         let is_confining = |namespace: Object| {
             namespace.label("pod-security.kubernetes.io/enforce") == "restricted"
@@ -66,17 +64,4 @@ pub(super) fn of_pod(pod: &Json) -> Json {
 /// A container's context, with the user that it takes from its pod.
 pub(super) fn of_container(pod: &Json, container: &Json) -> Json {
     normal::only(&pod[CONTEXT], &IDENTITY).merged(&container[CONTEXT])
-}
-
-/// The first that mounts the claim, or else the first.
-fn container_on<'a>(claim: &str, pod: &'a Json) -> &'a Json {
-    let volume = pod["volumes"].items().iter().find(|volume| volume.at("persistentVolumeClaim.claimName") == claim);
-    let mounts = |container: &&Json| {
-        container["volumeMounts"]
-            .items()
-            .iter()
-            .any(|mount| volume.is_some_and(|volume| volume["name"] == mount["name"]))
-    };
-    let containers = pod["containers"].items();
-    containers.iter().find(mounts).or(containers.first()).unwrap_or(&Json::Null)
 }

@@ -1,8 +1,8 @@
 //! What the API server does with a write.
 
 use statewarden::{
-    Change, Kind, KubeVersion, Object,
-    internals::{Json, immutable, ownership},
+    Change, Cluster, Kind, KubeVersion, Object,
+    internals::{Claim, ClassName, Json, class, immutable, ownership},
 };
 
 use super::Simulation;
@@ -71,6 +71,11 @@ impl Simulation<'_> {
         let identity =
             [("uid", version.as_str().into()), ("resourceVersion", version.as_str().into()), ("generation", 1.into())];
         let mut json = with_defaults(object).with("metadata", object.at("metadata").merged(&Json::map(identity)));
+        if Claim::of(object).is_some_and(|claim| claim.class_name() == ClassName::Default)
+            && let Some(class) = self.list(Kind::StorageClass, None).found().and_then(|all| class::default_in(&all))
+        {
+            json = json.with("spec.storageClassName", class.name());
+        }
         if matches!(object.kind(), Some(Kind::Claim | Kind::Volume | Kind::Pod)) {
             json = json.with("status", Json::map([("phase", "Pending".into())]));
         }

@@ -173,7 +173,7 @@ impl Replace {
         if !has_immutable_fields_of(live, &self.new_set(spec_change)) {
             return Err(replaced(live));
         }
-        let owners = if spec_change.omits_replicas { self.owners.without_replicas() } else { self.owners.clone() };
+        let owners = if spec_change.omits_replicas { self.owners.without("replicas") } else { self.owners.clone() };
         match self.relabelling(spec_change, view)?.or_else(|| owners.restoration(live)) {
             Some(write) => Ok(Next::Write(write)),
             None if Workload::of(live).is_some_and(Workload::is_observed) => DONE,

@@ -39,6 +39,8 @@ ensure_fit() {
   read -r free_blocks block_size free_inodes all_inodes <<END
 $(stat -f -c '%a %S %d %c' "$2")
 END
+  # A network share may claim exabytes, which the shell cannot add to.
+  [ "$free_blocks" -lt 1000000000000 ] || free_blocks=1000000000000
   copied=$length room=$((free_blocks * block_size + stored)) free_inodes=$((free_inodes + inodes))
   # Some drivers let a volume fill the node's whole disk.
   [ "$room" -le "${SMALLER_SIZE:-$room}" ] || room=$SMALLER_SIZE
@@ -64,14 +66,21 @@ ensure_target_keeps_owners() {
   rm -r "$probe"
 }
 
-# The kubelet makes a subPath's folder as root, and that one may change hands.
-ensure_source_is_own() {
+# A workload that still runs may delete a file in between, which is no fault.
+ensure_source_is_readable() {
+  found=$(each_in /source -print 2>&1 >/dev/null | grep -v 'No such file' | head -n 1)
+  [ -z "$found" ] || fail "User $user cannot read all of the old volume: ${found#find: }. $(way_to_root)"
   [ "$user" != 0 ] || return 0
   set --
   for group in $(id -G); do set -- "$@" ! -group "$group"; done
-  found=$(each_in /source ! \( -type d -user 0 \) \( ! -user "$user" -o "$@" \) -print | head -n 1)
-  [ -z "$found" ] || fail "The namespace forbids a copy as root, and user $user cannot keep the owner or group of" \
-    "${found#/source}. Allow the Pod Security level baseline there for the time of the migration."
+  # The kubelet makes a subPath's folder as root, and that one may change hands.
+  found=$(each_in /source ! \( -type d -user 0 \) \( ! -user "$user" -o ! -perm -400 -o "$@" \) -print 2>/dev/null | head -n 1)
+  [ -z "$found" ] || fail "User $user cannot read ${found#/source}, or keep its owner and group. $(way_to_root)"
+}
+
+way_to_root() {
+  [ "$user" = 0 ] || echo "The namespace forbids a copy as root. Mend that file and --resume. Or --abort, allow the Pod" \
+    "Security level baseline there, and migrate again."
 }
 
 # transfer FROM TO FLAG...
@@ -80,13 +89,14 @@ transfer() {
   shift 2
   # An SELinux label is the node's to give, and --acls sees to system.*. A file that was cut off begins again, as
   # --append with --sparse erases its first part.
-  set -- --archive --hard-links --acls --xattrs --sparse --inplace --numeric-ids \
+  set -- --archive --hard-links --acls -XX --sparse --inplace --numeric-ids \
     --exclude=/lost+found --exclude="/$snapshots" --filter='-x security.selinux' --filter='-x system.*' "$@"
   if [ "$user" = 0 ] || [ "$(stat -c %u "$to")" = "$user" ]; then
     rsync "$@" "$from/" "$to/"
   else
-    # Only its owner may set the mode and the time of the folder itself.
-    find "$from" -mindepth 1 -maxdepth 1 -print0 | rsync "$@" --recursive --from0 --files-from=- --no-relative / "$to/"
+    # Only its owner may set the mode and the time of the folder itself. A pipe would hide that find has failed.
+    ls -A "$from" >/dev/null &&
+      find "$from" -mindepth 1 -maxdepth 1 -print0 | rsync "$@" --recursive --from0 --files-from=- --no-relative / "$to/"
   fi
 }
 

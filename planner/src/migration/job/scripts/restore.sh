@@ -1,10 +1,12 @@
 #!/bin/bash
-# Restores the old server's roles and databases into a new data directory, and compares the two.
+# Restores the old server's roles and databases into a new data directory.
 #
 # The new image's pg_dump reads the old server, as it knows what the new one accepts. No dump is stored, and no
 # statement is logged, as some hold the hashes of passwords.
 : "${NEW_DIRECTORY=}"
 data=/target$NEW_DIRECTORY
+# initdb wants an empty directory, and the user's own files may be in this one.
+work=$data/.restored kept=$data/.settings
 
 [[ -z ${EXPECTED_PGDATA:-} || ${PGDATA:-$EXPECTED_PGDATA} == "$EXPECTED_PGDATA"?(/) ]] ||
   fail "The new image, or its envFrom, sets a PGDATA other than $EXPECTED_PGDATA. Set PGDATA in the container's env too."
@@ -14,153 +16,101 @@ become_owner_of "$data"
 [[ -z ${TRIAL:-} ]] || exit 0
 
 exec 3</exchange/ready 4>/exchange/done
-read -r PGUSER <&3 || fail "The old server did not start."
-# A role's or a database's own settings must not hold the restore up.
-export PGUSER PGDATABASE=template1 PGOPTIONS='-c statement_timeout=0 -c default_transaction_read_only=off -c role=none'
+read -r superuser <&3 || fail "The old server did not start."
+# A role's or a database's own settings must not hold the restore up, nor its event triggers add to it.
+export PGUSER=${superuser:1} PGDATABASE=template1
+export PGOPTIONS='-c statement_timeout=0 -c default_transaction_read_only=off -c role=none -c session_replication_role=replica'
 
-# ask old|new [FLAG...]: runs the SQL on standard input.
-ask() {
-  psql --host "/exchange/$1" --no-psqlrc --quiet --no-align --tuples-only --set ON_ERROR_STOP=1 --set VERBOSITY=terse "${@:2}"
-}
+# Makes $work like the old directory, and starts a server on it.
+initialise() {
+  local encoding collation characters provider locale checksums segment last_wal database flags scheduled=postgres
+  IFS='|' read -r encoding collation characters provider locale checksums segment last_wal < <(ask old <<'END'
+select pg_encoding_to_char(encoding), datcollate, datctype, facts ->> 'datlocprovider',
+  coalesce(facts ->> 'datlocale', facts ->> 'daticulocale'), current_setting('data_checksums'),
+  rtrim(replace(current_setting('wal_segment_size'), '1GB', '1024'), 'MB'),
+  (select max(substr(name, 9, 8)) from pg_ls_dir(case when to_regproc('pg_walfile_name') is null then 'pg_xlog' else 'pg_wal' end) as name
+    where name ~ '^[0-9A-F]{24}$')
+from pg_database d, row_to_json(d) as facts where datname = 'template0'
+END
+  )
+  flags=(--username "$PGUSER" --auth trust --no-sync --encoding "$encoding" --lc-collate "$collation" --lc-ctype "$characters")
+  [[ $checksums == off ]] || flags+=(--data-checksums)
+  [[ $segment == 16 ]] || flags+=(--wal-segsize "$segment")
+  [[ $provider != i ]] || flags+=(--locale-provider icu --icu-locale "$locale")
+  [[ $provider != b ]] || flags+=(--locale-provider builtin --builtin-locale "$locale")
+  # An earlier try may have left them.
+  rm -rf "$work" "$kept"
+  initdb "${flags[@]}" "$work" >/dev/null
+  # The WAL goes on after the old one, so that none of its files takes the name of one in an archive.
+  pg_resetwal -l "$(printf '00000001%08X00000000' $((16#$last_wal + 1)))" "$work" >/dev/null
 
-# refuse_any QUERY REASON
-refuse_any() {
-  local found
-  found=$(ask old <<<"select string_agg(distinct name::text, ', ') from ($1) as found(name)")
-  [[ -z $found ]] || fail "${2/NAMES/"$found"}"
-}
-
-ensure_restorable() {
-  local database available
-  refuse_any "select datname from pg_database where not datallowconn and datname <> 'template0'" \
-    "Database NAMES allows no connections, and so cannot be dumped. Allow them, or drop it."
-  refuse_any "select gid from pg_prepared_xacts" "The prepared transaction NAMES would be lost. Commit it, or roll it back."
-  if [[ $(ask old <<<"select to_regclass('pg_subscription') is not null") == t ]]; then
-    refuse_any "select subname from pg_subscription" "The server has the subscription NAMES, and replication is not upgraded."
-  fi
-  available=$(ask new <<<"select string_agg(quote_literal(name), ',') from pg_available_extensions")
   for database in "${databases[@]}"; do
-    PGDATABASE=$database refuse_any "select extname from pg_extension where extname not in ($available)" \
-      "Database $database has the extension NAMES, which the new image lacks. Use an image with it, or drop it."
-    PGDATABASE=$database refuse_any "select extname from pg_extension where extname in ('timescaledb', 'citus')" \
-      "Database $database has the extension NAMES, which a plain restore damages. Follow its own way of upgrading."
+    [[ -z $(PGDATABASE=$database ask old <<<"select 1 from pg_extension where extname = 'pg_cron'") ]] || scheduled=$database
   done
+  start "$work" /exchange/new wal_level=minimal max_wal_senders=0 full_page_writes=off max_parallel_workers=0 \
+    "min_wal_size=$((2 * segment))MB" "max_wal_size=$((2 * segment))MB" "cron.database_name='${scheduled//\'/\'\'}'"
 }
 
 # The size so far, and then what changes while an index is built or a constraint is checked.
 restored() {
-  echo "$(($(du -sk "$data/base" 2>/dev/null | cut -f 1) * 1024)) $(($(read_by postgres) >> 20))"
+  echo "$(($(du -sk "$work/base" 2>/dev/null | cut -f 1) * 1024)) $(($(read_by postgres) >> 20))"
+}
+
+# replay WHAT: runs the dump on standard input. Of a statement that fails it shows the words before the first value.
+replay() {
+  local said
+  ask new --output /dev/null --echo-errors 2>/exchange/new/errors && return
+  ! grep -qs 'No space left on device' /exchange/new/{errors,log} ||
+    fail "The new volume is full: a restore needs room for its WAL too. Go back with --abort, and ask for a larger size."
+  said=$(sed -n "/STATEMENT:/{s/['(].*//;p;q;};/ERROR:\|FATAL:\|error:/p" /exchange/new/errors | cut -c 1-300)
+  fail "The new version cannot restore $1: $said"
 }
 
 restore() {
   local database through dump=(--host /exchange/old --quote-all-identifiers)
-  pg_dumpall "${dump[@]}" --globals-only --database template1 | grep -avxF "CREATE ROLE \"${PGUSER//\"/\"\"}\";" |
-    ask new --output /dev/null
+  pg_dumpall "${dump[@]}" --globals-only --database template1 | grep -avxF "CREATE ROLE \"${PGUSER//\"/\"\"}\";" | replay "the roles"
   for database in "${databases[@]}"; do
     # initdb's own two are made anew like the others, with their encodings and settings.
     [[ $database == template1 ]] && through=postgres || through=template1
-    PGDATABASE=$database pg_dump "${dump[@]}" --create --clean --if-exists | PGDATABASE=$through ask new --output /dev/null
+    PGDATABASE=$database pg_dump "${dump[@]}" --create --clean --if-exists | PGDATABASE=$through replay "database $database"
   done
-}
-
-# inventory old|new: a line for each role, database and table. An extension fills its own tables, and a restore
-# refreshes materialized views.
-inventory() {
-  local database
-  ask "$1" <<'END'
-select format('role %s, %s', rolname, md5(concat(rolpassword, rolsuper, rolcanlogin))) from pg_authid where rolname !~ '^pg_';
-select format('database %s, %s %s %s', datname, pg_encoding_to_char(encoding), datcollate, datctype) from pg_database;
+  # No dump has the absence of a database, or what ALTER ROLE ALL has set.
+  ask old <<'END' | replay "the settings of all roles"
+select 'drop database postgres;' where not exists (select from pg_database where datname = 'postgres');
+select format('insert into pg_db_role_setting values (0, 0, %L);', setconfig) from pg_db_role_setting where setdatabase = 0 and setrole = 0;
 END
-  for database in "${databases[@]}"; do
-    PGDATABASE=$database ask "$1" <<'END'
-select format('large objects of %s, %s', current_database(), count(*)) from pg_largeobject_metadata;
-select format('select %L || count(*) from only %I.%I', format('table %s.%s.%s, ', current_database(), nspname, relname), nspname, relname)
-from pg_class c join pg_namespace n on n.oid = relnamespace
-where relkind = 'r' and nspname !~ '^pg_' and nspname <> 'information_schema'
-  and not exists (select from pg_depend where classid = 'pg_class'::regclass and objid = c.oid and deptype = 'e')
-\gexec
-END
-  done
 }
 
-# Prints a file of settings, with those that the new server would stop at as comments. Notes their names down.
-adapted() {
-  local line name library
-  while IFS= read -r line || [[ -n $line ]]; do
-    name=''
-    [[ ! $line =~ ^[[:space:]]*([[:alpha:]_][[:alnum:]_.]*) ]] || name=${BASH_REMATCH[1]}
-    echo "$line" >/exchange/new/one.conf
-    if [[ -z $name || $name == include* ]]; then
-      echo "$line"
-    elif [[ $name != data_directory ]] && postgres -D "$data" -c config_file=/exchange/new/one.conf -C "$name" &>/exchange/new/value ||
-      [[ $name == *.* ]]; then
-      [[ $name != shared_preload_libraries ]] || for library in $(tr -d '"' </exchange/new/value | tr , ' '); do
-        has_library "${library##*/}" || fail "The settings preload $library, which the new image lacks."
-      done
-      echo "$line"
-    else
-      echo "#$line"
-      echo "$name" >>/exchange/new/dropped
-    fi
-  done <"$1"
-}
-
-# Bitnami's image keeps two files elsewhere, which other images need.
-keep_settings() {
-  local file
-  echo "listen_addresses = '*'" >>"$data/postgresql.conf"
-  printf '%s\n' 'local all all trust' "host all all all $1" >"$data/pg_hba.conf"
-  mkdir /exchange/new/settings
-  for file in /scratch/settings/{postgresql.conf,postgresql.auto.conf,conf.d/*.conf}; do
-    [[ ! -f $file ]] || adapted "$file" >"/exchange/new/settings/${file##*/}"
+# move_in FOLDER: its entries take the place of their namesakes in the data directory.
+move_in() {
+  local entry
+  for entry in "$1"/{*,.[!.]*}; do
+    [[ -e $entry || -L $entry ]] || continue
+    rm -rf "${data:?}/${entry##*/}"
+    mv "$entry" "$data/"
   done
-  cp -RP /scratch/settings/. "$data/"
-  for file in /scratch/settings/{postgresql.conf,postgresql.auto.conf,conf.d/*.conf}; do
-    [[ ! -f $file ]] || cat "/exchange/new/settings/${file##*/}" >"$data/${file#/scratch/settings/}"
-  done
-  chmod -R go-rwx "$data"
+  rmdir "$1"
 }
 
 ask old <<<'select datname from pg_database where datallowconn order by oid' >/exchange/databases
 mapfile -t databases </exchange/databases
-IFS='|' read -r encoding collation characters checksums method size < <(ask old <<'END'
-select pg_encoding_to_char(encoding), datcollate, datctype, current_setting('data_checksums'),
-  case when exists (select from pg_authid where rolpassword like 'md5%') then 'md5' else 'scram-sha-256' end,
-  (select sum(pg_database_size(oid)) from pg_database)
-from pg_database where datname = 'template0'
-END
-)
-flags=(--username "$PGUSER" --auth trust --no-sync --encoding "$encoding" --lc-collate "$collation" --lc-ctype "$characters")
-[[ $checksums == off ]] || flags+=(--data-checksums)
-
-# What an earlier try has left.
-find "$data" -mindepth 1 -maxdepth 1 -exec rm -rf {} +
-initdb "${flags[@]}" "$data" >/dev/null
-scheduled=postgres
-for database in "${databases[@]}"; do
-  [[ -z $(PGDATABASE=$database ask old <<<"select 1 from pg_extension where extname = 'pg_cron'") ]] || scheduled=$database
-done
-start "$data" /exchange/new full_page_writes=off max_wal_size=128MB max_parallel_workers=0 "cron.database_name='${scheduled//\'/\'\'}'"
+method=$(ask old <<<"select case when exists (select from pg_authid where rolpassword like 'md5%') then 'md5' else 'scram-sha-256' end")
+initialise
 ensure_restorable
+check_settings
 
-report restoring "$size" restored 3>&- 4>&-
+report restoring "$(ask old <<<'select sum(pg_database_size(oid)) from pg_database')" restored 3>&- 4>&-
 restore
 report comparing 0 read_by postgres 3>&- 4>&-
-inventory old >/exchange/old.txt &
-counter=$!
-inventory new >/exchange/new.txt
-wait $counter
-differences=$(sort /exchange/{old,new}.txt | uniq -u | sed 's/, [^,]*$//' | uniq | sed -n 1,5p)
-[[ -z $differences ]] || fail "The restored server differs from the old one in: $differences"
-
+compare
 report analysing 0 read_by postgres 3>&- 4>&-
-vacuumdb --host /exchange/new --all --analyze-only --quiet
-pg_ctl stop --silent -w -t 86400 -D "$data"
-keep_settings "$method"
-initdb --sync-only "$data" >/dev/null
+vacuumdb --host /exchange/new --maintenance-db template1 --all --analyze-only --quiet
+[[ $superuser == t* ]] || ask new <<<'alter role session_user nologin'
+pg_ctl stop --silent -w -t 86400 -D "$work"
 
-{
-  echo "Compared the rows of $(grep -c '^table ' /exchange/new.txt) tables in ${#databases[@]} databases."
-  [[ ! -s /exchange/new/dropped ]] ||
-    echo "The new version refuses these settings, which are now comments: $(sort -u /exchange/new/dropped | xargs)."
-} >/dev/termination-log
+write_default_settings "$method"
+remark_on_settings
+move_in "$work"
+move_in "$kept"
+sync -f "$data"
+cat /exchange/new/remarks >/dev/termination-log

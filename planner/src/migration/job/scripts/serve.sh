@@ -11,24 +11,15 @@ become_owner_of $data
 # Either pipe closes when the container at its other end stops, however it does.
 exec 3>/exchange/ready 4</exchange/done
 
-# All but the server's own files: its settings, certificates and logs.
-shopt -s dotglob
-for entry in "$data"/*; do
-  case ${entry##*/} in
-    PG_VERSION | base | global | pg_clog | pg_commit_ts | pg_dynshmem | pg_logical | pg_multixact | pg_notify) ;;
-    pg_replslot | pg_serial | pg_snapshots | pg_stat | pg_stat_tmp | pg_subtrans | pg_tblspc | pg_twophase) ;;
-    pg_vectors | pg_wal | pg_xact | pg_xlog | backup_label* | tablespace_map*) ;;
-    postmaster.pid | postmaster.opts | current_logfiles | backup_manifest | recovery.signal) rm "$entry" ;;
-    *) mv "$entry" /scratch/settings/ ;;
-  esac
-done
-find /scratch/settings -mindepth 1 ! -type l -exec chmod a+rX {} +
-
 report recovering 0 read_by postgres 3>&- 4>&-
 touch $data/postgresql.conf
-superuser=$(echo 'select rolname from pg_authid where oid = 10' |
-  postgres --single -D $data -c fsync=off -c max_prepared_transactions=100 template1 |
-  sed -n 's/.*1: rolname = "\(.*\)"[[:space:]]*(typeid.*/\1/p')
+# The first superuser, who may have been locked out since: t or f for whether it may log in, and then its name.
+superuser=$(postgres --single -D $data -c fsync=off -c max_prepared_transactions=100 -c default_transaction_read_only=off \
+  template1 <<'END' | sed -n 's/.*1: superuser = "\(.*\)"[[:space:]]*(typeid.*/\1/p'
+select concat(rolcanlogin, rolname) as superuser from pg_authid where oid = 10
+update pg_authid set rolcanlogin = true where oid = 10
+END
+)
 start $data /exchange/old max_worker_processes=0 max_prepared_transactions=100
 kill "${reporter:?}"
 echo "$superuser" >&3

@@ -56,6 +56,14 @@ impl Bind {
         }
     }
 
+    /// A claim that is made again has its old field managers, but not for what only its binding sets.
+    pub fn keeping_owners(mut self) -> Self {
+        if self.remakes_claim() {
+            self.to.owners = self.from.owners.without("volumeName").without("storageClassName");
+        }
+        self
+    }
+
     /// The volume gets the access modes of its new claim.
     pub fn with_modes(mut self, volume: &Object) -> Self {
         (self.from.modes, self.to.modes) = (volume.at(MODES).clone(), self.to.claim.at(MODES).clone());
