@@ -17,6 +17,15 @@ fn a_journal_of_the_first_format_is_read_whole() {
     assert_eq!(migrations.deploy_commands(), ["flux resume helmrelease shop -n flux-system"]);
 }
 
+/// A real run wrote this one, for an upgrade of PostgreSQL that waits for its deploy.
+#[test]
+fn a_journal_of_the_third_format_is_read_whole() {
+    let plan = include_str!("stored/journal-3.json");
+    let migration = Migration::read(plan, "shop", 7).unwrap();
+    assert_eq!(json!(migration), serde_json::from_str::<Value>(plan).unwrap());
+    assert!(migration.has_jobs());
+}
+
 /// Commit 62d858a wrote these on a real control plane, for a renamed StatefulSet and a renamed claim. Beside each journal
 /// is what the cluster held: once while a pod was slow to stop, and once when it asked for the deploy.
 #[test]

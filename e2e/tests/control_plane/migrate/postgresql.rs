@@ -41,38 +41,42 @@ const QUESTIONS: &str = "
 ";
 const ANSWERS: &str = "20000|9999|café 9999\n\\x00ff00\nt|ada\nLATIN1|7MB|57\nt";
 
-/// An image, and where it has the volume.
 #[derive(Clone, Copy)]
-struct Server(&'static str, &'static str);
+struct Server(PostgresSpec<'static>);
 
 const UNTIL_17: &str = "/var/lib/postgresql/data";
 const BITNAMI: &str = "/bitnami/postgresql";
 
+/// A volume's root has `lost+found`, in which initdb will not work.
+fn server(image: &'static str, mount_path: &'static str) -> Server {
+    let (sub_path, fs_group) =
+        (if mount_path == UNTIL_17 { "db" } else { "" }, (mount_path == BITNAMI).then_some(1001));
+    let env = &[("POSTGRES_PASSWORD", PASSWORD)];
+    Server(PostgresSpec { image, mount_path, sub_path, env, fs_group, run_as_user: None })
+}
+
 impl Server {
-    /// A volume's root has `lost+found`, in which initdb will not work.
-    fn spec(self) -> PostgresSpec<'static> {
-        let Self(image, mount_path) = self;
-        let (sub_path, fs_group) =
-            (if mount_path == UNTIL_17 { "db" } else { "" }, (mount_path == BITNAMI).then_some(1001));
-        PostgresSpec {
-            image,
-            mount_path,
-            sub_path,
-            env: &[("POSTGRES_PASSWORD", PASSWORD)],
-            fs_group,
-            run_as_user: None,
-        }
+    /// As the Pod Security level `restricted` wants it.
+    fn confined(self, user: u32) -> Self {
+        let env = &[("POSTGRES_PASSWORD", PASSWORD), ("PGDATA", "/var/lib/postgresql/data/db")];
+        Self(PostgresSpec { sub_path: "", env, run_as_user: Some(user), fs_group: Some(1000), ..self.0 })
     }
 
     fn render(self, is_set: bool) -> Vec<Value> {
-        let PostgresSpec { image, mount_path, sub_path, fs_group, .. } = self.spec();
-        let container = json!({
+        let PostgresSpec { image, mount_path, sub_path, env, fs_group, run_as_user } = self.0;
+        let mut container = json!({
             "name": "db",
             "image": image,
-            "env": [{"name": "POSTGRES_PASSWORD", "value": PASSWORD}],
+            "env": Vec::from_iter(env.iter().map(|(name, value)| json!({"name": name, "value": value}))),
             "volumeMounts": [{"name": "data", "mountPath": mount_path, "subPath": sub_path}],
             "readinessProbe": {"exec": {"command": ["pg_isready"]}},
         });
+        if let Some(user) = run_as_user {
+            container["securityContext"] = json!({
+                "runAsUser": user, "runAsNonRoot": true, "allowPrivilegeEscalation": false,
+                "capabilities": {"drop": ["ALL"]}, "seccompProfile": {"type": "RuntimeDefault"},
+            });
+        }
         let edits = [
             ("/spec/replicas", json!(1)),
             ("/spec/template/spec/containers", json!([container])),
@@ -88,31 +92,31 @@ impl Server {
     }
 
     fn start(self, site: &Site) -> Result<Postgres> {
-        site.namespace.plane().start_postgres(&site.mounted()?[0], &self.spec())
+        site.namespace.plane().start_postgres(&site.mounted()?[0], &self.0)
     }
 
     /// With data that was last left by a crash.
     fn install(self, tool: Tool, is_set: bool, more: &str) -> Result<Option<Site>> {
         let Some(site) = Site::with_disks(tool, &self.render(is_set))? else { return Ok(None) };
-        let server = self.start(&site)?;
-        server.sql("postgres", &format!("{DATA} reset role; analyze; {more}"))?;
-        server.kill().map(|()| Some(site))
+        let running = self.start(&site)?;
+        running.sql("postgres", &format!("{DATA} reset role; analyze; {more}"))?;
+        running.kill().map(|()| Some(site))
     }
 
     fn ensure_data(self, site: &Site) -> Result<()> {
-        let server = self.start(site)?;
-        assert_eq!(server.sql_as("ada", OWNERS_PASSWORD, "sh'op", QUESTIONS)?, ANSWERS);
-        assert_eq!(server.sql_as("postgres", PASSWORD, "postgres", "table kept_in_postgres")?, "1");
-        assert!(server.sql_as("ada", "wrong", "sh'op", "").is_err());
-        server.stop()
+        let running = self.start(site)?;
+        assert_eq!(running.sql_as("ada", OWNERS_PASSWORD, "sh'op", QUESTIONS)?, ANSWERS);
+        assert_eq!(running.sql_as("postgres", PASSWORD, "postgres", "table kept_in_postgres")?, "1");
+        assert!(running.sql_as("ada", "wrong", "sh'op", "").is_err());
+        running.stop()
     }
 }
 
 #[rstest]
-#[case(Helm4, true, Server("postgres:13", UNTIL_17), Server("postgres:17", UNTIL_17))]
-#[case(ServerSide, false, Server("postgres:16.4", UNTIL_17), Server("postgres:18.1", "/var/lib/postgresql"))]
-#[case(Helm3, true, Server("bitnami/postgresql:16.4.0", BITNAMI), Server("bitnami/postgresql:17.2.0", BITNAMI))]
-#[case(ClientSide, true, Server("bitnami/postgresql:16.4.0", BITNAMI), Server("postgres:18.1", "/var/lib/postgresql"))]
+#[case(Helm4, true, server("postgres:13", UNTIL_17), server("postgres:17", UNTIL_17))]
+#[case(ServerSide, false, server("postgres:16.4", UNTIL_17), server("postgres:18.1", "/var/lib/postgresql"))]
+#[case(Helm3, true, server("bitnami/postgresql:16.4.0", BITNAMI), server("bitnami/postgresql:17.2.0", BITNAMI))]
+#[case(ClientSide, true, server("bitnami/postgresql:16.4.0", BITNAMI), server("postgres:18.1", "/var/lib/postgresql"))]
 fn the_new_version_has_all_the_data(
     #[case] tool: Tool,
     #[case] is_set: bool,
@@ -152,10 +156,10 @@ fn what_cannot_be_restored_leaves_the_old_data_whole(
     #[case] more: &str,
     #[case] words: &str,
 ) -> Result<()> {
-    let old = Server("postgres:16", UNTIL_17);
+    let old = server("postgres:16", UNTIL_17);
     let Some(mut site) = old.install(Helm4, true, more)? else { return Ok(()) };
     let volumes = site.mounted()?;
-    site.want(&Server(image, UNTIL_17).render(true))?;
+    site.want(&server(image, UNTIL_17).render(true))?;
     exits(COULD_NOT_RUN, &site.on_renders(&["migrate", "--yes"])?)?.saying(words)?;
     for job in site.namespace.list(Resource::JOBS)? {
         let log = site.namespace.kubectl(&["logs", &format!("job/{}", name_of(&job)), "--all-containers"])?.stdout;
@@ -168,7 +172,7 @@ fn what_cannot_be_restored_leaves_the_old_data_whole(
 
 #[test]
 fn an_upgrade_that_is_killed_begins_again_and_can_be_taken_back_after_the_deploy() -> Result<()> {
-    let [old, new] = ["postgres:16", "postgres:17"].map(|image| Server(image, UNTIL_17));
+    let [old, new] = ["postgres:16", "postgres:17"].map(|image| server(image, UNTIL_17));
     let Some(mut site) = old.install(ServerSide, true, "")? else { return Ok(()) };
     let volumes = site.mounted()?;
     let run = Background::start(site.want(&new.render(true))?.on_renders(&["migrate", "--yes"])?)?;
@@ -202,7 +206,7 @@ fn what_no_dump_has_is_kept_too() -> Result<()> {
         drop database postgres;
         create role boss superuser login password 'boss';
         alter role postgres nologin;";
-    let (old, new) = (Server("postgres:13", UNTIL_17), Server("postgres:18", "/var/lib/postgresql"));
+    let (old, new) = (server("postgres:13", UNTIL_17), server("postgres:18", "/var/lib/postgresql"));
     let Some(mut site) = old.install(ServerSide, true, ODDITIES)? else { return Ok(()) };
     let directory = site.folder_of(&site.mounted()?[0])?.join("db");
     let settings = fs::read_to_string(directory.join("postgresql.conf"))?;
@@ -219,16 +223,16 @@ fn what_no_dump_has_is_kept_too() -> Result<()> {
     assert!(said.contains("now comments: stats_temp_directory") && said.contains("take a base backup"), "{said}");
     site.deploy()?;
     assert_eq!(files::listing(&site.folder_of(&site.mounted()?[0])?.join("db/backups"))?, backups);
-    let server = new.start(&site)?;
+    let running = new.start(&site)?;
     let questions = "select current_setting('timezone'), current_setting('random_page_cost'), (select count(*) from audit),
         (select count(*) from pg_database), (select rolcanlogin from pg_roles where oid = 10), pg_current_wal_lsn() > '1/0'";
-    assert_eq!(server.sql_as("boss", "boss", "sh'op", questions)?, "Asia/Tokyo|1.5|1|3|f|t");
-    server.stop()
+    assert_eq!(running.sql_as("boss", "boss", "sh'op", questions)?, "Asia/Tokyo|1.5|1|3|f|t");
+    running.stop()
 }
 
 #[test]
 fn bitnamis_image_gets_the_official_ones_settings_where_it_looks_for_them() -> Result<()> {
-    let (old, new) = (Server("postgres:16", UNTIL_17), Server("bitnami/postgresql:17.2.0", BITNAMI));
+    let (old, new) = (server("postgres:16", UNTIL_17), server("bitnami/postgresql:17.2.0", BITNAMI));
     let Some(mut site) = old.install(ServerSide, true, "")? else { return Ok(()) };
     let rules = site.folder_of(&site.mounted()?[0])?.join("db/pg_hba.conf");
     let accepted = fs::read_to_string(&rules)? + "# kept\n";
@@ -243,5 +247,17 @@ fn bitnamis_image_gets_the_official_ones_settings_where_it_looks_for_them() -> R
     let settings = site.folder_of(&site.mounted()?[0])?.join("conf");
     assert_eq!(fs::read_to_string(settings.join("pg_hba.conf"))?, accepted);
     assert!(fs::read_to_string(settings.join("conf.d/kept.conf"))?.contains("shared_buffers"));
+    new.ensure_data(&site)
+}
+
+#[rstest]
+fn a_restricted_namespace_needs_no_root(#[values(1000, 70)] user: u32) -> Result<()> {
+    let (old, new) = (server("postgres:16", UNTIL_17).confined(1000), server("postgres:17", UNTIL_17).confined(user));
+    let Some(mut site) = old.install(Helm4, true, "")? else { return Ok(()) };
+    let level = "pod-security.kubernetes.io/enforce=restricted";
+    site.namespace.kubectl(&["label", "namespace", site.namespace.name(), level])?.success()?;
+    site.want(&new.render(true))?.migrate(&[])?;
+    site.deploy()?;
+    site.take_up("--resume")?;
     new.ensure_data(&site)
 }
