@@ -82,7 +82,8 @@ impl Reversal {
 
     /// All but the bindings, from the last step to the first.
     fn undoing(&mut self, migration: &Migration, view: NamespaceView) -> Result<Vec<MigrationStep>, Halt> {
-        let (mut steps, mut restarts, mut reclaims) = (Vec::new(), Vec::new(), Vec::new());
+        // Pods start last. A set that is deleted while it makes one can leave that pod and its claims to the collector.
+        let (mut steps, mut starts, mut reclaims) = (Vec::new(), Vec::new(), Vec::new());
         let deletion =
             |job: &Job| Ok::<_, Halt>(view.find(Kind::Job, &job.name)?.map(|_| DeleteJob(job.name.clone()).into()));
         for step in migration.steps.iter().rev() {
@@ -111,9 +112,9 @@ impl Reversal {
                         restart.set
                     ));
                     self.disturbs_pods = true;
-                    restarts.push(restart.clone().into());
+                    starts.push(restart.clone().into());
                 }
-                MigrationStep::Scale(stop) if !stop.is_pending => steps.push(stop.reversed().into()),
+                MigrationStep::Scale(stop) if !stop.is_pending => starts.push(stop.reversed().into()),
                 MigrationStep::Replace(replace) => {
                     let back = replace.reversed(view)?;
                     if back.as_ref().is_some_and(|back| back.restarts_pods()) {
@@ -126,7 +127,7 @@ impl Reversal {
                 _ => {}
             }
         }
-        steps.extend(restarts.into_iter().chain(reclaims.into_iter().rev()));
+        steps.extend(starts.into_iter().chain(reclaims.into_iter().rev()));
         Ok(steps)
     }
 

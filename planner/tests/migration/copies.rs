@@ -268,3 +268,13 @@ fn a_release_that_is_not_where_its_manifests_say_is_named() {
     site.deployed = built(&[json!("set")]);
     assert_says(&site.propose(&[json!("set")], &[]).warnings.concat(), &["--from-namespace"]);
 }
+
+#[test]
+fn on_the_way_back_a_set_is_replaced_before_its_pods_start() {
+    let mut site = site(&[json!(["set", "goes-when-deleted"])]);
+    let mut migrations = site.propose(&[json!(["set", "goes-when-deleted", {CLASS: "fast"}])], &[]).migrations;
+    assert_eq!(run(&mut migrations, &mut site.cluster), Next::Deploy);
+    let back = migrations.reversed(&site.cluster).unwrap().migrations;
+    let position = |words| back.parts()[0].steps().position(|step| step.starts_with(words)).unwrap();
+    assert!(position("Replace StatefulSet db") < position("Scale StatefulSet db back"));
+}

@@ -74,7 +74,8 @@ fn no_fault_loses_a_volume(
     #[values(Kill, Error)] fault: Fault,
     #[values(Resume, Abort)] recovery: Recovery,
 ) -> Result<()> {
-    trials(change, fault, recovery, 1)
+    // A copy polls its Jobs, and one poll is like the next.
+    trials(change, fault, recovery, if (change, fault) == (Class, Error) { 11 } else { 1 })
 }
 
 #[rstest]
