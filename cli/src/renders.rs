@@ -24,7 +24,7 @@ pub struct Renders {
     /// The namespace of objects that name none [default: the context's where a cluster is read, or else default]
     #[arg(short, long, value_parser = NonEmptyStringValueParser::new())]
     pub namespace: Option<String>,
-    /// The same for those of --from, where a release moves to another namespace [default: as --namespace]
+    /// The same for the deployed render, where a release moves to another namespace [default: as for the new one]
     #[arg(long, value_name = "NAMESPACE", requires = "from", value_parser = NonEmptyStringValueParser::new())]
     from_namespace: Option<String>,
     /// The tool that deploys the manifests [default: the settings', or as each object's tracking marks show]
