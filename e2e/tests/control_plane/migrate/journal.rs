@@ -44,7 +44,7 @@ fn a_journal_shows_no_secret_and_one_of_a_later_format_is_left_alone() -> Result
 
     let journal = Resource::SECRETS.object(site.namespace.name(), JOURNAL);
     let edits = [
-        (json!({"version": "3"}), "has version \"3\""),
+        (json!({"version": "4"}), "has version \"4\""),
         (json!({"version": "2", "plan": "{\"steps\": \"hunter2\"}"}), "damaged"),
     ];
     for (data, words) in edits {
