@@ -16,7 +16,7 @@ impl Simulation<'_> {
     pub(super) fn sync_set(&mut self, object: &Object) {
         let Some(set) = Workload::of(object).filter(|set| !set.object.is_terminating()) else { return };
         let (revision, pods) = (self.revision, self.adopt_pods(set));
-        // The controller tries to give a pod the claim of a new template, and gets no further.
+        // The controller makes the claim of a new template, fails to add it to the pod, and gets no further.
         let lacks_claim = |ordinal, pod: &Object| {
             let names = object.series().into_iter().map(|series| series.name(ordinal));
             Pod(pod).is_alive() && names.into_iter().any(|name| Pod(pod).claims().all(|claim| claim != name))
@@ -28,7 +28,7 @@ impl Simulation<'_> {
         let mut is_held_up = false;
         for ordinal in set.ordinals().take(MOST_PODS) {
             let pod = pods.get(&ordinal);
-            if pod.is_none_or(|pod| pod.at("status.phase") == "Pending")
+            if pod.is_none_or(|pod| pod.at("status.phase") == "Pending" || lacks_claim(ordinal, pod))
                 && self.make_claims(set, ordinal)
                 && pod.is_none()
             {
