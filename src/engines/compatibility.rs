@@ -92,13 +92,18 @@ pub(crate) enum Certainty {
     Yes,
 }
 
-/// Its layout and its tag.
-pub(crate) type ListedImage<'a> = (&'a Layout, &'a str);
+#[derive(Clone, Copy)]
+pub(crate) struct ListedImage<'a> {
+    /// As the table lists it.
+    pub name: &'static str,
+    pub layout: &'static Layout,
+    pub tag: &'a str,
+}
 
 pub(crate) struct Caution {
     /// What follows from the change, as a clause.
     pub effect: &'static str,
-    pub advice: &'static str,
+    pub advice: String,
 }
 
 impl Compatibility {

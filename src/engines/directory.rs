@@ -23,6 +23,8 @@ pub(crate) struct Directory<'a> {
     pub is_default: bool,
     /// The image's own `VOLUME`, if the directory is in it.
     pub volume: Option<&'static str>,
+    /// Where the image also looks for an older version's data, which it then moves here.
+    adopted: Option<Place<'a>>,
 }
 
 impl<'a> Directory<'a> {
@@ -33,6 +35,9 @@ impl<'a> Directory<'a> {
         version: Option<Version>,
         is_plain: bool,
     ) -> Option<Self> {
+        let major = version.map_or_else(|| "MAJOR".to_owned(), |version| version.major().to_string());
+        let default =
+            |path: &str| Value::plain(path.replace("{major}", &major), process.container.field().key("image"));
         let at = |mut path: Value, is_certain: bool, is_default| {
             // Kafka and Elasticsearch take several. The first stands for them all, but proves nothing.
             let is_certain = is_certain && !path.text.contains(',');
@@ -41,7 +46,9 @@ impl<'a> Directory<'a> {
             let volume = layout.volume.filter(|volume| is_within(&path.text, volume));
             // A shell may yet put something in for a `$`.
             let is_certain = is_certain && path.is_known() && !path.text.contains('$');
-            path.text.starts_with('/').then_some(Self { path, place, is_certain, is_default, volume })
+            let adopted = layout.adopts.filter(|_| path.text == default(layout.directory).text);
+            let adopted = adopted.map(|path| process.locate(path));
+            path.text.starts_with('/').then_some(Self { path, place, is_certain, is_default, volume, adopted })
         };
         if let Some(path) = layout.flags.iter().find_map(|flag| process.flag(flag)) {
             return at(path, is_plain, false);
@@ -51,9 +58,6 @@ impl<'a> Directory<'a> {
             Some(path) if path.visibility != Visibility::Perhaps => return at(path, is_certain, false),
             perhaps => is_certain && perhaps.is_none(),
         };
-        let major = version.map_or_else(|| "MAJOR".to_owned(), |version| version.major().to_string());
-        let default =
-            |path: &str| Value::plain(path.replace("{major}", &major), process.container.field().key("image"));
         let usual = match (layout.derived)(process) {
             Some(path) => at(path, is_certain, false),
             None => at(default(layout.directory), is_certain, true),
@@ -99,8 +103,10 @@ impl<'a> Directory<'a> {
         self.path.text.trim_end_matches('/') == other.path.text.trim_end_matches('/')
     }
 
-    pub fn has_place_of(&self, other: &Self) -> bool {
-        self.claim() == other.claim() && self.place.inner == other.place.inner
+    /// Whether the image will find the data that is in `other`.
+    pub fn reaches(&self, other: &Self) -> bool {
+        let is_there = |place: &Place| place.claim() == other.claim() && place.inner == other.place.inner;
+        is_there(&self.place) || self.adopted.as_ref().is_some_and(is_there)
     }
 
     /// Whether a path in the container is this directory, or below it.

@@ -1,6 +1,9 @@
 use std::fmt;
 
-use super::{Directory, Engine, FirstStart, KnownImage, Layout, Server, compatibility::Caution};
+use super::{
+    Directory, Engine, FirstStart, KnownImage, Layout, Server,
+    compatibility::{Caution, ListedImage},
+};
 use crate::model::{
     Process, Version,
     process::{Value, Visibility},
@@ -12,6 +15,8 @@ pub(crate) struct Instance<'a> {
     pub engine: &'static Engine,
     /// Whether the layout is that of its image, and not a guess among the engine's.
     pub is_listed: bool,
+    /// The listed image that it is.
+    image: Option<&'static str>,
     pub layout: &'static Layout,
     pub version: Option<Version>,
     /// Whether it bypasses the image's way of starting the server, to run that or anything else.
@@ -32,11 +37,7 @@ impl<'a> Instance<'a> {
         let has_own_command =
             !container.at("command").is_empty() || !container.words().next().is_none_or(starts_server);
 
-        let fits = |layout: &&Layout| {
-            image.is_none_or(|image| layout.images.contains(&image))
-                && tag.contains(layout.variant)
-                && version.is_none_or(|version| layout.versions.contains(&version.highest()))
-        };
+        let fits = |layout: &&Layout| layout.fits(image, tag, version);
         let first = engine.layouts.iter().find(fits)?;
         let is_sure = image.is_some() && (version.is_some() || !first.has_versions());
         let is_plain = is_sure && (!has_own_command || container.words().next().is_some_and(runs_server));
@@ -45,7 +46,7 @@ impl<'a> Instance<'a> {
         let uses_claim = |layout: &&'static Layout| directory_in(layout).is_some_and(|found| found.claim().is_some());
         let layout = if is_sure { first } else { engine.layouts.iter().filter(fits).find(uses_claim).unwrap_or(first) };
         let directory = directory_in(layout);
-        Some(Self { process, engine, is_listed: image.is_some(), layout, version, has_own_command, directory })
+        Some(Self { process, engine, is_listed: image.is_some(), image, layout, version, has_own_command, directory })
     }
 
     /// The claim that its data directory is on.
@@ -71,12 +72,14 @@ impl<'a> Instance<'a> {
     }
 
     pub fn caution_after(&self, old: &Self) -> Option<Caution> {
-        if old.engine.id != self.engine.id || !old.is_listed || !self.is_listed {
+        if old.engine.id != self.engine.id {
             return None;
         }
-        let [old, new] =
-            [(old.layout, old.process.container.image().tag), (self.layout, self.process.container.image().tag)];
-        (self.engine.compatibility.as_ref()?.caution)(old, new)
+        (self.engine.compatibility.as_ref()?.caution)(old.listed_image()?, self.listed_image()?)
+    }
+
+    fn listed_image(&self) -> Option<ListedImage<'a>> {
+        Some(ListedImage { name: self.image?, layout: self.layout, tag: self.process.container.image().tag })
     }
 
     /// The user that it starts as, where that is known.

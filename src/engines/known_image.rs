@@ -2,7 +2,7 @@
 
 use std::iter;
 
-use super::{Engine, Layout, table};
+use super::{Engine, Layout, compatibility::ListedImage, table};
 use crate::model::Image;
 
 /// What an image's name says that it holds.
@@ -45,7 +45,7 @@ impl KnownImage {
         })
     }
 
-    /// Whether an image is a later patch release of another, with no version between them that the table marks.
+    /// Whether an image is a later patch release of another, with nothing between them that the table marks.
     pub fn is_patch(self, old: Image, new: Image) -> bool {
         let Some(compatibility) = &self.engine.compatibility else { return false };
         let Some((from, to)) = compatibility.version_in(old.tag).zip(compatibility.version_in(new.tag)) else {
@@ -57,11 +57,17 @@ impl KnownImage {
             .iter()
             .flat_map(|incompatibility| [&incompatibility.written_by, &incompatibility.opened_by]);
         let mut ranges = self.engine.layouts.iter().map(|layout| &layout.versions).chain(incompatibilities);
+        let listed = |tag, version| {
+            let layout = self.engine.layouts.iter().find(|layout| layout.fits(self.image, tag, Some(version)))?;
+            Some(ListedImage { name: self.image?, layout, tag })
+        };
+        let both = listed(old.tag, from).zip(listed(new.tag, to));
         old.repository == new.repository
             && was.eq(now)
             && from.precedes(to)
             && compatibility.series_of(from) == compatibility.series_of(to)
             && ranges.all(|range| range.contains(&from.lowest()) == range.contains(&to.highest()))
+            && both.is_none_or(|(old, new)| (compatibility.caution)(old, new).is_none())
     }
 
     pub fn upgrades_itself(self) -> bool {

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::model::program_version::{Exact, since};
+use crate::model::program_version::{Exact, Version, since};
 use crate::model::{Process, process::Value};
 
 #[derive(Clone)]
@@ -23,6 +23,8 @@ pub(crate) struct Layout {
     pub(super) configuration: &'static [&'static str],
     /// Where well-known charts move it to, in such a file or in a command.
     pub(super) configured: &'static [&'static str],
+    /// Where it also looks for an older version's data, which it then moves to `directory`.
+    pub(super) adopts: Option<&'static str>,
     /// The folder beside the data directory from which the image copies settings.
     pub settings: Option<&'static str>,
     /// What the image says on finding data or a mount where its predecessors had them.
@@ -52,6 +54,7 @@ impl Layout {
         directory: "",
         configuration: &[],
         configured: &[],
+        adopts: None,
         settings: None,
         misplaced: "",
         volume: None,
@@ -65,6 +68,13 @@ impl Layout {
     /// Whether other versions of the same images have another.
     pub fn has_versions(&self) -> bool {
         self.versions != Self::DEFAULTS.versions
+    }
+
+    /// Whether it may be that of an image, which is given by its listed name if it has one.
+    pub(super) fn fits(&self, image: Option<&str>, tag: &str, version: Option<Version>) -> bool {
+        image.is_none_or(|image| self.images.contains(&image))
+            && tag.contains(self.variant)
+            && version.is_none_or(|version| self.versions.contains(&version.highest()))
     }
 
     pub(super) const BITNAMI: Self = Self { user: Some(1001), ..Self::DEFAULTS };

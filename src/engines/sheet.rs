@@ -48,6 +48,7 @@ fn layout(layout: &Layout) -> Value {
         variant,
         layout.has_versions().then(|| versions(&layout.versions)),
         layout.upgrades_itself.then(|| "upgrades by itself".into()),
+        layout.adopts.map(|path| format!("moves older data from `{path}`")),
     ];
     json!({
         "images": layout.images,

@@ -29,9 +29,11 @@ impl<'a> Image<'a> {
         self.repository.rsplit('/').nth(1).filter(|part| !is_host(part)).unwrap_or("library")
     }
 
-    /// The Debian release that its tag names.
+    /// The Debian release that its tag names, by its name or as Bitnami does by its number.
     pub fn debian_release(self) -> Option<&'static str> {
-        ["stretch", "buster", "bullseye", "bookworm", "trixie"].into_iter().find(|name| self.tag.contains(name))
+        let releases = [("stretch", "9"), ("buster", "10"), ("bullseye", "11"), ("bookworm", "12"), ("trixie", "13")];
+        let given = self.tag.split('-').skip_while(|part| *part != "debian").nth(1);
+        releases.into_iter().find(|(name, number)| self.tag.contains(name) || given == Some(number)).map(|it| it.0)
     }
 
     /// Whether the repository is `path`, under any registry or prefix.

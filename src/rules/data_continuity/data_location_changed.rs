@@ -49,7 +49,7 @@ pub(crate) fn check(change: &Change, cx: Context) {
         covered.extend(to.place.mount.map(|(path, _)| format!("{}:{path}", transition.new.process.container.name())));
         if transition.is_restored() {
             covered.insert(transition.claim.to_owned());
-        } else if !to.has_place_of(from) && !engine_step_fails::is_error_for(&transition, cx) {
+        } else if !to.reaches(from) && !engine_step_fails::is_error_for(&transition, cx) {
             cx.report(engine_moves(&transition, from, to, cx));
             covered.insert(transition.claim.to_owned());
         }

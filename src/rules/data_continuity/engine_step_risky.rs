@@ -19,7 +19,7 @@ pub(crate) static RULE: Rule = Rule {
         The rule also reports what [`engine-step-fails`](engine-step-fails.md) cannot be sure of: a downgrade, which \
         may be the revert of an upgrade that never started; an upgrade that is unsupported but may work; a floating \
         tag; and a version newer than [those known](../engines.md). For PostgreSQL it reports a change of C library \
-        too. Of [an operator](../operators.md) that upgrades the data itself, it reports an upgrade that stops the cluster.",
+        too, also where a tag without a suffix has moved to another Debian release. Of [an operator](../operators.md) that upgrades the data itself, it reports an upgrade that stops the cluster.",
     remedy: "Take a backup that the old version can restore, and do what the finding says before you deploy. \
         `statewarden/data-version` with the new version silences it for that version.",
     leaves_alone: "Patch releases, upgrades that can be rolled back, and containers without a PVC.",
@@ -53,7 +53,7 @@ pub(crate) fn check(change: &Change, cx: Context) {
             && let Some(caution) = new.caution_after(old)
         {
             let image = new.process.container.image();
-            report(format!("{object} moves to the image {image}, which {}", caution.effect), caution.advice.to_owned());
+            report(format!("{object} moves to the image {image}, which {}", caution.effect), caution.advice);
         }
     }
     check_resource(change, cx);

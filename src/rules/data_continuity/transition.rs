@@ -71,7 +71,7 @@ impl<'a> Transition<'a> {
     /// Where the data is and where the new container will look, if those are known to differ.
     pub fn moved(&self) -> Option<(&Directory<'a>, &Directory<'a>)> {
         let (old, new) = self.old.directory.as_ref().zip(self.new.directory.as_ref())?;
-        (old.claim().is_some() && !new.has_place_of(old)).then_some((old, new))
+        (old.claim().is_some() && !new.reaches(old)).then_some((old, new))
     }
 
     /// Whether the old version passes a readiness probe, which it would not on data that is not its own.

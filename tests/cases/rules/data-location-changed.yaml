@@ -197,3 +197,27 @@ upgrades:
     old: [engine, {app.image: "bitnami/mongodb:7.0.9", app.volumeMounts.0.mountPath: /bitnami/mongodb}]
     new: {app.image: "mongo:7.0.9", app.volumeMounts.0: {mountPath: /data/db, subPath: data/db}}
     expect: nothing
+
+  - name: pgautoupgrade 18 moves the data from the root of its mount
+    old: postgres
+    new: {app.image: "pgautoupgrade/pgautoupgrade:18-bookworm", app.volumeMounts.0.mountPath: /var/lib/postgresql}
+    expect: nothing
+
+  - name: but not from a folder in it
+    old: [postgres, {app.env: [{name: PGDATA, value: /var/lib/postgresql/data/pgdata}]}]
+    new:
+      - {app.image: "pgautoupgrade/pgautoupgrade:18-bookworm", app.volumeMounts.0.mountPath: /var/lib/postgresql}
+      - {app.env: null}
+    expect: error
+
+  - name: nor to a directory that is not its default
+    old: postgres
+    new:
+      - {app.image: "pgautoupgrade/pgautoupgrade:18-bookworm", app.volumeMounts.0.mountPath: /var/lib/postgresql}
+      - {app.env: [{name: PGDATA, value: /var/lib/postgresql/pgdata}]}
+    expect: error
+
+  - name: pgautoupgrade finds Bitnami's directory
+    old: bitnami-postgres
+    new: {app.image: "pgautoupgrade/pgautoupgrade:18-bookworm"}
+    expect: nothing

@@ -29,6 +29,11 @@ requests:
     new: {app.image: "postgres:16.6-alpine"}
     expect: warn
 
+  - name: a patch release on another Debian release
+    old: [postgres, {app.image: "postgres:16.9"}]
+    new: {app.image: "postgres:16.10"}
+    expect: warn
+
 upgrades:
   - name: a step that needs preparation
     old: [mongo]
@@ -175,3 +180,71 @@ upgrades:
     new: {app.image: "rabbitmq:3.13.7"}
     expect: warning
     says: ["deploy 3.12, then 3.13.7"]
+
+  - name: plain tags move to trixie
+    old: [postgres, {app.image: "postgres:17.4"}]
+    new: {app.image: "postgres:17.7"}
+    expect: warning
+    says: ["Debian bookworm, as the old one was, and not on trixie"]
+
+  - name: and to bookworm
+    old: [postgres, {app.image: "postgres:14.7"}]
+    new: {app.image: "postgres:14.9"}
+    expect: warning
+    says: ["Debian bullseye"]
+
+  - name: the tag that was current then was built again
+    old: [postgres, {app.image: "postgres:16.8"}]
+    new: {app.image: "postgres:16.9"}
+    expect: warning
+
+  - name: plain tags before the move
+    old: [postgres, {app.image: "postgres:16.4"}]
+    new: {app.image: "postgres:16.8"}
+    expect: nothing
+
+  - name: plain tags after it
+    old: [postgres, {app.image: "postgres:16.10"}]
+    new: {app.image: "postgres:16.11"}
+    expect: nothing
+
+  - name: a series that ended before it
+    old: [postgres, {app.image: "postgres:12.19"}]
+    new: {app.image: "postgres:12.22"}
+    expect: nothing
+
+  - name: a series that began after it
+    old: [postgres, {app.image: "postgres:18.0"}]
+    new: {app.image: "postgres:18.1"}
+    expect: nothing
+
+  - name: a plain tag is pinned to its release
+    old: [postgres, {app.image: "postgres:16.9"}]
+    new: {app.image: "postgres:16.10-bookworm"}
+    expect: nothing
+
+  - name: a floating tag gets the newest release
+    old: [postgres, {app.image: "postgres:16.4"}]
+    new: {app.image: "postgres:16"}
+    expect: warning
+
+  - name: a floating tag may have had any
+    old: [postgres, {app.image: "postgres:16"}]
+    new: {app.image: "postgres:16.10"}
+    expect: nothing
+
+  - name: Alpine across the move
+    old: [postgres, {app.image: "postgres:16.9-alpine"}]
+    new: {app.image: "postgres:16.10-alpine"}
+    expect: nothing
+
+  - name: pgvector stays on bookworm
+    old: [postgres, {app.image: "postgres:16.10"}]
+    new: {app.image: "pgvector/pgvector:pg16"}
+    expect: warning
+
+  - name: Bitnami's next Debian release
+    old: [bitnami-postgres, {app.image: "bitnami/postgresql:16.1.0-debian-11-r25"}]
+    new: {app.image: "bitnamilegacy/postgresql:16.4.0-debian-12-r2"}
+    expect: warning
+    says: ["Debian bullseye"]
