@@ -167,6 +167,11 @@ impl Change {
         Self { origin: Origin::Request(Requester::default()), ..self.standing(object) }
     }
 
+    /// The same to delete one.
+    pub(crate) fn deleting(&self, object: Object) -> Self {
+        Self { states: States::Delete(object.clone()), ..self.creating(object) }
+    }
+
     /// Whether the object is sure to go. A deployer keeps some objects that it no longer renders.
     pub fn is_deletion(&self) -> bool {
         self.deleted().is_some()

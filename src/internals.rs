@@ -11,7 +11,7 @@ pub use crate::{
     judge::{judge_dry_run, judge_some},
     model::{
         BETA_CLASS_ANNOTATION, Claim, ClaimSeries, ClassName, Json, Mount, PROTECTION, Pod, Workload, class,
-        diff::Difference, immutable, is_encrypted, is_placeholder, normal, ownership, placement, series,
+        diff::Difference, immutable, is_encrypted, is_placeholder, normal, ownership, placement, quota, series,
     },
     plan::{NO_COMMAND, is_merged, is_one_name, quoted},
     release::{Index, Side, grouped, or_empty},

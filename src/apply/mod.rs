@@ -160,17 +160,7 @@ impl<'a> Deploy<'a> {
     /// The same for an object whose whole unit goes. `unit` removes that, or changes it so that it is installed anew.
     pub fn remove_with(self, unit: &Change, deployed: &Object, live: Option<&Object>) -> Change {
         let old = unit.before().unwrap_or(unit.object());
-        let unit_goes = match unit.pruning() {
-            _ if unit.after().is_some() => Deletes::Always,
-            // An ApplicationSet's Applications go only as its dependents.
-            _ if unit.orphans_dependents() && old.is(Kind::ApplicationSet) => Deletes::Never,
-            Pruning::Kept => Deletes::Never,
-            Pruning::Adopted => Deletes::WithOlderHelm,
-            Pruning::Possible(_) | Pruning::OnRequest => Deletes::OnRequest,
-            Pruning::Certain => Deletes::Always,
-        };
-        let mut options = Options::of_removed(old, live);
-        options.deletes = options.deletes.min(unit_goes);
+        let options = unit.options_of_removal(live);
         let change = Self { options, ..self.by(unit::deployer_of(old)) }.remove(deployed, live);
         Change { goes_with: Some(unit.goes_with.clone().unwrap_or_else(|| old.id())), ..change }
     }
@@ -197,6 +187,27 @@ fn written_over(old: &Object, owned: &Json, manifest: &Object, applier: Applier)
 }
 
 impl Change {
+    /// Whether the unit that this removes deletes any of what it deployed.
+    pub(crate) fn empties_unit(&self) -> bool {
+        self.options_of_removal(None).deletes != Deletes::Never
+    }
+
+    /// For one of the objects of the unit that this removes or installs anew.
+    fn options_of_removal(&self, live: Option<&Object>) -> Options {
+        let old = self.before().unwrap_or(self.object());
+        let unit_goes = match self.pruning() {
+            _ if self.after().is_some() => Deletes::Always,
+            // An ApplicationSet's Applications go only as its dependents.
+            _ if self.orphans_dependents() && old.is(Kind::ApplicationSet) => Deletes::Never,
+            _ if self.is_deletion() => Deletes::Always,
+            Pruning::Kept => Deletes::Never,
+            Pruning::Adopted => Deletes::WithOlderHelm,
+            Pruning::Possible(_) | Pruning::OnRequest | Pruning::Certain => Deletes::OnRequest,
+        };
+        let options = Options::of_removed(old, live);
+        Options { deletes: options.deletes.min(unit_goes), ..options }
+    }
+
     /// What the manifest would make of an object if it were applied like any other, though it is a hook.
     pub fn applied_over(&self, old: &Object) -> Option<Object> {
         Some(self.applied_by(self.applier()?, old))

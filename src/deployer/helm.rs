@@ -12,7 +12,7 @@ use super::{
     put::Put,
     tool::Tool,
 };
-use crate::model::{Json, Object, ownership};
+use crate::model::{Edit, Json, Kind, Object, ownership};
 
 pub(super) const HOOK: &str = "helm.sh/hook";
 pub(super) const DELETE_POLICY: &str = "helm.sh/hook-delete-policy";
@@ -132,6 +132,18 @@ fn is_server_side(live: Option<&Object>, options: Options) -> Option<bool> {
     let written = live.filter(|live| ownership::managers(live).iter().any(|manager| is_own(manager)));
     let as_seen = written.map(|live| ownership::is_applied_by(live, is_own));
     options.is_server_side.or(as_seen).or(options.installs_server_side)
+}
+
+/// A live object as its release most likely has it: an uninstall does not see an annotation that was added by hand.
+/// None for a CRD from a chart's `crds/`, which is in no release.
+pub(super) fn as_released(live: &Object) -> Option<Object> {
+    if live.is(Kind::Definition) && !Helm.tracks(live) {
+        return None;
+    }
+    let field = annotation_field(KEEP.key);
+    let managers = ownership::managers_of(live, &field);
+    let is_hand_made = !managers.is_empty() && !managers.iter().any(|manager| Helm.is_own_manager(manager));
+    Some(if is_hand_made { live.edited(&[Edit::Remove(field)]) } else { live.clone() })
 }
 
 /// What `pkg/action/validate.go` wants on an existing object before a release may take it over.

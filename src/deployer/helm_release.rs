@@ -11,9 +11,11 @@ const KEPT_OF_LONG_NAME: usize = 40;
 pub(super) const RETRY: &str =
     "merge the change or, if its upgrade has failed already, run `flux reconcile helmrelease` with --force";
 
-/// `internal/postrender/common_renderer.go`
+/// The labels with its namespace and its name: `internal/postrender/common_renderer.go`.
+pub(super) const ORIGIN: [&str; 2] = ["helm.toolkit.fluxcd.io/namespace", "helm.toolkit.fluxcd.io/name"];
+
 pub(super) fn has_deployed(live: &Object) -> bool {
-    live.label("helm.toolkit.fluxcd.io/name").text().is_some()
+    live.label(ORIGIN[1]).text().is_some()
 }
 
 /// Whether it creates a missing object again from the release that is deployed.

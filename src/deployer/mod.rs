@@ -7,6 +7,7 @@ mod force;
 pub mod helm;
 pub(crate) mod helm_release;
 mod hook;
+pub(crate) mod inventory;
 mod kubectl;
 mod name;
 mod options;

@@ -11,7 +11,15 @@ use super::{
 use crate::model::{Kind, Object};
 
 pub(crate) fn deployer_of(unit: &Object) -> Option<Deployer> {
-    match unit.kind()? {
+    deployer_for(unit.kind()?)
+}
+
+pub(crate) fn is_unit(kind: Kind) -> bool {
+    deployer_for(kind).is_some()
+}
+
+fn deployer_for(kind: Kind) -> Option<Deployer> {
+    match kind {
         Kind::Kustomization | Kind::ResourceSet => Some(Deployer::Flux),
         Kind::HelmRelease => Some(Deployer::Helm),
         Kind::Application | Kind::ApplicationSet => Some(Deployer::ArgoCd),

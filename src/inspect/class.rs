@@ -1,5 +1,5 @@
 use crate::{
-    Kind, Object,
+    Answer, Kind, Object, Unknown,
     context::Context,
     missed_lookup::MissedLookup,
     model::{Claim, ClassName, class},
@@ -30,4 +30,11 @@ pub(crate) fn can_expand(claim: Claim, cx: Context) -> Option<bool> {
     let class = class_of(claim, cx)?;
     // Someone who was just refused turns the flag on and retries, within the life of the host's cache.
     Some(expands(&class) || expands(&cx.confirm(Kind::StorageClass, "", class.name()).found()?))
+}
+
+/// What a claim's class most likely is, if it is outside the input and has the name of one that comes with a distribution.
+pub(crate) fn shipped_class_of(claim: Claim, cx: Context) -> Option<&'static class::Shipped> {
+    let ClassName::Named(name) = claim.class_name() else { return None };
+    let shipped = class::shipped(name)?;
+    (cx.quietly().get(Kind::StorageClass, "", name) == Answer::Unknown(Unknown::OutsideInput)).then_some(shipped)
 }

@@ -2,7 +2,7 @@
 
 use std::cell::LazyCell;
 
-use super::{affinity::follows_one_node, class_of};
+use super::{affinity::follows_one_node, class_of, shipped_class_of, volumes::static_volumes};
 use crate::{
     Answer, Finding, Kind, Object, Unknown,
     context::Context,
@@ -12,6 +12,7 @@ use crate::{
         drivers::{self, Attachment},
         placement,
     },
+    release::Side,
 };
 
 /// In-tree volume sources that are attached to a node, and those that are not.
@@ -108,8 +109,18 @@ pub(crate) fn worst_rwo_mount<'a>(workload: Workload<'a>, pinned: bool, cx: Cont
 
 /// Nothing if the volume turns out to be shared after all.
 fn by_attachment(claim: Claim, cx: Context) -> Option<Contention> {
-    let read_volume = |cx: Context| claim.volume_name().map_or(Answer::Absent, |name| cx.get(Kind::Volume, "", name));
-    let answer = read_volume(cx.quietly());
+    let candidates = if claim.volume_name().is_none() { static_volumes(claim, Side::After, cx) } else { Vec::new() };
+    if !candidates.is_empty() {
+        return candidates.into_iter().map(|volume| on_volume(claim, Answer::Found(volume), cx)).max()?;
+    }
+    on_volume(claim, volume_of(claim, cx.quietly()), cx)
+}
+
+fn volume_of(claim: Claim, cx: Context) -> Answer<Object> {
+    claim.volume_name().map_or(Answer::Absent, |name| cx.get(Kind::Volume, "", name))
+}
+
+fn on_volume(claim: Claim, answer: Answer<Object>, cx: Context) -> Option<Contention> {
     // Whatever its driver, the volume itself may be tied to one node.
     let is_withheld = matches!(answer, Answer::Unknown(cause) if cause != Unknown::OutsideInput);
     let volume = answer.found();
@@ -122,7 +133,7 @@ fn by_attachment(claim: Claim, cx: Context) -> Option<Contention> {
         _ if cx.settings().assume.attaches => Contention::Blocked,
         _ => {
             // Repeat the lookups with reporting on, so that the user learns which lookup stood in the way.
-            attaches(claim, read_volume(cx.as_precaution()).found().as_ref(), cx.as_precaution());
+            attaches(claim, volume_of(claim, cx.as_precaution()).found().as_ref(), cx.as_precaution());
             Contention::LikelyBlocked
         }
     })
@@ -139,6 +150,9 @@ fn attaches(claim: Claim, volume: Option<&Object>, cx: Context) -> Option<bool> 
     }
 
     let volume_driver = spec.at("csi.driver").text();
+    if volume_driver.is_none() && shipped_class_of(claim, cx).is_some_and(|class| class.is_local) {
+        return Some(false);
+    }
     let named = volume_driver.or(claim.provisioner()).map(str::to_owned);
     let driver = named.or_else(|| Some(class_of(claim, cx)?.at("provisioner").text()?.to_owned()))?;
     let known = drivers::find(&driver).map(|driver| driver.attachment);

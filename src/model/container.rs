@@ -100,6 +100,14 @@ impl<'a> Container<'a> {
         self.file_systems().chain(self.listed("volumeDevices", "devicePath"))
     }
 
+    /// The volume that each of those names, and where.
+    pub fn mounted_names(self) -> impl Iterator<Item = (&'a str, Field)> {
+        ["volumeMounts", "volumeDevices"].into_iter().flat_map(move |list| {
+            let field = move |position| self.field().key(list).index(position).key("name");
+            self.listed(list, "name").map(move |point| (point.volume, field(point.position)))
+        })
+    }
+
     pub(super) fn file_systems(self) -> impl Iterator<Item = MountPoint<'a>> {
         self.listed("volumeMounts", "mountPath")
     }

@@ -50,6 +50,7 @@ const DRIVERS: &[Driver] = &[
     driver(&["cephfs.csi.ceph.com"], Attachment::Attached),
     driver(&["nfs.csi.k8s.io", "smb.csi.k8s.io"], Attachment::Unattached),
     driver(&["rancher.io/local-path", "k8s.io/minikube-hostpath", "openebs.io/local"], Attachment::NodeLocal),
+    driver(&["microk8s.io/hostpath", "docker.io/hostpath"], Attachment::NodeLocal),
     Driver { block_only: true, ..driver(&["topolvm.io"], Attachment::NodeLocal) },
 ];
 

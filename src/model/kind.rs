@@ -59,6 +59,7 @@ pub(crate) enum Immutable {
     Claim,
     Job,
     Service,
+    StorageClass,
 }
 
 const PLAIN: Traits = Traits {
@@ -124,7 +125,7 @@ kinds! {
     Service = "Service", "v1", "services", immutable: Immutable::Service;
     Claim = "PersistentVolumeClaim", "v1", "persistentvolumeclaims", immutable: Immutable::Claim;
     Volume = "PersistentVolume", "v1", "persistentvolumes", scope: Scope::Cluster;
-    StorageClass = "StorageClass", "storage.k8s.io/v1", "storageclasses", scope: Scope::Cluster;
+    StorageClass = "StorageClass", "storage.k8s.io/v1", "storageclasses", scope: Scope::Cluster, immutable: Immutable::StorageClass;
     CsiDriver = "CSIDriver", "storage.k8s.io/v1", "csidrivers", scope: Scope::Cluster;
     Autoscaler = "HorizontalPodAutoscaler", "autoscaling/v2", "horizontalpodautoscalers";
     Event = "Event", "v1", "events";
@@ -174,7 +175,7 @@ kinds! {
         scope: Scope::Cluster, live_read: LiveRead::OnlyAsHook;
     ClusterRoleBinding = "ClusterRoleBinding", "rbac.authorization.k8s.io/v1", "clusterrolebindings",
         scope: Scope::Cluster, live_read: LiveRead::OnlyAsHook;
-    Quota = "ResourceQuota", "v1", "resourcequotas", live_read: LiveRead::OnlyAsHook;
+    Quota = "ResourceQuota", "v1", "resourcequotas", live_read: LiveRead::AsHook;
     MongoDbCommunity = "MongoDBCommunity", "mongodbcommunity.mongodb.com/v1", "mongodbcommunity",
         operator: Some(&table::mongodb::COMMUNITY);
     MongoDb = "MongoDB", "mongodb.com/v1", "mongodb",
@@ -195,6 +196,7 @@ kinds! {
     VlCluster = "VLCluster", "operator.victoriametrics.com/v1", "vlclusters",
         operator: Some(&table::victoria_metrics::LOGS_CLUSTER);
     ResourceSet = "ResourceSet", "fluxcd.controlplane.io/v1", "resourcesets", is_custom: true;
+    Node = "Node", "v1", "nodes", scope: Scope::Cluster, live_read: LiveRead::OnlyAsHook;
 }
 
 impl Kind {

@@ -29,7 +29,9 @@ mod pod_defaults;
 pub(crate) mod process;
 pub(crate) mod program_version;
 mod quantity;
+pub mod quota;
 pub(crate) mod references;
+pub(crate) mod requests;
 pub mod series;
 pub(crate) mod shape;
 mod strategy;
@@ -58,7 +60,7 @@ pub(crate) use program_version::Version;
 pub use quantity::{InvalidQuantity, Quantity};
 pub use series::ClaimSeries;
 pub use shape::Malformed;
-pub(crate) use strategy::{RollingUpdate, Surge, UpdateStrategy};
+pub(crate) use strategy::{ROLLOUT_PAUSED, RollingUpdate, Surge, UpdateStrategy};
 pub use version::{InvalidVersion, KubeVersion};
 pub use workload::{Mount, Workload};
 

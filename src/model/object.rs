@@ -198,9 +198,9 @@ impl Object {
         self.at("spec.claimRef.namespace").text().zip(self.at("spec.claimRef.name").text())
     }
 
-    /// Whether a volume keeps its data when its claim goes.
+    /// Whether a volume keeps its data when its claim goes, as one that is made by hand does by default.
     pub fn is_retained(&self) -> bool {
-        self.at("spec.persistentVolumeReclaimPolicy") == "Retain"
+        self.at("spec.persistentVolumeReclaimPolicy").text().unwrap_or("Retain") == "Retain"
     }
 
     /// Whether it has a `deletionTimestamp`.

@@ -2,6 +2,9 @@
 
 use super::{Json, Kind, Object, Workload};
 
+/// Holds Grafana's rollout-operator back from a StatefulSet.
+pub(crate) const ROLLOUT_PAUSED: &str = "grafana.com/rollout-paused";
+
 /// How a new pod comes to run beside the one old pod that it replaces.
 pub(crate) struct Surge {
     /// The field that says so.
@@ -14,6 +17,12 @@ pub(crate) struct Surge {
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum UpdateStrategy {
     OnDelete,
+    /// None, but Grafana's rollout-operator deletes them, as long as fewer than so many are not ready.
+    ByOperator {
+        max_unavailable: i64,
+    },
+    /// The same while it is told to wait.
+    Paused,
     /// All but the first so many.
     RollingUpdate {
         partition: i64,
@@ -125,7 +134,14 @@ impl UpdateStrategy {
     pub fn of(set: &Object) -> Self {
         let default = if set.api_version() == "apps/v1beta1" { "OnDelete" } else { "RollingUpdate" };
         match set.at("spec.updateStrategy.type").text().unwrap_or(default) {
-            "OnDelete" => Self::OnDelete,
+            "OnDelete" if set.label("rollout-group").is_null() => Self::OnDelete,
+            // `updateStatefulSetPods` in grafana/rollout-operator
+            "OnDelete" if set.annotation(ROLLOUT_PAUSED) == "true" => Self::Paused,
+            "OnDelete" => {
+                let (limit, replicas) = (set.annotation("rollout-max-unavailable"), set.at("spec.replicas").int());
+                let limit = limit.scalar().and_then(|it| it.parse().ok()).or_else(|| count_of(limit, replicas?));
+                Self::ByOperator { max_unavailable: limit.unwrap_or(1).max(1) }
+            }
             _ => Self::RollingUpdate {
                 partition: set.at("spec.updateStrategy.rollingUpdate.partition").int().unwrap_or(0),
             },
@@ -137,7 +153,8 @@ impl Workload<'_> {
     /// How many of its pods a new template replaces.
     pub(crate) fn rolled_pods(self) -> i64 {
         match UpdateStrategy::of(self.object) {
-            UpdateStrategy::OnDelete => 0,
+            UpdateStrategy::OnDelete | UpdateStrategy::Paused => 0,
+            UpdateStrategy::ByOperator { .. } => self.replicas().max(0),
             UpdateStrategy::RollingUpdate { partition } => self.replicas().saturating_sub(partition).max(0),
         }
     }
@@ -147,6 +164,9 @@ impl Workload<'_> {
         let (object, all) = (self.object, self.rolled_pods());
         let (count, field) = match RollingUpdate::of(object) {
             _ if object.at("spec.updateStrategy.type") == "Recreate" => (Some(all), "spec.updateStrategy.type"),
+            _ if let UpdateStrategy::ByOperator { max_unavailable } = UpdateStrategy::of(object) => {
+                (Some(max_unavailable), "metadata.annotations.rollout-max-unavailable")
+            }
             _ if object.is(Kind::StatefulSet) => {
                 let field = "spec.updateStrategy.rollingUpdate.maxUnavailable";
                 (count_of(object.at(field), self.replicas()), field)

@@ -135,6 +135,11 @@ impl<'a> ReleaseIndex<'a> {
         self.namespaces.get(namespace)?.changes.get(name)?.iter().copied().find(|change| change.is_of(kind))
     }
 
+    /// In the order of their names.
+    pub fn changes_in(&self, namespace: &str) -> impl Iterator<Item = &'a Change> {
+        self.namespaces.get(namespace).into_iter().flat_map(|index| index.changes.values().flatten().copied())
+    }
+
     /// An object of the release, or one that exists beside it. None at admission, which may read no Secret.
     pub fn object(&self, kind: Kind, namespace: &str, name: &str, side: Side) -> Option<Object> {
         self.namespaces.get(namespace)?;

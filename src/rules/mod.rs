@@ -80,6 +80,7 @@ checks![
     claim_resize::claim_size_typo,
     claim_resize::claim_unprovisionable,
     claim_resize::claim_class_null,
+    claim_resize::does_not_fit,
     recreate_loop::recreate_loop,
     recreate_loop::claim_template_type_meta,
     recreate_loop::operator_recreates,
@@ -90,6 +91,7 @@ checks![
     claim_protection::claim_delete_loses_data,
     claim_protection::retention_deletes_claims,
     claim_protection::owner_deletes_claims,
+    claim_protection::claim_missing,
     claim_protection::not_checked,
     data_continuity::engine_step_fails,
     data_continuity::engine_step_risky,
@@ -101,7 +103,6 @@ checks![
 
     [scan]
     claim_protection::claim_lost,
-    claim_protection::claim_missing,
     claim_protection::claim_unused,
     claim_protection::volume_released,
     claim_resize::claim_pending,
@@ -111,6 +112,7 @@ checks![
     [also in a scan]
     hook_claims::claim_terminating,
     frozen_fields::rollout_stuck,
+    claim_protection::claim_missing,
 ];
 
 /// These find an earlier mutation whose cause has gone, with the repair that takes it back.

@@ -135,9 +135,27 @@ application:
   kind: Application
   metadata: {namespace: argocd, name: shop, finalizers: [resources-finalizer.argocd.argoproj.io]}
   spec.syncPolicy.automated.prune: true
+kustomization:
+  apiVersion: kustomize.toolkit.fluxcd.io/v1
+  kind: Kustomization
+  metadata: {namespace: flux, name: apps}
+  spec.prune: true
+application-definition:
+  - cluster-definition
+  - {metadata.name: applications.argoproj.io, spec: {group: argoproj.io, names: {kind: Application}}}
+local-volume:
+  apiVersion: v1
+  kind: PersistentVolume
+  metadata: {name: disk-a}
+  spec: {accessModes: [ReadWriteOnce], storageClassName: disk, capacity: {storage: 10Gi}, local: {path: /mnt/a}}
+quota: {apiVersion: v1, kind: ResourceQuota, metadata: {namespace: shop, name: storage}, spec.hard: {requests.storage: 25Gi}}
+node: {apiVersion: v1, kind: Node, metadata.name: node-1, status.allocatable: {cpu: "8", memory: 30Gi}}
 
 # Traits
 
+with-data: {status.resources: [{version: v1, kind: PersistentVolumeClaim, namespace: shop, name: data}]}
+data-in-inventory: {status.inventory.entries: [{id: shop_data__PersistentVolumeClaim}, {id: shop_web_apps_Deployment}]}
+under-rollout-operator: {metadata.labels.rollout-group: db, spec: {podManagementPolicy: Parallel, updateStrategy: {type: OnDelete}}}
 stored: {metadata: {uid: uid-1, resourceVersion: "7", creationTimestamp: "2026-03-01T12:00:00Z"}}
 bound:
   spec.volumeName: pv-1

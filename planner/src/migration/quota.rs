@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use statewarden::{
     Answer, Cluster, Kind, Object, Quantity,
-    internals::{Claim, ClassName, class},
+    internals::{Claim, class, quota},
 };
 
 use super::{Halt, Simulation, draft::Draft, steps::MigrationStep};
@@ -57,10 +57,8 @@ impl QuotaUsage {
             }
             return Ok(());
         };
-        // A scope picks some of the claims or pods, so such a quota is left to the dry runs.
-        let is_for_all =
-            |quota: &&Object| quota.at("spec.scopes").is_empty() && quota.at("spec.scopeSelector").is_empty();
-        for quota in quotas.iter().filter(is_for_all) {
+        // One with a scope is left to the dry runs.
+        for quota in quotas.iter().filter(|it| quota::counts_all(it)) {
             for (resource, amount) in &added {
                 let [hard, used] = ["spec.hard", "status.used"].map(|path| Quantity::of(&quota.at(path)[*resource]));
                 let used = used.unwrap_or_default();
@@ -91,18 +89,5 @@ fn usage(object: &Object, cluster: &dyn Cluster) -> Vec<(String, Quantity)> {
         let claims = scratch.flat_map(|template| usage(&Object::of_kind(Kind::Claim, template.clone()), cluster));
         return claims.chain(kind.map(|kind| (format!("count/{}.{}", kind.plural(), kind.group()), one))).collect();
     };
-    let class = match claim.class_name() {
-        ClassName::Named(name) => Some(name.to_owned()),
-        ClassName::Default => {
-            let classes = cluster.list(Kind::StorageClass, None).found().unwrap_or_default();
-            class::default_in(&classes).map(|class| class.name().to_owned())
-        }
-        ClassName::None => None,
-    };
-    let scopes = [String::new()].into_iter().chain(class.map(|class| format!("{class}.storageclass.storage.k8s.io/")));
-    let size = claim.size().unwrap_or_default();
-    let scoped = scopes.flat_map(|scope| {
-        [(format!("{scope}persistentvolumeclaims"), one), (format!("{scope}requests.storage"), size)]
-    });
-    scoped.chain([("count/persistentvolumeclaims".to_owned(), one)]).collect()
+    quota::usage(claim, || class::default_in(&cluster.list(Kind::StorageClass, None).found()?))
 }

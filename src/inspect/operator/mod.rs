@@ -5,7 +5,7 @@ mod surroundings;
 
 use std::ptr;
 
-pub(crate) use running::{claims_of, listed_claims_of};
+pub(crate) use running::{claims_in_use, claims_of, listed_claims_of};
 
 use self::surroundings::Lookups;
 use crate::{

@@ -6,7 +6,7 @@ use crate::{
     Answer, Kind, Object, Unknown,
     context::Context,
     model::{
-        Claim, Json,
+        Claim, ClaimSeries, Json,
         operators::{EditKind, Group, ResourceEdit, Side, Storage, Topology},
     },
     release::grouped,
@@ -26,7 +26,11 @@ pub(crate) fn claims_of(storage: &Storage, resource: &Object, cx: Context) -> Op
 
 /// None at admission.
 pub(crate) fn listed_claims_of(storage: &Storage, resource: &Object, cx: Context) -> Vec<Object> {
-    let (namespace, series) = (resource.namespace(), &storage.series);
+    claims_in_use(&storage.series, resource.namespace(), cx)
+}
+
+/// The same for any series.
+pub(crate) fn claims_in_use(series: &ClaimSeries, namespace: &str, cx: Context) -> Vec<Object> {
     let by_name = cx.release().memo("PVCs by name", namespace, || {
         let claims = cx.release().remaining(Kind::Claim, Some(namespace));
         grouped(claims.iter().map(|claim| (claim.name().to_owned(), claim.clone())))

@@ -46,6 +46,7 @@ pub fn refused_edits(old: &Object, new: &Object, version: KubeVersion) -> Vec<Di
         Immutable::Claim => claim(old, new, version),
         Immutable::Job => job::refused_edits(pair, old, version),
         Immutable::Service => service(pair),
+        Immutable::StorageClass => storage_class(old.json(), new.json()),
     }
 }
 
@@ -172,6 +173,18 @@ fn with_both_data_sources(spec: Json, had_source: bool) -> Json {
         (true, false) if reference["namespace"].is_null() => spec.with("dataSource", reference),
         _ => spec,
     }
+}
+
+/// `ValidateStorageClassUpdate` in `pkg/apis/storage/validation`.
+fn storage_class(old: &Json, new: &Json) -> Vec<Difference> {
+    let comparable = |class: &Json| {
+        let parameters =
+            class["parameters"].entries().filter_map(|(key, value)| Some((key, (*value.scalar()?).into())));
+        let class = normal::only(class, &["provisioner", "reclaimPolicy", "volumeBindingMode"]);
+        let class = normal::or_default(class.with("parameters", Json::map(parameters)), "reclaimPolicy", "Delete");
+        normal::or_default(class, "volumeBindingMode", "Immediate")
+    };
+    diff::between(&comparable(old), &comparable(new), &Field::default())
 }
 
 /// An update that leaves the address out keeps it, and a Service of type ExternalName has none.

@@ -4,6 +4,7 @@ use super::{
 };
 use crate::{
     deployer::{Force, Forced, Pruning},
+    inspect::retention_of,
     release::{Index, grouped},
     rule::ErrorText,
     rules::{hook_claims::hook_claim_recreated, prelude::*},
@@ -19,7 +20,9 @@ pub(crate) static RULE: Rule = Rule {
         deletes a PVC that has the sync options `Force=true,Replace=true`, and Flux a forced one whose update is \
         refused.\n\n\
         It is a warning if the volume is known to be retained and no workload needs the PVC, or if the \
-        [deployer](../deployers.md) is unknown and only some tools would delete the PVC.",
+        [deployer](../deployers.md) is unknown and only some tools would delete the PVC. A manifest that names no \
+        volume is paired with the PersistentVolumes of its class in the input, unless a provisioner may have made another. \
+        Then the class decides: by its `reclaimPolicy` or, outside the input, by a name that ends in `-retain`.",
     remedy: "Put your deployer's keep annotation on the live PVC before the upgrade, with the printed command: each \
         tool reads only its own. No annotation stops a forced replacement, so turn that off. If the data is not \
         needed, waive the rule on the deployed PVC.",
@@ -75,7 +78,7 @@ fn report_prune(claim: &Object, change: &Change, cx: Context) {
         }
         None => ("the new release no longer has it", Field::at("metadata.name")),
     };
-    let retained = retained_volume(claim, cx);
+    let retained = retention_of(claim, cx);
     let dependent = dependent_of(claim, cx);
     let mut message =
         format!("{claim} will be deleted{}{}: {cause}", prune_advice::condition(&pruning), data_outcome(&retained));
@@ -103,7 +106,7 @@ fn report_prune(claim: &Object, change: &Change, cx: Context) {
 }
 
 fn report_force(claim: &Object, force: &Force, change: &Change, cx: Context) {
-    let (known, retained) = (change.deployers.known(), retained_volume(claim, cx));
+    let (known, retained) = (change.deployers.known(), retention_of(claim, cx));
     let when = if change.before().is_some() { "" } else { " at the next sync" };
     let message = format!("{claim} will be deleted{when}{}: {}", data_outcome(&retained), force.clause(known));
     let finding = cx.finding(claim, force.field.clone(), message).label("this deletes the PVC").key("force");
@@ -118,16 +121,8 @@ fn report_force(claim: &Object, force: &Force, change: &Change, cx: Context) {
     cx.report(finding.advice(force.remedy() + safeguard).plan(volume.map(FixStep::retain_volume)));
 }
 
-fn retained_volume(claim: &Object, cx: Context) -> Option<Object> {
-    let volume = cx.quietly().get(Kind::Volume, "", Claim::of(claim)?.volume_name()?).found();
-    volume.filter(|volume| volume.is_retained())
-}
-
-fn data_outcome(retained: &Option<Object>) -> String {
-    match retained {
-        Some(volume) => format!(", though volume {:?} is retained", volume.name()),
-        None => ", and its data with it".to_owned(),
-    }
+fn data_outcome(retained: &Option<String>) -> String {
+    retained.as_ref().map_or_else(|| ", and its data with it".to_owned(), |reason| format!(", though {reason}"))
 }
 
 /// A workload that needs the PVC's data.

@@ -1,6 +1,6 @@
 use super::owned::claims_deleted_with;
 use crate::{
-    deployer::{Pruning, unit},
+    deployer::{Pruning, inventory, unit},
     finding::Evidence,
     inspect::operator,
     model::{operators::Outcome, unmodelled},
@@ -83,7 +83,8 @@ fn check_unit(change: &Change, cx: Context) {
     let Some(old) = change.before() else { return };
     let event = match change.after() {
         Some(new) if new.at("spec") != old.at("spec") => "changes",
-        None if change.pruning() != Pruning::Kept => "is removed",
+        // `owner-deletes-claims` follows an inventory.
+        None if change.pruning() != Pruning::Kept && inventory::of(old).is_none() => "is removed",
         _ => return,
     };
     let message = format!("{old} {event}, and what it deploys was not examined");

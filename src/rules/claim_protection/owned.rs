@@ -2,7 +2,7 @@
 
 use crate::{
     ObjectId,
-    inspect::operator,
+    inspect::{operator, retention_of},
     model::{group_of, operators::Storage},
     release::{grouped, or_empty},
     rules::prelude::*,
@@ -21,6 +21,23 @@ pub(super) fn claims_deleted_with(object: &Object, orphans: bool, cx: Context) -
     claims
 }
 
+/// Whether each PVC that goes with an object is known to have a volume that outlives it.
+pub(super) fn leaves_its_volumes(object: &Object, cx: Context) -> bool {
+    if !object.is(Kind::Namespace) {
+        return retention_of(object, cx).is_some();
+    }
+    let existing = |kind| cx.release().existing(kind, Some(object.name()));
+    let owners = || Kind::ALL.iter().copied().filter(|kind| kind.has_series()).flat_map(existing);
+    existing(Kind::Claim).iter().all(|claim| retention_of(claim, cx).is_some())
+        && owners().all(|owner| owner.series().is_empty())
+}
+
+/// The kind of a CRD's resources, if rules know it.
+pub(super) fn kind_defined_by(object: &Object) -> Option<Kind> {
+    let [group, kind] = names_in(object);
+    if object.is(Kind::Definition) { Kind::find(group, kind) } else { None }
+}
+
 fn in_namespace(namespace: &str, cx: Context) -> Vec<String> {
     let existing = |kind| cx.release().existing(kind, Some(namespace));
     let claims: Vec<_> = existing(Kind::Claim).iter().map(|claim| path(claim, claim.name())).collect();
@@ -32,11 +49,15 @@ fn in_namespace(namespace: &str, cx: Context) -> Vec<String> {
 }
 
 fn of_resources(definition: &Object, cx: Context) -> Vec<String> {
-    let [group, kind] = ["spec.group", "spec.names.kind"].map(|field| definition.at(field).text().unwrap_or_default());
-    if let Some(known) = Kind::find(group, kind).filter(|known| known.has_series()) {
+    if let Some(known) = kind_defined_by(definition).filter(|known| known.has_series()) {
         return cx.release().existing(known, None).iter().flat_map(|owner| of_owner(owner, false, cx)).collect();
     }
+    let [group, kind] = names_in(definition);
     owned_by(&format!("{kind}.{group}"), type_of, None, cx)
+}
+
+fn names_in(definition: &Object) -> [&str; 2] {
+    ["spec.group", "spec.names.kind"].map(|field| definition.at(field).text().unwrap_or_default())
 }
 
 fn of_owner(owner: &Object, orphans: bool, cx: Context) -> Vec<String> {

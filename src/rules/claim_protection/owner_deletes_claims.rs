@@ -1,4 +1,9 @@
-use super::{failed_upgrade, operator_edits, owned::claims_deleted_with, prune_advice};
+use super::{
+    failed_upgrade, operator_edits,
+    owned::{self, claims_deleted_with},
+    prune_advice::{self, OR_WAIVE, keep_annotations},
+    units,
+};
 use crate::{
     deployer::{Forced, Pruning, helm_release, unit},
     finding::Evidence,
@@ -17,40 +22,42 @@ pub(crate) static RULE: Rule = Rule {
         Many [operators](../operators.md) delete a resource's PVCs with it, and some as soon as a group, shard, volume or \
         backup repository leaves it. Under Flux's or Argo CD's force, an edit that the operator refuses deletes the \
         resource too.\n\n\
-        [`statewarden repo`](../repo.md) also reports a Kustomization, HelmRelease, ResourceSet, Application or \
-        ApplicationSet that is deleted with what it deployed, and a HelmRelease that is uninstalled as it gets a new \
-        release name, namespace or chart.\n\n\
+        A Kustomization, HelmRelease, ResourceSet, Application or ApplicationSet is deleted with what it deployed, and \
+        so is each of them with its CRD. [`statewarden repo`](../repo.md) renders that. Admission and `check` follow the \
+        list in the object's status, and warn of whatever in it they cannot read: admission reads PVCs and StatefulSets, \
+        and a HelmRelease has that list only from Flux 2.8. `repo` also reports a HelmRelease that is uninstalled as it \
+        gets a new release name, namespace or chart.\n\n\
         A HelmRelease with `upgrade.remediation.strategy: uninstall`, and `retries` or `remediateLastFailure`, is \
         uninstalled whenever an upgrade fails. Setting that is a warning, and it is an error together with any finding \
         that fails the upgrade. Argo CD deletes an operator's resource with `Force=true,Replace=true` at every sync.\n\n\
-        At admission, such a deletion or edit of an operator's resource gets a warning. It is denied, as is deleting a \
-        Namespace, only if the object is labelled `statewarden/protect: \"true\"`.",
+        At admission, such a deletion or edit gets a warning. It is denied, as is deleting a Namespace, only if the \
+        object, or a PVC in its list, is labelled `statewarden/protect: \"true\"`.",
     remedy: "Keep it, under its old name. To stop managing it and keep the data, first deploy it with your tool's keep \
         annotation, in a separate change. Have a HelmRelease roll a failed upgrade back. If the data is not needed, add a [waiver](../settings.md#waivers) to the \
         settings.",
-    leaves_alone: "What the deployer keeps, owners without PVCs, and operators that are told to keep them. Zalando's \
+    leaves_alone: "What the deployer keeps, releases that orphan what they deployed, owners without PVCs, and operators \
+        that are told to keep them. PVCs whose volumes are retained get a warning. Zalando's \
         operator can be told so only in its own configuration, which the rule does not read.",
     action: Some(Action::Warn),
     severity: Some(Severity::Error),
     watches: and_operators!(
         [
             Watch::on(Kind::Namespace, &[Operation::Delete]),
-            Watch::manifests(Kind::Definition),
-            Watch::manifests(Kind::Kustomization),
-            Watch::manifests(Kind::HelmRelease),
-            Watch::manifests(Kind::ResourceSet),
-            Watch::manifests(Kind::Application),
+            Watch::on(Kind::Definition, &[Operation::Delete]),
+            Watch::on(Kind::Kustomization, &[Operation::Delete]),
+            Watch::on(Kind::HelmRelease, &[Operation::Delete]),
+            Watch::on(Kind::ResourceSet, &[Operation::Delete]),
+            Watch::on(Kind::Application, &[Operation::Delete]),
             Watch::manifests(Kind::ApplicationSet),
         ],
         &[Operation::Update, Operation::Delete],
         Outcome::Deletes
     ),
+    reads: &[Kind::Claim, Kind::StatefulSet, Kind::Volume],
     judges_custom_kinds: true,
     loses_data: true,
     ..Rule::DEFAULTS
 };
-
-const OR_WAIVE: &str = "If the data is not needed, add a waiver to the settings.";
 
 pub(crate) fn check(change: &Change, cx: Context) {
     if let Some(unit) = change.after().filter(|unit| helm_release::uninstalls_on_failure(unit)) {
@@ -63,7 +70,11 @@ pub(crate) fn check(change: &Change, cx: Context) {
     }
     operator_edits::check(change, cx);
     if unit::deployer_of(object).is_some() {
-        check_unit(object, change, cx);
+        units::check(object, change, cx);
+    } else if let Some(kind) = owned::kind_defined_by(object).filter(|kind| unit::is_unit(*kind)) {
+        if change.is_deletion() || change.pruning() != Pruning::Kept {
+            units::check_definition(kind, change, cx);
+        }
     } else if change.requester().is_some() {
         check_request(object, change, cx);
     } else if change.after().is_none() && change.pruning() != Pruning::Kept && !is_left_to_claims_stranded(object, cx) {
@@ -93,6 +104,9 @@ fn check_request(object: &Object, change: &Change, cx: Context) {
     // No module may list claims, so the label is all that shows a Namespace to hold data.
     let claims = match claims_deleted_with(object, change.orphans_dependents(), cx) {
         _ if object.is(Kind::Namespace) && object.is_protected() => "every PVC in it".to_owned(),
+        _ if let Some(kind) = owned::kind_defined_by(object).filter(|kind| may_delete_claims(*kind)) => {
+            format!("every {kind}, whatever PVCs go with those")
+        }
         claims if claims.is_empty() || change.deleted().is_none() => return,
         claims => prose::named("PVC", &claims),
     };
@@ -104,6 +118,10 @@ fn check_request(object: &Object, change: &Change, cx: Context) {
     };
     let finding = cx.finding(object, "metadata.name", format!("Deleting {object} deletes {claims}, and the data too"));
     cx.report(finding.advice(advice).protected_if(object.is_protected()));
+}
+
+fn may_delete_claims(kind: Kind) -> bool {
+    kind.operator().is_some_and(|operator| operator.all_facts().any(|fact| fact.outcome == Outcome::Deletes))
 }
 
 fn check_prune(object: &Object, change: &Change, cx: Context) {
@@ -127,15 +145,17 @@ fn check_prune(object: &Object, change: &Change, cx: Context) {
         }
         None => ("will be deleted".to_owned(), "Keep it in the release."),
     };
-    let message = format!(
-        "{object} {event}{}, and with it the data in {}",
-        prune_advice::condition(&pruning),
-        prose::named("PVC", &claims)
-    );
+    let (condition, claims) = (prune_advice::condition(&pruning), prose::named("PVC", &claims));
+    let is_retained = owned::leaves_its_volumes(object, cx);
+    let message = if is_retained {
+        format!("{object} {event}{condition}, and with it {claims}, though each volume is set to be retained")
+    } else {
+        format!("{object} {event}{condition}, and with it the data in {claims}")
+    };
     let advice =
         format!("{undo} Or first deploy it with {}, so that it is left behind. {OR_WAIVE}", keep_annotations(change));
     let finding = cx.finding(object, "metadata.name", message).label("the PVCs depend on this").advice(advice);
-    cx.report(if pruning == Pruning::Certain {
+    cx.report(if pruning == Pruning::Certain && !is_retained {
         finding.protected_if(object.is_protected())
     } else {
         finding.advisory()
@@ -155,39 +175,4 @@ fn check_force(object: &Object, change: &Change, cx: Context) {
     let message = format!("{object} will lose the data in {}: {}", prose::named("PVC", &claims), force.clause(known));
     let finding = cx.finding(object, force.field.clone(), message).label("this deletes the PVCs' owner");
     cx.report(finding.advice(force.remedy()).recurring().advisory_if(known.is_none()));
-}
-
-fn check_unit(unit: &Object, change: &Change, cx: Context) {
-    let removals = cx.release().going_with(unit).iter().filter(|removal| removal.pruning() != Pruning::Kept);
-    let losses =
-        removals.map(|removal| (*removal, claims_deleted_with(removal.object(), removal.orphans_dependents(), cx)));
-    let losses: Vec<_> = losses.filter(|(_, claims)| !claims.is_empty()).collect();
-    let Some((worst, _)) = losses.iter().find(|(removal, _)| removal.is_deletion()).or(losses.first()) else { return };
-
-    let (event, undo) = match change.after() {
-        Some(_) => {
-            ("gets a new release name, namespace or chart, so its old release is uninstalled", "Undo that edit.")
-        }
-        None if cx.release().renders(unit) => {
-            ("moves to another release, and is deleted by the old one", "Leave it where it is.")
-        }
-        None => ("is deleted or renamed", "Keep it, under its name."),
-    };
-    let mut seen = std::collections::BTreeSet::new();
-    let claims: Vec<_> = losses.iter().flat_map(|(_, claims)| claims).filter(|claim| seen.insert(*claim)).collect();
-    let condition = prune_advice::condition(&worst.pruning());
-    let message = format!("{unit} {event}, which deletes the data in {}{condition}", prose::named("PVC", &claims));
-    let owners = prose::list(losses.iter().map(|(removal, _)| removal.object()));
-    let advice =
-        format!("{undo} Or, in a separate change, first give {owners} {}. {OR_WAIVE}", keep_annotations(worst));
-    let finding = cx.finding(unit, "metadata.name", message).label("what it deployed is deleted too").advice(advice);
-    cx.report(finding.advisory_if(!worst.is_deletion()));
-}
-
-fn keep_annotations(change: &Change) -> String {
-    let is_known = change.deployers.known().is_some();
-    let keep_annotations = change.deployers.keep_markers().map(|(tool, marker)| {
-        format!("{}: {}{}", marker.key, marker.value, if is_known { String::new() } else { format!(" for {tool}") })
-    });
-    format!("the annotation {}", keep_annotations.collect::<Vec<_>>().join(", or "))
 }

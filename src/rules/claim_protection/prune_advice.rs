@@ -2,6 +2,8 @@
 
 use crate::{deployer::Pruning, rules::prelude::*};
 
+pub(super) const OR_WAIVE: &str = "If the data is not needed, add a waiver to the settings.";
+
 /// The words that end a message on a prune: nothing if it is certain, and otherwise who would make it.
 pub(super) fn condition(pruning: &Pruning) -> String {
     match pruning {
@@ -53,4 +55,13 @@ pub(super) fn against_pruning(finding: Finding, change: &Change) -> Finding {
         }
     };
     finding.advice(sentences + &lead).plan(steps)
+}
+
+/// The annotation that keeps the change's object, or that of each tool.
+pub(super) fn keep_annotations(change: &Change) -> String {
+    let is_known = change.deployers.known().is_some();
+    let keep_annotations = change.deployers.keep_markers().map(|(tool, marker)| {
+        format!("{}: {}{}", marker.key, marker.value, if is_known { String::new() } else { format!(" for {tool}") })
+    });
+    format!("the annotation {}", keep_annotations.collect::<Vec<_>>().join(", or "))
 }

@@ -6,6 +6,7 @@ pub(super) mod claim_pending;
 pub(super) mod claim_size_typo;
 pub(super) mod claim_undersized;
 pub(super) mod claim_unprovisionable;
+pub(super) mod does_not_fit;
 pub(super) mod resize_limit;
 pub(crate) mod resize_shrink;
 pub(super) mod resize_stalled;

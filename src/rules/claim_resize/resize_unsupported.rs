@@ -1,12 +1,20 @@
 use super::Resize;
-use crate::{Answer, inspect::can_expand, model::ClassName, rule::ErrorText, rules::prelude::*};
+use crate::{
+    Answer,
+    inspect::{can_expand, shipped_class_of},
+    model::ClassName,
+    rule::ErrorText,
+    rules::prelude::*,
+};
 
 pub(crate) static RULE: Rule = Rule {
     id: "resize-unsupported",
     policy: Policy::ClaimResize,
     summary: "A PVC grows, but it is unbound or its StorageClass does not allow expansion",
     explanation: "The API server refuses the growth halfway through the release. It lets a PVC grow only once it is \
-        bound, and only if its StorageClass has `allowVolumeExpansion: true`.",
+        bound, and only if its StorageClass has `allowVolumeExpansion: true`.\n\n\
+        If the StorageClass is outside the input, the name of one that comes with a distribution and cannot expand gets \
+        a warning: `local-path`, `microk8s-hostpath`, `hostpath`, `openebs-hostpath` and `gp2`.",
     remedy: "Wait until the PVC is bound. If the driver supports expansion, turn it on in the StorageClass with the \
         printed command. Otherwise keep the size, and copy the data to a new, larger PVC.",
     leaves_alone: "Another spelling of the same size.",
@@ -40,6 +48,20 @@ pub(crate) fn check(change: &Change, cx: Context) {
         }
         ClassName::Named(class) if cx.quietly().get(Kind::StorageClass, "", class) == Answer::Absent => {
             finding(&format!("its StorageClass {class:?} does not exist")).advice(keep_or_copy)
+        }
+        ClassName::Named(class) if let Some(shipped) = shipped_class_of(old, cx) => {
+            let message = format!(
+                "{new} grows from {from} to {to}, which will be refused if StorageClass {class:?} is the one that \
+                 comes with {}: that lacks allowVolumeExpansion",
+                shipped.distribution
+            );
+            let remedy = if shipped.is_local {
+                format!("Keep {from}: such a volume is a folder, and is not held to its size.")
+            } else {
+                "First set allowVolumeExpansion: true in the StorageClass.".to_owned()
+            };
+            let finding = cx.finding(new.object, new.size_field(), message).label(format!("was {from}"));
+            finding.advice(format!("{remedy} To be sure, pass the StorageClass with --with or use --live.")).advisory()
         }
         _ if can_expand(old, cx) != Some(false) => return,
         ClassName::Named(class) => finding(&format!("its StorageClass {class:?} lacks allowVolumeExpansion"))

@@ -18,7 +18,8 @@ pub(crate) static RULE: Rule = Rule {
         which field of a StatefulSet is at fault. In a StatefulSet the selector, `serviceName`, `podManagementPolicy` \
         and `volumeClaimTemplates` are immutable, and so is `revisionHistoryLimit` before Kubernetes 1.33. In a PVC, \
         all of the spec but its size is immutable. Outside admission the rule also covers every workload's selector, a \
-        Job's template, completions and policies, and a Service's `clusterIP`.\n\n\
+        Job's template, completions and policies, a Service's `clusterIP`, and a StorageClass's provisioner, \
+        parameters, reclaim policy and binding mode.\n\n\
         A deploy that replaces objects whole is refused for any bound PVC and any Job, changed or not, as their \
         manifests lack the `volumeName` and the selector that the cluster has set. That is what Helm's `--force` \
         (`--force-replace` in Helm 4), a HelmRelease's `upgrade.force` and Argo CD's `Replace=true` do. Deploy without \
@@ -54,6 +55,7 @@ pub(crate) static RULE: Rule = Rule {
         Watch::manifests(Kind::ReplicaSet),
         Watch::manifests(Kind::Job),
         Watch::manifests(Kind::Service),
+        Watch::manifests(Kind::StorageClass),
     ],
     // The volume, its driver and pods tell whether the recreated StatefulSet would be admitted.
     reads: &[Kind::Claim, Kind::StorageClass, Kind::Volume, Kind::CsiDriver, Kind::Pod],

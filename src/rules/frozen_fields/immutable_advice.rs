@@ -34,6 +34,13 @@ pub(super) fn advise(finding: Finding, change: &Change, edits: &[Difference], cx
                 change.retry()
             ))
             .plan(FixStep::on(new, FixAction::Delete)),
+        (Immutable::StorageClass, _) => finding
+            .advice(format!(
+                "Existing volumes keep the settings that they were made with, and do not need their StorageClass. \
+                 Delete it, and then {}:",
+                change.retry()
+            ))
+            .plan(FixStep::on(new, FixAction::Delete)),
         (Immutable::Nothing | Immutable::StatefulSet, _) => finding.advice("Undo that edit."),
     }
 }

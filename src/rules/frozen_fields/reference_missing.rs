@@ -2,7 +2,10 @@ use std::collections::BTreeSet;
 
 use crate::{
     Answer,
-    model::references::{self, Reference},
+    model::{
+        Container, is_placeholder,
+        references::{self, Reference},
+    },
     rule::ErrorText,
     rules::prelude::*,
 };
@@ -10,10 +13,12 @@ use crate::{
 pub(crate) static RULE: Rule = Rule {
     id: "reference-missing",
     policy: Policy::FrozenFields,
-    summary: "A pod template needs a Secret or ConfigMap that will not be there",
+    summary: "A pod template needs a Secret, a ConfigMap or a volume that will not be there",
     explanation: "The upgrade succeeds, and the new pods hang in ContainerCreating. The reference need not be in the new \
         manifest at all: after a failed revision, Helm 3 compares against the last good one, so a volume that the failed \
         revision added stays on the live object for good.\n\n\
+        A mount that names neither a volume nor a volume claim template is an error too. The API server refuses it, or \
+        accepts the StatefulSet and then refuses each pod.\n\n\
         At admission the rule is off by default, as it needs access to Secrets.",
     remedy: "Keep the object, remove the reference, or mark it `optional: true`. A volume that was left behind has to be \
         removed from the live object, with the printed command.",
@@ -23,6 +28,7 @@ pub(crate) static RULE: Rule = Rule {
     errors: &[
         ErrorText::new("kubelet", r#"secret "…" not found"#).event("FailedMount"),
         ErrorText::new("kubelet", r#"configmap "…" not found"#).event("FailedMount"),
+        ErrorText::new("kube-apiserver", "volumeMounts[…].name: Not found"),
     ],
     action: Some(Action::Off),
     severity: Some(Severity::Error),
@@ -46,6 +52,7 @@ pub(crate) fn check(change: &Change, cx: Context) {
     if has_run {
         return;
     }
+    check_mounts(change, workload, cx);
     let mut seen = BTreeSet::new();
     let is_absent = |reference: &Reference| {
         matches!(cx.as_precaution().get(reference.kind, workload.object.namespace(), reference.name), Answer::Absent)
@@ -57,6 +64,32 @@ pub(crate) fn check(change: &Change, cx: Context) {
     let distinct = references.into_iter().filter(|reference| seen.insert((reference.kind, reference.name)));
     for reference in distinct.filter(is_absent).take(prose::NAMED) {
         cx.report(finding(change, workload, is_unmounted(&reference), reference, cx));
+    }
+}
+
+fn check_mounts(change: &Change, workload: Workload, cx: Context) {
+    let volumes = workload.pod_spec()["volumes"].items().iter().filter_map(|volume| volume["name"].text());
+    let names: BTreeSet<_> = volumes.chain(Claim::templates_in(workload.object).map(Claim::name)).collect();
+    // A patch, which has no images, leaves its volumes to the manifest below it.
+    let is_fragment = workload.containers().any(|container| container.at("image").is_empty());
+    if is_fragment || names.iter().any(|name| is_placeholder(name)) {
+        return;
+    }
+    let mut seen = BTreeSet::new();
+    let mounts = workload.containers().flat_map(Container::mounted_names);
+    let dangling = mounts.filter(|(name, _)| !names.contains(name) && !is_placeholder(name) && seen.insert(*name));
+    for (name, field) in dangling.take(prose::NAMED) {
+        let message =
+            format!("{} mounts volume {name:?}, which it does not have: no pod can be created", workload.object);
+        let advice = match names.len() {
+            0 => "Add the volume, or remove the mount.".to_owned(),
+            _ => format!(
+                "Add the volume, or correct the name. It has {}.",
+                prose::list(names.iter().map(|it| format!("{it:?}")))
+            ),
+        };
+        let finding = cx.finding(workload.object, field, message).label("no volume has this name").advice(advice);
+        cx.report(finding.key(name).set_off_if(change.starts_rollout()));
     }
 }
 

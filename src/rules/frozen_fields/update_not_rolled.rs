@@ -1,4 +1,8 @@
-use crate::{model::UpdateStrategy, rule::ErrorText, rules::prelude::*};
+use crate::{
+    model::{ROLLOUT_PAUSED, UpdateStrategy},
+    rule::ErrorText,
+    rules::prelude::*,
+};
 
 pub(crate) static RULE: Rule = Rule {
     id: "update-not-rolled",
@@ -8,8 +12,8 @@ pub(crate) static RULE: Rule = Rule {
         all the pods keep running the old template. The change then takes effect whenever a pod happens to be \
         replaced.",
     remedy: "Delete the pods one at a time, or lower the partition. If this is how you roll out, waive the rule.",
-    leaves_alone: "Updates that leave the template alone, StatefulSets scaled to 0, and partitions that let some pods \
-        update.",
+    leaves_alone: "Updates that leave the template alone, StatefulSets scaled to 0, partitions that let some pods \
+        update, and those with the label `rollout-group`, which Grafana's rollout-operator rolls unless it is paused.",
     errors: &[ErrorText::new("kubectl rollout status", "rollout status is only available for … strategy type")],
     action: Some(Action::Warn),
     severity: Some(Severity::Note),
@@ -29,11 +33,16 @@ pub(crate) fn check(change: &Change, cx: Context) {
             "its update strategy is OnDelete".to_owned(),
             "Delete its pods one at a time to update them.",
         ),
+        UpdateStrategy::Paused => (
+            "spec.updateStrategy.type",
+            format!("the annotation {ROLLOUT_PAUSED} holds Grafana's rollout-operator back"),
+            "Remove that annotation to roll the change out.",
+        ),
         UpdateStrategy::RollingUpdate { partition } if partition >= set.replicas() => {
             let cause = format!("partition {partition} covers all its replicas");
             ("spec.updateStrategy.rollingUpdate.partition", cause, "Lower the partition to roll the change out.")
         }
-        UpdateStrategy::RollingUpdate { .. } => return,
+        UpdateStrategy::RollingUpdate { .. } | UpdateStrategy::ByOperator { .. } => return,
     };
     if set.rolls_from(old) {
         let message = format!("{object} gets a new pod template, but no pod will restart: {cause}");

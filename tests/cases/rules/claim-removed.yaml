@@ -290,3 +290,73 @@ upgrades:
     settings: {deployer: argocd}
     expect: error
     says: [Deployment store/web will start on the empty PVC, move the data to the new PVC first, Prune=false]
+
+  - name: the static volume of its class goes too, and is retained by default
+    deployed: [claim, local-volume]
+    expect: warning
+    says: ['volume "disk-a" is retained']
+
+  - name: it names that volume
+    deployed: [[claim, {spec.volumeName: disk-a}], local-volume]
+    expect: warning
+
+  - name: one of the class's volumes is not retained
+    deployed: [claim]
+    cluster: [local-volume, [local-volume, {metadata.name: disk-b, spec.persistentVolumeReclaimPolicy: Delete}]]
+    expect: error
+
+  - name: its selector leaves that one out
+    deployed: [[claim, {spec.selector.matchLabels.use: data}]]
+    cluster:
+      - [local-volume, {metadata.labels.use: data}]
+      - [local-volume, {metadata.name: disk-b, spec.persistentVolumeReclaimPolicy: Delete}]
+    expect: warning
+
+  - name: another PVC names the only volume
+    deployed: [claim]
+    cluster: [local-volume, [other-claim, {spec.volumeName: disk-a}]]
+    expect: error
+
+  - name: two PVCs want the only volume, so a provisioner may have made one
+    deployed: [claim]
+    cluster: [local-volume, other-claim]
+    expect: error
+
+  - name: unless the class has no provisioner
+    deployed: [claim]
+    cluster: [local-volume, other-claim, [class, {provisioner: kubernetes.io/no-provisioner}]]
+    expect: warning
+
+  - name: the volume is too small for it
+    deployed: [[claim, grown]]
+    cluster: [local-volume]
+    expect: error
+
+  - name: the volume comes only with this upgrade
+    deployed: [claim]
+    render: [local-volume]
+    expect: error
+
+  - name: a volume is reserved for it
+    deployed: [[claim, {spec.storageClassName: null}]]
+    cluster: [[local-volume, {spec.claimRef: {namespace: shop, name: data}}]]
+    expect: warning
+
+  - name: its class retains volumes
+    deployed: [claim]
+    cluster: [&retaining [class, {reclaimPolicy: Retain}]]
+    expect: warning
+
+  - name: only from this upgrade on
+    deployed: [claim, class]
+    render: [*retaining]
+    expect: error
+
+  - name: but its own volume is older than that
+    deployed: [claim]
+    cluster: [*retaining, [bound-claim, stored], volume]
+    expect: error
+
+  - name: a provider's class for retained volumes
+    deployed: [[claim, {spec.storageClassName: do-block-storage-retain}]]
+    expect: warning

@@ -1287,3 +1287,37 @@ upgrades:
     cluster: [[recreating, stored, in-helm-release, {metadata.labels: {helm.toolkit.fluxcd.io/name: db}}]]
     expect: error
     says: [flux reconcile helmrelease]
+
+  - name: a StorageClass's parameters, whose values may be secret
+    old: [class, {parameters: {password: hunter2}}]
+    new: {parameters.password: hunter3}
+    cluster: []
+    expect: error
+    says: [parameters.password differs, kubectl delete storageclass disk]
+
+  - name: it leaves its reclaim policy to the default
+    old: [class, {reclaimPolicy: Retain}]
+    new: {reclaimPolicy: null}
+    cluster: []
+    expect: error
+    says: ['from "Retain" to "Delete"']
+
+  - name: its provisioner and binding mode
+    old: class
+    new: {provisioner: csi.example.com, volumeBindingMode: WaitForFirstConsumer}
+    cluster: []
+    expect: error
+    says: [provisioner from, volumeBindingMode from]
+
+  - name: it spells out the defaults, and changes what may change
+    old: class
+    new: {reclaimPolicy: Delete, volumeBindingMode: Immediate, allowVolumeExpansion: false, mountOptions: [noatime]}
+    cluster: []
+    expect: nothing
+
+  - name: Flux creates it again by force
+    old: [class, forced-by-flux]
+    new: {reclaimPolicy: Retain}
+    cluster: []
+    settings: {deployer: flux}
+    expect: nothing

@@ -90,3 +90,7 @@ upgrades:
     old: [other-database, {spec.pools: [{storage: 1Gi}, {storage: 1Gi}]}]
     new: {spec.pools: [{storage: 1Gi}]}
     expect: note
+
+  - name: a removed Application whose status lists what it deployed
+    deployed: [[application, stored, with-data]]
+    expect: nothing

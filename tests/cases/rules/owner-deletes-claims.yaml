@@ -57,6 +57,108 @@ requests:
     new: {spec.instances: [{name: spare, dataVolumeClaimSpec: {storageClassName: disk, resources: {requests: {storage: 10Gi}}}}]}
     expect: warn
 
+  - name: an Application, whose PVC is only kept from pruning
+    old: [application, with-data]
+    cluster: [[bound-claim, kept-by-argo]]
+    expect: warn
+    says: [shop/data, Delete=false]
+
+  - name: one whose PVC is kept from deletion
+    old: [application, with-data]
+    cluster: [[bound-claim, {metadata.annotations: {argocd.argoproj.io/sync-options: Delete=false}}]]
+    expect: allow
+
+  - name: one whose PVC is protected
+    old: [application, with-data]
+    cluster: [[bound-claim, protected]]
+    expect: deny
+
+  - name: one whose protected PVC has a retained volume
+    old: [application, with-data]
+    cluster: [[bound-claim, protected], [volume, retained]]
+    expect: warn
+    says: [retained]
+
+  - name: one without a finalizer
+    old: [application, with-data, protected, {metadata.finalizers: null}]
+    cluster: [bound-claim]
+    expect: allow
+
+  - name: one whose PVC is gone
+    old: [application, with-data, protected]
+    expect: allow
+
+  - name: one for another cluster, whose PVC is not the one here
+    old: [application, with-data, {spec.destination.name: edge}]
+    cluster: [[bound-claim, protected]]
+    expect: warn
+    says: [PersistentVolumeClaim shop/data, could not be checked]
+
+  - name: a protected Kustomization
+    old: [kustomization, data-in-inventory, protected]
+    cluster: [bound-claim]
+    expect: deny
+    says: ["kustomize.toolkit.fluxcd.io/prune: disabled"]
+
+  - name: one that orphans
+    old: [kustomization, data-in-inventory, protected, {spec.deletionPolicy: Orphan}]
+    cluster: [bound-claim]
+    expect: allow
+
+  - name: one with a StatefulSet that takes its PVCs along
+    old: &with-set [kustomization, {status.inventory.entries: [{id: shop_db_apps_StatefulSet}]}]
+    cluster: [[set, goes-when-deleted]]
+    expect: warn
+    says: [shop/data-db-0]
+
+  - name: one with a StatefulSet that leaves them
+    old: *with-set
+    cluster: [set]
+    expect: allow
+
+  - name: one with a HelmRelease, which a module may not read
+    old: &with-release [kustomization, {status.inventory.entries: [{id: shop_db_helm.toolkit.fluxcd.io_HelmRelease}]}]
+    expect: warn
+    says: [HelmRelease shop/db]
+
+  - name: a HelmRelease whose chart keeps the PVC
+    old: [helm-release, data-in-inventory]
+    cluster: [[bound-claim, kept]]
+    expect: allow
+
+  - name: one whose PVC was annotated by hand, which an uninstall does not see
+    old: [helm-release, data-in-inventory]
+    cluster:
+      - - bound-claim
+        - kept
+        - metadata.managedFields:
+            - manager: kubectl-annotate
+              operation: Update
+              fieldsV1: {"f:metadata": {"f:annotations": {"f:helm.sh/resource-policy": {}}}}
+    expect: warn
+
+  - name: one without an inventory
+    old: helm-release
+    expect: warn
+    says: [could not be checked]
+
+  - name: the same, protected
+    old: [helm-release, protected]
+    expect: deny
+
+  - name: the CRD of Applications
+    old: application-definition
+    expect: warn
+    says: [every Application]
+
+  - name: an operator's protected CRD
+    old: [cluster-definition, protected]
+    expect: deny
+
+  - name: any other CRD
+    old: [cluster-definition, protected, {spec.group: example.com}]
+    expect: allow
+
 upgrades:
   - name: a Namespace takes a kept claim
     deployed: [namespace, [claim, kept]]
@@ -396,3 +498,78 @@ upgrades:
     cluster: [[bound-claim, stored, {metadata.name: persistence-db-server-0}]]
     settings: {deployer: helm}
     expect: nothing
+
+  - name: a removed Application is followed through its live status
+    deployed: [application]
+    cluster: [[application, stored, with-data], [bound-claim, stored]]
+    settings: {deployer: argocd}
+    expect: error
+    says: [shop/data]
+
+  - name: a PVC in its status is outside the input
+    deployed: [[application, stored, with-data]]
+    settings: {deployer: argocd}
+    expect: warning
+    says: [--live]
+
+  - name: nothing deletes the Application
+    deployed: [[application, stored, with-data]]
+    cluster: [claim]
+    settings: {deployer: kubectl}
+    expect: nothing
+
+  - name: a Kustomization lists itself, and a HelmRelease whose PVC has its labels
+    deployed: [kustomization]
+    live: true
+    cluster:
+      - - kustomization
+        - stored
+        - status.inventory.entries:
+            - id: flux_apps_kustomize.toolkit.fluxcd.io_Kustomization
+            - id: shop_db_helm.toolkit.fluxcd.io_HelmRelease
+      - [helm-release, stored, {status.inventory.entries: [{id: shop_data__PersistentVolumeClaim}]}]
+      - [bound-claim, stored]
+    settings: {deployer: flux}
+    expect: error
+
+  - name: a HelmRelease without an inventory is followed by its labels
+    deployed: [helm-release]
+    cluster: [[bound-claim, {metadata.labels: {helm.toolkit.fluxcd.io/name: db, helm.toolkit.fluxcd.io/namespace: shop}}]]
+    settings: {deployer: flux}
+    expect: error
+
+  - name: a CRD from a chart's crds folder outlives its HelmRelease
+    deployed:
+      - [helm-release, stored, {status.inventory.entries: [{id: _clusters.postgresql.cnpg.io_apiextensions.k8s.io_CustomResourceDefinition}]}]
+    cluster: [cluster-definition, postgres-cluster]
+    settings: {deployer: flux}
+    expect: nothing
+
+  - name: the CRD of Applications goes, and one of them has a PVC
+    deployed: [application-definition]
+    cluster: [[application, stored, with-data], bound-claim]
+    settings: {deployer: helm}
+    expect: error
+    says: [every Application, shop/data]
+
+  - name: the same, with none in the input
+    deployed: [application-definition]
+    settings: {deployer: helm}
+    expect: warning
+
+  - name: the same, with none in the cluster
+    deployed: [application-definition]
+    live: true
+    cluster: [[application-definition, stored]]
+    settings: {deployer: helm}
+    expect: nothing
+
+  - name: a Namespace whose only PVC has a retained volume
+    deployed: [namespace, claim, local-volume]
+    settings: {deployer: flux}
+    expect: warning
+
+  - name: one that has a StatefulSet too
+    deployed: [namespace, claim, local-volume, set]
+    settings: {deployer: flux}
+    expect: error

@@ -104,6 +104,7 @@ upgrades:
     old: *mounts
     new:
       spec.template.spec.volumes: null
+      app.volumeMounts: null
     deployed: [secret]
     expect: nothing
 
@@ -203,4 +204,24 @@ upgrades:
                     "f:spec":
                       "f:volumes":
                         'k:{"name":"keys"}': {}
+                      "f:containers":
+                        'k:{"name":"app"}': {"f:volumeMounts": {'k:{"mountPath":"/keys"}': {}}}
+    expect: nothing
+
+  - name: a mount names neither a volume nor a template
+    old: set
+    new: {app.volumeMounts.0.name: dtaa}
+    expect: error
+    says: ['mounts volume "dtaa"', 'It has "data"', "volumeMounts[0].name"]
+
+  - name: an init container's block device
+    new: [stateless, {spec.template.spec.initContainers: [{name: wipe, image: "tools:1", volumeDevices: [{name: raw, devicePath: /dev/a}]}]}]
+    expect: error
+
+  - name: a patch that adds a mount
+    new: [stateless, using-data, {app.image: null}]
+    expect: nothing
+
+  - name: a volume whose name is a variable
+    new: [deployment, {spec.template.spec.volumes.0.name: "${VOLUME}"}]
     expect: nothing

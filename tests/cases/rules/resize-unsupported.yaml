@@ -101,3 +101,15 @@ upgrades:
     new: grown
     expect: note
     says: [default StorageClass]
+
+  - name: a class with the name of k3s's
+    old: &local-path [claim, {spec.storageClassName: local-path}]
+    new: grown
+    expect: warning
+    says: [k3s]
+
+  - name: that class is seen to expand
+    old: *local-path
+    new: grown
+    cluster: [[class, {metadata.name: local-path}]]
+    expect: nothing

@@ -245,3 +245,23 @@ upgrades:
   - name: a scan passes a Deployment without claims
     scan: [stateless, [deployed-pod, crashing]]
     expect: nothing
+
+  - name: Grafana's rollout-operator waits for a crashing pod
+    old: [set, under-rollout-operator]
+    new: new-image
+    cluster: [[db-pod, crashing], second-db-pod]
+    expect: warning
+    says: [delete pod db-0]
+    never: [db-1]
+
+  - name: unless it may take more pods down
+    old: [set, under-rollout-operator, {metadata.annotations: {rollout-max-unavailable: "50"}}]
+    new: new-image
+    cluster: [[db-pod, crashing], second-db-pod]
+    expect: nothing
+
+  - name: half of two is one
+    old: [set, under-rollout-operator, {metadata.annotations: {rollout-max-unavailable: 50%}}]
+    new: new-image
+    cluster: [[db-pod, crashing], second-db-pod]
+    expect: warning

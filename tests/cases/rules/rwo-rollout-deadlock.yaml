@@ -749,3 +749,23 @@ upgrades:
     new: deployment
     cluster: [claim, [class, {provisioner: smb.csi.k8s.io}]]
     expect: nothing
+
+  - name: the only volume of the PVC's class is local
+    new: deployment
+    cluster: [claim, local-volume]
+    expect: nothing
+
+  - name: another is attached
+    new: deployment
+    cluster: [claim, local-volume, [local-volume, {metadata.name: disk-b, spec.local: null, spec.iscsi.lun: 0}]]
+    expect: error
+
+  - name: a class with the name of k3s's
+    new: deployment
+    cluster: [[claim, {spec.storageClassName: local-path}]]
+    expect: nothing
+
+  - name: that class is seen to be another
+    new: deployment
+    cluster: [[claim, {spec.storageClassName: local-path}], [class, {metadata.name: local-path}]]
+    expect: error

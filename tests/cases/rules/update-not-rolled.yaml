@@ -61,3 +61,14 @@ upgrades:
       - apiVersion: apps/v1beta1
     new: new-image
     expect: note
+
+  - name: Grafana's rollout-operator rolls it
+    old: [set, under-rollout-operator]
+    new: new-image
+    expect: nothing
+
+  - name: unless it is paused
+    old: [set, under-rollout-operator, {metadata.annotations: {grafana.com/rollout-paused: "true"}}]
+    new: new-image
+    expect: note
+    never: [Delete]

@@ -20,14 +20,15 @@ pub(crate) static RULE: Rule = Rule {
     explanation: "Under `podManagementPolicy: OrderedReady`, the default, a StatefulSet replaces no pod while any of \
         its pods is not ready. So the deploy that should fix a crashing pod, or the revert of a bad one, reports \
         success and never reaches it. See [kubernetes#67250](https://github.com/kubernetes/kubernetes/issues/67250). \
-        The rule needs the pods: at admission it reads them for StatefulSets with PVCs, and in the CLI they come from \
+        Grafana's rollout-operator, which rolls the `OnDelete` sets with the label `rollout-group`, waits likewise while \
+        as many pods are not ready as `rollout-max-unavailable` allows. The rule needs the pods: at admission it reads them for StatefulSets with PVCs, and in the CLI they come from \
         `--live` or `--with`.\n\n\
         [`scan`](../live.md#scan) reports an error for a StatefulSet, or any other workload with PVCs, that is stuck \
         now: a pod keeps failing, has not been ready for `stuck.afterSeconds`, or waits for a volume that a pod on \
         another node holds (Multi-Attach).",
     remedy: "Apply the new template first, and then delete the pod that the finding names. Its PVCs stay, and it comes \
         back with that template.",
-    leaves_alone: "`podManagementPolicy: Parallel`, `OnDelete`, and a rollout that is making progress: a pod that is \
+    leaves_alone: "`podManagementPolicy: Parallel`, `OnDelete` with no operator, and a rollout that is making progress: a pod that is \
         starting or stopping, with no sign of an error. In a scan, a pod whose PVC is at fault is left to the finding \
         about that PVC.",
     errors: &[
@@ -56,7 +57,8 @@ pub(crate) static RULE: Rule = Rule {
 const MOST_PODS: usize = 500;
 
 pub(crate) fn check(change: &Change, cx: Context) {
-    let Some((old, set)) = change.updated_workload().filter(|(_, set)| waits_for_every_pod(*set)) else { return };
+    let Some((old, set)) = change.updated_workload() else { return };
+    let Some(limit) = pods_that_block(set) else { return };
     let status = old.object.at("status");
     let count = |key| status[key].int().unwrap_or(0);
     let unready = status.is_map().then(|| count("replicas").saturating_sub(count("readyReplicas")).max(0));
@@ -66,7 +68,7 @@ pub(crate) fn check(change: &Change, cx: Context) {
     // Without a status nothing says that there are pods, so those outside the input are not missed.
     let pods = unready_pods(old, set, unready, if unready.is_some() { cx } else { cx.as_precaution() });
     let stuck: Vec<_> = pods.iter().rev().map(Pod).filter(|pod| is_stuck(*pod, old, change, cx)).collect();
-    let Some(first) = stuck.first() else { return };
+    let Some(first) = stuck.first().filter(|_| stuck.len() >= limit) else { return };
 
     let (object, names) = (set.object, stuck.iter().map(|pod| pod.0.name()).collect::<Vec<_>>());
     let reason = first.failure().map(|failure| format!(" ({failure})")).unwrap_or_default();
@@ -75,12 +77,24 @@ pub(crate) fn check(change: &Change, cx: Context) {
         prose::named("pod", &names),
         if names.len() == 1 { "is" } else { "are" }
     );
-    let finding = cx.finding(object, "spec.podManagementPolicy", message).label("OrderedReady waits for every pod");
+    let finding = match UpdateStrategy::of(object) {
+        UpdateStrategy::ByOperator { .. } => {
+            cx.finding(object, "metadata.labels.rollout-group", message).label("Grafana's rollout-operator waits")
+        }
+        _ => cx.finding(object, "spec.podManagementPolicy", message).label("OrderedReady waits for every pod"),
+    };
     cx.report(advise_replacing(finding, "Once the new template is applied", set, &stuck, cx));
 }
 
-fn waits_for_every_pod(set: Workload) -> bool {
-    set.object.is(Kind::StatefulSet) && set.object.at("spec.podManagementPolicy") != "Parallel" && set.rolled_pods() > 0
+/// How many pods that are not ready keep all others, and themselves, from being replaced. None if no number does.
+fn pods_that_block(set: Workload) -> Option<usize> {
+    if !set.object.is(Kind::StatefulSet) || set.rolled_pods() == 0 {
+        return None;
+    }
+    match UpdateStrategy::of(set.object) {
+        UpdateStrategy::ByOperator { max_unavailable } => max_unavailable.try_into().ok(),
+        _ => (set.object.at("spec.podManagementPolicy") != "Parallel").then_some(1),
+    }
 }
 
 /// From the highest ordinal down, as a rollout goes, until `count` are found. The controller does not wait for one that it
@@ -134,7 +148,7 @@ fn advise_replacing(finding: Finding, when: &str, set: Workload, pods: &[Pod], c
     let comes_back_old = match UpdateStrategy::of(object) {
         UpdateStrategy::RollingUpdate { .. } if is_unpartitioned => lowest < set.replicas() - 1,
         UpdateStrategy::RollingUpdate { partition } => lowest < partition,
-        UpdateStrategy::OnDelete => false,
+        UpdateStrategy::OnDelete | UpdateStrategy::ByOperator { .. } | UpdateStrategy::Paused => false,
     };
     let condition = if comes_back_old {
         format!(

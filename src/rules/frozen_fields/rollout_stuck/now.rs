@@ -1,6 +1,6 @@
 //! The rollouts that are stuck already.
 
-use super::{advise_replacing, waits_for_every_pod};
+use super::{advise_replacing, pods_that_block};
 use crate::{
     Answer,
     inspect::warning_against_stopping,
@@ -101,7 +101,7 @@ fn not_ready(workload: Workload, pods: &[Pod], inventory: &Inventory, cx: Contex
 
     const FIND_CAUSE: &str =
         "Find the cause with `kubectl describe pod` and in its log, and fix or revert the template.";
-    if !waits_for_every_pod(workload) {
+    if pods_that_block(workload).is_none_or(|limit| pods.len() < limit) {
         return finding.advice(FIND_CAUSE);
     }
     let when = if first.revision() == object.at("status.updateRevision") {
