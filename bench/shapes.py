@@ -226,6 +226,27 @@ def node_pools_among_many_kafkas(size: int) -> Input:
     return Input("claims-stranded", new, old)
 
 
+def removed_claims_among_static_volumes(size: int) -> Input:
+    claims, volumes = [claim(f"c{n}") for n in range(size // 2)], []
+    for number, object in enumerate(claims):
+        labels = {"use": f"c{number}"}
+        object["spec"] |= {"storageClassName": "static", "selector": {"matchLabels": labels}}
+        spec = {"storageClassName": "static", "accessModes": ["ReadWriteOnce"], "capacity": {"storage": "1Gi"}}
+        volumes.append(resource("v1", "PersistentVolume", f"v{number}", spec, labels=labels))
+    return Input("claim-removed", [claim("other")], claims + volumes)
+
+
+def mistyped_claims(size: int) -> Input:
+    claims = [claim(f"data-{n}") for n in range(size // 2)]
+    return Input("claim-missing", claims + [deployment(f"d{n}", f"daat-{n}") for n in range(size // 2)])
+
+
+def stateful_sets_over_a_quota(size: int) -> Input:
+    quota = resource("v1", "ResourceQuota", "storage", {"hard": {"requests.storage": "10Gi"}})
+    existing = [stored(claim(f"v0-db{n}-0")) for n in range(size // 2)]
+    return Input("does-not-fit", [stateful_set(f"db{n}") for n in range(size // 2)], [], [quota, *existing])
+
+
 SHAPES: list[Callable[[int], Input]] = [
     findings_in_one_line,
     fixes_in_one_line,
@@ -250,4 +271,7 @@ SHAPES: list[Callable[[int], Input]] = [
     typos_and_variables,
     grown_databases_among_their_claims,
     node_pools_among_many_kafkas,
+    removed_claims_among_static_volumes,
+    mistyped_claims,
+    stateful_sets_over_a_quota,
 ]

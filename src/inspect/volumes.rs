@@ -59,7 +59,7 @@ pub(crate) fn retention_of(claim: &Object, cx: Context) -> Option<String> {
     let volumes = match claim.volume_name() {
         Some(name) => {
             let removed = || cx.release().change(Kind::Volume, "", name)?.before().cloned();
-            Vec::from_iter(cx.quietly().get(Kind::Volume, "", name).found().or_else(removed))
+            Vec::from_iter(cx.quietly().confirm(Kind::Volume, "", name).found().or_else(removed))
         }
         None => static_volumes(claim, Side::Before, cx),
     };

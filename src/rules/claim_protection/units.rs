@@ -80,7 +80,8 @@ impl Removals {
         for entry in &entries {
             let Some(kind) = entry.kind().filter(|kind| may_have_claims(*kind)) else { continue };
             let is_readable = !inventory::is_elsewhere(unit) && (!is_admission || READ_AT_ADMISSION.contains(&kind));
-            let answer = is_readable.then(|| cx.as_precaution().get(kind, entry.namespace(), entry.name()));
+            // Past the cache, as someone who was just denied adds the annotation and tries again.
+            let answer = is_readable.then(|| cx.as_precaution().confirm(kind, entry.namespace(), entry.name()));
             let live = match answer {
                 Some(Answer::Found(live)) if !live.is_terminating() => live,
                 Some(Answer::Found(_) | Answer::Absent) => continue,

@@ -12,7 +12,7 @@ use super::objects::{claim, claim_volume, create, create_bound, definition, list
 use super::relay::Relay;
 use super::{CLEAN, COULD_NOT_RUN, FINDINGS, NONE, Report, exits, file, namespace, reader, statewarden};
 
-fn check(namespace: &Namespace, manifest: &NamedTempFile) -> Result<Command> {
+pub fn check(namespace: &Namespace, manifest: &NamedTempFile) -> Result<Command> {
     let mut command = statewarden(namespace.plane(), &["check", "--live", "-n", namespace.name()])?;
     command.arg(manifest.path());
     Ok(command)

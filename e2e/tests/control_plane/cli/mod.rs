@@ -11,6 +11,7 @@ pub mod objects;
 mod patches;
 mod plain;
 mod plugin;
+mod refusals;
 pub mod relay;
 mod replacement;
 mod repo;

@@ -11,6 +11,7 @@ mod recreate_loop;
 pub mod release;
 mod resize;
 mod rollouts;
+mod units;
 
 use std::sync::OnceLock;
 

@@ -11,7 +11,7 @@ use crate::cli::{CLEAN, FINDINGS, Report, file, statewarden};
 
 const PLAIN_CHART: &str = "e2e/tests/control_plane/scenarios/charts/plain";
 
-fn install(namespace: &Namespace, api_version: &str, kind: &str) -> Result<()> {
+pub fn install(namespace: &Namespace, api_version: &str, kind: &str) -> Result<()> {
     namespace.api().ensure(&Resource::DEFINITIONS.path(""), &definition(api_version, kind))?;
     wait_until("the kind to be served", || Ok(namespace.kubectl(&["get", kind])?.status.success()))
 }
