@@ -255,6 +255,18 @@ fn a_root_stands_in_for_a_plugin_of_argo_cd() {
 }
 
 #[test]
+fn a_root_elsewhere_does_not_stand_in_for_a_plugin() {
+    let repo = Repo::with([
+        ("app.yaml", application("db", "db") + "    plugin: {}\n"),
+        ("statewarden.yaml", "roots: [{path: app.yaml}]".to_owned()),
+        ("db/helmfile.yaml", "releases: [{name: db, chart: ./local}]".to_owned()),
+        ("db/local/claim.yaml", CLAIM.to_owned()),
+    ]);
+    let run = repo.edit("db/local/claim.yaml", "5Gi", "6Gi").check();
+    run.fails("rendered by a plugin").accounts("db/local/claim.yaml", "not-examined");
+}
+
+#[test]
 fn a_chart_that_fails_for_want_of_secrets_names_them() {
     let state = format!("{RELEASE}    values: [envs/prod.yaml]\n    secrets:\n      - private/db.yaml\n");
     let repo = with_state(&state, files([("db/templates/auth.yaml", "# {{ .Values.auth.key }}")]));

@@ -54,6 +54,8 @@ struct Assembly<'a> {
     is_unsure: bool,
     /// The names of the ConfigMaps that deployed units read and that were not found, each with such a unit.
     missing_config_maps: HashMap<String, String>,
+    /// The helmfiles that the setting `roots` names.
+    named_helmfiles: HashSet<&'a String>,
 }
 
 struct Changed<'a> {
@@ -102,6 +104,7 @@ pub(super) fn assemble(
         is_unsure: false,
         has_one_home: deployed().count() == 1,
         missing_config_maps: deployed_units().flat_map(missing_config_maps).collect(),
+        named_helmfiles: deployed().flat_map(helmfile::named_by_roots).collect(),
     };
     if clusters.iter().any(|cluster| !cluster.is_deployed()) {
         deployed_units().filter_map(|pair| pair.plan(HEAD)).for_each(|plan| assembly.deployed.add(plan));
@@ -245,9 +248,9 @@ impl Assembly<'_> {
             return None;
         }
         self.is_unsure |= is_deployed && is_unsure && !graph.is_guessed(pair);
-        // A root may stand in for the plugin.
-        let may_be_covered =
-            !self.cx.session.options.roots.is_empty() && helmfile::behind_a_plugin(pair, self.cx).next().is_some();
+        // A root that names the helmfile stands in for the plugin.
+        let helmfiles = Vec::from_iter(helmfile::behind_a_plugin(pair, self.cx));
+        let may_be_covered = !helmfiles.is_empty() && helmfiles.iter().all(|it| self.named_helmfiles.contains(it));
         if is_deployed && !is_unsure && !may_be_covered {
             self.accounts.record(&unit.changes, Account::NotExamined);
             self.comparison.failures.push(failure);

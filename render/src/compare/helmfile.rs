@@ -6,11 +6,11 @@ use serde_json::Value;
 
 use super::{
     context::Context,
-    graph::{HEAD, Pair, SIDES},
+    graph::{ClusterGraph, HEAD, Pair, SIDES},
 };
 use crate::{
     data::{Data, title_of},
-    units::Unit,
+    units::{Root, Unit},
 };
 
 /// Those that it installs at each revision. None for any other unit.
@@ -48,4 +48,13 @@ pub(super) fn behind_a_plugin<'a>(pair: &'a Pair, cx: &'a Context) -> impl Itera
     let plan = pair.plan(HEAD).filter(|plan| matches!(plan.unit, Unit::Application(_)) && plan.error().is_some());
     let inputs = plan.into_iter().flat_map(|plan| &plan.recipe.inputs);
     inputs.filter(|path| cx.layouts[HEAD].helmfiles.contains_key(*path))
+}
+
+/// The helmfiles among a cluster's entry points that the setting `roots` names.
+pub(super) fn named_by_roots(cluster: &ClusterGraph) -> impl Iterator<Item = &String> {
+    let named = cluster.entry_points.iter().filter(|entry_point| entry_point.given.is_some());
+    named.filter_map(|entry_point| match entry_point.units[HEAD].as_ref()?.root()?.bare() {
+        Root::Helmfile(path, _) => Some(path),
+        _ => None,
+    })
 }
