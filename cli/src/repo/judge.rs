@@ -14,6 +14,7 @@ use super::allow::NOT_CHECKED;
 use super::rollback::Rollback;
 use super::{race, unknowns};
 
+const FROZEN_FIELD_CHANGED: &str = "frozen-field-changed";
 const SERVER_REFUSES: &str = "server-refuses";
 
 pub struct Judge<'a> {
@@ -55,6 +56,7 @@ impl Judge<'_> {
                 } else if deployed.contains(&key_of(&finding)) {
                     continue;
                 } else {
+                    soften_for_hand_run_job(&mut finding);
                     finding.message += "; nothing was found to deploy it, so if nothing does, list it under `exclude`";
                 }
                 let position = *positions.entry((key_of(&finding), finding.severity)).or_insert(all.len());
@@ -157,6 +159,15 @@ fn upgrades<'a>(releases: &[&'a ReleaseDiff], sent: &'a [Option<Sent>]) -> Vec<U
         upgrade
     };
     releases.iter().zip(sent).map(upgrade).collect()
+}
+
+/// A Job that nothing deploys is run by hand, and so is mostly deleted before it is run again.
+fn soften_for_hand_run_job(finding: &mut Finding) {
+    let is_job = Kind::find(&finding.object.group, &finding.object.kind) == Some(Kind::Job);
+    if is_job && finding.rule.id == FROZEN_FIELD_CHANGED && finding.severity == Severity::Error {
+        finding.severity = Severity::Warning;
+        finding.message += "; unless the Job of its last run is deleted first";
+    }
 }
 
 /// Says where an Application's `ignoreDifferences` bear on a finding.

@@ -17,6 +17,16 @@ fn what_nothing_deploys_is_judged_on_its_own_until_it_is_excluded() {
 }
 
 #[test]
+fn a_job_that_nothing_deploys_is_taken_to_be_run_by_hand() {
+    let job = "{apiVersion: batch/v1, kind: Job, metadata: {name: copy}, \
+        spec: {template: {spec: {restartPolicy: Never, containers: [{name: copy, image: 'copy:1'}]}}}}";
+    for (path, severity) in [("runbooks/copy.yaml", "warning"), ("apps/copy.yaml", "error")] {
+        let repo = Repo::with(flux(files([(path, job)])));
+        repo.edit(path, "copy:1", "copy:2").check().finds(&[&format!("{severity} frozen-field-changed {path}")]);
+    }
+}
+
+#[test]
 fn what_cannot_be_rendered_is_named_in_every_format() {
     let component = "{apiVersion: kustomize.config.k8s.io/v1alpha1, kind: Component, patches: [{path: patch.yaml}]}";
     let repo = Repo::with(flux(Vec::new()));
