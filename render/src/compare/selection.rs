@@ -18,6 +18,8 @@ use crate::{
 /// The kinds that say where a unit's source is. These are few, and any unit may need one to show what it reads.
 const SOURCE_KINDS: [&str; 5] = ["GitRepository", "HelmChart", "ArtifactGenerator", INPUT_PROVIDER, secrets::CLUSTER];
 const STORAGE_KINDS: [Kind; 3] = [Kind::StorageClass, Kind::CsiDriver, Kind::Volume];
+/// The kinds that bear on a PVC, or on a workload that has one, from outside its namespace.
+const CLUSTER_KINDS: [&str; 4] = ["StorageClass", "CSIDriver", "PersistentVolume", "Node"];
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Goal {
@@ -139,7 +141,11 @@ impl<'a> Selection<'a> {
         let [old_templates, templates] =
             versions.map(|version| version.map_or(&[][..], |it| it.items("spec.volumeClaimTemplates")));
         let lacks_claim = mounts.iter().any(|name| !claims.contains_key(&(namespace, name)));
-        if kind == Kind::Claim || old_mounts != mounts || old_templates != templates || lacks_claim {
+        if matches!(kind, Kind::Claim | Kind::Quota)
+            || old_mounts != mounts
+            || old_templates != templates
+            || lacks_claim
+        {
             self.pvc_namespaces.insert(namespace);
         }
         self.mounted.extend(mounts.iter().map(|name| (namespace, *name)));
@@ -193,8 +199,8 @@ impl<'a> Selection<'a> {
     fn is_neighbour(&self, plan: &PlannedUnit) -> bool {
         let summary = plan.summary();
         let is_in = |namespaces: &BTreeSet<&str>| namespaces.iter().any(|namespace| summary.may_be_in(namespace));
-        let has_any =
-            |kinds: &[Kind]| kinds.iter().any(|kind| *kind != Kind::HelmRelease && summary.has_kind(kind.name()));
+        let has_known_kind =
+            || Kind::ALL.iter().any(|kind| *kind != Kind::HelmRelease && summary.has_kind(kind.name()));
         let is_given = |names: &BTreeSet<&str>| names.iter().any(|name| summary.has_chart_value(name));
         let is_charts_neighbour = || {
             let shares_claim =
@@ -204,8 +210,8 @@ impl<'a> Selection<'a> {
                 || is_given(&self.classes)
                 || (is_in(&self.namespaces) && is_given(&self.names))
         };
-        (self.needs_storage && has_any(&STORAGE_KINDS))
-            || (has_any(Kind::ALL) && (is_in(&self.namespaces) || is_in(&self.pvc_namespaces)))
+        (self.needs_storage && CLUSTER_KINDS.iter().any(|kind| summary.has_kind(kind)))
+            || (has_known_kind() && (is_in(&self.namespaces) || is_in(&self.pvc_namespaces)))
             || ((summary.has_charts || summary.has_kind("HelmRelease")) && is_charts_neighbour())
     }
 }
