@@ -2,7 +2,15 @@ import { encodeManifests, encodeOptions, encodeSettings, encodeString, encodeTex
 import { InputError } from "./error";
 import * as bindings from "./generated/bindings";
 import { ensureLoaded } from "./module";
-import type { AdmissionResponse, CheckOptions, EvaluateOptions, Manifests, Problem, Report } from "./types";
+import type {
+  AdmissionResponse,
+  CheckOptions,
+  EvaluateOptions,
+  Explanation,
+  Manifests,
+  Problem,
+  Report,
+} from "./types";
 
 const CHECK_OPTIONS = {
   from: encodeManifests,
@@ -39,6 +47,15 @@ export function check(manifests: Manifests, options: CheckOptions = {}): Report 
 export function evaluate(review: string | object, options: EvaluateOptions = {}): AdmissionResponse {
   const encoded = { review: encodeText(review, "review"), ...encodeOptions(options, EVALUATE_OPTIONS) };
   return call(bindings.evaluate, encoded) as AdmissionResponse;
+}
+
+/**
+ * Says what a rule finds, why that matters and what to do, as `statewarden explain` does.
+ *
+ * @throws {InputError} if no rule has that id.
+ */
+export function explain(rule: string): Explanation {
+  return call(bindings.explain, { rule: encodeString(rule, "rule") }) as Explanation;
 }
 
 function call(binding: (encoded: string) => string, encoded: object): unknown {

@@ -2,12 +2,12 @@
 
 import { load } from "./module";
 
-export { check, evaluate } from "./api";
+export { check, evaluate, explain } from "./api";
 export { InputError } from "./error";
 export type * from "./types";
 
 /**
- * Loads the rules. Await it once before the first `check` or `evaluate`. In Node they are loaded on import, and this
+ * Loads the rules. Await it once before any other call. In Node they are loaded on import, and this
  * does nothing.
  *
  * @param wasm `statewarden.wasm` as a URL, a Response, bytes or a compiled module. The default is to fetch the file

@@ -5,7 +5,7 @@ import { join } from "node:path";
 
 import { loadSync } from "./module";
 
-export { check, evaluate } from "./api";
+export { check, evaluate, explain } from "./api";
 export { InputError } from "./error";
 
 loadSync(readFileSync(join(__dirname, "statewarden.wasm")));

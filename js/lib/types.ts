@@ -22,7 +22,7 @@ export type Deployer = "helm" | "argocd" | "flux" | "kubectl";
 export interface CheckOptions {
   /** The render that is deployed now. Leave it out for a first install. */
   from?: Manifests | undefined;
-  /** Objects that exist but are not part of the release, such as PVCs and StorageClasses. */
+  /** Objects that exist, such as PVCs and StorageClasses. One of the release is its live state, and outranks `from`. */
   with?: Manifests | undefined;
   /** The namespace of objects that name none. The default is `default`. */
   namespace?: string | undefined;
@@ -89,6 +89,8 @@ export interface Finding extends Place {
   message: string;
   /** A line of advice, then any shell commands, each on an indented line. */
   fix: string;
+  /** The edit that `fix` advises, as block YAML to merge into the object that its first line names. */
+  yaml?: string;
   /** Whether `statewarden check --fix` has a safe edit for it. */
   fixable: boolean;
   /** The `statewarden migrate` command that prepares a cluster for this change, where it can. It names no files. */
@@ -119,6 +121,20 @@ export interface Report {
   overridden: Problem[];
   /** How many objects the new manifests hold. */
   objects: number;
+  /** How many of those were compared with their live state in `with`. With any, this was no first install. */
+  existing: number;
+}
+
+/** What a rule is about, in Markdown. */
+export interface Explanation {
+  /** What it finds, in one line. */
+  summary: string;
+  /** Why that matters. */
+  explanation: string;
+  /** What to do about it. */
+  remedy: string;
+  /** What looks similar and passes. May be empty. */
+  leavesAlone: string;
 }
 
 /** The `response` of an AdmissionReview, exactly as `statewarden eval` prints it. */

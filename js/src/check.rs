@@ -35,6 +35,7 @@ pub struct Report {
     notes: Vec<String>,
     overridden: Vec<InputError>,
     objects: usize,
+    existing: usize,
 }
 
 pub fn run(arguments: Arguments) -> Outcome<Report> {
@@ -71,7 +72,13 @@ pub fn run(arguments: Arguments) -> Outcome<Report> {
     let overridden = new.overridden().iter().map(with_usable_line).collect();
     let (waived, notes) = waive(&mut findings, new.objects(), &settings, &arguments.today);
     let notes = inputs.into_iter().flat_map(Manifests::notes).chain(unpaired).chain(notes).collect();
-    Ok(Report { findings, waived, notes, overridden, objects: new.objects().len() })
+    let existing = count_existing(&new, &existing);
+    Ok(Report { findings, waived, notes, overridden, objects: new.objects().len(), existing })
+}
+
+/// An object of a kind that no rule knows is not compared with its live state.
+fn count_existing(new: &Manifests, existing: &Manifests) -> usize {
+    new.objects().iter().filter(|object| object.kind().is_some() && existing.contains(&object.id())).count()
 }
 
 fn applier(name: Option<&str>) -> Outcome<Applier> {
@@ -84,10 +91,20 @@ fn applier(name: Option<&str>) -> Outcome<Applier> {
 }
 
 fn namespace(name: Option<&str>) -> Outcome<&str> {
-    match name {
-        Some("") => Err(vec![InputError::new("namespace", "is empty")]),
-        name => Ok(name.unwrap_or("default")),
+    let name = name.unwrap_or("default");
+    if name.is_empty() {
+        return Err(vec![InputError::new("namespace", "is empty")]);
     }
+    if !is_dns_label(name) {
+        let form = "use at most 63 lower-case letters, digits and hyphens, with no hyphen at either end";
+        return Err(vec![InputError::new("namespace", format!("{name:?} cannot be a namespace's name: {form}"))]);
+    }
+    Ok(name)
+}
+
+fn is_dns_label(name: &str) -> bool {
+    let is_allowed = |byte: u8| byte.is_ascii_lowercase() || byte.is_ascii_digit() || byte == b'-';
+    name.len() <= 63 && name.bytes().all(is_allowed) && !name.starts_with('-') && !name.ends_with('-')
 }
 
 fn ensure_something_to_judge(new: &Manifests, deployed: &Manifests) -> Outcome<()> {

@@ -4,6 +4,7 @@
 
 mod check;
 mod evaluate;
+mod explain;
 mod input;
 
 use serde::{Serialize, de::DeserializeOwned};
@@ -23,6 +24,12 @@ pub fn check(arguments: &str) -> String {
 #[wasm_bindgen]
 pub fn evaluate(arguments: &str) -> String {
     call(evaluate::run, arguments)
+}
+
+/// Says what a rule finds, and why.
+#[wasm_bindgen]
+pub fn explain(arguments: &str) -> String {
+    call(explain::run, arguments)
 }
 
 fn call<A: DeserializeOwned, T: Serialize>(function: fn(A) -> Outcome<T>, arguments: &str) -> String {

@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 
 import { exampleFile } from "./support/cli.mjs";
-import { check, evaluate, InputError } from "./support/install.mjs";
+import { check, evaluate, explain, InputError } from "./support/install.mjs";
 import { MALFORMED, TEMPLATE, TYPO, TYPO_OBJECT } from "./support/manifests.mjs";
 
 const REQUEST = exampleFile("multi-attach", "request.json").text;
@@ -52,6 +52,22 @@ test("an object that a later one replaces is reported", () => {
 test("namespace is for objects that name none", () => {
   assert.equal(check(TYPO).findings[0]?.namespace, "default");
   assert.equal(check(TYPO, { namespace: "shop" }).findings[0]?.namespace, "shop");
+});
+
+test("a namespace is any name that the server would take, and no other", () => {
+  for (const namespace of ["a", "0", "team-7", "a".repeat(63)]) {
+    assert.equal(check(TYPO, { namespace }).findings[0]?.namespace, namespace);
+  }
+  for (const namespace of ["My Prod", "Prod", "a.b", "a_b", "-a", "a-", "é", "a\n", "a".repeat(64)]) {
+    assert.throws(() => check(TYPO, { namespace }), { name: "InputError", message: /^namespace: .*lower-case/ });
+  }
+});
+
+test("existing counts the objects that are compared with their live state", () => {
+  const widget = { apiVersion: "example.com/v1", kind: "Widget", metadata: { name: "data" } };
+  assert.equal(check([TYPO, widget], { with: [TYPO, widget] }).existing, 1);
+  assert.equal(check(TYPO, { with: TYPO.replace("name: data", "name: other") }).existing, 0);
+  assert.equal(check(TYPO, { from: TYPO }).existing, 0);
 });
 
 test("kubeVersion reaches the rules, and replaces that of the settings", () => {
@@ -146,6 +162,7 @@ const UNREADABLE = [
     () => check(TYPO, { settings: "singelNode: true" }),
     /^settings:1:\d+: .*`singleNode`/,
   ],
+  ["a mistyped rule", () => explain("claim-size-typ"), /^rule: .*`claim-size-typo`/],
   ["a mistyped policy", () => evaluate(REQUEST, { policy: untyped("hook-claim") }), /^policy: .*`hook-claims`/],
   ["a review without an operation", () => evaluate({ uid: "1" }), /^review: .*operation/],
   ["a malformed cluster", () => evaluate(REQUEST, { with: MALFORMED }), /^with:5:\d+: .*replicas/],

@@ -7,7 +7,9 @@ import { join } from "node:path";
 
 import { EXAMPLES, REPOSITORY } from "../../build/paths.mjs";
 
-const CLI = execFileSync(join(REPOSITORY, "scripts/build-program"), ["statewarden"], { encoding: "utf8" }).trimEnd();
+export const CLI = execFileSync(join(REPOSITORY, "scripts/build-program"), ["statewarden"], {
+  encoding: "utf8",
+}).trimEnd();
 
 export const EXAMPLE_FOLDERS = readdirSync(EXAMPLES, { withFileTypes: true })
   .filter((entry) => entry.isDirectory())

@@ -25,4 +25,4 @@ execFileSync("npm", ["install", "--offline", "--no-audit", "--loglevel=error", "
 /** @type {(name: "statewarden") => typeof import("statewarden")} */
 const requireInProject = createRequire(join(PROJECT, "index.js"));
 
-export const { check, evaluate, InputError } = requireInProject("statewarden");
+export const { check, evaluate, explain, InputError } = requireInProject("statewarden");
