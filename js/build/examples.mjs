@@ -14,6 +14,7 @@ const OFFERED = [
   { folder: "frozen-statefulset", title: "Immutable StatefulSet field", rule: "frozen-field-changed" },
   { folder: "stalled-resize", title: "Stalled resize", rule: "resize-stalled" },
   { folder: "recreate-loop", title: "Operator recreates pods", rule: "operator-recreates" },
+  { folder: "operator-resize", title: "CloudNativePG resize", rule: "operator-stalls" },
 ];
 
 /** @returns {import("../playground/example").Example[]} */

@@ -35,13 +35,14 @@ fn each_replay_is_a_recording_of_its_cluster_yaml() -> Result<()> {
 }
 
 #[test]
-fn there_is_one_example_per_policy_and_per_folder() -> Result<()> {
+fn there_is_one_example_per_policy_and_per_request() -> Result<()> {
     let policies: Vec<Policy> = Policy::ALL.iter().copied().filter(|policy| *policy != Policy::All).collect();
     assert_eq!(policies, EXAMPLES.map(|example| example.policy));
 
     for entry in fs::read_dir(repository().join("examples"))? {
         let path = entry?.path();
-        assert!(path.is_file() || EXAMPLES.iter().any(|example| path.ends_with(example.name)), "{}", path.display());
+        let is_listed = EXAMPLES.iter().any(|example| path.ends_with(example.name));
+        assert_eq!(is_listed, path.join("request.json").exists(), "{}", path.display());
     }
     Ok(())
 }
