@@ -1,12 +1,15 @@
 // One finding, with the lines at fault and its fix.
 
-import { commandList } from "./commands";
+import { commandList, yamlBlock } from "./commands";
 import { button, element } from "./dom";
 import type { Editor } from "./editor";
+import { showExplanation } from "./explanation";
 import { FIELDS, findField } from "./fields";
 import { type FieldName, TITLES } from "./inputs";
 import type { Item, Spot } from "./judge";
+import { withCodeSpans } from "./markdown";
 import type { Panes } from "./panes";
+import { recheck } from "./recheck";
 
 /** A longer line is minified JSON, of which only the part at fault is worth showing. */
 const LONGEST_LINE = 160;
@@ -24,11 +27,19 @@ export function card(item: Item, panes: Panes): HTMLElement {
       element("span", { class: "severity" }, item.severity),
       " ",
       item.name ? element("code", {}, item.name) : null,
+      item.isRule ? explainButton(item.name) : null,
     ),
     element("h3", {}, ...withCodeSpans(item.message)),
     ...item.spots.map((spot) => figure(spot, panes)),
     item.advice || item.commands.length > 0 ? fix(item) : null,
+    recheck(item),
   );
+}
+
+function explainButton(rule: string): HTMLElement {
+  return button({ class: "link", "aria-label": `Explain ${rule}`, "aria-haspopup": "dialog" }, "Explain", () => {
+    showExplanation(rule);
+  });
 }
 
 function figure(spot: Spot, panes: Panes): HTMLElement | null {
@@ -59,6 +70,7 @@ function figure(spot: Spot, panes: Panes): HTMLElement | null {
     row(pane.editor, line, "row at-fault", column ?? 1),
     label(spot),
     row(pane.editor, line + 1, "row"),
+    spot.template ? element("p", { class: "template" }, "Rendered from ", element("code", {}, spot.template)) : null,
   );
 }
 
@@ -92,18 +104,20 @@ function label(spot: Spot): HTMLElement | null {
   return spot.label ? element("p", { class: "label" }, ...withCodeSpans(spot.label)) : null;
 }
 
-function fix({ advice, commands: steps }: Item): HTMLElement {
+function fix({ advice, yaml, commands: steps, migrate }: Item): HTMLElement {
   const quoted = Array.from(advice.matchAll(QUOTED_COMMAND), ([, command = ""]) => command);
   const commands = steps.length > 0 ? steps : quoted;
   return element(
     "div",
     { class: "fix" },
     element("p", {}, element("strong", {}, "Fix: "), ...withCodeSpans(advice)),
+    yaml ? yamlBlock(yaml) : null,
     commands.length > 0 ? commandList(commands) : null,
+    migrate ? migration(migrate) : null,
   );
 }
 
-/** Messages put YAML and commands in backticks. */
-function withCodeSpans(text: string): (HTMLElement | string)[] {
-  return text.split(/`([^`]+)`/).map((part, index) => (index % 2 === 1 ? element("code", {}, part) : part));
+function migration(command: string): HTMLElement {
+  const offer = "Or save the tabs as files, and have the CLI prepare the cluster for this deploy, with the data kept:";
+  return element("div", { class: "migration" }, element("p", {}, offer), commandList([command]));
 }

@@ -1,4 +1,4 @@
-// Shell commands, each with a button that copies it.
+// Shell commands and YAML, each with a button that copies it.
 
 import { button, element } from "./dom";
 
@@ -12,6 +12,11 @@ export function commandList(commands: string[]): HTMLElement {
   const block = element("div", {}, ...rows);
   const copyAll = commands.length > 1 ? copyButton(`Copy all ${commands.length}`, commands.join("\n"), block) : null;
   return element("div", { class: "commands" }, block, copyAll);
+}
+
+export function yamlBlock(yaml: string): HTMLElement {
+  const code = element("pre", {}, yaml);
+  return element("div", { class: "yaml" }, code, copyButton("Copy", yaml, code));
 }
 
 function copyButton(caption: string, text: string, source: HTMLElement): HTMLButtonElement {

@@ -3,6 +3,9 @@
 import { init } from "statewarden";
 import wasm from "statewarden/statewarden.wasm";
 
+import { connectChoices, showChoices } from "./choices";
+import { showCliGuide } from "./cli-guide";
+import { connectDialog } from "./dialog";
 import { button, byId, onPress } from "./dom";
 import type { Example } from "./example";
 import { fillFields, onFieldEdit } from "./fields";
@@ -10,7 +13,7 @@ import type { InputName } from "./inputs";
 import { judge, type Outcome } from "./judge";
 import { connectNotice, showNotice } from "./notice";
 import { Panes } from "./panes";
-import { show } from "./results";
+import { show, startOver } from "./results";
 import { showShelf } from "./shelf";
 import { connectSignpost, showSignpost } from "./signpost";
 import { type ShelvedDraft, Workspace } from "./workspace";
@@ -38,9 +41,15 @@ function showWorkspace(): void {
 function runCheck(): Outcome {
   window.clearTimeout(pendingCheck);
   const outcome = judge(workspace.inputs);
+  showChoices(workspace, outcome);
   show(outcome, panes);
   showSignpost(outcome);
   return outcome;
+}
+
+function showAndCheck(): void {
+  showWorkspace();
+  runCheck();
 }
 
 function edit(name: InputName, text: string): void {
@@ -53,6 +62,7 @@ function edit(name: InputName, text: string): void {
 /** Shows a workspace whose inputs were all replaced. It opens on New, as that is where the next paste belongs. */
 function showAfresh(): void {
   showWorkspace();
+  startOver();
   panes.select(panes.first);
   const spots = runCheck().items.flatMap((item) => item.spots);
   const line = spots.find((spot) => panes.find(spot.file) === panes.first)?.line;
@@ -79,10 +89,12 @@ onPress(byId("clear", HTMLButtonElement), () => {
   workspace.clear();
   showAfresh();
 });
-connectNotice(workspace, () => {
-  showWorkspace();
-  runCheck();
+onPress(byId("use-cli", HTMLButtonElement), () => {
+  showCliGuide(workspace.inputs);
 });
+connectNotice(workspace, showAndCheck);
+connectChoices(workspace, showAndCheck);
+connectDialog();
 connectSignpost();
 window.addEventListener("beforeunload", (event) => {
   if (workspace.holdsWork) {

@@ -14,7 +14,7 @@ const WORDING: Record<PaneName, { hint: string; placeholder: string }> = {
     placeholder: "Paste YAML or JSON, such as the output of\nhelm get manifest RELEASE\nhelm get hooks RELEASE",
   },
   with: {
-    hint: "Optional: other objects that exist, such as PVCs and StorageClasses.",
+    hint: "Optional: live objects, such as PVCs and StorageClasses. They outrank Deployed.",
     placeholder: "Paste YAML or JSON, such as the output of\nkubectl get pvc,pv,sc -o yaml",
   },
   settings: {
@@ -44,7 +44,7 @@ export class Pane {
 
   mark(marks: Mark[]): void {
     const faults = marks.filter((mark) => mark.tone !== "related").length;
-    this.#count.textContent = faults > 0 ? String(faults) : "";
+    this.#count.textContent = faults > 0 ? badge(faults) : "";
     this.tab.ariaLabel = faults > 0 ? `${this.title}, ${faults} at fault` : null;
     // Text in a tab that is out of sight still counts, so the tab must show that it has some.
     this.tab.classList.toggle("has-text", this.editor.text !== "");
@@ -59,6 +59,11 @@ export class Pane {
       this.editor.onShown();
     }
   }
+}
+
+/** A longer number would not leave room for four tabs on a phone. */
+function badge(faults: number): string {
+  return faults > 99 ? "99+" : String(faults);
 }
 
 export class Panes {

@@ -5,6 +5,7 @@ import { button, byId } from "./dom";
 import { markFields } from "./fields";
 import type { Item, Outcome } from "./judge";
 import type { Panes } from "./panes";
+import { holdSteady, release } from "./steady";
 
 /** More cards than this at once would make typing lag. */
 const PAGE = 50;
@@ -12,10 +13,21 @@ const PAGE = 50;
 const status = byId("status", HTMLElement);
 const results = byId("results", HTMLElement);
 
-export function show({ summary, items }: Outcome, panes: Panes): void {
-  status.textContent = summary;
+/** How many cards the user has asked for. It outlasts edits. */
+let limit = PAGE;
+
+/** Forgets how far the user had got in the list, before one that has nothing to do with it. */
+export function startOver(): void {
+  limit = PAGE;
   results.replaceChildren();
-  appendCards(items, panes);
+  release();
+}
+
+export function show({ summary, items }: Outcome, panes: Panes): void {
+  holdSteady(() => {
+    status.textContent = summary;
+    showCards(items, panes);
+  });
 
   const spots = items.flatMap((item) => item.spots);
   markFields(spots.map((spot) => spot.file));
@@ -25,16 +37,22 @@ export function show({ summary, items }: Outcome, panes: Panes): void {
   }
 }
 
-function appendCards(items: Item[], panes: Panes): HTMLElement[] {
-  const cards = items.slice(0, PAGE).map((item) => card(item, panes));
-  const rest = items.slice(PAGE);
-  results.append(...cards);
-  if (rest.length > 0) {
-    const more = button({}, `Show more (${rest.length} left)`, () => {
-      more.remove();
-      appendCards(rest, panes)[0]?.querySelector("button")?.focus();
+function showCards(items: Item[], panes: Panes): void {
+  const seen = new Map<string, number>();
+  const cards = items.slice(0, limit).map((item) => {
+    const occurrence = (seen.get(item.identity) ?? 0) + 1;
+    seen.set(item.identity, occurrence);
+    const made = card(item, panes);
+    made.dataset.key = `${occurrence} ${item.identity}`;
+    return made;
+  });
+  results.replaceChildren(...cards);
+  if (items.length > cards.length) {
+    const more = button({}, `Show more (${items.length - cards.length} left)`, () => {
+      limit += PAGE;
+      showCards(items, panes);
+      results.children[cards.length]?.querySelector("button")?.focus();
     });
     results.append(more);
   }
-  return cards;
 }

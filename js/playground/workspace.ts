@@ -19,6 +19,8 @@ export interface ShelvedDraft extends Draft {
 
 /** A choice from a list is no text, and no loss. */
 const TYPED = [...PANE_NAMES, "namespace", "kubeVersion"] as const;
+/** These say how the user deploys, which is as true of an example as of their own manifests. */
+const CHOSEN = ["deployer", "apply"] as const;
 /** One of these from an example, against the user's own in the other, reads as an upgrade that deletes everything. */
 const RENDERS = ["manifests", "from"] as const;
 /** In a text this short, one Backspace can be a sweeping edit. */
@@ -46,6 +48,10 @@ export class Workspace {
     return hasWork(this.#draft) || this.#shelf.length > 0;
   }
 
+  get hasChoices(): boolean {
+    return CHOSEN.some((name) => this.inputs[name] !== "");
+  }
+
   get untouchedExample(): Example | undefined {
     const { example, inputs } = this.#draft;
     return example && PANE_NAMES.every((name) => inputs[name] === example.texts[name]) ? example : undefined;
@@ -65,7 +71,12 @@ export class Workspace {
 
   open(example: Example): void {
     const borrowed = PANE_NAMES.filter((name) => !isBlank(example.texts[name]));
-    this.#replace({ inputs: { ...NO_INPUTS, ...example.texts }, example, borrowed });
+    const choices = byName(CHOSEN, (name) => this.inputs[name]);
+    this.#replace({ inputs: { ...NO_INPUTS, ...choices, ...example.texts }, example, borrowed });
+  }
+
+  resetChoices(): void {
+    this.#draft = { ...this.#draft, inputs: { ...this.inputs, ...byName(CHOSEN, () => "") } };
   }
 
   clear(): void {

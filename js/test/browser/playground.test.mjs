@@ -9,22 +9,13 @@ import { PLAYGROUND } from "../../build/paths.mjs";
 import { forThePage } from "../support/advice.mjs";
 import { cliCheck } from "../support/cli.mjs";
 import { check, InputError } from "../support/install.mjs";
-import { MALFORMED, TEMPLATE, TYPO, WEB } from "../support/manifests.mjs";
-import { editor, open, paste, press, server, waitForStatus } from "../support/playground.mjs";
+import { claims, MALFORMED, TEMPLATE, TYPO, WEB } from "../support/manifests.mjs";
+import { copy, editor, open, paste, PHONE, press, server, waitForStatus } from "../support/playground.mjs";
 
 /** @typedef {import("playwright-core").Locator} Locator */
 
-const PHONE = { viewport: { width: 375, height: 667 }, isMobile: true, hasTouch: true };
-
 /** @param {string} text */
 const plain = (text) => text.replace(/[`\s]/g, "");
-
-/** @param {Locator} button */
-async function copy(button) {
-  await button.click();
-  await button.filter({ hasText: "Copied" }).waitFor();
-  return button.evaluate(() => navigator.clipboard.readText());
-}
 
 /** @param {Locator} locator */
 async function isOnScreen(locator) {
@@ -51,9 +42,12 @@ for (const example of readExamples()) {
       const card = page.getByRole("article").nth(index);
       const source = finding.file === "upgrade.yaml" ? example.texts.manifests : example.texts.from;
       const line = source.split("\n")[(finding.line ?? 0) - 1];
-      assert.equal(plain(await card.getByRole("heading").innerText()), plain(finding.message));
+      assert.equal(plain(await card.locator("h3").innerText()), plain(finding.message));
       assert.equal(await card.locator(".at-fault code").first().textContent(), line);
-      const fix = await card.locator(".fix > p, .command code").allInnerTexts();
+      assert.deepEqual(await card.locator(".yaml pre").allTextContents(), finding.yaml ? [finding.yaml] : []);
+      const offers = await card.locator(".migration code").allInnerTexts();
+      assert.deepEqual(offers, finding.migrate ? [finding.migrate.replace("upgrade.yaml", "new.yaml")] : []);
+      const fix = await card.locator(".fix > p, .fix > .commands code").allInnerTexts();
       assert.equal(plain(fix.join("")), plain(`Fix: ${forThePage(finding.fix)}`));
     }
   });
@@ -126,8 +120,7 @@ test("a tab that was filled out of sight opens at its top", async (t) => {
 
 test("many findings come a page at a time", async (t) => {
   const page = await open(t);
-  const claims = Array.from({ length: 60 }, (_, index) => TYPO.replace("name: data", `name: data-${index}`));
-  await paste(page, "New", claims.join("---\n"));
+  await paste(page, "New", claims(60));
   await waitForStatus(page, "60 errors");
   await press(page, "Show more (10 left)");
   assert.equal(await page.getByRole("article").count(), 60);
@@ -140,7 +133,7 @@ test("the summary counts duplicates and notes, and a note is not called a waiver
   await waitForStatus(page, /^1 warning in/);
   await page.getByLabel("Kubernetes").fill("1.99");
   await waitForStatus(page, /^1 warning, 1 note in/);
-  assert.deepEqual(await page.locator(".tags").allInnerTexts(), ["warning duplicate", "note"]);
+  assert.deepEqual(await page.locator(".tags").allInnerTexts(), ["warning\nduplicate", "note"]);
   assert.match(await page.locator("h3").first().innerText(), /given again on line 9,/);
 });
 
@@ -174,7 +167,7 @@ test("an invalid option is marked, and its problem leads to it", async (t) => {
   assert.equal(await page.locator("[aria-invalid]").count(), 0);
 });
 
-test("no option or setting blocks or changes an example, and Restore brings them back", async (t) => {
+test("no text of an option or setting blocks or changes an example, and Restore brings them back", async (t) => {
   const page = await open(t);
   const options = () =>
     page
@@ -184,14 +177,14 @@ test("no option or setting blocks or changes an example, and Restore brings them
   for (const { title, rule } of readExamples()) {
     await page.getByLabel("Namespace").fill("No such thing");
     await page.getByLabel("Kubernetes").fill("latest");
-    await page.locator("#deployer").selectOption("kubectl");
+    await page.locator("#deployer").selectOption("helm");
     await page.locator("#apply").selectOption("client");
     await press(page, title);
     assert.deepEqual(await page.locator(".tags code").allInnerTexts(), [rule]);
   }
-  assert.deepEqual(await options(), ["", "", "", ""]);
+  assert.deepEqual(await options(), ["", "", "helm", "client"]);
   await press(page, "Restore my text");
-  assert.deepEqual(await options(), ["No such thing", "latest", "kubectl", "client"]);
+  assert.deepEqual(await options(), ["No such thing", "latest", "helm", "client"]);
 });
 
 test("advice names the page's tabs and fields", async (t) => {
@@ -210,7 +203,7 @@ test("each command can be copied, and all of a fix's at once", async (t) => {
   await press(page, "Immutable StatefulSet field");
   assert.ok(commands.length > 1);
   for (const [index, command] of commands.entries()) {
-    assert.equal(await copy(page.locator(".command button").nth(index)), command);
+    assert.equal(await copy(page.locator(".fix .command button").nth(index)), command);
   }
   assert.equal(await copy(page.locator(".commands > button")), commands.join("\n"));
 });
@@ -231,7 +224,7 @@ test("without a clipboard, Copy selects the commands and nothing else", async (t
   await press(page, "Copy all");
   await page.getByRole("button", { name: "Selected" }).waitFor();
   const selected = await page.evaluate(() => String(getSelection()));
-  assert.deepEqual(selected.split("\n").filter(Boolean), await page.locator(".command code").allInnerTexts());
+  assert.deepEqual(selected.split("\n").filter(Boolean), await page.locator(".fix > .commands code").allInnerTexts());
 });
 
 test("on a phone, a bar sums up the findings that are out of sight, and leads to them", async (t) => {

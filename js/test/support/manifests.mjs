@@ -57,3 +57,11 @@ metadata:
   name: {{ include "app.fullname" . }}
 {{- end }}
 `;
+
+/**
+ * So many of `TYPO`, from `data-0` on.
+ * @param {number} length
+ */
+export function claims(length) {
+  return Array.from({ length }, (_, index) => TYPO.replace("name: data", `name: data-${index}`)).join("---\n");
+}

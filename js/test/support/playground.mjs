@@ -8,6 +8,8 @@ import { launchChromium, serve } from "./browser.mjs";
 
 /** @typedef {import("playwright-core").Page} Page */
 
+export const PHONE = { viewport: { width: 375, height: 667 }, isMobile: true, hasTouch: true };
+
 const browser = await launchChromium();
 export const server = await serve({ "/": { type: "text/html", body: readFileSync(PLAYGROUND) } });
 
@@ -65,4 +67,14 @@ export async function paste(page, pane, text, firstKey = "ControlOrMeta+A") {
 export function press(page, words) {
   const name = new RegExp(`^${words.replace(/[()]/g, "\\$&")}`);
   return page.getByRole("button", { name }).click();
+}
+
+/**
+ * Presses a Copy button, and gives what is then on the clipboard.
+ * @param {import("playwright-core").Locator} button
+ */
+export async function copy(button) {
+  await button.click();
+  await button.filter({ hasText: "Copied" }).waitFor();
+  return button.evaluate(() => navigator.clipboard.readText());
 }
