@@ -18,6 +18,7 @@ mod history;
 mod identity;
 mod ignored;
 mod limits;
+mod neighbours;
 mod plain;
 mod races;
 mod remotes;

@@ -18,8 +18,6 @@ use crate::{
 /// The kinds that say where a unit's source is. These are few, and any unit may need one to show what it reads.
 const SOURCE_KINDS: [&str; 5] = ["GitRepository", "HelmChart", "ArtifactGenerator", INPUT_PROVIDER, secrets::CLUSTER];
 const STORAGE_KINDS: [Kind; 3] = [Kind::StorageClass, Kind::CsiDriver, Kind::Volume];
-/// The kinds that bear on a PVC, or on a workload that has one, from outside its namespace.
-const CLUSTER_KINDS: [&str; 4] = ["StorageClass", "CSIDriver", "PersistentVolume", "Node"];
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Goal {
@@ -150,12 +148,12 @@ impl<'a> Selection<'a> {
         }
         self.mounted.extend(mounts.iter().map(|name| (namespace, *name)));
         self.needs_storage |= kind == Kind::Claim || kind.is_custom() || !mounts.is_empty() || !templates.is_empty();
-        // A StorageClass decides whether a PVC can grow, and whether two pods can share it.
+        // A StorageClass decides whether a PVC can grow, whether two pods can share it, and whether its data outlives it.
         let is_one_at_a_time =
             object.at("spec.strategy.type") == "Recreate" && object.at("spec.replicas").as_u64() <= Some(1);
         let concerned: Vec<_> = match kind {
             Kind::Claim => vec![object],
-            _ if old_templates != templates => templates.iter().collect(),
+            _ if old_templates != templates => old_templates.iter().chain(templates).collect(),
             _ if mounts.is_empty() || is_one_at_a_time => Vec::new(),
             _ => mounts.iter().filter_map(|name| claims.get(&(namespace, name)).copied()).collect(),
         };
@@ -199,8 +197,8 @@ impl<'a> Selection<'a> {
     fn is_neighbour(&self, plan: &PlannedUnit) -> bool {
         let summary = plan.summary();
         let is_in = |namespaces: &BTreeSet<&str>| namespaces.iter().any(|namespace| summary.may_be_in(namespace));
-        let has_known_kind =
-            || Kind::ALL.iter().any(|kind| *kind != Kind::HelmRelease && summary.has_kind(kind.name()));
+        let has_any =
+            |kinds: &[Kind]| kinds.iter().any(|kind| *kind != Kind::HelmRelease && summary.has_kind(kind.name()));
         let is_given = |names: &BTreeSet<&str>| names.iter().any(|name| summary.has_chart_value(name));
         let is_charts_neighbour = || {
             let shares_claim =
@@ -208,10 +206,11 @@ impl<'a> Selection<'a> {
             shares_claim
                 || is_in(&self.pvc_namespaces)
                 || is_given(&self.classes)
+                || (self.needs_storage && summary.has_chart_value(Kind::Volume.name()))
                 || (is_in(&self.namespaces) && is_given(&self.names))
         };
-        (self.needs_storage && CLUSTER_KINDS.iter().any(|kind| summary.has_kind(kind)))
-            || (has_known_kind() && (is_in(&self.namespaces) || is_in(&self.pvc_namespaces)))
+        (self.needs_storage && has_any(&STORAGE_KINDS))
+            || (has_any(Kind::ALL) && (is_in(&self.namespaces) || is_in(&self.pvc_namespaces)))
             || ((summary.has_charts || summary.has_kind("HelmRelease")) && is_charts_neighbour())
     }
 }
