@@ -14,7 +14,6 @@ use super::allow::NOT_CHECKED;
 use super::rollback::Rollback;
 use super::{race, unknowns};
 
-const FROZEN_FIELD_CHANGED: &str = "frozen-field-changed";
 const SERVER_REFUSES: &str = "server-refuses";
 
 pub struct Judge<'a> {
@@ -45,6 +44,7 @@ impl Judge<'_> {
             race::add_to(&mut findings, cluster, self.settings, &|releases, rest| {
                 self.in_part_of(cluster, releases, rest)
             });
+            let unpruned = cluster.unpruned();
             for mut finding in findings {
                 if cluster.is_spare {
                     finding.severity = finding.severity.min(Severity::Warning);
@@ -56,7 +56,7 @@ impl Judge<'_> {
                 } else if deployed.contains(&key_of(&finding)) {
                     continue;
                 } else {
-                    soften_for_hand_run_job(&mut finding);
+                    soften_if_harmless_by_hand(&mut finding, &unpruned);
                     finding.message += "; nothing was found to deploy it, so if nothing does, list it under `exclude`";
                 }
                 let position = *positions.entry((key_of(&finding), finding.severity)).or_insert(all.len());
@@ -161,13 +161,19 @@ fn upgrades<'a>(releases: &[&'a ReleaseDiff], sent: &'a [Option<Sent>]) -> Vec<U
     releases.iter().zip(sent).map(upgrade).collect()
 }
 
-/// A Job that nothing deploys is run by hand, and so is mostly deleted before it is run again.
-fn soften_for_hand_run_job(finding: &mut Finding) {
+/// What nothing deploys is at most applied by hand. That prunes nothing, and a Job is deleted before it is run again.
+fn soften_if_harmless_by_hand(finding: &mut Finding, unpruned: &HashSet<&ObjectId>) {
     let is_job = Kind::find(&finding.object.group, &finding.object.kind) == Some(Kind::Job);
-    if is_job && finding.rule.id == FROZEN_FIELD_CHANGED && finding.severity == Severity::Error {
-        finding.severity = Severity::Warning;
-        finding.message += "; unless the Job of its last run is deleted first";
-    }
+    let condition = match finding.rule.id {
+        _ if finding.severity != Severity::Error => return,
+        "frozen-field-changed" if is_job => "; unless the Job of its last run is deleted first",
+        "claim-removed" | "owner-deletes-claims" if unpruned.contains(&finding.object) => {
+            "; but only if something prunes it"
+        }
+        _ => return,
+    };
+    finding.severity = Severity::Warning;
+    finding.message += condition;
 }
 
 /// Says where an Application's `ignoreDifferences` bear on a finding.

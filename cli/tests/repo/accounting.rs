@@ -27,6 +27,28 @@ fn a_job_that_nothing_deploys_is_taken_to_be_run_by_hand() {
 }
 
 #[test]
+fn nothing_prunes_the_manifests_that_nothing_deploys() {
+    let removing = |more: Files| {
+        let repo = Repo::with(flux([files([("archive/claim.yaml", CLAIM)]), more].concat()));
+        repo.remove("archive/claim.yaml");
+        repo
+    };
+    let repo = removing(Vec::new());
+    repo.check().finds(&["warning claim-removed archive/claim.yaml"]).saying("only if something prunes it");
+    repo.put("archive/other.yaml", &CLAIM.replace("uploads", "other"));
+    repo.check().finds(&["error claim-removed archive/claim.yaml"]);
+
+    let hiding = files([
+        ("clusters/prod/more.yaml", &kustomization("more", "more")),
+        ("more/kustomization.yaml", "resources: [archive.yaml, missing.yaml]"),
+        ("more/archive.yaml", &kustomization("archive", "archive")),
+    ]);
+    let json = removing(hiding).check().json();
+    let found = &json["findings"][0];
+    assert_eq!([&found["rule"], &found["severity"]], ["claim-removed", "error"], "{json}");
+}
+
+#[test]
 fn what_cannot_be_rendered_is_named_in_every_format() {
     let component = "{apiVersion: kustomize.config.k8s.io/v1alpha1, kind: Component, patches: [{path: patch.yaml}]}";
     let repo = Repo::with(flux(Vec::new()));
