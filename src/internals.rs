@@ -12,6 +12,7 @@ pub use crate::{
     model::{
         BETA_CLASS_ANNOTATION, Claim, ClaimSeries, ClassName, Json, Mount, PROTECTION, Pod, Workload, class,
         diff::Difference, immutable, is_encrypted, is_placeholder, normal, ownership, placement, quota, series,
+        typos::is_odd_space,
     },
     plan::{NO_COMMAND, is_merged, is_one_name, quoted},
     release::{Index, Side, grouped, or_empty},

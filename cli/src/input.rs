@@ -29,6 +29,8 @@ pub struct Input {
     pub skipped: usize,
     /// Those of them that are templates.
     templates: Vec<PathBuf>,
+    /// What those that were named are instead, such as a chart's values.
+    lookalikes: Vec<String>,
 }
 
 impl Input {
@@ -61,11 +63,14 @@ impl Input {
         }
         if is_file {
             self.skipped += 1;
+            if is_named {
+                self.lookalikes.extend(source.lookalike().map(|what| format!("{}: {what}", source.name())));
+            }
             self.templates.extend(source.is_template().then_some(path));
         } else {
             // Other files must not hide that the command before the pipe failed.
-            self.errors
-                .push(InputError::new(source.name(), "no Kubernetes objects: did the command that writes it fail?"));
+            let cause = source.lookalike().unwrap_or("did the command that writes it fail?".to_owned());
+            self.errors.push(InputError::new(source.name(), format!("no Kubernetes objects: {cause}")));
         }
         None
     }
@@ -75,9 +80,14 @@ impl Input {
         self.errors.is_empty() && !self.manifests.sources().iter().any(Source::has_manifests)
     }
 
-    /// What may hold objects, and was passed over.
+    /// What may explain that it has no objects.
     pub fn notes(&self) -> impl Iterator<Item = String> {
-        let skipped = self.templates.chunk_by(|a, b| a.parent() == b.parent()).map(|files| {
+        self.skipped_templates().chain(self.manifests.notes()).chain(self.lookalikes.iter().cloned())
+    }
+
+    /// A sentence for each folder that has some.
+    pub fn skipped_templates(&self) -> impl Iterator<Item = String> {
+        self.templates.chunk_by(|a, b| a.parent() == b.parent()).map(|files| {
             let others = files[1..].iter().filter_map(|file| file.file_name()).map(|name| name.display().to_string());
             let names: Vec<_> = [name_of(&files[0])].into_iter().chain(others).collect();
             format!(
@@ -85,8 +95,7 @@ impl Input {
                 count(files.len(), "template"),
                 names.join(", ")
             )
-        });
-        skipped.chain(self.manifests.notes())
+        })
     }
 }
 

@@ -1,13 +1,12 @@
 //! An upgrade, read and ready to be judged.
 
 use statewarden::{Applier, Cluster, Finding, Object, Settings, Severity};
-use statewarden_manifests::{InputError, Upgrade, check, explain_namespaces, locate};
+use statewarden_manifests::{Caveats, InputError, Upgrade, caveats, check, locate};
 use statewarden_planner::dry_run::ServerCheck;
 use statewarden_planner::migration::{Choices, Proposal, propose};
 
 use crate::input::Input;
 use crate::output::Report;
-use crate::terminal;
 
 /// An upgrade to judge, wherever its parts came from.
 pub struct Job<'a> {
@@ -36,11 +35,12 @@ impl Job<'_> {
 
     pub fn report_of(&self, mut findings: Vec<Finding>) -> Report {
         let manifests = self.inputs().map(|input| &input.manifests);
-        self.new.manifests.overridden().iter().for_each(terminal::warning);
-        let unpaired = explain_namespaces(&mut findings, &self.new.manifests, &self.deployed.manifests);
+        let [new, deployed, existing] = manifests;
+        let Caveats { warnings, notes } = caveats(&mut findings, new, deployed, existing);
         Report {
             findings: locate(findings, &manifests),
-            notes: self.inputs().into_iter().flat_map(Input::notes).chain(unpaired).collect(),
+            notes: self.inputs().into_iter().flat_map(Input::skipped_templates).chain(notes).collect(),
+            warnings,
             errors: self.errors(),
             objects: self.new.manifests.objects().len(),
             skipped_files: self.inputs().iter().map(|input| input.skipped).sum(),

@@ -4,8 +4,9 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
 use clap::ValueEnum;
-use clap::builder::{NonEmptyStringValueParser, PossibleValuesParser, TypedValueParser};
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use statewarden::{Applier, Cluster, Deployer, Settings};
+use statewarden_manifests::parse_namespace;
 use statewarden_render::Patterns;
 
 use crate::input::{self, Input};
@@ -22,10 +23,10 @@ pub struct Renders {
     #[arg(long, value_name = "PATH")]
     from: Vec<PathBuf>,
     /// The namespace of objects that name none [default: the context's where a cluster is read, or else default]
-    #[arg(short, long, value_parser = NonEmptyStringValueParser::new())]
+    #[arg(short, long, value_parser = parse_namespace)]
     pub namespace: Option<String>,
     /// The same for the deployed render, where a release moves to another namespace [default: as for the new one]
-    #[arg(long, value_name = "NAMESPACE", requires = "from", value_parser = NonEmptyStringValueParser::new())]
+    #[arg(long, value_name = "NAMESPACE", requires = "from", value_parser = parse_namespace)]
     from_namespace: Option<String>,
     /// The tool that deploys the manifests [default: the settings', or as each object's tracking marks show]
     #[arg(long, value_parser = deployers())]

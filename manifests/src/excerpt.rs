@@ -52,7 +52,9 @@ fn is_printable(node: Node, field: &Field, line: &Range<usize>, has_properties: 
         let mut entries =
             node.entries().filter(|(key, value)| is_on_line(value) || (is_on_line(key) && value.text() == Some("")));
         entries.all(|(key, value)| {
-            key.text().is_some_and(|key| is_printable(value, &field.key(key), line, has_properties))
+            // In `{password:hunter2}` the key has swallowed its value.
+            let key = key.text().filter(|key| !key.contains(':'));
+            key.is_some_and(|key| is_printable(value, &field.key(key), line, has_properties))
         })
     } else if node.is_sequence() {
         // An empty item may lie at the very end of the line.

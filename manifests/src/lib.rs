@@ -23,6 +23,7 @@
 //! assert_eq!(located[0].location.as_ref().map(|location| location.line), Some(7));
 //! ```
 
+mod caveats;
 mod check;
 mod error;
 mod excerpt;
@@ -31,10 +32,12 @@ mod index;
 pub mod limits;
 mod lines;
 mod locate;
+mod lookalike;
 mod manifests;
 mod namespaces;
 mod objects;
 mod parsed;
+mod repeats;
 mod response;
 mod single;
 mod source;
@@ -42,6 +45,8 @@ mod values;
 mod waive;
 mod yaml;
 
+#[doc(hidden)]
+pub use caveats::{Caveats, caveats};
 pub use check::{Upgrade, check, check_together, ranked, scan};
 pub use error::InputError;
 pub use excerpt::Excerpt;
@@ -50,7 +55,7 @@ pub use index::Index;
 pub use locate::{LocatedFinding, Location, locate};
 pub use manifests::Manifests;
 #[doc(hidden)]
-pub use namespaces::explain_namespaces;
+pub use namespaces::{explain_namespaces, parse_namespace};
 pub use objects::misspelling;
 pub use response::Response;
 pub use single::{Review, parse_review, parse_settings};

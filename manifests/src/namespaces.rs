@@ -1,8 +1,8 @@
-//! Notices two renders that fail to pair because only one of them names its namespace.
+//! Notices inputs that fail to pair because only one of them names its namespace.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
-use statewarden::{Finding, ObjectId};
+use statewarden::{Finding, Kind, ObjectId, internals::prose};
 
 use crate::Manifests;
 use crate::parsed::ParsedObject;
@@ -33,6 +33,57 @@ pub fn explain_namespaces(findings: &mut [Finding], new: &Manifests, deployed: &
     let (first, cause) = unpaired.first()?;
     let others = if unpaired.len() > 1 { format!(" and {} more were", unpaired.len() - 1) } else { " was".to_owned() };
     Some(format!("{first}{others} not compared with the new render, as {cause}. {ADVICE}"))
+}
+
+/// The same for objects that exist, where none is in the namespace that one side was only taken to be in.
+pub(crate) fn explain_existing(findings: &mut [Finding], new: &Manifests, existing: &Manifests) -> Option<String> {
+    let (render, existing) = (Namespaces::of(new), Namespaces::of(existing));
+    if render.all.is_empty() || existing.all.is_empty() {
+        return None;
+    }
+    let cause = if let Some(assumed) = render.assumed.filter(|name| !existing.all.contains(name)) {
+        let named = quoted(&existing.all);
+        let doubt = format!("The commands are for {assumed:?}, and the existing objects are in {named}. {ADVICE} ");
+        for finding in findings.iter_mut().filter(|it| it.object.namespace == assumed && !it.fix.commands.is_empty()) {
+            finding.fix.advice.insert_str(0, &doubt);
+        }
+        format!("they are in {named}, and it names no namespace, so it was taken to be in {assumed:?}")
+    } else {
+        let (assumed, named) = (existing.assumed.filter(|name| !render.all.contains(name))?, quoted(&render.all));
+        format!("it is in {named}, and they name no namespace, so they were taken to be in {assumed:?}")
+    };
+    Some(format!("the existing objects were not compared with the render: {cause}. {ADVICE}"))
+}
+
+/// Those of the objects that rules read.
+struct Namespaces<'a> {
+    all: BTreeSet<&'a str>,
+    /// The one for objects that name none, if there are such.
+    assumed: Option<&'a str>,
+}
+
+impl<'a> Namespaces<'a> {
+    fn of(manifests: &'a Manifests) -> Self {
+        let namespaced = || manifests.entries().filter(|entry| entry.object.kind().is_some_and(Kind::is_namespaced));
+        Self {
+            all: namespaced().map(|entry| entry.object.namespace()).collect(),
+            assumed: namespaced().find(|entry| !entry.names_namespace).map(|entry| entry.object.namespace()),
+        }
+    }
+}
+
+fn quoted(namespaces: &BTreeSet<&str>) -> String {
+    prose::list(namespaces.iter().map(|name| format!("{name:?}")))
+}
+
+/// The name, if a namespace can have it.
+#[doc(hidden)]
+pub fn parse_namespace(name: &str) -> Result<String, String> {
+    let is_allowed = |letter: char| letter.is_ascii_lowercase() || letter.is_ascii_digit() || letter == '-';
+    if !(1..=63).contains(&name.len()) || !name.chars().all(is_allowed) || name.trim_matches('-') != name {
+        return Err("a namespace has 1 to 63 of a-z, 0-9 and '-', and no '-' at either end".to_owned());
+    }
+    Ok(name.to_owned())
 }
 
 fn id_without_namespace(entry: &ParsedObject) -> ObjectId {

@@ -2,9 +2,10 @@
 
 use statewarden::{
     Field, Kind, Object,
-    internals::{is_encrypted, is_placeholder},
+    internals::{is_encrypted, is_odd_space, is_placeholder},
 };
 
+use crate::lookalike::KUSTOMIZE_GROUP;
 use crate::yaml::{Fault, Node, Tree};
 
 /// A node that stands where an object may: at the top of a document, or in a list.
@@ -68,6 +69,7 @@ impl Candidate<'_> {
         let has_name = name.is_some();
         let missing = |key| Err(Fault::new(node.span().start, format!("this object has no {key}")));
         let (api_version, kind) = match (api_version, kind) {
+            (Some(api_version), _) if group_of(api_version) == KUSTOMIZE_GROUP => return Ok(Content::Other),
             (Some(api_version), Some(kind)) if has_name || is_judged(api_version, kind) => (api_version, kind),
             (Some(_), None) if has_name => return missing("kind"),
             (None, Some(_)) if has_name => return missing("apiVersion"),
@@ -76,6 +78,10 @@ impl Candidate<'_> {
         };
         if is_placeholder(api_version) || is_placeholder(kind) || name.and_then(Node::text).is_some_and(is_encrypted) {
             return Ok(Content::Unidentified);
+        }
+        // With either, the object would pass unchecked as somebody's custom resource.
+        if api_version.contains("{{") || api_version.contains(is_odd_space) {
+            return Err(fault_in(node, &"apiVersion".into(), "this cannot be an apiVersion".to_owned()));
         }
         if let Some(problem) = misspelling(api_version, kind) {
             return Err(fault_in(node, &"kind".into(), problem));

@@ -7,6 +7,7 @@ use rayon::prelude::*;
 use statewarden::Object;
 
 use crate::lines::LineIndex;
+use crate::lookalike::Lookalike;
 use crate::parsed::{ParsedDocument, ParsedObject};
 use crate::yaml::{AliasBudget, DocumentSpan, FaultKind, Tree, documents};
 use crate::{InputError, limits};
@@ -26,10 +27,12 @@ pub struct Source {
     pub(crate) documents: Vec<DocumentSpan>,
     pub(crate) entries: Vec<ParsedObject>,
     errors: Vec<InputError>,
+    pub(crate) warnings: Vec<InputError>,
     /// Where objects start whose kind or name is encrypted.
     unidentified: Vec<usize>,
     has_list: bool,
     is_template: bool,
+    lookalike: Option<Lookalike>,
 }
 
 impl Source {
@@ -42,9 +45,11 @@ impl Source {
             documents: Vec::new(),
             entries: Vec::new(),
             errors: Vec::new(),
+            warnings: Vec::new(),
             unidentified: Vec::new(),
             has_list: false,
             is_template: false,
+            lookalike: None,
         };
         if source.text.len() > limits::SOURCE_BYTES {
             source.errors.push(InputError::too_large(&source.name));
@@ -75,13 +80,17 @@ impl Source {
     }
 
     fn read_document(&self, document: usize, namespace: &str, budget: &mut AliasBudget) -> ParsedDocument {
-        ParsedDocument::of(&self.text, document, self.documents[document].range.clone(), namespace, budget)
+        ParsedDocument::of(&self.text, document, &self.documents[document], namespace, budget)
     }
 
     fn add(&mut self, parsed: ParsedDocument) -> ControlFlow<()> {
         self.has_list |= parsed.has_list;
         self.entries.extend(parsed.entries);
         self.unidentified.extend(parsed.unidentified);
+        self.lookalike = self.lookalike.or(parsed.lookalike);
+        for warning in parsed.warnings {
+            self.warnings.push(self.error_at(warning.offset, warning.cause));
+        }
         for fault in parsed.faults {
             self.is_template |= fault.kind == FaultKind::Template;
             self.errors.push(self.error_at(fault.offset, fault.cause));
@@ -125,6 +134,19 @@ impl Source {
         let resembles_manifest =
             || ["apiVersion", "kind", "metadata"].iter().filter(|word| self.text.contains(**word)).count() > 1;
         self.is_template || (!self.has_manifests() && (self.errors.is_empty() || !resembles_manifest()))
+    }
+
+    /// What a text without manifests is instead, such as a chart's values, and what to check in its place.
+    #[doc(hidden)]
+    pub fn lookalike(&self) -> Option<String> {
+        self.lookalike.map(Lookalike::describe)
+    }
+
+    /// The error for a text that should have manifests, and has none.
+    #[doc(hidden)]
+    pub fn no_manifests(&self) -> InputError {
+        let cause = self.lookalike().map(|cause| format!(": {cause}")).unwrap_or_default();
+        InputError::new(&self.name, format!("no Kubernetes objects{cause}"))
     }
 
     /// Whether this is a Go template, which its last error then says.

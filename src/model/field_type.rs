@@ -1,11 +1,13 @@
 //! How the fields that rules rely on are written down, and those that many kinds share.
 
-use FieldType::{Any, Exact, Labels, List, Map, Marks, OneOf};
+use FieldType::{Any, Exact, Labels, List, Map, Marks, OneOf, Text};
 
 #[derive(Clone, Copy)]
 pub(crate) enum FieldType {
-    /// Not looked into.
+    /// Not looked into, if it is a map or a list.
     Any,
+    /// A string for some other program, in which anything can be meant.
+    Text,
     /// A number, a quantity or a name, in which no `$` can be meant.
     Exact,
     OneOf(&'static [&'static str]),
@@ -13,8 +15,8 @@ pub(crate) enum FieldType {
     List(&'static FieldType),
     /// A map of `Exact` values under keys of the user's choice.
     Labels,
-    /// Labels or annotations, among which these mean something.
-    Marks(&'static [&'static str]),
+    /// A map of strings, such as labels or annotations: the keys that mean something, and the type of the others' values.
+    Marks(&'static [&'static str], &'static FieldType),
 }
 
 /// In groups, which several maps share.
@@ -28,7 +30,7 @@ macro_rules! keys {
 }
 pub(super) use keys;
 
-const ANNOTATIONS: FieldType = Marks(&[
+const KNOWN_ANNOTATIONS: &[&str] = &[
     "argocd.argoproj.io/hook",
     "argocd.argoproj.io/hook-delete-policy",
     "argocd.argoproj.io/sync-options",
@@ -38,13 +40,16 @@ const ANNOTATIONS: FieldType = Marks(&[
     "kustomize.toolkit.fluxcd.io/prune",
     "statewarden/data-version",
     "statewarden/ignore",
-]);
+];
 
 pub(super) const NAMES: &[(&str, FieldType)] =
-    &[("name", Any), ("generateName", Any), ("namespace", Any), ("annotations", ANNOTATIONS)];
+    &[("name", Any), ("generateName", Any), ("namespace", Any), ("annotations", Marks(KNOWN_ANNOTATIONS, &Text))];
 
-pub(super) const HEAD: &[(&str, FieldType)] =
-    &[("apiVersion", Any), ("kind", Any), ("metadata", Map(&[NAMES, &[("labels", Marks(&["statewarden/protect"]))]]))];
+pub(super) const HEAD: &[(&str, FieldType)] = &[
+    ("apiVersion", Any),
+    ("kind", Any),
+    ("metadata", Map(&[NAMES, &[("labels", Marks(&["statewarden/protect"], &Any))]])),
+];
 
 pub(super) const SELECTOR: FieldType = Map(&[&[("matchLabels", Labels), ("matchExpressions", Any)]]);
 

@@ -7,7 +7,7 @@ use super::{
     Kind,
     field_type::{
         ACCESS_MODES, CLAIM, FieldType,
-        FieldType::{Any, Exact, Labels, List, Map, OneOf},
+        FieldType::{Any, Exact, Labels, List, Map, Marks, OneOf, Text},
         HEAD, NAMES, RETENTION_POLICY, SELECTOR, VOLUME_MODE,
     },
 };
@@ -32,9 +32,9 @@ const MOUNT: FieldType = Map(&[&[
 const CONTAINERS: FieldType = List(&Map(&[&[
     ("name", Any),
     ("image", Any),
-    ("command", Any),
-    ("args", Any),
-    ("env", List(&Map(&[&[("name", Any), ("value", Any), ("valueFrom", Any)]]))),
+    ("command", List(&Text)),
+    ("args", List(&Text)),
+    ("env", List(&Map(&[&[("name", Any), ("value", Text), ("valueFrom", Any)]]))),
     ("envFrom", Any),
     ("resources", Any),
     ("securityContext", USERS),
@@ -56,7 +56,7 @@ const POD_SPEC: FieldType = Map(&[&[
         ]])),
     ),
     ("affinity", Any),
-    ("nodeSelector", Any),
+    ("nodeSelector", Marks(&[], &Any)),
     ("resources", Any),
     ("securityContext", USERS),
 ]]);
@@ -101,6 +101,8 @@ const CLASS: &[(&str, FieldType)] = &[
     ("volumeBindingMode", OneOf(&["Immediate", "WaitForFirstConsumer"])),
 ];
 
+const DATA: FieldType = Marks(&[], &Text);
+
 pub(crate) fn of(kind: Kind) -> FieldType {
     match kind {
         Kind::Deployment => with_spec![PODS, REPLICAS, &[("strategy", STRATEGY)]],
@@ -116,6 +118,8 @@ pub(crate) fn of(kind: Kind) -> FieldType {
         Kind::Claim => CLAIM,
         Kind::Volume => with_spec![VOLUME],
         Kind::StorageClass => Map(&[HEAD, CLASS]),
+        Kind::ConfigMap => Map(&[HEAD, &[("data", DATA)]]),
+        Kind::Secret => Map(&[HEAD, &[("data", DATA), ("stringData", DATA)]]),
         _ => kind.operator().map_or(Map(&[HEAD]), |operator| operator.fields),
     }
 }

@@ -19,7 +19,8 @@ pub fn is_placeholder(text: &str) -> bool {
 
 /// Scripts are full of `$`, so a variable is only known as such where the type rules that out.
 fn is_placeholder_in(field_type: FieldType, json: &Json) -> bool {
-    json.text().is_some_and(if matches!(field_type, FieldType::Any) { is_encrypted } else { is_placeholder })
+    let may_hold_dollar = matches!(field_type, FieldType::Any | FieldType::Text);
+    json.text().is_some_and(if may_hold_dollar { is_encrypted } else { is_placeholder })
 }
 
 fn field_type_of(object: &Object) -> FieldType {

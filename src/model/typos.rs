@@ -1,4 +1,4 @@
-//! Finds the keys and values of a manifest that are near misses of its kind's known fields.
+//! Finds the keys and values of a manifest that are near misses of its kind's known fields, or slips in their YAML.
 
 use std::cmp::Reverse;
 
@@ -16,6 +16,28 @@ pub(crate) enum Suggestion {
     /// The same key in another map, as a path such as `spec.template.spec.containers[].volumeMounts`.
     Place(String),
     Value(&'static str),
+    /// A string in place of this, such as "a number".
+    Quotes(&'static str),
+    /// A plain space, or none, in place of this character.
+    PlainSpace(char),
+    /// `key: value` in place of `key:value`.
+    SpaceAfterColon,
+    /// What a template's action stands for.
+    Rendered,
+}
+
+/// Whether a character looks like a space, or like nothing, and is text to YAML. Web pages and chats put these in.
+pub fn is_odd_space(letter: char) -> bool {
+    let is_invisible = matches!(letter, '\u{ad}' | '\u{200b}'..='\u{200f}' | '\u{2060}' | '\u{feff}');
+    is_invisible || (letter.is_whitespace() && !letter.is_ascii())
+}
+
+impl Object {
+    /// The first of the fields that rules read to hold a template's action, such as `"{{ .Values.size }}"`.
+    #[doc(hidden)]
+    pub fn unrendered_field(&self) -> Option<Field> {
+        of(self).into_iter().find(|typo| matches!(typo.meant, Suggestion::Rendered)).map(|typo| typo.field)
+    }
 }
 
 pub(crate) fn of(object: &Object) -> Vec<Typo> {
@@ -34,8 +56,12 @@ struct Search {
 
 impl Search {
     fn within(&mut self, json: &Json, field_type: FieldType, place: LazyField) {
+        if let Some(slip) = json.text().and_then(|text| slip_in(text, field_type)) {
+            return self.add(place, Some(slip));
+        }
         match field_type {
-            FieldType::Any | FieldType::Exact | FieldType::Labels => {}
+            FieldType::Any | FieldType::Exact => {}
+            FieldType::Text => self.expect_string(json, place),
             FieldType::OneOf(values) => {
                 let unknown = json.text().filter(|text| !values.contains(text) && !placeholders::is_placeholder(text));
                 self.add(place, unknown.map(|text| Suggestion::Value(nearest_value(text, values))));
@@ -45,14 +71,13 @@ impl Search {
                     self.within(item, *field_type, LazyField::Index(&place, index));
                 }
             }
-            FieldType::Marks(marks) => {
-                for (key, _) in json.entries().filter(|(key, _)| !marks.contains(key)) {
-                    let meant = marks.iter().copied().find(|mark| is_typo_of(key, mark));
-                    self.add(LazyField::Key(&place, key), meant.map(Suggestion::Key));
-                }
-            }
+            FieldType::Labels => self.within_strings(json, &[], FieldType::Exact, place),
+            FieldType::Marks(marks, others) => self.within_strings(json, marks, *others, place),
             FieldType::Map(_) => {
-                for (key, value) in json.entries().filter(|(_, value)| !value.is_null()) {
+                for (key, value) in json.entries() {
+                    if self.adds_slip_in_key(key, place) || value.is_null() {
+                        continue;
+                    }
                     let place = LazyField::Key(&place, key);
                     match field_type.under(key) {
                         Some(inner) => self.within(value, inner, place),
@@ -61,6 +86,43 @@ impl Search {
                 }
             }
         }
+    }
+
+    fn within_strings(&mut self, map: &Json, marks: &[&'static str], others: FieldType, place: LazyField) {
+        for (key, value) in map.entries() {
+            if self.adds_slip_in_key(key, place) {
+                continue;
+            }
+            let (place, is_mark) = (LazyField::Key(&place, key), marks.contains(&key));
+            if !is_mark {
+                self.add(place, marks.iter().copied().find(|mark| is_typo_of(key, mark)).map(Suggestion::Key));
+            }
+            self.add(place, value.text().and_then(|text| slip_in(text, if is_mark { FieldType::Any } else { others })));
+            self.expect_string(value, place);
+        }
+    }
+
+    /// Kubernetes reads null as an empty string.
+    fn expect_string(&mut self, json: &Json, place: LazyField) {
+        let found = match json {
+            Json::Null | Json::Text(_) | Json::Unparsed(_) => return,
+            Json::Bool(_) => "a boolean",
+            Json::Number(_) => "a number",
+            Json::List(_) => "a list",
+            Json::Map(_) => "a map",
+        };
+        self.add(place, Some(Suggestion::Quotes(found)));
+    }
+
+    /// A key with a colon has swallowed its value, which may be a secret, so only its map is named.
+    fn adds_slip_in_key(&mut self, key: &str, map: LazyField) -> bool {
+        let (has_colon, odd_space) = (key.contains(':'), odd_space_in(key));
+        if placeholders::is_placeholder(key) || (!has_colon && odd_space.is_none()) {
+            return false;
+        }
+        let place = if has_colon { map } else { LazyField::Key(&map, key) };
+        self.add(place, odd_space.or(Some(Suggestion::SpaceAfterColon)));
+        true
     }
 
     /// Of the places where a key belongs, the one that shares most of the way to where it is.
@@ -77,6 +139,26 @@ impl Search {
     fn add(&mut self, place: LazyField, meant: Option<Suggestion>) {
         self.found.extend(meant.map(|meant| Typo { field: place.field(), meant }));
     }
+}
+
+/// What is wrong with a string that stands where `expected` should.
+fn slip_in(text: &str, expected: FieldType) -> Option<Suggestion> {
+    if matches!(expected, FieldType::Text) {
+        return None;
+    }
+    if text.split_once("{{").is_some_and(|(_, rest)| rest.contains("}}")) {
+        return Some(Suggestion::Rendered);
+    }
+    let is_map = matches!(expected, FieldType::Map(_) | FieldType::Labels | FieldType::Marks(..));
+    let lacks_space = is_map && text.contains(':') && !placeholders::is_placeholder(text);
+    odd_space_in(text).or(lacks_space.then_some(Suggestion::SpaceAfterColon))
+}
+
+fn odd_space_in(text: &str) -> Option<Suggestion> {
+    if text.is_ascii() {
+        return None;
+    }
+    text.chars().find(|letter| is_odd_space(*letter)).map(Suggestion::PlainSpace)
 }
 
 fn nearest_value(text: &str, values: &[&'static str]) -> &'static str {

@@ -17,9 +17,11 @@ pub fn write(out: &mut dyn Write, report: &Report) -> io::Result<()> {
         let place = located.location.as_ref().map(|at| place(&at.file, Some((at.line, at.column)))).unwrap_or_default();
         writeln!(out, "::{command} {place}title={}::{}", located.finding.rule.id, data(&describe(located)))?;
     }
-    for error in &report.errors {
-        let place = place(&error.file, error.line.zip(error.column));
-        writeln!(out, "::error {place}title=statewarden::{}", data(&printable(&error.message)))?;
+    for (command, problems) in [("error", &report.errors), ("warning", &report.warnings)] {
+        for problem in problems {
+            let place = place(&problem.file, problem.line.zip(problem.column));
+            writeln!(out, "::{command} {place}title=statewarden::{}", data(&printable(&problem.message)))?;
+        }
     }
     for change in &report.settings_changes {
         writeln!(out, "::warning title=statewarden::{}", data(&printable(change)))?;

@@ -14,6 +14,7 @@ use crate::terminal::escape_controls;
 struct Document<'a> {
     findings: &'a [LocatedFinding],
     errors: &'a [InputError],
+    warnings: &'a [InputError],
     notes: &'a [String],
     objects: usize,
     skipped_files: usize,
@@ -30,8 +31,18 @@ pub fn write(out: &mut dyn Write, report: &Report) -> io::Result<()> {
     let &Report { ref findings, ref errors, ref notes, objects, skipped_files, ref waived, releases, .. } = report;
     let (settings_changes, paths) =
         releases.map(|_| (report.settings_changes.as_slice(), report.paths.as_slice())).unzip();
-    let document =
-        Document { findings, errors, notes, objects, skipped_files, waived, releases, settings_changes, paths };
+    let document = Document {
+        findings,
+        errors,
+        warnings: &report.warnings,
+        notes,
+        objects,
+        skipped_files,
+        waived,
+        releases,
+        settings_changes,
+        paths,
+    };
     write_json(out, &serde_json::to_string_pretty(&document)?)
 }
 

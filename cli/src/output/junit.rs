@@ -32,6 +32,7 @@ enum Outcome {
 pub fn write(out: &mut dyn Write, report: &Report, threshold: Severity) -> io::Result<()> {
     let findings = report.findings.iter().map(|located| Case::of_finding(located, threshold));
     let mut cases: Vec<_> = findings.chain(report.errors.iter().map(Case::of_error)).collect();
+    cases.extend(report.warnings.iter().map(|warning| Case::of_warning(warning, threshold)));
     // Some CI systems take a report without cases for a broken one.
     if cases.is_empty() {
         cases.push(Case::clean(report));
@@ -88,6 +89,11 @@ impl Case {
             message: error.message.clone(),
             details: printable(&error.to_string()).into_owned(),
         }
+    }
+
+    fn of_warning(warning: &InputError, threshold: Severity) -> Self {
+        let outcome = if Severity::Warning >= threshold { Outcome::Failed } else { Outcome::Passed };
+        Self { name: warning.to_string(), outcome, ..Self::of_error(warning) }
     }
 
     fn clean(report: &Report) -> Self {

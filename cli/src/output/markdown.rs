@@ -20,8 +20,9 @@ pub fn write(out: &mut dyn Write, report: &Report) -> io::Result<()> {
         .waived
         .iter()
         .map(|it| format!("{} on {}: {}", it.finding.finding.rule.id, it.finding.finding.object, it.reason));
-    let lists: [(_, Vec<_>); 4] = [
+    let lists: [(_, Vec<_>); 5] = [
         ("Not examined", report.errors.iter().map(ToString::to_string).collect()),
+        ("Warnings on the input", report.warnings.iter().map(ToString::to_string).collect()),
         ("Changes to the settings", report.settings_changes.clone()),
         ("Waived", waived.collect()),
         ("Notes", report.notes.clone()),

@@ -54,6 +54,8 @@ pub struct Report {
     pub findings: Vec<LocatedFinding>,
     /// What could not be read or written. Any of these makes the exit status 2.
     pub errors: Vec<InputError>,
+    /// What was read as kubectl reads it, which left a manifest unchecked. Each counts as a warning.
+    pub warnings: Vec<InputError>,
     /// What a cluster did not show. The run goes on without it.
     pub notes: Vec<String>,
     /// How many objects were checked.
@@ -102,10 +104,11 @@ impl Output {
             Format::Markdown => markdown::write(out, report),
         })?;
         report.notes.iter().for_each(terminal::note);
+        report.warnings.iter().for_each(terminal::warning);
         report.errors.iter().for_each(terminal::error);
         Ok(if !report.errors.is_empty() {
             Status::CouldNotRun
-        } else if report.findings.iter().any(|located| located.finding.severity >= threshold) {
+        } else if report.severities().any(|severity| severity >= threshold) {
             Status::Findings
         } else {
             Status::Clean
@@ -129,10 +132,15 @@ impl Report {
         self
     }
 
+    fn severities(&self) -> impl Iterator<Item = Severity> {
+        let of_findings = self.findings.iter().map(|located| located.finding.severity);
+        of_findings.chain(self.warnings.iter().map(|_| Severity::Warning))
+    }
+
     /// One line, such as `Checked 12 objects: 1 error, 2 warnings.`
     fn summary(&self) -> String {
         let tally = |severity: Severity| {
-            let number = self.findings.iter().filter(|located| located.finding.severity == severity).count();
+            let number = self.severities().filter(|found| *found == severity).count();
             (number > 0).then(|| count(number, &severity.to_string()))
         };
         let tallies: Vec<_> =

@@ -17,7 +17,8 @@ const ESCAPED_IN_PATHS: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'-').
 pub fn write(out: &mut dyn Write, report: &Report) -> io::Result<()> {
     let rules: Vec<_> = Rule::all().filter(|rule| rule.severity.is_some()).map(descriptor).collect();
     let notes = report.notes.iter().map(|note| remark("note", note));
-    let notifications = report.errors.iter().map(notification).chain(notes);
+    let warnings = report.warnings.iter().map(|warning| notification("warning", warning));
+    let notifications = report.errors.iter().map(|error| notification("error", error)).chain(warnings).chain(notes);
     let settings_changes = report.settings_changes.iter().map(|change| remark("warning", change));
     // GitHub opens an alert for a result whatever its `suppressions` say, so a waived finding is no result.
     let configuration = settings_changes.chain(report.waived.iter().map(waiver));
@@ -66,9 +67,9 @@ fn result(located: &LocatedFinding) -> Value {
     })
 }
 
-fn notification(error: &InputError) -> Value {
+fn notification(level: &str, error: &InputError) -> Value {
     let place = physical_location(&error.file, error.line.zip(error.column));
-    json!({"level": "error", "message": message(&error.message), "locations": [{"physicalLocation": place}]})
+    json!({"level": level, "message": message(&error.message), "locations": [{"physicalLocation": place}]})
 }
 
 fn remark(level: &str, text: &str) -> Value {

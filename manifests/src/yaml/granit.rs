@@ -8,7 +8,6 @@ use serde::de::IgnoredAny;
 
 use super::event::{Event, Receiver, Scalar, is_typed};
 use super::fault::{Fault, NO_ANCHOR};
-use crate::lines::line_around;
 
 pub(super) fn parse<'a>(text: &'a str, range: Range<usize>, receiver: &mut impl Receiver<'a>) -> Result<(), Fault> {
     let document = &text[range.clone()];
@@ -78,10 +77,7 @@ fn syntax_fault(error: &ScanError, document: &str, base: usize) -> Fault {
     if matches!(error.kind(), ErrorKind::RecursionLimitExceeded) {
         return Fault::too_deep(base + offset);
     }
-    // Text copied from a web page has these, and they trip the parser a line later.
-    let near = document[..line_around(document, offset).end].lines().rev().take(2);
-    let hint = if near.collect::<String>().contains('\u{a0}') { "; there is a no-break space near here" } else { "" };
-    Fault::syntax(base + offset, &format!("{}{hint}", problem(error)))
+    Fault::syntax(base + offset, &problem(error))
 }
 
 /// The parser's words, except where they quote the text, which may be a password without its quotes.

@@ -9,6 +9,7 @@ mod libyaml;
 mod node;
 mod parse;
 pub(crate) mod scalar;
+pub(crate) mod slips;
 mod template;
 mod tree;
 

@@ -1,8 +1,10 @@
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 
+use super::value_unknown;
 use crate::{
     finding::Evidence,
-    rule::{ErrorText, manifests},
+    model::typos::{self, Suggestion},
+    rule::ErrorText,
     rules::prelude::*,
 };
 
@@ -14,10 +16,13 @@ pub(crate) static RULE: Rule = Rule {
         would send it. That finds what only the cluster knows: its validation, quotas, webhooks and kinds, and the \
         ownership conflicts of server-side apply where the deployer does not force them. Any of these fails a release \
         halfway. The finding quotes the server, without the values that may be secret.\n\n\
-        One refusal needs no server: Argo CD fails on an object with the sync option `Force=true` if it applies that \
-        object server-side.",
+        Two refusals need no server. A label, an annotation, a selector, an argument, an environment value or a \
+        ConfigMap's or Secret's value must be a string, and without quotes YAML reads `17`, `1.10`, `yes` and `on` as \
+        numbers and booleans. And Argo CD fails on an object with the sync option `Force=true` if it applies that object \
+        server-side.",
     remedy: "Fix the error that the API server reports. For a conflict, take the field out of the manifest if its \
-        other manager is meant to set it, or deploy with `--force-conflicts` to overwrite it. Under Argo CD's \
+        other manager is meant to set it, or deploy with `--force-conflicts` to overwrite it. Quote a number or a boolean. \
+        Under Argo CD's \
         server-side apply, remove `Force=true`.",
     leaves_alone: "What fails only because its namespace, its CRD or something else that it needs comes in the same release, \
         and what the deployer skips or recreates by force. Those that could not be tried get a note. A custom kind that \
@@ -31,12 +36,14 @@ pub(crate) static RULE: Rule = Rule {
         ErrorText::new("kube-apiserver", "Duplicate value:").sometimes(),
         ErrorText::new("kubectl, Helm", "does not contain declared merge key"),
         ErrorText::new("kubectl, Helm", "The order in patch list"),
+        ErrorText::new("kubectl, Helm", "cannot unmarshal … into Go struct field … of type string"),
+        ErrorText::new("kube-apiserver", "expected string, got &value.valueUnstructured"),
         ErrorText::new("Argo CD", "--force cannot be used with --server-side"),
         ErrorText::new("Flux", "dry-run failed").sometimes(),
         ErrorText::new("Argo CD", "one or more objects failed to apply").sometimes(),
     ],
     severity: Some(Severity::Error),
-    watches: manifests![Claim, StatefulSet, Deployment, DaemonSet, Rollout, Job, CronJob, Service, ConfigMap, Secret],
+    watches: value_unknown::RULE.watches,
     ..Rule::DEFAULTS
 };
 
@@ -45,6 +52,36 @@ pub(crate) fn check(change: &Change, cx: Context) {
     if !change.has_manifest() || change.after().is_none() || !runs {
         return;
     }
+    check_strings(change, cx);
+    check_force(change, cx);
+}
+
+fn check_strings(change: &Change, cx: Context) {
+    let object = change.as_written();
+    let found = unquoted(&object);
+    if found.is_empty() {
+        return;
+    }
+    // If it was deployed like that, something quotes it on the way, as kustomize does with annotations.
+    let earlier: HashSet<_> = change.before().into_iter().flat_map(unquoted).map(|(field, _)| field).collect();
+    for (field, what) in found {
+        let message = format!("{object} will be refused: {field} must be a string, and YAML reads it as {what}");
+        let advice = "Put the value in quotes. In a chart's template, add `| quote`.";
+        let finding = cx.finding(&object, field.clone(), message).label("needs quotes").advice(advice);
+        cx.report(finding.key(&field).old_if(earlier.contains(&field)));
+    }
+}
+
+/// The fields that must be strings, each with what it is instead.
+fn unquoted(object: &Object) -> Vec<(Field, &'static str)> {
+    let found = typos::of(object).into_iter().filter_map(|typo| match typo.meant {
+        Suggestion::Quotes(what) => Some((typo.field, what)),
+        _ => None,
+    });
+    found.collect()
+}
+
+fn check_force(change: &Change, cx: Context) {
     let Some(force) = change.deployers.clash(&change.as_written(), change.updated().map(|(old, _)| old)) else {
         return;
     };
