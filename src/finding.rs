@@ -2,7 +2,7 @@ use std::fmt;
 
 use crate::{
     Edit, Field, Object, ObjectId, Quantity, Rule, Severity,
-    plan::{FixStep, Plan},
+    plan::{FixStep, Plan, to_paste},
     rule::Fails,
 };
 
@@ -58,6 +58,10 @@ pub struct Fix {
     pub edits: Vec<Edit>,
     /// The `statewarden migrate` command that prepares the cluster for this change, where it can.
     pub migration: Option<String>,
+    /// The edit that the advice names, as block YAML to merge into a manifest. Its first line says into which.
+    pub yaml: Option<String>,
+    /// Where a migration is the best way, what to say of it before the advice.
+    lead: Option<&'static str>,
 }
 
 /// A mutation at admission.
@@ -184,6 +188,18 @@ impl Finding {
         self
     }
 
+    /// Shows the advised edit to this finding's object: some fields, each with its value as YAML. `when` may be empty.
+    pub(crate) fn yaml(mut self, when: &str, settings: &[(Field, &str)]) -> Self {
+        self.fix.yaml = (!settings.is_empty()).then(|| to_paste(&self.object, when, settings));
+        self
+    }
+
+    /// Puts a migration first, in a sentence without its full stop.
+    pub(crate) fn leading_with_migration(mut self, lead: &'static str) -> Self {
+        self.fix.lead = Some(lead);
+        self
+    }
+
     pub(crate) fn plan(mut self, steps: impl IntoIterator<Item = FixStep>) -> Self {
         self.facts.plan = steps.into_iter().collect();
         self.fix.commands = self.facts.plan.commands();
@@ -273,16 +289,34 @@ impl Finding {
 }
 
 impl Fix {
+    /// Where a migration is the best way, a sentence on it without its full stop. The advice is then the way by hand.
+    pub fn lead(&self) -> Option<&str> {
+        self.lead
+    }
+
+    /// The lead, if there is one, and the advice.
+    pub(crate) fn in_one_line(&self) -> String {
+        self.lead.map_or_else(|| self.advice.clone(), |lead| format!("{lead}. Or do it by hand. {}", self.advice))
+    }
+
+    /// Takes the planner's word on whether a migration would work.
+    pub(crate) fn offer(&mut self, migration: Option<String>) {
+        if migration.is_none() {
+            self.lead = None;
+        }
+        self.migration = migration;
+    }
+
     /// Puts a command with the user's own arguments in [`Self::migration`], and keeps the flags that it needs besides.
     pub fn migrate_by(&mut self, command: &str) {
         self.migration = self.migration.take().map(|suggested| suggested.replacen(MIGRATE, command, 1));
     }
 }
 
-/// The advice, then each command on an indented line of its own.
+/// The lead and the advice, then each command on an indented line of its own.
 impl fmt::Display for Fix {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str(&self.advice)?;
+        f.write_str(&self.in_one_line())?;
         self.commands.iter().try_for_each(|command| write!(f, "\n  {command}"))
     }
 }

@@ -34,7 +34,8 @@ pub fn judge_some(
         let (mut findings, offers) = (Vec::new(), Offers::new(evaluation));
         for change in &evaluation.changes()[some] {
             for mut finding in evaluation.findings(change) {
-                finding.fix.migration = offers.command(&finding, change);
+                let migration = offers.command(&finding, change);
+                finding.fix.offer(migration);
                 findings.push(finding);
             }
         }

@@ -147,6 +147,9 @@ impl Serialize for LocatedFinding {
         map.serialize_entry("label", &finding.label)?;
         map.serialize_entry("fix", &finding.fix.to_string())?;
         map.serialize_entry("fixable", &!finding.fix.edits.is_empty())?;
+        if let Some(yaml) = &finding.fix.yaml {
+            map.serialize_entry("yaml", yaml)?;
+        }
         if let Some(size) = finding.size {
             map.serialize_entry("size", &size.to_string())?;
         }

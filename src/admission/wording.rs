@@ -43,16 +43,17 @@ pub(super) fn unreadable(problem: impl Display) -> String {
 
 fn text(finding: &Finding, outcome: Outcome) -> String {
     let Finding { rule, message, fix, facts, .. } = finding;
+    let advice = fix.in_one_line();
     harmless(&match (outcome, &facts.repair) {
         (Outcome::Repair, Some(repair)) => repair.announcement.clone(),
         (Outcome::Deny, _) => {
             let caveat = if facts.evidence == Evidence::Refused { "; the API server will still refuse" } else { "" };
             let waiver = format!("(To skip this rule, annotate it {WAIVER}={}{caveat}.)", rule.id);
             // Advice leads into its commands.
-            let [first, last] = if fix.commands.is_empty() { [&fix.advice, &waiver] } else { [&waiver, &fix.advice] };
+            let [first, last] = if fix.commands.is_empty() { [&advice, &waiver] } else { [&waiver, &advice] };
             format!("{message}. {first} {last}")
         }
-        _ => format!("{message}. {}", fix.advice),
+        _ => format!("{message}. {advice}"),
     })
 }
 

@@ -3,11 +3,13 @@
 mod conditions;
 mod kubectl;
 mod step;
+mod yaml;
 
 pub use conditions::is_merged;
 pub use kubectl::{NO_COMMAND, is_one_name, quoted};
 pub use step::StepKind;
 pub(crate) use step::{FixAction, FixStep};
+pub(crate) use yaml::to_paste;
 
 /// Steps to take in order, before deploying again.
 #[derive(Clone, Debug, Default)]

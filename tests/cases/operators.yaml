@@ -90,6 +90,7 @@ percona-mongodb:
   - {edit: {spec.image: "percona/percona-server-mongodb:8.0.19-7"}, finds: error engine-step-fails}
   - {edit: &more {spec.replsets.0.volumeSpec.persistentVolumeClaim.resources.requests.storage: 20Gi}, finds: warning operator-ignores}
   - {before: {spec.storageScaling.enableVolumeScaling: true}, edit: *more}
+  - {before: {spec.storageScaling.enableVolumeScaling: false}, edit: *more, finds: warning operator-ignores}
   - {edit: {spec.replsets.0.name: main}, finds: error operator-stalls}
   - {edit: {spec.replsets.0.size: 1}, finds: error operator-stalls}
   - {before: {metadata.finalizers: [delete-psmdb-pvc]}, finds: error owner-deletes-claims}

@@ -72,7 +72,7 @@ struct HelmOptions {
     #[arg(long, value_name = "PATH")]
     from: Option<PathBuf>,
     /// The namespace of that release, if it is another
-    #[arg(long, value_name = "NAMESPACE", requires = "from", value_parser = NonEmptyStringValueParser::new())]
+    #[arg(long, value_name = "NAMESPACE", requires = "from", value_parser = statewarden_manifests::parse_namespace)]
     from_namespace: Option<String>,
     #[command(flatten)]
     common: Common,

@@ -1,9 +1,8 @@
 //! `statewarden scan`
 
 use anyhow::{Result, ensure};
-use clap::builder::NonEmptyStringValueParser;
 use statewarden::{Cluster, Kind, Object};
-use statewarden_manifests::{locate, scan};
+use statewarden_manifests::{locate, parse_namespace, scan};
 
 use crate::Status;
 use crate::config::Config;
@@ -28,7 +27,7 @@ const SCANNED: [Kind; 11] = [
 #[derive(clap::Args)]
 pub struct Args {
     /// The namespace to scan [default: the context's]
-    #[arg(short, long, value_parser = NonEmptyStringValueParser::new())]
+    #[arg(short, long, value_parser = parse_namespace)]
     namespace: Option<String>,
     /// Scan every namespace
     #[arg(short = 'A', long, conflicts_with = "namespace")]

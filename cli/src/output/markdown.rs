@@ -5,7 +5,7 @@
 
 use std::io::{self, Write};
 
-use super::{Report, describe};
+use super::{Report, describe_in_words, yaml};
 use crate::terminal::printable;
 
 pub fn write(out: &mut dyn Write, report: &Report) -> io::Result<()> {
@@ -14,7 +14,10 @@ pub fn write(out: &mut dyn Write, report: &Report) -> io::Result<()> {
         let place =
             located.location.as_ref().map(|at| format!("{}:{}\n", printable(&at.file), at.line)).unwrap_or_default();
         let finding = &located.finding;
-        section(out, &format!("{}: `{}`", finding.severity, finding.rule.id), &(place + &describe(located)))?;
+        section(out, &format!("{}: `{}`", finding.severity, finding.rule.id), &(place + &describe_in_words(located)))?;
+        if let Some(yaml) = yaml(&finding.fix) {
+            writeln!(out, "\n{}", fenced("yaml", &yaml))?;
+        }
     }
     let waived = report
         .waived
@@ -34,8 +37,6 @@ pub fn write(out: &mut dyn Write, report: &Report) -> io::Result<()> {
 }
 
 fn section(out: &mut dyn Write, title: &str, text: &str) -> io::Result<()> {
-    let longest_run = text.split(|letter| letter != '`').map(str::len).max().unwrap_or(0);
-    let fence = "`".repeat(longest_run.max(2) + 1);
     // A code block does not wrap, but a command must stay on one line.
     let wrap = |line: &str| {
         let options = textwrap::Options::new(110)
@@ -47,5 +48,11 @@ fn section(out: &mut dyn Write, title: &str, text: &str) -> io::Result<()> {
     // A line that wrapping has begun could read as a workflow command.
     let wrapped = text.lines().map(wrap).collect::<Vec<_>>().join("\n");
     let lines: Vec<_> = wrapped.lines().map(printable).collect();
-    writeln!(out, "\n### {title}\n\n{fence}text\n{}\n{fence}", lines.join("\n"))
+    writeln!(out, "\n### {title}\n\n{}", fenced("text", &lines.join("\n")))
+}
+
+fn fenced(language: &str, text: &str) -> String {
+    let longest_run = text.split(|letter| letter != '`').map(str::len).max().unwrap_or(0);
+    let fence = "`".repeat(longest_run.max(2) + 1);
+    format!("{fence}{language}\n{text}\n{fence}")
 }

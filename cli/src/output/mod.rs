@@ -171,6 +171,10 @@ pub fn today() -> String {
 
 /// A whole finding as lines of plain text, for the formats that have no snippets.
 fn describe(located: &LocatedFinding) -> String {
+    [Some(describe_in_words(located)), yaml(&located.finding.fix)].into_iter().flatten().collect::<Vec<_>>().join("\n")
+}
+
+fn describe_in_words(located: &LocatedFinding) -> String {
     let finding = &located.finding;
     let mut lines = vec![finding.message.clone(), field_of(located)];
     if let Some(related) = &finding.related {
@@ -178,11 +182,10 @@ fn describe(located: &LocatedFinding) -> String {
     }
     lines.extend(located.location.as_ref().and_then(rendered_from));
     lines.extend(clusters(located));
-    if !finding.fix.advice.is_empty() {
-        lines.push(format!("fix: {}", finding.fix.advice));
+    for Route { title, text, commands } in routes(&finding.fix) {
+        lines.push(format!("{title}: {text}"));
+        lines.extend(commands.iter().map(|command| format!("  {command}")));
     }
-    lines.extend(finding.fix.commands.iter().map(|command| format!("  {command}")));
-    lines.extend(migration(&finding.fix).map(|text| format!("or: {text}")));
     lines.extend(
         located.merge.iter().flat_map(|text| format!("merge: {text}").lines().map(str::to_owned).collect::<Vec<_>>()),
     );
@@ -199,8 +202,33 @@ fn field_of(located: &LocatedFinding) -> String {
     }
 }
 
-fn migration(fix: &Fix) -> Option<String> {
-    Some(format!("have the cluster prepared for this deploy, with the data kept: {}", fix.migration.as_ref()?))
+/// One way to deal with a finding.
+struct Route<'a> {
+    title: &'static str,
+    text: String,
+    commands: &'a [String],
+}
+
+/// The best first.
+fn routes(fix: &Fix) -> Vec<Route<'_>> {
+    let by_hand = |title| Route { title, text: fix.advice.clone(), commands: &fix.commands };
+    let mut routes = match (fix.lead(), &fix.migration) {
+        (_, None) => vec![by_hand("fix")],
+        (Some(lead), Some(_)) => {
+            vec![Route { title: "fix", text: format!("{lead}:"), commands: fix.migration.as_slice() }, by_hand("or")]
+        }
+        (None, Some(command)) => {
+            let text = format!("have the cluster prepared for this deploy, with the data kept: {command}");
+            vec![by_hand("fix"), Route { title: "or", text, commands: &[] }]
+        }
+    };
+    routes.retain(|route| !route.text.is_empty() || !route.commands.is_empty());
+    routes
+}
+
+/// Every format prints it from the first column, so that its lines can be pasted as they are.
+fn yaml(fix: &Fix) -> Option<String> {
+    Some(fix.yaml.as_ref()?.lines().map(printable).collect::<Vec<_>>().join("\n"))
 }
 
 fn clusters(located: &LocatedFinding) -> Option<String> {

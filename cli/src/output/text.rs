@@ -3,15 +3,16 @@
 use std::io::{self, Write};
 
 use annotate_snippets::{AnnotationKind, Element, Group, Level, Origin, Renderer, Snippet};
-use statewarden::{Fix, Quantity, Severity};
+use statewarden::{Quantity, Severity};
 use statewarden_manifests::{Excerpt, LocatedFinding, Location};
 
-use super::{Report, clusters, field_of, labelled, migration, rendered_from};
+use super::{Report, Route, clusters, field_of, labelled, rendered_from, routes, yaml};
 use crate::terminal::{count, escape_controls, printable};
 
 pub fn write(out: &mut dyn Write, report: &Report, renderer: &Renderer) -> io::Result<()> {
     for located in &report.findings {
-        writeln!(out, "{}\n", renderer.render(&[group(located)]))?;
+        let yaml = yaml(&located.finding.fix).map(|yaml| yaml + "\n").unwrap_or_default();
+        writeln!(out, "{}\n{yaml}", renderer.render(&[group(located)]))?;
     }
     if report.is_grouped && !report.findings.is_empty() {
         writeln!(out, "{}", overview(&report.findings))?;
@@ -69,10 +70,7 @@ fn group(located: &LocatedFinding) -> Group<'_> {
     }
     notes.extend(located.location.as_ref().and_then(rendered_from).map(|template| footer("note", &template)));
     notes.extend(clusters(located).map(|clusters| footer("note", &clusters)));
-    notes.extend(fix(&finding.fix));
-    notes.extend(
-        migration(&finding.fix).map(|text| Level::HELP.with_name("or").message(printable(&text).into_owned()).into()),
-    );
+    notes.extend(routes(&finding.fix).into_iter().map(help));
     notes.extend(located.merge.iter().map(|text| {
         Level::HELP.with_name("merge").message(text.lines().map(printable).collect::<Vec<_>>().join("\n")).into()
     }));
@@ -99,8 +97,7 @@ fn footer(name: &'static str, text: &str) -> Element<'static> {
     Level::NOTE.with_name(name).message(printable(text).into_owned()).into()
 }
 
-fn fix(fix: &Fix) -> Option<Element<'static>> {
-    let commands = fix.commands.iter().map(|command| format!("\n  {}", printable(command)));
-    let text = printable(&fix.advice).into_owned() + &commands.collect::<String>();
-    (!text.is_empty()).then(|| Level::HELP.with_name("fix").message(text).into())
+fn help(Route { title, text, commands }: Route) -> Element<'static> {
+    let commands = commands.iter().map(|command| format!("\n  {}", printable(command)));
+    Level::HELP.with_name(title).message(printable(&text).into_owned() + &commands.collect::<String>()).into()
 }

@@ -4,10 +4,12 @@ mod check;
 mod eval;
 mod explain;
 mod fix;
+mod following;
 mod formats;
 mod gitops;
 mod large;
 mod reference;
+mod slips;
 mod snapshots;
 mod waivers;
 

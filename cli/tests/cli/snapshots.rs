@@ -33,7 +33,8 @@ fn each_rule_reads_as_it_did() {
 /// The outcome and the last sentence of advice, without the names and numbers in it.
 fn gist(text: &str) -> String {
     let is_command = |line: &str| line.contains("kubectl ") || line.contains("statewarden migrate ");
-    let mut prose = text.lines().filter(|line| !is_command(line) && !line.is_empty());
+    let words = text.split("\n# Merge into ").next().unwrap_or_default();
+    let mut prose = words.lines().filter(|line| !is_command(line) && !line.is_empty());
     let advice = prose.next_back().and_then(|line| line.rsplit(". ").next()).unwrap_or_default();
     let outcome = text.split(['[', ' ']).next().unwrap_or_default();
     format!("{outcome} {advice}").split('"').step_by(2).flat_map(str::chars).filter(|c| !c.is_ascii_digit()).collect()

@@ -5,6 +5,7 @@ mod limits;
 mod locating;
 mod reading;
 mod settings;
+mod slips;
 
 use serde_json::Value;
 use statewarden::{Field, Finding, Object, Segment, Settings};

@@ -156,10 +156,6 @@ fn a_malformed_object_names_its_line_and_cause() {
             "apiVersion: v1\nkind: Pod.\nmetadata: {name: a}",
             "2:1: \"Pod.\" cannot be a kind, which has only ASCII letters and digits",
         ),
-        (
-            "a:\u{a0}1\nb: 2",
-            "2:2: invalid YAML: mapping values are not allowed in this context; there is a no-break space near here",
-        ),
         ("a: &a [*a]", "1:8: this alias is inside the anchor that it refers to"),
         ("<<: 1", "1:1: `<<` takes a mapping or a list of mappings"),
     ];

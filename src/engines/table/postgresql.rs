@@ -38,8 +38,7 @@ pub(super) static ENGINE: Engine = Engine {
         down: Down::Patches,
         // An older server may stop sooner, at a setting in postgresql.conf that it does not know.
         too_old: "database files are incompatible with server",
-        transfer: "Dump the data with pg_dumpall and restore it into a new PVC. Or back it up, stop the server and run \
-             pg_upgrade, which only goes up and needs checksums on both sides or on neither; 18 turns them on.",
+        transfer: "Dump the data with pg_dumpall and restore it into a second workload with its own PVC.",
         caution,
         ..Compatibility::DEFAULTS
     }),

@@ -130,6 +130,10 @@ impl Reaction {
         };
         let finding = cx.finding(resource, edit.field(), message).advice(advice).key(format!("{:?}", fact.edit));
         let finding = finding.label(was.map(|was| format!("was {was}")).unwrap_or_default());
+        let finding = match fact.remedy {
+            Some(remedy) => finding.yaml(remedy.when, &[(remedy.path.into(), remedy.value)]),
+            None => finding,
+        };
         finding
             .rollback_if(edit.kind == EditKind::Downgrade && !edit.has_old_version_run())
             .advisory_if(!fact.is_certain())

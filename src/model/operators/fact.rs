@@ -21,8 +21,20 @@ pub(crate) struct Fact {
     pub unless: &'static str,
     /// What to do, in sentences, where that is more than to undo the edit.
     pub advice: &'static str,
+    /// The edit that the advice names, to show as YAML.
+    pub remedy: Option<Remedy>,
     /// Whether it only follows from the source, and is not written there. That is enough for a warning.
     pub is_inferred: bool,
+}
+
+/// A field of the resource to set.
+#[derive(Clone, Copy)]
+pub(crate) struct Remedy {
+    pub path: &'static str,
+    /// As YAML.
+    pub value: &'static str,
+    /// Such as "in a deploy before this one". Empty if it goes with the change.
+    pub when: &'static str,
 }
 
 /// Another resource of the same database cluster.
@@ -122,6 +134,7 @@ pub(super) const fn on(edit: EditKind, outcome: Outcome) -> Fact {
         effect: "",
         unless: "",
         advice: "",
+        remedy: None,
         is_inferred: false,
     }
 }
@@ -148,7 +161,19 @@ impl Fact {
     }
 
     pub(super) const fn advice(self, advice: &'static str) -> Self {
-        Self { advice, ..self }
+        Self { advice, remedy: None, ..self }
+    }
+
+    pub(super) const fn sets(self, path: &'static str, value: &'static str) -> Self {
+        self.sets_when(path, value, "")
+    }
+
+    pub(super) const fn sets_first(self, path: &'static str, value: &'static str) -> Self {
+        self.sets_when(path, value, "in a deploy before this one")
+    }
+
+    pub(super) const fn sets_when(self, path: &'static str, value: &'static str, when: &'static str) -> Self {
+        Self { remedy: Some(Remedy { path, value, when }), ..self }
     }
 
     pub(super) const fn inferred(self) -> Self {

@@ -1,17 +1,13 @@
 //! The upgrades of PostgreSQL that `engine-step-fails` stops, and that a dump and a restore carry out.
 
 use super::{
-    engine_step_fails, pairs,
+    engine_step_fails, pairs, postgres_upgrade,
     transition::{self, DATA_DIRECTORY, DATA_VERSION, Transition},
 };
 use crate::{
-    engines::{Direction, Directory, Instance},
+    engines::{Directory, Instance},
     rules::prelude::*,
 };
-
-/// Bitnami's images and Patroni join a cluster by these.
-const REPLICATION: [&str; 4] =
-    ["POSTGRESQL_REPLICATION_MODE", "POSTGRES_REPLICATION_MODE", "REPMGR_PARTNER_NODES", "PATRONI_SCOPE"];
 
 /// A server whose data one image has to dump, and another to restore.
 #[derive(Clone)]
@@ -45,8 +41,7 @@ impl Dump {
     /// Each with its claim. One that cannot be made has the reason instead, as a clause.
     pub(crate) fn all_in(change: &Change, cx: Context) -> Vec<(String, Result<Self, String>)> {
         let is_due = |transition: &&Transition| {
-            [&transition.old, &transition.new].iter().all(|server| server.engine.id == "postgresql")
-                && engine_step_fails::failing_step(transition).is_some_and(|step| step.direction == Direction::Up)
+            engine_step_fails::failing_step(transition).is_some_and(|step| postgres_upgrade::is_one(transition, &step))
                 && engine_step_fails::is_on_for(transition, cx)
                 && engine_step_fails::converter(transition, cx).is_none()
         };
@@ -65,20 +60,9 @@ impl Dump {
         Json::map([(DATA_VERSION, version.as_str().into()), (DATA_DIRECTORY, directory.as_str().into())])
     }
 
-    fn of(Transition { old, new, claim }: &Transition) -> Result<Self, String> {
-        let replicates =
-            |server: &Instance| server.process.container.workload.replicas() > 1 || server.process.sets(&REPLICATION);
-        if replicates(old) || replicates(new) {
-            return Err("it has more than one replica or is set up for replication, and only a single server is \
-                upgraded. Dump and restore its primary by hand, and have the others start anew from that"
-                .to_owned());
-        }
-        let from = on_claim(old, claim).ok_or("its manifest does not show that its data directory is on that PVC")?;
-        let to = on_claim(new, claim).ok_or_else(|| {
-            let volume = new.directory.as_ref().and_then(|directory| directory.volume);
-            let mount = volume.map(|volume| format!("Mount the PVC at {volume}, or set")).unwrap_or("Set".to_owned());
-            format!("{new} would not keep its data on that PVC. {mount} PGDATA to a folder in the PVC")
-        })?;
+    fn of(transition: &Transition) -> Result<Self, String> {
+        let Transition { old, new, claim } = transition;
+        let (from, to) = postgres_upgrade::directories(transition).map_err(|obstacle| obstacle.to_string())?;
         let default_path = to.is_default.then(|| to.shown().to_owned());
         let settings =
             new.layout.settings.map(|path| new.process.locate(path)).filter(|place| place.claim() == Some(claim));
@@ -97,10 +81,4 @@ impl Postgres {
             user: server.user(),
         }
     }
-}
-
-fn on_claim<'s, 'a>(server: &'s Instance<'a>, claim: &str) -> Option<&'s Directory<'a>> {
-    let directory = server.directory.as_ref()?;
-    (directory.claim() == Some(claim) && directory.hidden_by().is_none() && directory.is_spelt_out())
-        .then_some(directory)
 }

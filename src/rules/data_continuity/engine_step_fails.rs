@@ -1,7 +1,7 @@
 use super::{
-    UPDATES, operated, pairs,
+    UPDATES, operated, pairs, postgres_upgrade,
     transition::{self, Transition},
-    upgrade_advice::{Servers, sentences},
+    upgrade_advice::{Servers, remount, sentences},
 };
 use crate::{
     engines::{Direction, Directory, Instance, Risk, VersionChange},
@@ -23,9 +23,9 @@ pub(crate) static RULE: Rule = Rule {
         rollback; the CLI calls it an error if the live workload is ready on the higher version.\n\n\
         The version of [an operator's resource](../operators.md) is judged in the same way, unless the operator upgrades \
         the data itself: then only what it does not check fails. Admission only warns of these.",
-    remedy: "Pin the old image. Then upgrade as the finding says: through the versions in between, or by a dump or an \
-        upgrade tool. [`statewarden migrate`](../copies.md#postgresql) does it all for a single PostgreSQL server. \
-        Otherwise, once the data is ready, annotate the resource, the workload or its pod template with \
+    remedy: "For a single PostgreSQL server, run [`statewarden migrate`](../copies.md#postgresql). Otherwise pin the old \
+        image, and upgrade as the finding says: through the versions in between, or by a dump or an upgrade tool. \
+        Once the data is ready, annotate the resource, the workload or its pod template with \
         `statewarden/data-version` and the new version. That allows the change to that version, and to no later one.",
     leaves_alone: "Containers without a PVC, Jobs, and images that upgrade the data by themselves. It only warns if an \
         init container or Job that mounts the PVC is new or gets another command; if the container gets a command of \
@@ -53,9 +53,10 @@ fn check_resource(change: &Change, cx: Context) {
     let resource = change.object();
     for reaction in operated::reactions(change, cx, |outcome| outcome == Outcome::Fails) {
         let declaration = operated::servers(&reaction).filter(|_| reaction.edit.kind.is_of_version());
-        let advice =
-            sentences([reaction.fact.advice, &declaration.map(Servers::annotate_when_ready).unwrap_or_default()]);
-        let finding = reaction.finding(resource, ", which will not start on its data", cx).advice(advice);
+        let mut finding = reaction.finding(resource, ", which will not start on its data", cx);
+        if let Some(servers) = declaration {
+            finding = servers.declaring(finding, reaction.fact.advice);
+        }
         cx.report(if reaction.fact.is_certain() { finding.with_evidence(Evidence::Likely) } else { finding });
     }
     for reaction in operated::reactions(change, cx, |outcome| outcome == Outcome::LeftToEngine) {
@@ -66,7 +67,8 @@ fn check_resource(change: &Change, cx: Context) {
         let (Servers { old, new }, claim) = (servers, operated::claim(&reaction));
         let message = format!("{resource} goes from {old} to {new}, which cannot open the data in PVC {claim:?}");
         let finding = cx.finding(resource, reaction.edit.field(), message + &exit(step.symptom));
-        let finding = finding.label(format!("the data was written by {old}")).advice(servers.way_through(&step));
+        let finding =
+            servers.declaring(finding.label(format!("the data was written by {old}")), &servers.way_through(&step));
         cx.report(finding.with_evidence(Evidence::Likely));
     }
 }
@@ -112,9 +114,13 @@ fn finding<'a>(transition: &Transition<'a>, step: &VersionChange, cx: Context<'a
         None if is_sure_to_fail(transition, step) => Evidence::Shown,
         None => Evidence::Likely,
     };
-    let advice = Servers::of(transition).way_through(step);
     let finding = cx.finding(object, transition.image_field(), message).label(format!("the data was written by {old}"));
-    finding.key(claim).with_evidence(evidence).advice(advice)
+    let finding = finding.key(claim).with_evidence(evidence);
+    if postgres_upgrade::is_one(transition, step) {
+        return postgres_upgrade::advise(finding, transition, step, converter(transition, cx).is_some());
+    }
+    let servers = Servers::of(transition);
+    servers.declaring(finding, &sentences([&servers.way_through(step), &remount(transition).unwrap_or_default()]))
 }
 
 /// Whether the data is known to be the old version's, and the change to be no rollback.

@@ -8,6 +8,7 @@ pub(super) mod engine_step_risky;
 pub(super) mod init_value_changed;
 mod operated;
 mod pairs;
+mod postgres_upgrade;
 pub(super) mod quorum_at_risk;
 mod transition;
 mod upgrade_advice;

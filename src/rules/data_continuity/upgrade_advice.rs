@@ -1,7 +1,10 @@
 //! The advice on a change of version.
 
 use super::transition::{DATA_VERSION, Transition};
-use crate::engines::{Server, VersionChange};
+use crate::{
+    Field, Finding,
+    engines::{Server, VersionChange},
+};
 
 /// The version that wrote the data, and the one that gets it.
 #[derive(Clone, Copy)]
@@ -15,9 +18,9 @@ impl<'a> Servers<'a> {
         Self { old: transition.old.server(), new: transition.new.server() }
     }
 
-    /// How to stay, go on, and then be let through.
+    /// How to stay, and how to go on.
     pub fn way_through(self, step: &VersionChange) -> String {
-        sentences([&self.pin(), &self.upgrade_path(step), &self.annotate_when_ready()])
+        sentences([&self.pin(), &self.upgrade_path(step)])
     }
 
     /// Such as "the image postgres:16".
@@ -43,13 +46,24 @@ impl<'a> Servers<'a> {
         ])
     }
 
-    pub fn annotate_when_ready(self) -> String {
+    /// Gives `advice`, and then the annotation for the finding's object that says that its data is ready.
+    pub fn declaring(self, finding: Finding, advice: &str) -> Finding {
         let Self { old, new } = self;
         let version = new.series().filter(|series| new.is_named_by(&series.to_string(), old)).or(new.version);
-        version.map_or_else(String::new, |version| {
-            format!("Once the data is ready for it, the annotation {DATA_VERSION}: \"{version}\" allows this change.")
-        })
+        let Some(version) = version.map(|version| format!("\"{version}\"")) else { return finding.advice(advice) };
+        let declaration = format!(
+            "Once the data is ready for it, the annotation {DATA_VERSION}: {version} on {} allows this change.",
+            finding.object
+        );
+        let field = Field::at("metadata.annotations").key(DATA_VERSION);
+        finding.advice(sentences([advice, &declaration])).yaml("only once the data is ready", &[(field, &version)])
     }
+}
+
+/// Where the new version would look for its data outside the PVC, the mount that it needs.
+pub(super) fn remount(transition: &Transition) -> Option<String> {
+    let (_, to) = transition.moved().filter(|(_, to)| to.claim().is_none())?;
+    Some(format!("With the new version, mount the PVC at {}.", to.volume.unwrap_or(to.shown())))
 }
 
 pub(super) fn sentences<const N: usize>(parts: [&str; N]) -> String {

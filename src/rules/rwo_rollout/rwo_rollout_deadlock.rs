@@ -63,14 +63,10 @@ pub(crate) fn check(change: &Change, cx: Context) {
     let was_worse = change.updated_workload().is_some_and(|(old, new)| {
         old.replicas() > 1 && new.mounts().all(|mount| old.mounts().any(|other| other.claim == mount.claim))
     });
-    let finding = cx
-        .finding(object, surge.field, message)
-        .label(cause)
-        .advice(strategy_repair::advice(change))
-        .old_if(was_worse)
-        .set_off_if(change.starts_rollout());
+    let finding =
+        cx.finding(object, surge.field, message).label(cause).old_if(was_worse).set_off_if(change.starts_rollout());
 
-    let mut finding = rwo.cite_in(finding);
+    let mut finding = strategy_repair::advise(rwo.cite_in(finding), change);
     // Other numbers are someone's choice.
     if object.is(Kind::Deployment) && RollingUpdate::of(object) == Some(RollingUpdate::default_for(object)) {
         let repair = strategy_repair::repair(object, &rwo, cx);

@@ -46,5 +46,5 @@ pub(crate) fn check(change: &Change, cx: Context) {
 
     let message = format!("{object} can run its old and new pod at once during a rollout, but {}", rwo.restriction());
     let finding = cx.finding(object, surge.field, message).label("the new pod starts before the old one has gone");
-    cx.report(rwo.cite_in(finding).advice(strategy_repair::advice(change)));
+    cx.report(strategy_repair::advise(rwo.cite_in(finding), change));
 }

@@ -14,24 +14,38 @@ const RECORD: &str = "statewarden/mutated";
 const RECREATE: &str = "rwo-rollout-deadlock=recreate";
 const NO_SURGE: &str = "rwo-rollout-deadlock=noSurge";
 
-pub(in crate::rules) fn advice(change: &Change) -> &'static str {
+/// Advises a strategy under which the old pod goes first.
+pub(in crate::rules) fn advise(finding: Finding, change: &Change) -> Finding {
+    let manifest = change.as_written();
+    let strategy = |path: &str| Field::at("spec.strategy").then(path);
+    let removal = |path: &str| (!manifest.at("spec.strategy").at(path).is_null()).then(|| (strategy(path), "null"));
+    let no_surge = |map: &str| [(strategy(map).key("maxSurge"), "0"), (strategy(map).key("maxUnavailable"), "1")];
     if change.is_of(Kind::Rollout) {
-        return "Set `strategy: {canary: {maxSurge: 0, maxUnavailable: 1}}`, without trafficRouting or experiments, so \
-             that the old pod stops first. Two versions side by side need a ReadWriteMany PVC.";
+        let steps = manifest.at("spec.strategy.canary.steps").items();
+        let experiments =
+            if steps.iter().any(|step| step["experiment"].is_map()) { removal("canary.steps") } else { None };
+        let removals = [experiments, removal("canary.trafficRouting"), removal("blueGreen")].into_iter().flatten();
+        let advice = "Set `strategy: {canary: {maxSurge: 0, maxUnavailable: 1}}`, without trafficRouting or \
+            experiments, so that the old pod stops first. Two versions side by side need a ReadWriteMany PVC.";
+        return finding.advice(advice).yaml("", &Vec::from_iter(no_surge("canary").into_iter().chain(removals)));
     }
     let is_client_side = match &change.origin {
         Origin::Manifest { applier, .. } => *applier != Applier::Server,
         Origin::Request(_) | Origin::Stored => is_applied_client_side(change.object()),
     };
-    if is_client_side {
-        "Set `strategy: {type: Recreate}`."
-    } else if change.is_stored() || change.updated().is_some() {
-        "Set `strategy.rollingUpdate: {maxSurge: 0, maxUnavailable: 1}`. Once that is deployed, server-side apply also \
-         accepts `strategy: {type: Recreate}`, under which the pods never overlap."
-    } else {
-        "Set `strategy: {type: Recreate}`; or `rollingUpdate: {maxSurge: 0, maxUnavailable: 1}`, which server-side apply \
-         also accepts on an existing Deployment."
+    if !is_client_side && (change.is_stored() || change.updated().is_some()) {
+        let advice = "Set `strategy: {rollingUpdate: {maxSurge: 0, maxUnavailable: 1}}`. Once that is deployed, \
+            server-side apply also accepts `strategy: {type: Recreate}`, under which the pods never overlap.";
+        return finding.advice(advice).yaml("", &no_surge("rollingUpdate"));
     }
+    let advice = if is_client_side {
+        "Set `strategy: {type: Recreate}`."
+    } else {
+        "Set `strategy: {type: Recreate}`; or `strategy: {rollingUpdate: {maxSurge: 0, maxUnavailable: 1}}`, which \
+         server-side apply also accepts on an existing Deployment."
+    };
+    let recreate = [(strategy("type"), "Recreate")].into_iter().chain(removal("rollingUpdate"));
+    finding.advice(advice).yaml("", &Vec::from_iter(recreate))
 }
 
 fn is_applied_client_side(object: &Object) -> bool {

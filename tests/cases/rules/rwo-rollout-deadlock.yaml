@@ -566,7 +566,7 @@ requests:
     old: [rolling, no-surge]
     new: zero-downtime
     expect: deny
-    says: ["Set `strategy.rollingUpdate: {maxSurge: 0"]
+    says: ["Set `strategy: {rollingUpdate: {maxSurge: 0"]
 
   - name: a repair adds no namespace to an object that came without one
     new: rolling
@@ -699,7 +699,7 @@ upgrades:
   - name: a scan does not lead with what server-side apply would refuse
     new: [rolling, stored]
     expect: error
-    says: ["Set `strategy.rollingUpdate: {maxSurge: 0"]
+    says: ["Set `strategy: {rollingUpdate: {maxSurge: 0"]
 
   - name: but does with Recreate where Helm patches
     new: [rolling, stored, owns-strategy, {metadata.managedFields.0.operation: Update}]

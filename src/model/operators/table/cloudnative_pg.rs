@@ -88,22 +88,28 @@ const OTHER_C_LIBRARY: Fact = on(Upgrade, Risky)
 
 const VOLUMES: &[Fact] = &[
     on(Growth, Ignored)
-        .when("under `resizeInUseVolumes: false`", |edit| edit.new.at("spec.storage.resizeInUseVolumes") == &Json::Bool(false))
+        .when("under `resizeInUseVolumes: false`", |edit| {
+            edit.new.at("spec.storage.resizeInUseVolumes") == &Json::Bool(false)
+        })
         .effect("leaves existing PVCs at their size")
         .advice(NEW_INSTANCES),
     on(BlockedGrowth, STALLS_FOR_GOOD)
         .effect("fails on the PVCs before it gets to the pods, and refuses the old size as a shrink")
         .advice(
-            "Keep the size, or allow expansion in the StorageClass. Or set spec.storage.resizeInUseVolumes: false, which \
-             also ends the stall: then only new instances get the size.",
-        ),
+            "Keep the size, or allow expansion in the StorageClass. Or set `resizeInUseVolumes: false` in \
+             spec.storage, which also ends the stall: then only new instances get the size.",
+        )
+        .sets("spec.storage.resizeInUseVolumes", "false"),
     on(Growth, Handled),
-    on(Shrinking, Ignored).when("under `cnpg.io/validation: disabled`", is_unchecked).effect("leaves existing PVCs at their size"),
+    on(Shrinking, Ignored)
+        .when("under `cnpg.io/validation: disabled`", is_unchecked)
+        .effect("leaves existing PVCs at their size"),
     on(Shrinking, INVALID).advice(
         "Keep the size. To take back growth that never reached the PVCs, deploy the annotation cnpg.io/validation: \
          disabled, then the old size, and then remove the annotation.",
     ),
-    on(Unreadable, INVALID).when("when the size is left out", |edit| edit.new.storage().is_some_and(|it| it.size.is_null())),
+    on(Unreadable, INVALID)
+        .when("when the size is left out", |edit| edit.new.storage().is_some_and(|it| it.size.is_null())),
     on(OtherClass, Ignored).effect("leaves existing PVCs as they are").advice(NEW_INSTANCES),
     on(OtherTemplate, Ignored).effect("leaves existing PVCs as they are").advice(NEW_INSTANCES),
     on(StorageAdded, Handled),

@@ -33,8 +33,9 @@ pub(crate) static MARIADB: Operator = Operator {
             .effect("fails on the PVCs before it gets to the StatefulSet, and refuses the old size as a shrink")
             .advice(
                 "Keep the size, or allow expansion in the StorageClass. Once it has stalled, set \
-                 spec.storage.resizeInUseVolumes: false.",
-            ),
+                 `resizeInUseVolumes: false` in spec.storage.",
+            )
+            .sets_when("spec.storage.resizeInUseVolumes", "false", "once it has stalled"),
         on(Growth, Handled),
         on(Shrinking, FORBIDDEN).advice(RESTORE),
         on(OtherClass, INVALID)

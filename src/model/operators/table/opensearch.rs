@@ -51,12 +51,16 @@ pub(crate) static CLUSTER: Operator = Operator {
             .when("for data nodes without PVCs", |edit| drains_to_scratch(edit, holds_shards))
             .effect("leaves the shards to nodes that lose them with their pods"),
         on(GroupRemoved, Handled).when("with `smartScaler`", drains).effect("drains each node first"),
-        on(GroupRemoved, Strands).effect("deletes its nodes at once, without draining them").advice(SMART_SCALER),
+        on(GroupRemoved, Strands)
+            .effect("deletes its nodes at once, without draining them")
+            .advice(SMART_SCALER)
+            .sets_first("spec.confMgmt.smartScaler", "true"),
         on(ScaleDown, Handled).when("with `smartScaler`", drains).effect("drains each node first"),
         on(ScaleDown, Strands)
             .effect("removes nodes without draining them")
             .unless("every index has a replica on a node that stays")
-            .advice(SMART_SCALER),
+            .advice(SMART_SCALER)
+            .sets_first("spec.confMgmt.smartScaler", "true"),
         on(Deletion, Strands),
         on(Creation, STALLS).effect("bootstraps a new cluster, which nodes with old data do not join").advice(
             "To use the old data, set status.initialized to true on the new resource, which removes its bootstrap pod. \
@@ -66,9 +70,9 @@ pub(crate) static CLUSTER: Operator = Operator {
 };
 
 const OLD_API: &str = "opensearch.opster.io/v1";
-const SMART_SCALER: &str = "First deploy spec.confMgmt.smartScaler: true, so that the operator moves the shards.";
+const SMART_SCALER: &str = "First deploy `smartScaler: true` in spec.confMgmt, so that the operator moves the shards.";
 const POOL_BY_POOL: &str = "Undo that edit. Add a node pool with the new storage, and then remove this one under \
-    spec.confMgmt.smartScaler: true.";
+    `smartScaler: true` in spec.confMgmt.";
 
 /// Its message says "is immutable", which Flux takes as it takes Invalid.
 const REFUSED: Outcome = INVALID;

@@ -19,10 +19,16 @@ pub(crate) static SERVER: Operator = Operator {
             on(Upgrade, LeftToEngine),
             on(Downgrade, LeftToEngine),
             on(OtherImage, LeftToEngine),
-            on(Growth, Ignored)
+            DROPPED
+                .when("under `storageScaling`, without its `enableVolumeScaling`", |edit| {
+                    !grows(edit) && !edit.new.at("spec.storageScaling").is_null()
+                })
+                .advice("Set `enableVolumeScaling: true` in spec.storageScaling.")
+                .sets("spec.storageScaling.enableVolumeScaling", "true"),
+            DROPPED
                 .when("without `enableVolumeExpansion` or `storageScaling.enableVolumeScaling`", |edit| !grows(edit))
-                .effect("drops the new size without a word")
-                .advice("Set spec.enableVolumeExpansion: true or, beside storageScaling, its enableVolumeScaling."),
+                .advice("Set `enableVolumeExpansion: true` in its spec.")
+                .sets("spec.enableVolumeExpansion", "true"),
             on(Shrinking, STALLS)
                 .when("up to 1.22", |_| true)
                 .in_releases(|release, _| release.precedes(v("1.23")))
@@ -43,7 +49,8 @@ pub(crate) static SERVER: Operator = Operator {
                         && percona::checks_size(edit, "replsetSize", "1.16")
                 })
                 .effect("applies nothing while a replica set is that small")
-                .advice("Keep the size, or set spec.unsafeFlags.replsetSize: true. To stop it, set spec.pause: true."),
+                .advice("Keep the size, or set `replsetSize: true` in spec.unsafeFlags. To stop it, set `pause: true` in its spec.")
+                .sets("spec.unsafeFlags.replsetSize", "true"),
             on(ScaleDown, Handled).effect("removes one member at a time"),
             on(Deletion, Deletes).when("with the finalizer `percona.com/delete-psmdb-pvc`", is_set_to_delete),
             on(Deletion, Strands),
@@ -52,6 +59,8 @@ pub(crate) static SERVER: Operator = Operator {
         percona::TEMPLATES,
     ],
 };
+
+const DROPPED: Fact = on(Growth, Ignored).effect("drops the new size without a word");
 
 const SET: FieldType = keys! { name: Exact, size: Exact, volumeSpec: percona::VOLUME_SPEC };
 

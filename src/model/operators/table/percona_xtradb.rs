@@ -20,7 +20,8 @@ pub(crate) static CLUSTER: Operator = Operator {
             on(Growth, Ignored)
                 .when("without `enableVolumeExpansion`", |edit| !edit.new.at("spec.enableVolumeExpansion").is_true())
                 .effect("drops the new size without a word")
-                .advice("Set spec.enableVolumeExpansion: true."),
+                .advice("Set `enableVolumeExpansion: true` in its spec.")
+                .sets("spec.enableVolumeExpansion", "true"),
             on(Shrinking, STALLS)
                 .when("before 1.18", |_| true)
                 .in_releases(|release, _| release.precedes(v("1.18")))
@@ -42,7 +43,8 @@ const UNSAFE_SIZE: Fact = on(ScaleDown, STALLS)
         !matches!(edit.new.replicas(), Some(3 | 5)) && percona::checks_size(edit, "pxcSize", "1.15")
     })
     .effect("applies nothing while the size is not 3 or 5")
-    .advice("Use 3 or 5, or set spec.unsafeFlags.pxcSize: true. To stop the cluster, set spec.pause: true.");
+    .advice("Use 3 or 5, or set `pxcSize: true` in spec.unsafeFlags. To stop it, set `pause: true` in its spec.")
+    .sets("spec.unsafeFlags.pxcSize", "true");
 
 fn topology(cluster: &FieldValue) -> Topology {
     let (nodes, set) = (cluster.then("spec.pxc"), format!("{}-pxc", name_of(cluster)));

@@ -82,7 +82,8 @@ const SHARDS: &[Fact] = &[
 const LOST: Fact = on(Growth, Deletes)
     .when(DELETES, is_lost_now)
     .effect("deletes its StatefulSet to change that, and the PVCs go with it")
-    .advice("First deploy persistentVolumeClaimRetentionPolicy.whenDeleted: Retain, in a separate change.");
+    .advice("First deploy `whenDeleted: Retain` in spec.persistentVolumeClaimRetentionPolicy, in a separate change.")
+    .sets_first("spec.persistentVolumeClaimRetentionPolicy.whenDeleted", "Retain");
 
 const LOST_LATER: Fact = on(Setting(TEMPLATE), Deletes)
     .when(DELETES_LATER, is_lost_later)

@@ -150,13 +150,14 @@ fn advise_replacing(finding: Finding, when: &str, set: Workload, pods: &[Pod], c
         UpdateStrategy::RollingUpdate { partition } => lowest < partition,
         UpdateStrategy::OnDelete | UpdateStrategy::ByOperator { .. } | UpdateStrategy::Paused => false,
     };
-    let condition = if comes_back_old {
-        format!(
-            "Set `updateStrategy.rollingUpdate.partition: {}` too, or a deleted pod comes back with its old template. ",
-            if is_unpartitioned { 0 } else { lowest }
+    let (finding, condition) = if comes_back_old {
+        let (map, partition) = ("spec.updateStrategy.rollingUpdate", if is_unpartitioned { 0 } else { lowest });
+        (
+            finding.yaml("", &[(Field::at(map).key("partition"), &partition.to_string())]),
+            format!("Set `partition: {partition}` in {map} too, or a deleted pod comes back with its old template. "),
         )
     } else {
-        String::new()
+        (finding, String::new())
     };
     let steps = pods.iter().filter_map(|pod| FixStep::on(pod.0, FixAction::ReplacePod));
     finding.advice(format!("{condition}{when}, delete each pod that is not ready. Its PVCs stay:")).plan(steps)

@@ -83,7 +83,7 @@ fn multi_attach(change: &Change, pod: Pod, claim: &str, holder: Pod, is_sibling:
         Some(Kind::Deployment) if is_rollout => finding
             .advice("Deleting the old pod does not help. Switch to Recreate, which stops it for the new one, and set that in the manifest too:")
             .plan(FixStep::on(object, FixAction::ReplaceStrategy)),
-        Some(Kind::Rollout) if is_rollout => finding.advice(strategy_repair::advice(change)),
+        Some(Kind::Rollout) if is_rollout => strategy_repair::advise(finding, change),
         _ => finding.advice("Run one pod on the PVC, or give the pods a required affinity on kubernetes.io/hostname."),
     }
 }

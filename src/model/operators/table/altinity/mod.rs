@@ -64,9 +64,10 @@ const PURGED: Fact = on(StorageRenamed, Deletes)
     .when("without `reclaimPolicy: Retain`, deployed earlier", is_purged)
     .effect("deletes every PVC that the spec no longer yields")
     .advice(
-        "Undo that edit, or move the data first. To keep the PVCs, deploy \
-         spec.defaults.storageManagement.reclaimPolicy: Retain before it, in a separate change.",
-    );
+        "Undo that edit, or move the data first. To keep the PVCs, deploy `reclaimPolicy: Retain` in \
+         spec.defaults.storageManagement before it, in a separate change. Nothing then uses their data.",
+    )
+    .sets_first("spec.defaults.storageManagement.reclaimPolicy", "Retain");
 
 /// A group for each host, which is a StatefulSet of its own.
 fn topology(installation: &FieldValue) -> Topology {
