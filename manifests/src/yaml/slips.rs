@@ -5,6 +5,7 @@ use std::ops::Range;
 use statewarden::internals::is_odd_space;
 
 use super::fault::{Fault, FaultKind};
+use crate::lines::{LineIndex, line_around};
 
 /// What a reader makes of a text.
 pub(crate) enum Reading {
@@ -39,7 +40,13 @@ pub(crate) fn cause_of(
         };
         is_cause.then_some(nearest)
     };
-    let (offset, cause) = match culprit(odd_spaces(text)) {
+    let odd_spaces = odd_spaces(text);
+    // It may stand for any number of plain spaces, so mending it proves nothing.
+    let in_indentation = nearest(&odd_spaces, text, at).filter(|offset| {
+        let indents = text[line_around(text, *offset).start..*offset].chars().all(|letter| letter == ' ');
+        fault.kind == FaultKind::Syntax && indents && line_of(text, *offset).abs_diff(line_of(text, at)) <= 1
+    });
+    let (offset, cause) = match in_indentation.or_else(|| culprit(odd_spaces)) {
         Some(offset) => (offset, odd_space(text[offset..].chars().next()?)),
         None => (culprit(missing_spaces(text))?, "a space must follow this colon, as in `key: value`".to_owned()),
     };
@@ -93,5 +100,5 @@ fn mended(text: &str, slips: &[Slip]) -> String {
 }
 
 fn line_of(text: &str, offset: usize) -> usize {
-    text.bytes().take(offset).filter(|byte| matches!(byte, b'\n' | b'\r')).count()
+    LineIndex::new(text).position(text, offset).0
 }

@@ -199,7 +199,9 @@ fn an_error_points_at_the_odd_space_that_causes_it() {
         (format!("{CLAIM}---\u{a0}\n{WEB}"), "10:4", "U+00A0"),
     ];
     for (text, place, code) in cases {
-        assert_only(&errors(&text), &format!("in.yaml:{place}"), &format!("non-breaking or invisible space ({code})"));
+        for text in [text.replace('\n', "\r\n"), text] {
+            assert_only(&errors(&text), &format!("in.yaml:{place}"), &format!("invisible space ({code})"));
+        }
     }
 }
 
