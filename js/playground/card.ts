@@ -118,6 +118,6 @@ function fix({ advice, yaml, commands: steps, migrate }: Item): HTMLElement {
 }
 
 function migration(command: string): HTMLElement {
-  const offer = "Or save the tabs as files, and have the CLI prepare the cluster for this deploy, with the data kept:";
+  const offer = "With the tabs saved as files, the CLI can prepare the cluster for this deploy and keep the data:";
   return element("div", { class: "migration" }, element("p", {}, offer), commandList([command]));
 }

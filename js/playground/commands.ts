@@ -6,12 +6,17 @@ const CONFIRMATION_MS = 2000;
 
 export function commandList(commands: string[]): HTMLElement {
   const rows = commands.map((command) => {
-    const code = element("code", {}, command);
+    const code = element("code", {}, ...unbrokenWords(command));
     return element("div", { class: "command" }, code, copyButton("Copy", command, code));
   });
   const block = element("div", {}, ...rows);
   const copyAll = commands.length > 1 ? copyButton(`Copy all ${commands.length}`, commands.join("\n"), block) : null;
   return element("div", { class: "commands" }, block, copyAll);
+}
+
+/** A browser would wrap after a hyphen, and `--cascade=orphan` would read as two arguments. */
+function unbrokenWords(command: string): (HTMLElement | string)[] {
+  return command.split(/( +)/).map((part, index) => (index % 2 === 0 ? element("span", {}, part) : part));
 }
 
 export function yamlBlock(yaml: string): HTMLElement {

@@ -10,7 +10,7 @@ export function showExplanation(rule: string): void {
   const { summary, explanation, remedy, leavesAlone } = explain(rule);
   showDialog(
     rule,
-    ...blocks(summary),
+    ...blocks(`${summary}.`),
     ...section("Why it matters", explanation),
     ...section("What to do", remedy),
     ...section("What it leaves alone", leavesAlone),

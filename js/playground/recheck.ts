@@ -44,6 +44,7 @@ function instructions(deleted: string[], hasEdits: boolean): string {
   ];
   if (deleted.length > 0) {
     sentences.push(`Take ${list(deleted)} out of ${deployed} and ${cluster}.`);
+    sentences.push("What you take out is no longer compared, so deal with its other findings first.");
   }
   if (hasEdits) {
     sentences.push(`Paste the output of this at the end of ${cluster}, after a line of \`---\`:`);

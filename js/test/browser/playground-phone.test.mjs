@@ -44,3 +44,16 @@ for (const width of [320, 375]) {
     assert.deepEqual(row, { height: 44, overflow: 0, cut: 0 });
   });
 }
+
+test("a command does not wrap inside a flag", async (t) => {
+  const page = await open(t, PHONE);
+  await press(page, "Immutable StatefulSet field");
+  const rows = await page.getByText(/^--[\w=]+$/).evaluateAll((flags) =>
+    flags.map((flag) => {
+      const range = new Range();
+      range.selectNodeContents(flag);
+      return range.getClientRects().length;
+    }),
+  );
+  assert.deepEqual(new Set(rows), new Set([1]));
+});
