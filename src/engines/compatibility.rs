@@ -80,6 +80,10 @@ pub(crate) struct Incompatibility {
     /// Whether it concerns these two containers, and the same in words.
     pub applies: fn(&Process, &Process) -> Certainty,
     pub condition: &'static str,
+    /// What the new container can be given that lifts it, as a clause.
+    pub unless: &'static str,
+    /// Whether it leaves a step within one series alone.
+    pub spares_patches: bool,
     /// These replace the engine's own words, unless they are empty.
     pub symptom: &'static str,
     pub transfer: &'static str,
@@ -119,7 +123,7 @@ impl Compatibility {
         too_old: "",
         too_new: "",
         preparation: "",
-        transfer: "Restore a backup into a new PVC.",
+        transfer: "Restore a backup into a second workload with its own PVC.",
         caution: |_, _| None,
     };
 
@@ -156,6 +160,8 @@ impl Incompatibility {
         opened_by: since("0"),
         applies: |_, _| Certainty::Yes,
         condition: "",
+        unless: "",
+        spares_patches: false,
         symptom: "",
         transfer: "",
     };
@@ -172,4 +178,18 @@ impl From<bool> for Certainty {
     fn from(is_so: bool) -> Self {
         if is_so { Self::Yes } else { Self::No }
     }
+}
+
+/// Whether none of these variables holds a value.
+pub(super) fn lacks(process: &Process, variables: &[&str], value: &str) -> Certainty {
+    let lacks = |name: &&str| match process.variable(name) {
+        Some(given) if !given.is_known() => Certainty::Maybe,
+        given => Certainty::from(given.is_none_or(|given| given.text != value)),
+    };
+    variables.iter().map(lacks).min().unwrap_or(Certainty::Yes)
+}
+
+/// Reads a tag that may have a channel before its version or a distribution after it, as `version-10.10.7ubu2404` has.
+pub(super) fn version_among(tag: &str) -> Option<Version> {
+    tag.split('-').find_map(|part| Version::leading(part.split("ubu").next()?))
 }

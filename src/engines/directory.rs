@@ -39,9 +39,10 @@ impl<'a> Directory<'a> {
         let default =
             |path: &str| Value::plain(path.replace("{major}", &major), process.container.field().key("image"));
         let at = |mut path: Value, is_certain: bool, is_default| {
-            // Kafka and Elasticsearch take several. The first stands for them all, but proves nothing.
-            let is_certain = is_certain && !path.text.contains(',');
-            path.text.truncate(path.text.find(',').unwrap_or(path.text.len()));
+            // The first of several stands for them all, but proves nothing.
+            let first = first_of_several(&path.text);
+            let is_certain = is_certain && first == path.text;
+            path.text = from_working_directory(first, process, layout);
             let place = process.locate(&path.text);
             let volume = layout.volume.filter(|volume| is_within(&path.text, volume));
             // A shell may yet put something in for a `$`.
@@ -115,13 +116,34 @@ impl<'a> Directory<'a> {
     }
 }
 
-/// Whether it is given a configuration file of a kind that can name the directory.
+/// Whether it is given a configuration file or a variable of a kind that can move the directory.
 fn may_be_configured(process: &Process, layout: &Layout) -> bool {
     let names_file = |word: &str| [".conf", ".cnf", "--config", "--defaults-"].iter().any(|sign| word.contains(sign));
     let provides = |(path, mounted): (&str, &Mounted)| {
         layout.configuration.iter().any(|files| is_within(path, files) || (is_within(files, path) && !mounted.lasts()))
     };
-    !layout.configuration.is_empty() && (process.container.words().any(names_file) || process.mounts().any(provides))
+    let has_file = process.container.words().any(names_file) || process.mounts().any(provides);
+    (has_file && !layout.configuration.is_empty()) || process.first_of(layout.overrides.iter().copied()).is_some()
+}
+
+/// Kafka and Elasticsearch take a list with commas. MinIO takes one with spaces, and ranges such as `/data{1...4}`.
+fn first_of_several(paths: &str) -> String {
+    let first = paths.split(',').next().and_then(|first| first.split(" /").next()).unwrap_or_default();
+    let range = first.split_once('{').and_then(|(before, rest)| {
+        let (start, rest) = rest.split_once("...")?;
+        Some([before, start, rest.split_once('}')?.1].concat())
+    });
+    range.unwrap_or_else(|| first.to_owned())
+}
+
+/// An address, and what cannot be seen, are left as they are.
+fn from_working_directory(path: String, process: &Process, layout: &Layout) -> String {
+    if layout.working_directory.is_empty() || path.is_empty() || path.starts_with(['/', '<', '$']) || path.contains(':')
+    {
+        return path;
+    }
+    let folder = process.container.at("workingDir").text().unwrap_or(layout.working_directory);
+    format!("{}/{}", folder.trim_end_matches('/'), path.trim_start_matches("./"))
 }
 
 /// `name` in the folder that a variable names, or else in `default`.

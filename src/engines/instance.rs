@@ -83,11 +83,11 @@ impl<'a> Instance<'a> {
     }
 
     /// The user that it starts as, where that is known.
-    pub fn first_user(&self) -> Option<i64> {
+    fn first_user(&self) -> Option<i64> {
         match self.process.container.user() {
             Some((user, _)) => Some(user),
             None if !self.is_listed => None,
-            None if self.layout.takes_ownership => Some(0),
+            None if self.layout.drops_root() => Some(0),
             None => self.layout.user,
         }
     }
@@ -95,13 +95,21 @@ impl<'a> Instance<'a> {
     /// The user that its server runs as, where that is known.
     pub fn user(&self) -> Option<i64> {
         match self.first_user()? {
-            0 if !self.is_listed || (self.layout.takes_ownership && self.has_own_command) => None,
-            0 if self.layout.takes_ownership => {
-                let is_alpine = self.process.container.image().tag.contains("alpine");
-                if is_alpine { self.layout.alpine_user.or(self.layout.user) } else { self.layout.user }
-            }
+            0 if !self.is_listed || (self.layout.drops_root() && self.has_own_command) => None,
+            0 if self.layout.drops_root() => match self.process.first_of(self.layout.user_variable) {
+                Some(named) => named.user(),
+                None if self.process.container.image().tag.contains("alpine") => {
+                    self.layout.alpine_user.or(self.layout.user)
+                }
+                None => self.layout.user,
+            },
             user => Some(user),
         }
+    }
+
+    /// Whether it gives the data to its user when it starts.
+    pub fn takes_ownership(&self) -> bool {
+        self.layout.takes_ownership && self.first_user() == Some(0) && self.process.container.may_change_owners()
     }
 
     /// What it is given for a value, and under which name.

@@ -2,7 +2,7 @@
 
 use std::iter;
 
-use super::{Engine, Layout, compatibility::ListedImage, table};
+use super::{Engine, Layout, VersionChange, compatibility::ListedImage, table};
 use crate::model::Image;
 
 /// What an image's name says that it holds.
@@ -52,11 +52,7 @@ impl KnownImage {
             return false;
         };
         let [was, now] = [old, new].map(|image| image.tag.chars().filter(|c| !c.is_ascii_digit()));
-        let incompatibilities = compatibility
-            .incompatibilities
-            .iter()
-            .flat_map(|incompatibility| [&incompatibility.written_by, &incompatibility.opened_by]);
-        let mut ranges = self.engine.layouts.iter().map(|layout| &layout.versions).chain(incompatibilities);
+        let mut ranges = self.engine.layouts.iter().map(|layout| &layout.versions);
         let listed = |tag, version| {
             let layout = self.engine.layouts.iter().find(|layout| layout.fits(self.image, tag, Some(version)))?;
             Some(ListedImage { name: self.image?, layout, tag })
@@ -64,8 +60,7 @@ impl KnownImage {
         let both = listed(old.tag, from).zip(listed(new.tag, to));
         old.repository == new.repository
             && was.eq(now)
-            && from.precedes(to)
-            && compatibility.series_of(from) == compatibility.series_of(to)
+            && VersionChange::is_plain_patch(compatibility, from, to)
             && ranges.all(|range| range.contains(&from.lowest()) == range.contains(&to.highest()))
             && both.is_none_or(|(old, new)| (compatibility.caution)(old, new).is_none())
     }

@@ -19,8 +19,12 @@ pub(crate) struct Layout {
     pub(super) derived: fn(&Process) -> Option<Value>,
     /// Empty if the image has no default. `{major}` stands for the version's first number.
     pub directory: &'static str,
+    /// The image's working directory, if the engine takes a relative path from there.
+    pub(super) working_directory: &'static str,
     /// The configuration files, or their folders, that may move it.
     pub(super) configuration: &'static [&'static str],
+    /// Variables that may put the data elsewhere in a way that is not followed, as by naming such a file.
+    pub(super) overrides: &'static [&'static str],
     /// Where well-known charts move it to, in such a file or in a command.
     pub(super) configured: &'static [&'static str],
     /// Where it also looks for an older version's data, which it then moves to `directory`.
@@ -37,6 +41,10 @@ pub(crate) struct Layout {
     pub(super) alpine_user: Option<i64>,
     /// Whether it starts as root, gives the data to that user and then becomes it.
     pub takes_ownership: bool,
+    /// Whether it becomes that user if it starts as root, and leaves the data as it is.
+    pub(super) only_drops_root: bool,
+    /// The variable that names another user for it to become.
+    pub(super) user_variable: Option<&'static str>,
     /// Whether the server must own its files, so that `fsGroup` is not enough.
     pub needs_ownership: bool,
     /// Whether it converts older data by itself.
@@ -52,7 +60,9 @@ impl Layout {
         variables: &[],
         derived: |_| None,
         directory: "",
+        working_directory: "",
         configuration: &[],
+        overrides: &[],
         configured: &[],
         adopts: None,
         settings: None,
@@ -61,6 +71,8 @@ impl Layout {
         user: None,
         alpine_user: None,
         takes_ownership: false,
+        only_drops_root: false,
+        user_variable: None,
         needs_ownership: false,
         upgrades_itself: false,
     };
@@ -76,6 +88,13 @@ impl Layout {
             && tag.contains(self.variant)
             && version.is_none_or(|version| self.versions.contains(&version.highest()))
     }
+
+    pub(super) fn drops_root(&self) -> bool {
+        self.takes_ownership || self.only_drops_root
+    }
+
+    pub(super) const LINUXSERVER: Self =
+        Self { user: Some(911), user_variable: Some("PUID"), takes_ownership: true, ..Self::DEFAULTS };
 
     pub(super) const BITNAMI: Self = Self { user: Some(1001), ..Self::DEFAULTS };
 

@@ -41,8 +41,14 @@ pub(crate) struct Engine {
     /// None if only its directory is known.
     pub compatibility: Option<Compatibility>,
     pub first_start: &'static [FirstStart],
+    /// Where such a value is changed afterwards.
+    pub changed_in: &'static str,
     /// Whether it is often meant to run without a claim, as a cache does.
     pub is_disposable: fn(&Process) -> bool,
+    /// What users make in such a one by hand, which no manifest brings back.
+    pub made_by_hand: Option<&'static str>,
+    /// Whether it is told to fill an empty data directory from a dump.
+    pub imports: fn(&Process) -> bool,
     /// Whether it is told to keep its data in another server.
     pub has_outside_database: fn(&Process) -> bool,
     /// Whether its data may hold its own or its peers' hostnames.
@@ -75,7 +81,10 @@ impl Engine {
         layouts: &[],
         compatibility: None,
         first_start: &[],
+        changed_in: "the database",
         is_disposable: |_| false,
+        made_by_hand: None,
+        imports: |_| false,
         has_outside_database: |_| false,
         keeps_hostnames: |_| false,
         votes: |_| false,

@@ -40,8 +40,9 @@ fn layout(layout: &Layout) -> Value {
             .filter(|alpine| *alpine != user)
             .map(|user| format!(" (Alpine {user})"))
             .unwrap_or_default();
-        let start = if layout.takes_ownership { "root, then " } else { "" };
-        format!("{start}{user}{alpine}{}", if layout.needs_ownership { "; must own the files" } else { "" })
+        let start = if layout.drops_root() { "root, then " } else { "" };
+        let named = layout.user_variable.map(|name| format!(" or `{name}`")).unwrap_or_default();
+        format!("{start}{user}{alpine}{named}{}", if layout.needs_ownership { "; must own the files" } else { "" })
     });
     let variant = (!layout.variant.is_empty()).then(|| format!("tags with `{}`", layout.variant));
     let notes = [
@@ -50,11 +51,15 @@ fn layout(layout: &Layout) -> Value {
         layout.upgrades_itself.then(|| "upgrades by itself".into()),
         layout.adopts.map(|path| format!("moves older data from `{path}`")),
     ];
+    let is_relative = !layout.directory.is_empty() && !layout.directory.starts_with('/');
+    let folder =
+        if is_relative { format!("{}/", layout.working_directory.trim_end_matches('/')) } else { String::new() };
     json!({
         "images": layout.images,
         "notes": notes.into_iter().flatten().collect::<Value>(),
-        "directory": layout.directory.replace("{major}", "MAJOR"),
+        "directory": folder + &layout.directory.replace("{major}", "MAJOR"),
         "moved_by": ([layout.flags, layout.variables].concat()),
+        "overrides": layout.overrides,
         "is_configurable": !layout.configuration.is_empty(),
         "user": user,
     })
@@ -106,7 +111,10 @@ fn incompatibility(incompatibility: &Incompatibility) -> String {
     } else {
         ""
     };
-    format!("Data of {writer}{written}{condition}: not opened by {opened}{older}.")
+    let series = if incompatibility.spares_patches { ", if that is of another series" } else { "" };
+    let unless =
+        if incompatibility.unless.is_empty() { String::new() } else { format!(", unless {}", incompatibility.unless) };
+    format!("Data of {writer}{written}{condition}: not opened by {opened}{older}{series}{unless}.")
 }
 
 fn title(id: &str) -> &'static str {

@@ -17,6 +17,8 @@ pub(crate) struct VersionChange {
     pub symptom: &'static str,
     /// On what a doubtful step fails, if that is known.
     pub condition: &'static str,
+    /// What a doubtful step needs of the new container, if that is known.
+    pub unless: &'static str,
     pub preparation: &'static str,
     pub transfer: &'static str,
     /// Whether it goes to an engine from which the opposite step works, and so may be the rollback of that.
@@ -50,6 +52,20 @@ impl VersionChange {
             step.direction == Direction::Up && changes_series && (is_final || !step.preparation.is_empty());
         let risk = if is_one_way { step.risk.max(Risk::OneWay) } else { step.risk };
         Some(Self { risk, may_be_rollback: is_other_engine && back == Risk::Safe, ..step })
+    }
+
+    /// Whether nothing in the table stands between two versions of one series.
+    pub(super) fn is_plain_patch(compatibility: &Compatibility, from: Version, to: Version) -> bool {
+        let is_in_the_way = |incompatibility: &Incompatibility| {
+            let Incompatibility { written_by, opened_by, .. } = incompatibility;
+            let is_met = within(Some(from), written_by).min(within(Some(to), opened_by)) != Certainty::No;
+            let is_own_upgrade = incompatibility.direction == Direction::Up && incompatibility.writer.is_none();
+            is_met && is_own_upgrade && !incompatibility.spares_patches
+        };
+        from.precedes(to)
+            && compatibility.series_of(from) == compatibility.series_of(to)
+            && Self::up(compatibility, from, to).risk == Risk::Safe
+            && !compatibility.incompatibilities.iter().any(is_in_the_way)
     }
 
     fn one_way(old: Server, new: Server) -> Option<Self> {
@@ -90,6 +106,7 @@ impl VersionChange {
             stops: Vec::new(),
             symptom,
             condition: "",
+            unless: "",
             preparation,
             transfer,
             may_be_rollback: false,
@@ -132,6 +149,7 @@ impl VersionChange {
     fn with_incompatibilities(self, old: Server, new: Server, compatibility: &Compatibility) -> Self {
         let is_in_the_way = |incompatibility: &&Incompatibility| match incompatibility.writer {
             Some(writer) => writer == old.engine.id,
+            None if incompatibility.spares_patches && old.series() == new.series() => false,
             None => old.engine.id == new.engine.id && incompatibility.direction == self.direction,
         };
         let incompatibilities = compatibility.incompatibilities.iter().filter(is_in_the_way).map(|incompatibility| {
@@ -140,7 +158,7 @@ impl VersionChange {
             let applies = match old.process.zip(new.process) {
                 _ if versions == Certainty::No => Certainty::No,
                 Some((old, new)) => (incompatibility.applies)(old, new),
-                None if incompatibility.condition.is_empty() => Certainty::Yes,
+                None if incompatibility.condition.is_empty() && incompatibility.unless.is_empty() => Certainty::Yes,
                 None => Certainty::Maybe,
             };
             (versions.min(applies), incompatibility)
@@ -154,6 +172,7 @@ impl VersionChange {
         let or = |own: &'static str, usual| if own.is_empty() { usual } else { own };
         Self {
             condition: incompatibility.condition,
+            unless: incompatibility.unless,
             symptom: or(incompatibility.symptom, usual.symptom),
             transfer: or(incompatibility.transfer, usual.transfer),
             ..usual

@@ -50,7 +50,7 @@ pub(super) static ENGINE: Engine = Engine {
 
 pub(super) const PREPARATION: &str = "Before each new major version, reindex what was created two majors before it.";
 pub(super) const TRANSFER: &str =
-    "Start a new cluster on new PVCs. Restore a snapshot that its version can read, or reindex.";
+    "Start a second cluster with its own PVCs. Restore a snapshot that its version can read, or reindex.";
 
 /// Such a node may have no role that keeps data.
 pub(super) fn is_one_of_a_cluster(process: &Process) -> bool {

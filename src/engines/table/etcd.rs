@@ -7,7 +7,8 @@ pub(super) static ENGINE: Engine = Engine {
     programs: &["etcd"],
     layouts: &[
         Layout { images: &["coreos/etcd", "etcd-development/etcd", "library/etcd"], user: Some(0), ..ANY },
-        Layout { images: &["bitnami/etcd"], directory: "/bitnami/etcd/data", user: Some(1001), ..ANY },
+        // Its script overwrites ETCD_DATA_DIR.
+        Layout { images: &["bitnami/etcd"], variables: &[], directory: "/bitnami/etcd/data", user: Some(1001), ..ANY },
     ],
     compatibility: Some(Compatibility {
         oldest: v("3"),
@@ -26,7 +27,7 @@ pub(super) static ENGINE: Engine = Engine {
     }),
     keeps_hostnames: |_| true,
     votes: |_| true,
-    sources: "etcd's pages on upgrading to each version; its Dockerfile, which sets no directory; bitnami/charts.",
+    sources: "etcd's pages on upgrading to each version; its Dockerfile, which sets no directory; bitnami/containers.",
     ..Engine::DEFAULTS
 };
 

@@ -5,17 +5,11 @@ pub(super) static ENGINE: Engine = Engine {
     title: "Kafka",
     names: &["kafka"],
     layouts: &[
-        Layout {
-            images: &["apache/kafka", "apache/kafka-native"],
-            variables: &["KAFKA_LOG_DIRS"],
-            configuration: &["/mnt/shared/config"],
-            volume: Some("/var/lib/kafka/data"),
-            user: Some(1000),
-            ..Layout::DEFAULTS
-        },
+        Layout { images: &["apache/kafka"], volume: Some("/var/lib/kafka/data"), ..APACHE },
+        Layout { images: &["apache/kafka-native"], ..APACHE },
         Layout {
             images: &["bitnami/kafka"],
-            variables: &["KAFKA_CFG_LOG_DIRS"],
+            variables: &["KAFKA_CFG_LOG_DIRS", "KAFKA_LOGS_DIRS"],
             directory: "/bitnami/kafka/data",
             configuration: &["/opt/bitnami/kafka/config", "/bitnami/kafka/config"],
             ..Layout::BITNAMI
@@ -52,8 +46,21 @@ pub(super) static ENGINE: Engine = Engine {
     }),
     keeps_hostnames: |_| true,
     votes: is_controller,
-    sources: "Kafka's page Upgrading; `docker/` in apache/kafka; bitnami/containers.",
+    sources: "Kafka's page Upgrading; `docker/` and `KafkaDockerWrapper.scala` in apache/kafka; bitnami/containers.",
     ..Engine::DEFAULTS
+};
+
+const APACHE: Layout = Layout {
+    variables: &["KAFKA_LOG_DIRS", "KAFKA_LOG_DIR"],
+    // Settings in variables replace the image's whole file, and no server starts on them without one of these.
+    derived: |process| {
+        let is_configured = process.sets(&["KAFKA_PROCESS_ROLES", "KAFKA_ZOOKEEPER_CONNECT", "KAFKA_NODE_ID"]);
+        (!is_configured).then(|| Value::plain("/tmp/kraft-combined-logs", process.container.field().key("image")))
+    },
+    directory: "/tmp/kafka-logs",
+    configuration: &["/mnt/shared/config", "/etc/kafka/docker"],
+    user: Some(1000),
+    ..Layout::DEFAULTS
 };
 
 const MIGRATION: &str = "Kafka 4 has no ZooKeeper mode. Go to 3.9, and there finish the migration to KRaft.";

@@ -8,12 +8,21 @@ pub(super) static ENGINE: Engine = Engine {
     layouts: &[
         Layout {
             images: &["minio/minio"],
+            variables: DRIVES,
+            overrides: &["MINIO_CONFIG_ENV_FILE"],
+            volume: Some("/data"),
             derived: |process| if let [drive] = drives(process)[..] { Some(process.argument(drive)) } else { None },
             user: Some(0),
             ..Layout::DEFAULTS
         },
-        Layout { versions: since("2023.9"), directory: "/bitnami/minio/data", configured: &["/data"], ..BITNAMI },
-        Layout { versions: before("2023.9"), directory: "/data", ..BITNAMI },
+        Layout {
+            versions: since("2023.9"),
+            directory: "/bitnami/minio/data",
+            volume: Some("/bitnami/minio/data"),
+            configured: &["/data"],
+            ..BITNAMI
+        },
+        Layout { versions: before("2023.9"), directory: "/data", volume: Some("/data"), ..BITNAMI },
     ],
     compatibility: Some(Compatibility {
         read: |tag| match tag.strip_prefix("RELEASE.") {
@@ -36,11 +45,16 @@ pub(super) static ENGINE: Engine = Engine {
         transfer: TRANSFER,
         ..Compatibility::DEFAULTS
     }),
-    sources: "minio/docs, issue 624; the Dockerfile in minio/minio; bitnami/containers and bitnami/charts.",
+    sources: "`Dockerfile.release`, `cmd/server-main.go` and the history of `cmd/format-erasure.go` in minio/minio; \
+        bitnami/containers and bitnami/charts.",
     ..Engine::DEFAULTS
 };
 
-const TRANSFER: &str = "Start the new version on a new PVC, and copy the buckets with mc mirror.";
+/// These beat the drives on the command line.
+const DRIVES: &[&str] = &["MINIO_ARGS", "MINIO_VOLUMES", "MINIO_ENDPOINTS"];
+
+const TRANSFER: &str =
+    "Start the new version as a second workload with its own PVC, and copy the buckets with mc mirror.";
 
 const BITNAMI: Layout = Layout { images: &["bitnami/minio"], variables: &["MINIO_DATA_DIR"], ..Layout::BITNAMI };
 
@@ -68,5 +82,5 @@ fn has_one_drive(process: &Process) -> Certainty {
         return Certainty::No;
     }
     let is_alone = process.container.workload.replicas() <= 1 && claims.nth(1).is_none();
-    if is_alone && !process.sets(&["MINIO_VOLUMES"]) { Certainty::Yes } else { Certainty::Maybe }
+    if is_alone && !process.sets(DRIVES) { Certainty::Yes } else { Certainty::Maybe }
 }

@@ -2,22 +2,29 @@
 
 mod elasticsearch;
 mod etcd;
+mod forgejo;
 mod gitea;
 mod gitlab;
 mod grafana;
+mod immich;
 mod influxdb;
+mod jellyfin;
 mod kafka;
 mod mariadb;
+mod meilisearch;
 mod minio;
 mod mongodb;
 mod mysql;
 mod nextcloud;
 mod opensearch;
+mod paperless;
 mod postgresql;
 mod prelude;
 mod prometheus;
+mod qdrant;
 mod rabbitmq;
 mod redis;
+mod servarr;
 mod valkey;
 mod vaultwarden;
 
@@ -41,4 +48,13 @@ pub(super) static ENGINES: &[&super::Engine] = &[
     &grafana::ENGINE,
     &vaultwarden::ENGINE,
     &gitea::ENGINE,
+    &forgejo::ENGINE,
+    &meilisearch::ENGINE,
+    &qdrant::ENGINE,
+    &immich::ENGINE,
+    &jellyfin::ENGINE,
+    &paperless::ENGINE,
+    &servarr::SONARR,
+    &servarr::RADARR,
+    &servarr::PROWLARR,
 ];

@@ -45,7 +45,7 @@ pub(super) static ENGINE: Engine = Engine {
         too_old: "UPGRADE PROBLEM: Found an invalid featureCompatibilityVersion document",
         preparation: "Before each upgrade, run db.adminCommand({setFeatureCompatibilityVersion: \"X.Y\"}) with the series that \
              is running, from 7.0 with confirm: true. After that, it cannot be rolled back to an earlier series.",
-        transfer: "Dump the data with mongodump and restore it into a new PVC.",
+        transfer: "Dump the data with mongodump and restore it into a second workload with its own PVC.",
         ..Compatibility::DEFAULTS
     }),
     first_start: &[

@@ -10,7 +10,8 @@ pub(super) static ENGINE: Engine = Engine {
         Layout {
             images: &["bitnami/mysql"],
             directory: "/bitnami/mysql/data",
-            configuration: &["/opt/bitnami/mysql/conf"],
+            // Its script passes --datadir, which beats any file.
+            overrides: &["MYSQL_EXTRA_FLAGS"],
             ..Layout::BITNAMI
         },
     ],
@@ -27,7 +28,7 @@ pub(super) static ENGINE: Engine = Engine {
         too_old: "Invalid MySQL server upgrade",
         preparation: "Before each upgrade, run util.checkForServerUpgrade() in MySQL Shell and stop the server cleanly. 8.4 \
              exits on --default-authentication-plugin and turns native passwords off; 9 has none.",
-        transfer: "Dump the data with mysqldump and restore it into a new PVC.",
+        transfer: "Dump the data with mysqldump and restore it into a second workload with its own PVC.",
         ..Compatibility::DEFAULTS
     }),
     first_start: &[

@@ -4,7 +4,7 @@ pub(super) static ENGINE: Engine = Engine {
     id: "opensearch",
     title: "OpenSearch",
     names: &["opensearch"],
-    programs: &["opensearch"],
+    programs: &["opensearch", "opensearch-docker-entrypoint.sh"],
     layouts: &[
         Layout {
             images: &["opensearchproject/opensearch"],
@@ -27,13 +27,23 @@ pub(super) static ENGINE: Engine = Engine {
         newest: v("3"),
         up: Up::Stops(&[stop("2.0").before("3"), stop("2.19").before("3").advised()]),
         down: Down::Never,
+        also_opens: &["elasticsearch"],
+        incompatibilities: &[
+            Incompatibility { opened_by: since("3"), ..FROM_ELASTICSEARCH },
+            // The fork was made at 7.10.2.
+            Incompatibility { written_by: since("7.11"), applies: |_, _| Certainty::Maybe, ..FROM_ELASTICSEARCH },
+        ],
         too_new: "cannot downgrade a node from version",
         preparation: elasticsearch::PREPARATION,
         transfer: elasticsearch::TRANSFER,
         ..Compatibility::DEFAULTS
     }),
+    first_start: &[FirstStart::new("admin password", "OPENSEARCH_INITIAL_ADMIN_PASSWORD")],
     is_disposable: elasticsearch::is_one_of_a_cluster,
     votes: elasticsearch::may_be_master,
-    sources: "OpenSearch's page Rolling upgrade; the Dockerfile in opensearch-project/opensearch-build; bitnami/charts.",
+    sources: "OpenSearch's page Rolling upgrade; `NodeMetadata.java` and issue 671 in opensearch-project/OpenSearch; \
+        the Dockerfile and entrypoint in opensearch-project/opensearch-build; bitnami/containers.",
     ..Engine::DEFAULTS
 };
+
+const FROM_ELASTICSEARCH: Incompatibility = Incompatibility { writer: Some("elasticsearch"), ..Incompatibility::UP };

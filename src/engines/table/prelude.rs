@@ -3,7 +3,7 @@
 pub(super) use crate::{
     engines::{
         Engine, FirstStart, Layout,
-        compatibility::{Caution, Certainty, Compatibility, Down, Incompatibility, Up, stop},
+        compatibility::{Caution, Certainty, Compatibility, Down, Incompatibility, Up, lacks, stop, version_among},
         directory::below,
     },
     model::{

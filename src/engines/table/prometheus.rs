@@ -6,17 +6,15 @@ pub(super) static ENGINE: Engine = Engine {
     names: &["prometheus"],
     programs: &["prometheus"],
     layouts: &[
+        Layout { variant: "distroless", user: Some(65532), ..OFFICIAL },
+        Layout { volume: Some("/prometheus"), user: Some(65534), ..OFFICIAL },
         Layout {
-            images: &["prom/prometheus", "prometheus/prometheus"],
+            images: &["bitnami/prometheus"],
             flags: FLAGS,
-            // The default comes from the image's arguments, which any others replace.
-            derived: |process| process.container.words().next().map(|_| process.argument("/prometheus/data")),
-            directory: "/prometheus",
-            volume: Some("/prometheus"),
-            user: Some(65534),
-            ..Layout::DEFAULTS
+            directory: "data",
+            working_directory: "/opt/bitnami/prometheus",
+            ..Layout::BITNAMI
         },
-        Layout { images: &["bitnami/prometheus"], flags: FLAGS, ..Layout::BITNAMI },
     ],
     compatibility: Some(Compatibility {
         series: |_| 1,
@@ -32,8 +30,18 @@ pub(super) static ENGINE: Engine = Engine {
         ..Compatibility::DEFAULTS
     }),
     is_disposable: |_| true,
-    sources: "Prometheus' migration guide for 3.0; the Dockerfile in prometheus/prometheus; bitnami/charts.",
+    sources: "Prometheus' migration guide for 3.0; both Dockerfiles in prometheus/prometheus; bitnami/containers.",
     ..Engine::DEFAULTS
 };
 
 const FLAGS: &[&str] = &["--storage.tsdb.path", "--storage.agent.path"];
+
+const OFFICIAL: Layout = Layout {
+    images: &["prom/prometheus", "prometheus/prometheus"],
+    flags: FLAGS,
+    // The default comes from the image's arguments, which any others replace.
+    derived: |process| process.container.words().next().map(|_| process.argument("data")),
+    directory: "/prometheus",
+    working_directory: "/prometheus",
+    ..Layout::DEFAULTS
+};

@@ -24,12 +24,13 @@ pub(super) static ENGINE: Engine = Engine {
         Layout {
             images: &["bitnami/rabbitmq"],
             variables: &["RABBITMQ_MNESIA_DIR"],
+            // Its script overwrites RABBITMQ_MNESIA_BASE.
             derived: |process| {
                 let node = node_name(process, "RABBITMQ_NODE_NAME", "localhost");
-                Some(below(process, "RABBITMQ_MNESIA_BASE", "/bitnami/rabbitmq/mnesia", node))
+                Some(Value { text: format!("/bitnami/rabbitmq/mnesia/{}", node.text), ..node })
             },
             directory: "/bitnami/rabbitmq/mnesia/NODENAME",
-            configuration: &["/bitnami/rabbitmq/conf", "/opt/bitnami/rabbitmq/conf"],
+            configuration: &["/bitnami/rabbitmq/conf", "/opt/bitnami/rabbitmq/conf", "/opt/bitnami/rabbitmq/etc"],
             configured: &["/opt/bitnami/rabbitmq/.rabbitmq/mnesia", "/opt/bitnami/rabbitmq/var/lib/rabbitmq/mnesia"],
             ..Layout::BITNAMI
         },

@@ -55,7 +55,7 @@ pub(super) static ENGINE: Engine = Engine {
 };
 
 pub(super) const UNKNOWN_FORMAT: &str = "Can't handle RDB format version";
-pub(super) const TRANSFER: &str = "Start the new version on a new PVC, and copy the keys by their values: snapshots, replication and DUMP all use \
+pub(super) const TRANSFER: &str = "Start the new version as a second workload with its own PVC, and copy the keys by their values: snapshots, replication and DUMP all use \
      the format that it lacks.";
 
 pub(super) fn working_directory(process: &Process) -> Option<Value> {

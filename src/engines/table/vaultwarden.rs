@@ -5,9 +5,11 @@ pub(super) static ENGINE: Engine = Engine {
     title: "Vaultwarden",
     names: &["vaultwarden"],
     layouts: &[Layout {
-        images: &["vaultwarden/server", "dani-garcia/vaultwarden"],
+        images: &["vaultwarden/server", "dani-garcia/vaultwarden", "bitwardenrs/server"],
         variables: &["DATA_FOLDER"],
-        directory: "/data",
+        directory: "data",
+        working_directory: "/",
+        overrides: &["DATABASE_URL", "DATA_FOLDER_FILE", "ENV_FILE"],
         volume: Some("/data"),
         user: Some(0),
         ..Layout::DEFAULTS
@@ -15,7 +17,9 @@ pub(super) static ENGINE: Engine = Engine {
     // The same variable may name a SQLite file.
     has_outside_database: |process| {
         let is_server = |url: &str| url.starts_with("postgres") || url.starts_with("mysql");
-        process.variable("DATABASE_URL").is_some_and(|url| url.visibility == Visibility::Unseen || is_server(&url.text))
+        let url = process.variable("DATABASE_URL");
+        url.is_some_and(|url| url.visibility == Visibility::Unseen || is_server(&url.text))
+            || process.sets(&["DATABASE_URL_FILE"])
     },
     sources: "`docker/Dockerfile.debian` and `src/config.rs` in dani-garcia/vaultwarden; guerzon/vaultwarden, issue 151.",
     ..Engine::DEFAULTS

@@ -45,6 +45,11 @@ impl Value {
     pub fn is_known(&self) -> bool {
         self.visibility <= Visibility::Secret
     }
+
+    /// The user that it names by number. Messages show that, so one from a Secret counts as unknown.
+    pub fn user(&self) -> Option<i64> {
+        self.text.parse().ok().filter(|_| self.visibility == Visibility::Plain)
+    }
 }
 
 impl Process<'_> {

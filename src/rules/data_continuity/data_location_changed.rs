@@ -25,7 +25,7 @@ pub(crate) static RULE: Rule = Rule {
         Admission only warns, as undoing a bad move looks the same.",
     remedy: "Keep the old location. To move the data, stop the pods, back it up and move the files first, and waive \
         the rule for that deploy.",
-    leaves_alone: "The same location reached in another way, and a change of only the mount path for a program that is \
+    leaves_alone: "The same location reached in another way, a new one that the engine is told to fill from a dump, and a change of only the mount path for a program that is \
         not a known engine. It only warns if a new init container mounts the PVC, or if a script, a configuration file \
         or a value that cannot be read may set the directory. A move that comes with a failing version change is \
         reported by `engine-step-fails`.",
@@ -47,7 +47,7 @@ pub(crate) fn check(change: &Change, cx: Context) {
             continue;
         }
         covered.extend(to.place.mount.map(|(path, _)| format!("{}:{path}", transition.new.process.container.name())));
-        if transition.is_restored() {
+        if transition.is_restored() || transition.is_imported() {
             covered.insert(transition.claim.to_owned());
         } else if !to.reaches(from) && !engine_step_fails::is_error_for(&transition, cx) {
             cx.report(engine_moves(&transition, from, to, cx));

@@ -27,8 +27,8 @@ pub(crate) static RULE: Rule = Rule {
     remedy: "Mount the PVC at the data directory. If pods have already run this way, dump their data first: fixing the \
         mount replaces them too.",
     leaves_alone: "A mount that only moves, read-only mounts, and data on a `hostPath` or a network volume. An engine \
-        that uses an external database, or has a command of its own. Without a PVC: Redis, Valkey, Grafana, Prometheus \
-        and cluster members that may hold no data. An operator that ignores or refuses the edit. A directory that \
+        that uses an external database, or has a command of its own. Without a PVC: Redis, Valkey, Prometheus, Meilisearch \
+        and cluster members that may hold no data; Grafana gets a note when it restarts. An operator that ignores or refuses the edit. A directory that \
         cannot be worked out gets a note.",
     action: Some(Action::Warn),
     severity: Some(Severity::Error),
@@ -89,7 +89,11 @@ fn outside_its_claim(pair: &Pair, cx: Context) -> Option<Finding> {
         let message =
             format!("{object} will lose its data with each pod: {title} keeps it in {shown}, which is not on a PVC");
         let finding = cx.finding(object, field, message).label(format!("PVC {claim:?} is mounted here"));
-        return Some(finding.key(process.container.name()).advice(format!("Mount the PVC at {mount}. {DUMP_FIRST}")));
+        // A flag would beat the variable.
+        let variable = new.layout.variables.first().filter(|_| new.layout.flags.is_empty());
+        let or_set = variable.map(|name| format!(", or set {name} to a folder in {mount_path}")).unwrap_or_default();
+        let advice = format!("Mount the PVC at {mount}{or_set}. {DUMP_FIRST}");
+        return Some(finding.key(process.container.name()).advice(advice));
     }
     if old.is_some_and(|old| !was_on_claim && old.process.claim_mounts().eq(process.claim_mounts())) {
         return None;
@@ -168,8 +172,10 @@ fn lost_on_restart(pair: &Pair, change: &Change, cx: Context) -> Option<Finding>
     let old = pair.old.as_ref()?.engine()?;
     let process = old.process;
     let is_on_scratch = |directory: &Directory| directory.is_certain && directory.place.is_scratch();
+    let has_storage = process.mounts().any(|(_, mounted)| mounted.lasts());
+    let is_disposable = !has_storage && (old.engine.is_disposable)(process);
     let is_lost = match &old.directory {
-        _ if !process.mounts().any(|(_, mounted)| mounted.lasts()) => !(old.engine.is_disposable)(process),
+        _ if !has_storage => !is_disposable || old.engine.made_by_hand.is_some(),
         directory => directory.as_ref().is_some_and(is_on_scratch) && process.claim_mounts().next().is_some(),
     };
     let is_server = !old.has_own_command && !(old.engine.has_outside_database)(process);
@@ -178,12 +184,15 @@ fn lost_on_restart(pair: &Pair, change: &Change, cx: Context) -> Option<Finding>
     }
     let (object, title) = (change.object(), old.engine.title);
     let directory = old.directory.as_ref().map_or("its data directory", Directory::shown);
-    let message = format!(
-        "{object} will lose what {title} has stored: the upgrade replaces its pods, and no PVC holds {directory}"
-    );
+    let lost = match old.engine.made_by_hand {
+        Some(things) => format!("the {things} that were made in {title} by hand"),
+        None => format!("what {title} has stored"),
+    };
+    let message = format!("{object} will lose {lost}: the upgrade replaces its pods, and no PVC holds {directory}");
     let advice =
         format!("If the data matters, dump it before this deploy, and restore it once a PVC holds {directory}.");
-    Some(cx.finding(object, "metadata.name", message).key("restart").advisory().advice(advice))
+    let finding = cx.finding(object, "metadata.name", message).key("restart").advisory().advice(advice);
+    Some(if is_disposable { finding.graded(Severity::Note) } else { finding })
 }
 
 fn check_resource(change: &Change, cx: Context) {

@@ -108,6 +108,10 @@ fn risk(servers: Servers, claim: &str, step: &VersionChange) -> Option<(String, 
                 step.transfer,
             ]),
         ),
+        (Risk::Doubtful, Direction::Up) if !step.unless.is_empty() => (
+            format!("which cannot open {data} unless {}, and the input does not show that", step.unless),
+            step.transfer.to_owned(),
+        ),
         (Risk::Doubtful, Direction::Up) if !step.condition.is_empty() => (
             format!("which cannot open {data} if that was written {}", step.condition),
             format!("If so, keep {} for now. {}", servers.old_setting(), step.transfer),

@@ -87,9 +87,11 @@ fn finding<'a>(
     let (object, what, title) = (transition.object(), first_start.what, transition.new.engine.title);
     let is_random = second_render(transition, first_start, change, cx).is_some_and(|again| again.text != now.text);
     let (verb, advice) = if is_random {
-        ("generates a new", "Pin the value that is deployed now, in the chart's values or through its existingSecret.")
+        let advice = "Pin the value that is deployed now, in the chart's values or through its existingSecret.";
+        ("generates a new", advice.to_owned())
     } else {
-        ("gets another", "Keep the old value. Or make the change in the database first, and then deploy this.")
+        let place = transition.new.engine.changed_in;
+        ("gets another", format!("Keep the old value. Or make the change in {place} first, and then deploy this."))
     };
     let when = if is_random { " on each render" } else { "" };
     let message = format!("{object} {verb} {what} in {name}{when}, but {title} keeps what it had on its first start");

@@ -42,8 +42,9 @@ pub(super) fn of<'a>(change: &'a Change, cx: Context<'a>) -> Vec<Pair<'a>> {
     let old = if has_engine {
         before.or_else(|| predecessor(new, cx))
     } else {
-        // Of any other program only the mounts are known.
-        let Some(old) = before.filter(|old| old.has_claims() && mounts_differ(*old, new)) else { return Vec::new() };
+        // Of any other program only the mounts and the user are known.
+        let differs = |old: &Workload<'a>| old.has_claims() && (mounts_differ(*old, new) || users_differ(*old, new));
+        let Some(old) = before.filter(differs) else { return Vec::new() };
         Some(old)
     };
     matched(old.map_or_else(Vec::new, |old| resolve(old, Side::Before, cx)), resolve(new, Side::After, cx))
@@ -88,6 +89,11 @@ fn mounts_differ<'a>(old: Workload<'a>, new: Workload<'a>) -> bool {
     !old.main_containers().map(mounts).eq(new.main_containers().map(mounts))
         || old.pod_spec()["volumes"] != new.pod_spec()["volumes"]
         || old.object.at(templates).items().len() != new.object.at(templates).items().len()
+}
+
+fn users_differ<'a>(old: Workload<'a>, new: Workload<'a>) -> bool {
+    let user = |container: Container<'a>| container.user().map(|(user, _)| user);
+    !old.main_containers().map(user).eq(new.main_containers().map(user))
 }
 
 /// The workload that the release removes, and that had one of this one's claims.

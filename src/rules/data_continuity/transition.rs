@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::{conversion::Script, pairs::Pair};
 use crate::{
     engines::{Directory, Instance, VersionChange},
-    model::Container,
+    model::{Container, Process},
     rules::prelude::*,
 };
 
@@ -46,9 +46,9 @@ impl<'a> Transition<'a> {
         self.new.process.container.field().key("image")
     }
 
-    /// The change of version, unless the data is left behind for another PVC or is annotated as ready.
+    /// The change of version, unless the data is left behind for another PVC or a dump, or is annotated as ready.
     pub fn version_change(&self) -> Option<VersionChange> {
-        let stays = self.new.data_claim().is_none_or(|claim| claim == self.claim);
+        let stays = self.new.data_claim().is_none_or(|claim| claim == self.claim) && !self.is_imported();
         if stays && !self.is_declared() { VersionChange::between(self.old.server(), self.new.server()) } else { None }
     }
 
@@ -68,6 +68,11 @@ impl<'a> Transition<'a> {
         self.is_declared() && self.new.directory.as_ref().is_some_and(is_there)
     }
 
+    /// Whether the new container is sent to another directory, and told to fill that from a dump.
+    pub fn is_imported(&self) -> bool {
+        (self.new.engine.imports)(self.new.process) && self.moved().is_some_and(|(_, to)| to.claim().is_some())
+    }
+
     /// Where the data is and where the new container will look, if those are known to differ.
     pub fn moved(&self) -> Option<(&Directory<'a>, &Directory<'a>)> {
         let (old, new) = self.old.directory.as_ref().zip(self.new.directory.as_ref())?;
@@ -82,12 +87,12 @@ impl<'a> Transition<'a> {
 
     /// The new init containers that mount the claim.
     pub fn init_containers(&self) -> impl Iterator<Item = Container<'a>> {
-        init_containers_on(&self.new, self.claim)
+        init_containers_on(self.new.process, self.claim)
     }
 
     /// An init container on the claim that may convert the data, with a command that none on the claim has run so far.
     pub fn converting_init_container(&self) -> Option<Container<'a>> {
-        let earlier: BTreeSet<_> = init_containers_on(&self.old, self.claim).filter_map(Script::of).collect();
+        let earlier: BTreeSet<_> = init_containers_on(self.old.process, self.claim).filter_map(Script::of).collect();
         self.init_containers().find(|init| runs_new_script(*init, &earlier))
     }
 
@@ -112,14 +117,17 @@ fn runs_new_script<'a>(container: Container<'a>, earlier: &BTreeSet<Script<'a>>)
     Script::of(container).is_some_and(|script| !earlier.contains(&script))
 }
 
-fn init_containers_on<'a>(instance: &Instance<'a>, claim: &str) -> impl Iterator<Item = Container<'a>> + use<'a> {
-    let mounts = instance.process.mounts().filter(|(_, mounted)| mounted.claim() == Some(claim));
+pub(super) fn init_containers_on<'a>(
+    process: &Process<'a>,
+    claim: &str,
+) -> impl Iterator<Item = Container<'a>> + use<'a> {
+    let mounts = process.mounts().filter(|(_, mounted)| mounted.claim() == Some(claim));
     let volumes: Vec<_> = mounts.map(|(_, mounted)| mounted.volume).collect();
-    let init_containers = instance.process.container.workload.init_containers();
+    let init_containers = process.container.workload.init_containers();
     init_containers.filter(move |init| init.mount_points().any(|point| volumes.contains(&point.volume)))
 }
 
-fn containers_on<'a>(job: &'a Object, claim: &'a str) -> impl Iterator<Item = Container<'a>> {
+pub(super) fn containers_on<'a>(job: &'a Object, claim: &'a str) -> impl Iterator<Item = Container<'a>> {
     Workload::of(job).into_iter().flat_map(move |job| {
         let volume = job.mounts().find(|mount| mount.claim == claim).map(|mount| mount.volume);
         job.containers().filter(move |container| container.mount_points().any(|point| Some(point.volume) == volume))

@@ -221,3 +221,48 @@ upgrades:
     old: bitnami-postgres
     new: {app.image: "pgautoupgrade/pgautoupgrade:18-bookworm"}
     expect: nothing
+
+  - name: a relative path is taken from the working directory
+    old: [engine, {app.image: "getmeili/meilisearch:v1.13.3"}, {app.volumeMounts.0.mountPath: /meili_data}]
+    new: {app.env: [{name: MEILI_DB_PATH, value: "./index"}]}
+    expect: error
+    says: ["folder \"index\""]
+
+  - name: a new folder that is filled from a dump
+    old: [engine, {app.image: "getmeili/meilisearch:v1.13.3"}, {app.volumeMounts.0.mountPath: /meili_data}]
+    new: {app.env: [{name: MEILI_DB_PATH, value: "new.ms"}, {name: MEILI_IMPORT_DUMP, value: "dumps/a.dump"}]}
+    expect: nothing
+
+  - name: Jellyfin's images differ in their directory
+    old: [engine, {app.image: "linuxserver/jellyfin:10.10.7"}, {app.volumeMounts.0.mountPath: /config}]
+    new: {app.image: "jellyfin/jellyfin:10.10.7"}
+    expect: error
+    says: ["its data is in folder \"data\""]
+
+  - name: Immich's mount moves to its new default
+    old:
+      - engine
+      - {app.image: "ghcr.io/immich-app/immich-server:v2.1.0"}
+      - {app.volumeMounts.0.mountPath: /usr/src/app/upload}
+    new: {app.volumeMounts.0.mountPath: /data}
+    expect: nothing
+
+  - name: Bitnami's etcd ignores its variable
+    old: [engine, {app.image: "bitnami/etcd:3.5.17"}, {app.volumeMounts.0.mountPath: /bitnami/etcd}]
+    new: {app.env: [{name: ETCD_DATA_DIR, value: "/bitnami/etcd/other"}]}
+    expect: nothing
+
+  - name: and so does its RabbitMQ
+    old: [engine, {app.image: "bitnami/rabbitmq:4.0.5"}, {app.volumeMounts.0.mountPath: /bitnami/rabbitmq}]
+    new: {app.env: [{name: RABBITMQ_MNESIA_BASE, value: "/bitnami/rabbitmq/other"}]}
+    expect: nothing
+
+  - name: no file moves the directory of Bitnami's MariaDB
+    old:
+      - engine
+      - {app.image: "bitnami/mariadb:11.4.4"}
+      - {app.volumeMounts.0.mountPath: /bitnami/mariadb}
+      - {app.volumeMounts.1: {name: settings, mountPath: /opt/bitnami/mariadb/conf}}
+      - {spec.template.spec.volumes: [{name: settings, configMap: {name: settings}}]}
+    new: in-subfolder
+    expect: error

@@ -226,3 +226,120 @@ upgrades:
   - name: a list of directories
     new: [engine, {app.image: "apache/kafka:4.0.0", app.env: [{name: KAFKA_LOG_DIRS, value: "/data,/more"}]}]
     expect: nothing
+
+  - name: Kafka's default beside variables
+    new:
+      - engine
+      - {app.image: "apache/kafka:4.0.0"}
+      - {app.volumeMounts.0.mountPath: /var/lib/kafka/data}
+      - {app.env: [{name: KAFKA_PROCESS_ROLES, value: "broker"}]}
+    expect: error
+    says: ["/tmp/kafka-logs", "set KAFKA_LOG_DIRS to a folder in /var/lib/kafka/data"]
+
+  - name: and without any
+    new: [engine, {app.image: "apache/kafka-native:4.0.0"}, {app.volumeMounts.0.mountPath: /data}]
+    expect: error
+    says: ["/tmp/kraft-combined-logs"]
+
+  - name: MinIO's range of drives
+    new: [minio, {app.args: [server, "/data{1...4}"]}, {app.volumeMounts.0.mountPath: /data1}]
+    expect: nothing
+
+  - name: MinIO's variable beats its argument
+    new: [minio, {app.env: [{name: MINIO_VOLUMES, value: "/export"}]}, {app.volumeMounts.0.mountPath: /export}]
+    expect: nothing
+
+  - name: Bitnami's MinIO has a VOLUME
+    new: [engine, {app.image: "bitnamilegacy/minio:2025.4.22"}, {app.volumeMounts.0.mountPath: /bitnami/minio}]
+    expect: warning
+    says: ["under containerd"]
+
+  - name: Bitnami's Grafana takes the official directory
+    new: [engine, {app.image: "bitnami/grafana:11.4.0"}, {app.volumeMounts.0.mountPath: /var/lib/grafana}]
+    expect: nothing
+
+  - name: Bitnami's Gitea
+    new: [engine, {app.image: "bitnami/gitea:1.23.1"}, {app.volumeMounts.0.mountPath: /data}]
+    expect: error
+    says: ["/bitnami/gitea"]
+
+  - name: Bitnami's Prometheus
+    new: [engine, {app.image: "bitnami/prometheus:2.55.1"}, {app.volumeMounts.0.mountPath: /prometheus}]
+    expect: error
+    says: ["/opt/bitnami/prometheus/data"]
+
+  - name: Gitea's repositories are in no database
+    new:
+      - engine
+      - {app.image: "gitea/gitea:1.23.1-rootless"}
+      - {app.volumeMounts.0.mountPath: /data}
+      - {app.env: [{name: GITEA__database__HOST, value: "db"}]}
+    expect: error
+    says: ["/var/lib/gitea"]
+
+  - name: Vaultwarden's relative folder
+    new:
+      - engine
+      - {app.image: "vaultwarden/server:1.32.0"}
+      - {app.volumeMounts.0.mountPath: /data}
+      - {app.env: [{name: DATA_FOLDER, value: "vault"}]}
+    expect: error
+    says: ["keeps it in /vault"]
+
+  - name: Vaultwarden's database may be on the PVC
+    new:
+      - engine
+      - {app.image: "vaultwarden/server:1.32.0"}
+      - {app.volumeMounts.0.mountPath: /db}
+      - {app.env: [{name: DATABASE_URL, value: "/db/db.sqlite3"}]}
+    expect: note
+
+  - name: Sonarr keeps its state in PostgreSQL
+    new:
+      - engine
+      - {app.image: "ghcr.io/home-operations/sonarr:4.0.15"}
+      - {app.volumeMounts.0.mountPath: /media}
+      - {app.env: [{name: SONARR__POSTGRES__HOST, value: "db"}]}
+    expect: nothing
+
+  - name: Grafana with no claim is restarted
+    old: [engine, {app.image: "grafana/grafana:12.1.0"}, {app.volumeMounts.0.mountPath: /var/lib/grafana}, on-scratch]
+    new: {spec.template.metadata.annotations.checksum: two}
+    expect: note
+    says: ["dashboards, alerts and users"]
+
+  - name: Grafana with an outside database
+    old:
+      - engine
+      - {app.image: "grafana/grafana:12.1.0"}
+      - {app.volumeMounts.0.mountPath: /var/lib/grafana}
+      - on-scratch
+      - {app.env: [{name: GF_DATABASE_HOST, value: "db"}]}
+    new: {spec.template.metadata.annotations.checksum: two}
+    expect: nothing
+
+  - name: which its file names
+    old:
+      - engine
+      - {app.image: "grafana/grafana:12.1.0"}
+      - {app.volumeMounts.0.mountPath: /var/lib/grafana}
+      - on-scratch
+      - {app.volumeMounts.1: {name: settings, mountPath: /etc/grafana/grafana.ini, subPath: grafana.ini}}
+      - {spec.template.spec.volumes.1: {name: settings, configMap: {name: settings}}}
+    new: {spec.template.metadata.annotations.checksum: two}
+    cluster:
+      - {apiVersion: v1, kind: ConfigMap, metadata: {namespace: shop, name: settings}, data: {grafana.ini: "[database]\nhost = db"}}
+    expect: nothing
+
+  - name: or does not
+    old:
+      - engine
+      - {app.image: "grafana/grafana:12.1.0"}
+      - {app.volumeMounts.0.mountPath: /var/lib/grafana}
+      - on-scratch
+      - {app.volumeMounts.1: {name: settings, mountPath: /etc/grafana/grafana.ini, subPath: grafana.ini}}
+      - {spec.template.spec.volumes.1: {name: settings, configMap: {name: settings}}}
+    new: {spec.template.metadata.annotations.checksum: two}
+    cluster:
+      - {apiVersion: v1, kind: ConfigMap, metadata: {namespace: shop, name: settings}, data: {grafana.ini: "[database]\nwal = true\n[smtp]\nhost = mail"}}
+    expect: note

@@ -150,6 +150,22 @@ requests:
     expect: warn
     says: [required feature flag]
 
+  - name: a patch release that Meilisearch refuses
+    old: [engine, {app.image: "getmeili/meilisearch:v1.15.1"}, {app.volumeMounts.0.mountPath: /meili_data}, ready]
+    new: {app.image: "getmeili/meilisearch:v1.15.2"}
+    expect: deny
+    says: ["MEILI_EXPERIMENTAL_DUMPLESS_UPGRADE=true"]
+
+  - name: one that it is told to upgrade to
+    old:
+      - engine
+      - {app.image: "getmeili/meilisearch:v1.15.1"}
+      - {app.volumeMounts.0.mountPath: /meili_data}
+      - ready
+      - {app.env: [{name: MEILI_EXPERIMENTAL_DUMPLESS_UPGRADE, value: "true"}]}
+    new: {app.image: "getmeili/meilisearch:v1.15.2"}
+    expect: allow
+
 upgrades:
   - name: a major version
     old: postgres
@@ -509,4 +525,143 @@ upgrades:
   - name: an operator's resource that is annotated as ready
     old: crunchy
     new: {spec.postgresVersion: 17, metadata.annotations: {statewarden/data-version: "17"}}
+    expect: nothing
+
+  - name: Meilisearch's next minor
+    old: [engine, {app.image: "getmeili/meilisearch:v1.13.3"}, {app.volumeMounts.0.mountPath: /meili_data}]
+    new: {app.image: "getmeili/meilisearch:v1.14.0"}
+    expect: error
+    says: ["incompatible with your current engine version"]
+
+  - name: Meilisearch is told to upgrade by a variable
+    old: [engine, {app.image: "getmeili/meilisearch:v1.13.3"}, {app.volumeMounts.0.mountPath: /meili_data}]
+    new:
+      - {app.image: "getmeili/meilisearch:v1.14.0"}
+      - {app.env: [{name: MEILI_EXPERIMENTAL_DUMPLESS_UPGRADE, value: "true"}]}
+    expect: nothing
+
+  - name: or by a flag
+    old: [engine, {app.image: "getmeili/meilisearch:v1.13.3"}, {app.volumeMounts.0.mountPath: /meili_data}]
+    new: [{app.image: "getmeili/meilisearch:v1.52.0"}, {app.args: [/bin/meilisearch, --upgrade-db]}]
+    expect: nothing
+
+  - name: or perhaps by a Secret
+    old:
+      - engine
+      - {app.image: "getmeili/meilisearch:v1.13.3"}
+      - {app.volumeMounts.0.mountPath: /meili_data}
+      - unseen-variables
+    new: {app.image: "getmeili/meilisearch:v1.14.0"}
+    expect: nothing
+
+  - name: the option that 1.51 renamed
+    old:
+      - engine
+      - {app.image: "getmeili/meilisearch:v1.50.0"}
+      - {app.volumeMounts.0.mountPath: /meili_data}
+      - {app.env: [{name: MEILI_EXPERIMENTAL_DUMPLESS_UPGRADE, value: "true"}]}
+    new: {app.image: "getmeili/meilisearch:v1.51.0"}
+    expect: error
+    says: ["MEILI_UPGRADE_DB=true"]
+
+  - name: data too old for that option
+    old: [engine, {app.image: "getmeili/meilisearch:v1.11.1"}, {app.volumeMounts.0.mountPath: /meili_data}]
+    new:
+      - {app.image: "getmeili/meilisearch:v1.13.3"}
+      - {app.env: [{name: MEILI_EXPERIMENTAL_DUMPLESS_UPGRADE, value: "true"}]}
+    expect: error
+    says: ["POST /dumps"]
+
+  - name: a patch release of Meilisearch before 1.13.2
+    old: [engine, {app.image: "getmeili/meilisearch:v1.12.1"}, {app.volumeMounts.0.mountPath: /meili_data}]
+    new: {app.image: "getmeili/meilisearch:v1.12.8"}
+    expect: nothing
+
+  - name: a dump is not imported over a database
+    old: [engine, {app.image: "getmeili/meilisearch:v1.11.1"}, {app.volumeMounts.0.mountPath: /meili_data}]
+    new: [{app.image: "getmeili/meilisearch:v1.13.3"}, {app.env: [{name: MEILI_IMPORT_DUMP, value: "dumps/a.dump"}]}]
+    expect: error
+
+  - name: but into a new folder
+    old: [engine, {app.image: "getmeili/meilisearch:v1.11.1"}, {app.volumeMounts.0.mountPath: /meili_data}]
+    new:
+      - {app.image: "getmeili/meilisearch:v1.13.3"}
+      - {app.env: [{name: MEILI_IMPORT_DUMP, value: "dumps/a.dump"}, {name: MEILI_DB_PATH, value: "new.ms"}]}
+    expect: nothing
+
+  - name: GitLab skips a stop before 13.12
+    old: [engine, {app.image: "gitlab/gitlab-ce:12.10.14-ce.0"}, {app.volumeMounts.0.mountPath: /var/opt/gitlab}]
+    new: {app.image: "gitlab/gitlab-ce:13.12.15-ce.0"}
+    expect: error
+    says: ["deploy 13.0, then 13.1, then 13.8, then 13.12.15"]
+
+  - name: Bitnami's InfluxDB is told to upgrade
+    old: [engine, {app.image: "bitnami/influxdb:1.8.5"}, {app.volumeMounts.0.mountPath: /bitnami/influxdb}]
+    new: [{app.image: "bitnami/influxdb:2.7.11"}, {app.env: [{name: INFLUXDB_INIT_MODE, value: "upgrade"}]}]
+    expect: nothing
+
+  - name: or is not
+    old: [engine, {app.image: "bitnami/influxdb:1.8.5"}, {app.volumeMounts.0.mountPath: /bitnami/influxdb}]
+    new: {app.image: "bitnami/influxdb:2.7.11"}
+    expect: error
+
+  - name: OpenSearch 3 gets Elasticsearch's data
+    old: elasticsearch
+    new: [{app.image: "opensearchproject/opensearch:3.1.0"}, {app.volumeMounts.0.mountPath: /usr/share/opensearch/data}]
+    expect: error
+
+  - name: Forgejo gets the data of a Gitea that it has parted from
+    old: [engine, {app.image: "gitea/gitea:1.23.8"}, {app.volumeMounts.0.mountPath: /data}]
+    new: {app.image: "codeberg.org/forgejo/forgejo:11.0.1"}
+    expect: error
+    says: ["migrate each repository"]
+
+  - name: or of an earlier one
+    old: [engine, {app.image: "gitea/gitea:1.22.6"}, {app.volumeMounts.0.mountPath: /data}]
+    new: {app.image: "codeberg.org/forgejo/forgejo:10.0.3"}
+    expect: nothing
+
+  - name: Jellyfin skips to 10.11
+    old: [engine, {app.image: "jellyfin/jellyfin:10.8.13"}, {app.volumeMounts.0.mountPath: /config}]
+    new: {app.image: "jellyfin/jellyfin:10.11.5"}
+    expect: error
+    says: ["deploy 10.10.7, then 10.11.5"]
+
+  - name: and in linuxserver's image
+    old: [engine, {app.image: "linuxserver/jellyfin:10.8.13-1-ls10"}, {app.volumeMounts.0.mountPath: /config}]
+    new: {app.image: "linuxserver/jellyfin:10.11.5ubu2404-ls14"}
+    expect: error
+
+  - name: Immich skips its change of migrations
+    old:
+      - engine
+      - {app.image: "ghcr.io/immich-app/immich-server:v1.125.7"}
+      - {app.volumeMounts.0.mountPath: /usr/src/app/upload}
+    new: {app.image: "ghcr.io/immich-app/immich-server:v2.1.0"}
+    expect: error
+    says: ["deploy 1.132, then 2.1.0", "Invalid upgrade path"]
+
+  - name: or has been through it
+    old:
+      - engine
+      - {app.image: "ghcr.io/immich-app/immich-server:v1.135.3"}
+      - {app.volumeMounts.0.mountPath: /usr/src/app/upload}
+    new: {app.image: "ghcr.io/immich-app/immich-server:v2.1.0"}
+    expect: nothing
+
+  - name: Paperless-ngx skips to 3
+    old:
+      - engine
+      - {app.image: "ghcr.io/paperless-ngx/paperless-ngx:2.19.6"}
+      - {app.volumeMounts.0.mountPath: /usr/src/paperless/media}
+    new: {app.image: "ghcr.io/paperless-ngx/paperless-ngx:3.0.5"}
+    expect: error
+    says: ["deploy 2.20.15, then 3.0.5"]
+
+  - name: or has the migration that 3 looks for
+    old:
+      - engine
+      - {app.image: "ghcr.io/paperless-ngx/paperless-ngx:2.20.5"}
+      - {app.volumeMounts.0.mountPath: /usr/src/paperless/media}
+    new: {app.image: "ghcr.io/paperless-ngx/paperless-ngx:3.0.5"}
     expect: nothing

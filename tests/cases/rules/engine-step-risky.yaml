@@ -248,3 +248,103 @@ upgrades:
     new: {app.image: "bitnamilegacy/postgresql:16.4.0-debian-12-r2"}
     expect: warning
     says: ["Debian bullseye"]
+
+  - name: MariaDB goes back past its redo log's format
+    old: [mysql, {app.image: "mariadb:11.4.3"}]
+    new: {app.image: "mariadb:10.6.20"}
+    expect: warning
+    says: ["which cannot open"]
+
+  - name: Meilisearch upgrades its data
+    old:
+      - engine
+      - {app.image: "getmeili/meilisearch:v1.13.3"}
+      - {app.volumeMounts.0.mountPath: /meili_data}
+      - {app.env: [{name: MEILI_EXPERIMENTAL_DUMPLESS_UPGRADE, value: "true"}]}
+    new: {app.image: "getmeili/meilisearch:v1.14.0"}
+    expect: warning
+    says: ["a rollback may find"]
+
+  - name: or may be told to
+    old:
+      - engine
+      - {app.image: "getmeili/meilisearch:v1.13.3"}
+      - {app.volumeMounts.0.mountPath: /meili_data}
+      - unseen-variables
+    new: {app.image: "getmeili/meilisearch:v1.14.0"}
+    expect: warning
+    says: ["unless MEILI_EXPERIMENTAL_DUMPLESS_UPGRADE is true"]
+
+  - name: Meilisearch goes back a patch release
+    old: [engine, {app.image: "getmeili/meilisearch:v1.15.2"}, {app.volumeMounts.0.mountPath: /meili_data}]
+    new: {app.image: "getmeili/meilisearch:v1.15.1"}
+    expect: warning
+    says: ["which cannot open"]
+
+  - name: OpenSearch gets the data of the Elasticsearch that it came from
+    old: elasticsearch
+    new:
+      - {app.image: "opensearchproject/opensearch:1.3.20"}
+      - {app.volumeMounts.0.mountPath: /usr/share/opensearch/data}
+    expect: warning
+    says: ["a rollback may find"]
+
+  - name: Gitea's next minor
+    old: [engine, {app.image: "gitea/gitea:1.22.6"}, {app.volumeMounts.0.mountPath: /data}]
+    new: {app.image: "gitea/gitea:1.23.1"}
+    expect: warning
+    says: ["a rollback may find"]
+
+  - name: and the way back
+    old: [engine, {app.image: "gitea/gitea:1.23.1"}, {app.volumeMounts.0.mountPath: /data}]
+    new: {app.image: "gitea/gitea:1.22.6"}
+    expect: warning
+    says: ["which cannot open"]
+
+  - name: a minor release of Forgejo
+    old: [engine, {app.image: "codeberg.org/forgejo/forgejo:11.0.1"}, {app.volumeMounts.0.mountPath: /data}]
+    new: {app.image: "codeberg.org/forgejo/forgejo:11.1.0"}
+    expect: nothing
+
+  - name: Grafana's next major
+    old: [engine, {app.image: "grafana/grafana:11.6.1"}, {app.volumeMounts.0.mountPath: /var/lib/grafana}]
+    new: {app.image: "grafana/grafana:12.0.0"}
+    expect: warning
+
+  - name: and its next minor
+    old: [engine, {app.image: "grafana/grafana:12.0.0"}, {app.volumeMounts.0.mountPath: /var/lib/grafana}]
+    new: {app.image: "grafana/grafana:12.1.0"}
+    expect: nothing
+
+  - name: Immich's next minor
+    old: [engine, {app.image: "ghcr.io/immich-app/immich-server:v2.1.0"}, {app.volumeMounts.0.mountPath: /data}]
+    new: {app.image: "ghcr.io/immich-app/immich-server:v2.2.0"}
+    expect: nothing
+
+  - name: Immich goes back
+    old: [engine, {app.image: "ghcr.io/immich-app/immich-server:v2.2.0"}, {app.volumeMounts.0.mountPath: /data}]
+    new: {app.image: "ghcr.io/immich-app/immich-server:v2.1.0"}
+    expect: warning
+    says: ["may not open"]
+
+  - name: Qdrant skips a minor
+    old: [engine, {app.image: "qdrant/qdrant:v1.15.5"}, {app.volumeMounts.0.mountPath: /qdrant/storage}]
+    new: {app.image: "qdrant/qdrant:v1.17.0"}
+    expect: warning
+    says: ["deploy 1.16, then 1.17.0"]
+
+  - name: Sonarr's next major
+    old: [engine, {app.image: "linuxserver/sonarr:version-3.0.10.1567"}, {app.volumeMounts.0.mountPath: /config}]
+    new: {app.image: "linuxserver/sonarr:4.0.15.2941-ls290"}
+    expect: warning
+    says: ["Sonarr 3.0.10 to Sonarr 4.0.15"]
+
+  - name: Radarr's next minor
+    old: [engine, {app.image: "ghcr.io/home-operations/radarr:5.26.2"}, {app.volumeMounts.0.mountPath: /config}]
+    new: {app.image: "ghcr.io/home-operations/radarr:5.27.5"}
+    expect: nothing
+
+  - name: Prowlarr's next major
+    old: [engine, {app.image: "ghcr.io/home-operations/prowlarr:1.37.0"}, {app.volumeMounts.0.mountPath: /config}]
+    new: {app.image: "ghcr.io/home-operations/prowlarr:2.0.5"}
+    expect: warning

@@ -160,3 +160,45 @@ upgrades:
     live: true
     expect: warning
     says: ["another password"]
+
+  - name: Nextcloud's database moves
+    old:
+      - engine
+      - {app.image: "nextcloud:30.0.1"}
+      - {app.volumeMounts.0.mountPath: /var/www/html}
+      - {app.env: [{name: POSTGRES_HOST, value: "db"}]}
+    new: {app.env: [{name: POSTGRES_HOST, value: "db-rw"}]}
+    expect: warning
+    says: ["database host in POSTGRES_HOST", "config/config.php"]
+
+  - name: and it is told so on every start
+    old:
+      - engine
+      - {app.image: "nextcloud:30.0.1"}
+      - {app.volumeMounts.0.mountPath: /var/www/html}
+      - {app.env: [{name: POSTGRES_HOST, value: "db"}]}
+    new: {app.env: [{name: POSTGRES_HOST, value: "db-rw"}, {name: NC_dbhost, value: "db-rw"}]}
+    expect: nothing
+
+  - name: Nextcloud's data directory
+    old: [engine, {app.image: "nextcloud:30.0.1"}, {app.volumeMounts.0.mountPath: /var/www/html}]
+    new: {app.env: [{name: NEXTCLOUD_DATA_DIR, value: "/srv/data"}]}
+    expect: warning
+
+  - name: InfluxDB 1's password
+    old:
+      - engine
+      - {app.image: "influxdb:1.8.10"}
+      - {app.volumeMounts.0.mountPath: /var/lib/influxdb}
+      - {app.env: [{name: INFLUXDB_ADMIN_PASSWORD, value: "hunter2"}]}
+    new: {app.env: [{name: INFLUXDB_ADMIN_PASSWORD, value: "hunter2-again"}]}
+    expect: warning
+
+  - name: OpenSearch's
+    old:
+      - engine
+      - {app.image: "opensearchproject/opensearch:2.19.1"}
+      - {app.volumeMounts.0.mountPath: /usr/share/opensearch/data}
+      - {app.env: [{name: OPENSEARCH_INITIAL_ADMIN_PASSWORD, value: "hunter2"}]}
+    new: {app.env: [{name: OPENSEARCH_INITIAL_ADMIN_PASSWORD, value: "hunter2-again"}]}
+    expect: warning
