@@ -12,4 +12,4 @@ pub(crate) use class::{can_expand, class_of, shipped_class_of};
 pub(crate) use holders::{holders_of, holds, warning_against_stopping};
 pub(crate) use rwo::{Contention, RwoMount, worst_rwo_mount};
 pub(crate) use series::{MOST_CLAIMS, claims_in};
-pub(crate) use volumes::retention_of;
+pub(crate) use volumes::{retains_series, retention_of};

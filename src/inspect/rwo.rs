@@ -2,13 +2,13 @@
 
 use std::cell::LazyCell;
 
-use super::{affinity::follows_one_node, class_of, shipped_class_of, volumes::static_volumes};
+use super::{affinity::follows_one_node, class_of, volumes::static_volumes};
 use crate::{
     Answer, Finding, Kind, Object, Unknown,
     context::Context,
     finding::Evidence,
     model::{
-        Claim, Json, Mount, Workload, allows_many_nodes,
+        Claim, ClassName, Json, Mount, Workload, allows_many_nodes,
         drivers::{self, Attachment},
         placement,
     },
@@ -131,6 +131,7 @@ fn on_volume(claim: Claim, answer: Answer<Object>, cx: Context) -> Option<Conten
         Some(false) => Contention::Overlap,
         Some(true) if !is_withheld => Contention::Blocked,
         _ if cx.settings().assume.attaches => Contention::Blocked,
+        None if is_named_as_unattached(claim, volume.as_ref(), cx.quietly()) => Contention::Overlap,
         _ => {
             // Repeat the lookups with reporting on, so that the user learns which lookup stood in the way.
             attaches(claim, volume_of(claim, cx.as_precaution()).found().as_ref(), cx.as_precaution());
@@ -149,12 +150,7 @@ fn attaches(claim: Claim, volume: Option<&Object>, cx: Context) -> Option<bool> 
         return Some(true);
     }
 
-    let volume_driver = spec.at("csi.driver").text();
-    if volume_driver.is_none() && shipped_class_of(claim, cx).is_some_and(|class| class.is_local) {
-        return Some(false);
-    }
-    let named = volume_driver.or(claim.provisioner()).map(str::to_owned);
-    let driver = named.or_else(|| Some(class_of(claim, cx)?.at("provisioner").text()?.to_owned()))?;
+    let driver = driver_of(claim, volume, cx)?;
     let known = drivers::find(&driver).map(|driver| driver.attachment);
     if known == Some(Attachment::NodeLocal) {
         return Some(false);
@@ -164,7 +160,21 @@ fn attaches(claim: Claim, volume: Option<&Object>, cx: Context) -> Option<bool> 
     match declared {
         Answer::Found(declared) => Some(*declared.at("spec.attachRequired") != Json::Bool(false)),
         // Kubernetes attaches a CSI volume unless a CSIDriver says not to.
-        Answer::Absent if known.is_none() && volume_driver.is_some() => Some(true),
+        Answer::Absent if known.is_none() && spec["csi"].is_map() => Some(true),
         _ => known.map(|attachment| attachment == Attachment::Attached),
+    }
+}
+
+fn driver_of(claim: Claim, volume: Option<&Object>, cx: Context) -> Option<String> {
+    let named = volume.and_then(|volume| volume.at("spec.csi.driver").text()).or(claim.provisioner());
+    named.map(str::to_owned).or_else(|| Some(class_of(claim, cx)?.at("provisioner").text()?.to_owned()))
+}
+
+/// The last resort, as a name is only a habit: that of the driver or, if that is unknown, of the class.
+fn is_named_as_unattached(claim: Claim, volume: Option<&Object>, cx: Context) -> bool {
+    match (driver_of(claim, volume, cx), claim.class_name()) {
+        (Some(driver), _) => drivers::sounds_unattached(&driver),
+        (None, ClassName::Named(class)) => drivers::sounds_unattached(class),
+        (None, ClassName::Default | ClassName::None) => false,
     }
 }

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::operator;
 use crate::{
     Answer, Kind, Object, Quantity,
     context::Context,
@@ -64,11 +65,22 @@ pub(crate) fn retention_of(claim: &Object, cx: Context) -> Option<String> {
         None => static_volumes(claim, Side::Before, cx),
     };
     match volumes.as_slice() {
-        [] if claim.awaits_provisioning() && !claim.object.is_stored() => retention_by_class(claim, cx),
+        [] if !claim.object.is_stored() => retention_by_class(claim, cx),
         volumes if volumes.is_empty() || !volumes.iter().all(Object::is_retained) => None,
         [volume] => Some(format!("volume {:?} is retained", volume.name())),
         _ => Some("each volume that it may be bound to is retained".to_owned()),
     }
+}
+
+/// Whether the data outlives each claim that a controller makes for an object.
+pub(crate) fn retains_series(owner: &Object, cx: Context) -> bool {
+    let are_retained = owner.map_series(|series, template, replicas| {
+        let claims = operator::claims_in_use(series, owner.namespace(), cx);
+        let are_all_seen = i64::try_from(claims.len()).is_ok_and(|seen| seen >= replicas.max(1));
+        claims.iter().all(|claim| retention_of(claim, cx).is_some())
+            && (are_all_seen || (!owner.is_stored() && retention_by_class(template, cx).is_some()))
+    });
+    are_retained.into_iter().all(|is_retained| is_retained)
 }
 
 /// A volume has the policy that its class had when it was made, so a class that changes now tells nothing.

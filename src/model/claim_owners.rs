@@ -1,6 +1,6 @@
 //! The kinds whose controllers make claims.
 
-use super::{ClaimSeries, Json, Kind, Object, operators::Operator, series};
+use super::{Claim, ClaimSeries, Json, Kind, Object, Workload, operators::Operator, series};
 
 impl Kind {
     /// Whether it is a workload, a claim, or an operator's resource that has claims.
@@ -26,6 +26,24 @@ impl Object {
             None if self.is(Kind::StatefulSet) => series::of_stateful_set(self.json()),
             None => Vec::new(),
         }
+    }
+
+    /// Calls `each` with those, what they are made from, and how many of them its replicas need.
+    pub(crate) fn map_series<T>(&self, mut each: impl FnMut(&ClaimSeries, Claim, i64) -> T) -> Vec<T> {
+        let Some(operator) = self.operator() else {
+            let replicas = Workload::of(self).map_or(0, Workload::replicas);
+            let templates = self.series().into_iter().zip(Claim::templates_in(self));
+            return templates.map(|(series, template)| each(&series, template, replicas)).collect();
+        };
+        let topology = operator.topology_of(self.json());
+        let volumes =
+            topology.groups.iter().flat_map(|group| group.storage.iter().map(move |storage| (group, storage)));
+        let mapped = volumes.map(|(group, storage)| {
+            let numbered = storage.series.ordinals.as_ref().map(|ordinals| ordinals.end.saturating_sub(ordinals.start));
+            let replicas = numbered.into_iter().chain(group.replicas.int()).min().unwrap_or(1);
+            each(&storage.series, Claim::of_storage(self, storage), replicas)
+        });
+        mapped.collect()
     }
 
     /// Whether this is a claim that the controller of `owner` has made for it, or would use.

@@ -50,7 +50,6 @@ const DRIVERS: &[Driver] = &[
     driver(&["cephfs.csi.ceph.com"], Attachment::Attached),
     driver(&["nfs.csi.k8s.io", "smb.csi.k8s.io"], Attachment::Unattached),
     driver(&["rancher.io/local-path", "k8s.io/minikube-hostpath", "openebs.io/local"], Attachment::NodeLocal),
-    driver(&["microk8s.io/hostpath", "docker.io/hostpath"], Attachment::NodeLocal),
     Driver { block_only: true, ..driver(&["topolvm.io"], Attachment::NodeLocal) },
 ];
 
@@ -59,6 +58,13 @@ pub(crate) fn find(provisioner: &str) -> Option<&'static Driver> {
     let is_named =
         |name: &&str| provisioner.strip_suffix(name).is_some_and(|rest| rest.is_empty() || rest.ends_with('.'));
     DRIVERS.iter().find(|driver| driver.names.iter().any(is_named))
+}
+
+/// Whether the name of a driver or a class is that of a network file system, or of a folder on a node.
+pub(crate) fn sounds_unattached(name: &str) -> bool {
+    const WORDS: [&str; 7] = ["nfs", "smb", "cifs", "efs", "azurefile", "hostpath", "localpv"];
+    name.split(|c: char| !c.is_ascii_alphabetic()).any(|word| WORDS.contains(&word))
+        || ["local-path", "local-storage"].iter().any(|phrase| name.contains(phrase))
 }
 
 /// No driver is known to refuse a size up to this one.

@@ -2,7 +2,7 @@
 
 use crate::{
     ObjectId,
-    inspect::{operator, retention_of},
+    inspect::{operator, retains_series, retention_of},
     model::{group_of, operators::Storage},
     release::{grouped, or_empty},
     rules::prelude::*,
@@ -23,13 +23,15 @@ pub(super) fn claims_deleted_with(object: &Object, orphans: bool, cx: Context) -
 
 /// Whether each PVC that goes with an object is known to have a volume that outlives it.
 pub(super) fn leaves_its_volumes(object: &Object, cx: Context) -> bool {
-    if !object.is(Kind::Namespace) {
-        return retention_of(object, cx).is_some();
-    }
     let existing = |kind| cx.release().existing(kind, Some(object.name()));
-    let owners = || Kind::ALL.iter().copied().filter(|kind| kind.has_series()).flat_map(existing);
-    existing(Kind::Claim).iter().all(|claim| retention_of(claim, cx).is_some())
-        && owners().all(|owner| owner.series().is_empty())
+    match object.kind() {
+        Some(Kind::Claim) => retention_of(object, cx).is_some(),
+        Some(Kind::Namespace) => {
+            let holders = Kind::ALL.iter().copied().filter(|kind| *kind == Kind::Claim || kind.has_series());
+            holders.flat_map(existing).all(|holder| leaves_its_volumes(&holder, cx))
+        }
+        kind => kind.is_some_and(Kind::has_series) && retains_series(object, cx),
+    }
 }
 
 /// The kind of a CRD's resources, if rules know it.

@@ -22,7 +22,9 @@ pub(crate) static RULE: Rule = Rule {
         1}`, without traffic routing or experiments.",
     leaves_alone: "ReadWriteMany and ReadOnlyMany PVCs, ephemeral volumes, volumes that do not attach, strategies that \
         stop the old pod first, and, unless the PVC is ReadWriteOncePod, a PVC that no container mounts and pods that \
-        stay pinned to one node.",
+        stay pinned to one node. In the CLI, a PVC that names no volume is paired with the static ones of its class. \
+        Where nothing else tells, a driver or a class with a name such as `nfs-client` or `local-path` is taken not to \
+        attach, and gets the warning of `rwo-rollout-overlap`.",
     errors: &[
         ErrorText::MULTI_ATTACH,
         ErrorText::new("kubelet", "timeout expired waiting for volumes to attach or mount")

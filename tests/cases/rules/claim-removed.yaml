@@ -360,3 +360,8 @@ upgrades:
   - name: a provider's class for retained volumes
     deployed: [[claim, {spec.storageClassName: do-block-storage-retain}]]
     expect: warning
+
+  - name: it names a volume outside the input, and its class retains
+    deployed: [[claim, {spec.volumeName: restored}]]
+    cluster: [*retaining]
+    expect: warning

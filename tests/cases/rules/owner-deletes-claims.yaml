@@ -59,29 +59,29 @@ requests:
 
   - name: an Application, whose PVC is only kept from pruning
     old: [application, with-data]
-    cluster: [[bound-claim, kept-by-argo]]
+    cluster: [[bound-claim, stored, kept-by-argo]]
     expect: warn
     says: [shop/data, Delete=false]
 
   - name: one whose PVC is kept from deletion
     old: [application, with-data]
-    cluster: [[bound-claim, {metadata.annotations: {argocd.argoproj.io/sync-options: Delete=false}}]]
+    cluster: [[bound-claim, stored, {metadata.annotations: {argocd.argoproj.io/sync-options: Delete=false}}]]
     expect: allow
 
   - name: one whose PVC is protected
     old: [application, with-data]
-    cluster: [[bound-claim, protected]]
+    cluster: [[bound-claim, stored, protected]]
     expect: deny
 
   - name: one whose protected PVC has a retained volume
     old: [application, with-data]
-    cluster: [[bound-claim, protected], [volume, retained]]
+    cluster: [[bound-claim, stored, protected], [volume, retained]]
     expect: warn
     says: [retained]
 
   - name: one without a finalizer
     old: [application, with-data, protected, {metadata.finalizers: null}]
-    cluster: [bound-claim]
+    cluster: [[bound-claim, stored]]
     expect: allow
 
   - name: one whose PVC is gone
@@ -90,19 +90,19 @@ requests:
 
   - name: one for another cluster, whose PVC is not the one here
     old: [application, with-data, {spec.destination.name: edge}]
-    cluster: [[bound-claim, protected]]
+    cluster: [[bound-claim, stored, protected]]
     expect: warn
     says: [PersistentVolumeClaim shop/data, could not be checked]
 
   - name: a protected Kustomization
     old: [kustomization, data-in-inventory, protected]
-    cluster: [bound-claim]
+    cluster: [[bound-claim, stored]]
     expect: deny
     says: ["kustomize.toolkit.fluxcd.io/prune: disabled"]
 
   - name: one that orphans
     old: [kustomization, data-in-inventory, protected, {spec.deletionPolicy: Orphan}]
-    cluster: [bound-claim]
+    cluster: [[bound-claim, stored]]
     expect: allow
 
   - name: one with a StatefulSet that takes its PVCs along
@@ -123,13 +123,14 @@ requests:
 
   - name: a HelmRelease whose chart keeps the PVC
     old: [helm-release, data-in-inventory]
-    cluster: [[bound-claim, kept]]
+    cluster: [[bound-claim, stored, kept]]
     expect: allow
 
   - name: one whose PVC was annotated by hand, which an uninstall does not see
     old: [helm-release, data-in-inventory]
     cluster:
       - - bound-claim
+        - stored
         - kept
         - metadata.managedFields:
             - manager: kubectl-annotate
@@ -571,5 +572,18 @@ upgrades:
 
   - name: one that has a StatefulSet too
     deployed: [namespace, claim, local-volume, set]
+    settings: {deployer: flux}
+    expect: error
+
+  - name: an operator's resource whose class retains volumes
+    deployed: [cloudnative-pg]
+    cluster: [&retaining [class, {reclaimPolicy: Retain}]]
+    settings: {deployer: flux}
+    expect: warning
+    says: [set to be retained]
+
+  - name: but one of its volumes is seen not to be
+    deployed: [zalando]
+    cluster: [*retaining, [bound-claim, stored, {metadata.name: pgdata-db-1}], volume]
     settings: {deployer: flux}
     expect: error

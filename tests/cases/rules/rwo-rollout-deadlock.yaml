@@ -769,3 +769,18 @@ upgrades:
     new: deployment
     cluster: [[claim, {spec.storageClassName: local-path}], [class, {metadata.name: local-path}]]
     expect: error
+
+  - name: an unknown provisioner that is named after NFS
+    new: deployment
+    cluster: [claim, [class, {provisioner: cluster.local/nfs-subdir-external-provisioner}]]
+    expect: nothing
+
+  - name: whose CSIDriver says that it attaches
+    new: deployment
+    cluster: [claim, [class, {provisioner: nfs.example.com}], [driver, {metadata.name: nfs.example.com}]]
+    expect: error
+
+  - name: a class of such a name outside the input
+    new: deployment
+    cluster: [[claim, {spec.storageClassName: nfs-client}]]
+    expect: nothing

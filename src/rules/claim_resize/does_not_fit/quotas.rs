@@ -152,27 +152,13 @@ fn demand_of(change: &Change, default_class: &dyn Fn() -> Option<Object>, cx: Co
 
 /// The PVCs that a StatefulSet's controller or an operator makes for an object.
 fn declared_in(object: &Object, default_class: &dyn Fn() -> Option<Object>, cx: Context) -> Vec<Declared> {
-    let declared = |series: &ClaimSeries, claim: Claim, replicas: i64| Declared {
+    object.map_series(|series, claim, replicas| Declared {
         series: series.clone(),
         usage: quota::usage(claim, default_class),
         size_field: claim.size_field(),
         count: replicas.clamp(0, u32::MAX.into()) as u32,
         listed: operator::claims_in_use(series, object.namespace(), cx).len() as u32,
-    };
-    let Some(operator) = object.operator() else {
-        let replicas = Workload::of(object).map_or(0, Workload::replicas);
-        let templates = object.series().into_iter().zip(Claim::templates_in(object));
-        return templates.map(|(series, template)| declared(&series, template, replicas)).collect();
-    };
-    let topology = operator.topology_of(object.json());
-    let volumes = topology.groups.iter().flat_map(|group| group.storage.iter().map(move |storage| (group, storage)));
-    volumes
-        .map(|(group, storage)| {
-            let numbered = storage.series.ordinals.as_ref().map(|ordinals| ordinals.end.saturating_sub(ordinals.start));
-            let replicas = numbered.into_iter().chain(group.replicas.int()).min().unwrap_or(1);
-            declared(&storage.series, Claim::of_storage(object, storage), replicas)
-        })
-        .collect()
+    })
 }
 
 fn add(usage: &mut Usage, amounts: impl IntoIterator<Item = (String, Quantity)>) {
