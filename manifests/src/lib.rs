@@ -57,6 +57,8 @@ pub use manifests::Manifests;
 #[doc(hidden)]
 pub use namespaces::{explain_namespaces, parse_namespace};
 pub use objects::misspelling;
+#[doc(hidden)]
+pub use repeats::overwritten_manifests;
 pub use response::Response;
 pub use single::{Review, parse_review, parse_settings};
 pub use source::Source;

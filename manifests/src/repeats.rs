@@ -1,9 +1,35 @@
 //! Notices a manifest that gives one of its main keys twice, as two do that have no `---` between them.
 
-use crate::yaml::{Fault, Node, Tree};
+use std::{cell::LazyCell, collections::BTreeSet};
+
+use crate::InputError;
+use crate::lines::LineIndex;
+use crate::yaml::{AliasBudget, Fault, Node, Tree, documents};
 
 const TYPE: [&str; 2] = ["apiVersion", "kind"];
 const CONTENT: [&str; 5] = ["metadata", "spec", "data", "stringData", "items"];
+
+/// The warnings for a text that is read as plain data. One in Helm's output names the template.
+#[doc(hidden)]
+pub fn overwritten_manifests(name: &str, text: &str) -> Vec<InputError> {
+    let (mut budget, lines, mut warnings) =
+        (AliasBudget::for_text(text), LazyCell::new(|| LineIndex::new(text)), Vec::new());
+    for document in documents(text).into_iter().filter(|document| may_repeat(&text[document.range.clone()])) {
+        let Ok(tree) = Tree::parse(text, document.range, &mut budget) else { continue };
+        warnings.extend(in_document(text, &tree).into_iter().map(|fault| match document.template.clone() {
+            Some(template) => InputError::new(&text[template], fault.cause),
+            None => InputError::new(name, fault.cause).at(lines.position(text, fault.offset)),
+        }));
+    }
+    warnings
+}
+
+/// Spares nearly every document a second parse.
+fn may_repeat(document: &str) -> bool {
+    let keys = document.lines().filter_map(|line| Some(line.split_once(':')?.0));
+    let mut seen = BTreeSet::new();
+    keys.filter(|key| TYPE.contains(key) || CONTENT.contains(key)).any(|key| !seen.insert(key))
+}
 
 /// The warnings for a document's manifests, and for the items of its `List`.
 pub(crate) fn in_document(text: &str, tree: &Tree) -> Vec<Fault> {
@@ -28,10 +54,10 @@ fn in_manifest(text: &str, manifest: Node) -> Option<Fault> {
     }
     let (name, key) = first_repeat?;
     let cause = if repeats_type {
-        "a second manifest starts here with no `---` before it, so kubectl and Helm drop the first, and it was not checked"
+        "a second manifest starts with no `---` before it, so kubectl and Helm drop the first, which was not checked"
             .to_owned()
     } else {
-        format!("{name} is given again here, so kubectl and Helm drop the first, and it was not checked: merge the two")
+        format!("{name} is given again, so kubectl and Helm drop the first, which was not checked: merge the two")
     };
     overwrites.then(|| Fault::new(key.span().start, cause))
 }

@@ -20,6 +20,8 @@ pub(crate) enum Suggestion {
     Quotes(&'static str),
     /// A plain space, or none, in place of this character.
     PlainSpace(char),
+    /// Straight quotes in place of curly ones.
+    PlainQuotes,
     /// `key: value` in place of `key:value`.
     SpaceAfterColon,
     /// What a template's action stands for.
@@ -148,6 +150,9 @@ fn slip_in(text: &str, expected: FieldType) -> Option<Suggestion> {
     }
     if text.split_once("{{").is_some_and(|(_, rest)| rest.contains("}}")) {
         return Some(Suggestion::Rendered);
+    }
+    if text.starts_with(['\u{2018}', '\u{201c}']) {
+        return Some(Suggestion::PlainQuotes);
     }
     let is_map = matches!(expected, FieldType::Map(_) | FieldType::Labels | FieldType::Marks(..));
     let lacks_space = is_map && text.contains(':') && !placeholders::is_placeholder(text);

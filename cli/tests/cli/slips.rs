@@ -7,12 +7,12 @@ fn manifests_that_run_together_are_a_warning_in_every_format() {
     let folder = Folder::with(&[("app.yaml", &format!("{DEPLOYMENT}{CLAIM}"))]);
     let run = folder.run("check app.yaml");
     assert_eq!((run.status, run.stdout.as_str()), (0, "Checked 1 object: 1 warning.\n"));
-    assert!(run.stderr.starts_with("warning: app.yaml:24:1: a second manifest starts here"), "{run:?}");
+    assert!(run.stderr.starts_with("warning: app.yaml:24:1: a second manifest starts with no"), "{run:?}");
     assert_eq!(folder.run("check app.yaml --fail-on warning").status, 1);
     assert_eq!(folder.run("check app.yaml --format json").json()["warnings"][0]["line"], 24);
     for format in ["sarif", "junit", "github", "markdown"] {
         let run = folder.run(&format!("check app.yaml --format {format}"));
-        assert!(run.stdout.contains("a second manifest starts here"), "{run:?}");
+        assert!(run.stdout.contains("a second manifest starts with no"), "{run:?}");
     }
 }
 

@@ -99,3 +99,14 @@ fn a_misspelt_kind_is_a_mistake_and_not_a_removal() {
     repo.edit("db/db.yaml", "StatefulSet", "Statefulset").check().fails("did you mean StatefulSet");
     repo.commit().edit("db/db.yaml", "Statefulset", "StatefulSet").check().finds(&[]);
 }
+
+#[test]
+fn a_manifest_that_is_lost_for_want_of_a_separator_gets_a_note() {
+    let lost = "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: lost}\napiVersion";
+    let repo = Repo::with([chart("db", "1.0.0", "16.4"), files([("storage/claim.yaml", CLAIM)])].concat());
+    repo.edit("storage/claim.yaml", "apiVersion", lost).edit("db/templates/set.yaml", "apiVersion", lost);
+    let run = repo.check().saying("storage/claim.yaml:4:1: a second manifest starts");
+    run.saying("db/templates/set.yaml: a second manifest starts");
+    repo.commit().edit("storage/claim.yaml", "name: lost", "name: gone");
+    assert_eq!(repo.check().json()["notes"], serde_json::json!([]));
+}

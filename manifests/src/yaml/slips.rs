@@ -48,7 +48,10 @@ pub(crate) fn cause_of(
     });
     let (offset, cause) = match in_indentation.or_else(|| culprit(odd_spaces)) {
         Some(offset) => (offset, odd_space(text[offset..].chars().next()?)),
-        None => (culprit(missing_spaces(text))?, "a space must follow this colon, as in `key: value`".to_owned()),
+        None => match culprit(fences(text)) {
+            Some(offset) => (offset, "this is a Markdown fence: take out the lines of backticks".to_owned()),
+            None => (culprit(missing_spaces(text))?, "a space must follow this colon, as in `key: value`".to_owned()),
+        },
     };
     Some(Fault { offset: start + offset, cause, kind: fault.kind })
 }
@@ -67,6 +70,15 @@ fn odd_spaces(text: &str) -> Vec<Slip> {
         Slip { range: at..at + odd.len(), meant: if has_width { " " } else { "" } }
     };
     text.match_indices(is_odd_space).map(slip).collect()
+}
+
+/// The lines around a block of code that was copied from a chat or a README.
+fn fences(text: &str) -> Vec<Slip> {
+    let slip = |line: &str| {
+        let start = line.as_ptr().addr() - text.as_ptr().addr();
+        Slip { range: start..start + line.len(), meant: "" }
+    };
+    text.split(['\n', '\r']).filter(|line| line.starts_with("```")).map(slip).collect()
 }
 
 /// The colon of each line that starts like `replicas:1`.

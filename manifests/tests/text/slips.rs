@@ -224,6 +224,11 @@ fn an_error_points_at_the_colon_that_lacks_its_space() {
 }
 
 #[test]
+fn a_markdown_fence_is_named() {
+    assert_only(&errors(&format!("```yaml\n{CLAIM}```\n")), "in.yaml:1:1: ", "Markdown fence");
+}
+
+#[test]
 fn a_slip_that_is_not_the_cause_is_not_blamed() {
     let text = format!("{}  bad: [\n", edited(CONFIG, "{port: '80'}", "\n  a: |\n    host:80\n    10\u{a0}km"));
     assert_only(&errors(&text), "in.yaml:", "unclosed bracket");
@@ -235,6 +240,7 @@ fn a_slip_that_is_valid_yaml_is_a_warning() {
         (CLAIM, "storage: 10Gi", "storage:10Gi", "spec.resources.requests", "no space after its colon"),
         (WEB, "replicas: 1", "strategy: {type:Recreate}", "spec.strategy", "no space after its colon"),
         (WEB, "      app: web", "      app:web", "spec.selector.matchLabels", "no space after its colon"),
+        (WEB, "web:1", "\u{201c}web:1\u{201d}", "spec.template.spec.containers[0].image", "curly quotes"),
         (WEB, "replicas", "\u{a0}replicas", r#"spec["\u{a0}replicas"]"#, "U+00A0"),
         (WEB, "web:1", "web:1\u{200b}", "spec.template.spec.containers[0].image", "U+200B"),
     ];

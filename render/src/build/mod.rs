@@ -28,11 +28,12 @@ mod kernel {
     }
 }
 
-use std::path::Path;
+use std::{path::Path, sync::Arc};
 
 use anyhow::Result;
 use serde_json::Value;
 use statewarden::KubeVersion;
+use statewarden_manifests::{InputError, overwritten_manifests};
 
 pub(crate) use self::capabilities::custom_apis;
 pub use self::sandbox::is_enforced as is_sandbox_enforced;
@@ -46,6 +47,13 @@ use crate::{
     source::charts::ChartFetcher,
     units::{HelmInstall, Recipe, RenderStep},
 };
+
+/// What a recipe gives.
+pub(crate) struct Render {
+    pub objects: Arc<[Value]>,
+    /// Where a manifest is lost to the one after it.
+    pub overwritten: Vec<InputError>,
+}
 
 pub(crate) struct Builder {
     pub charts: ChartFetcher,
@@ -69,7 +77,7 @@ impl Builder {
         })
     }
 
-    pub fn render(&self, recipe: &Recipe) -> Result<Vec<Value>, RenderError> {
+    pub fn render(&self, recipe: &Recipe) -> Result<Render, RenderError> {
         if let Some(error) = &recipe.error {
             return Err(error.clone());
         }
@@ -98,9 +106,9 @@ impl Builder {
         self.templates.get(jobs.to_vec(), || go_template::fill(jobs))
     }
 
-    fn objects(&self, recipe: &Recipe) -> Result<Vec<Value>> {
+    fn objects(&self, recipe: &Recipe) -> Result<Render> {
         let render = |install: &HelmInstall| helm::render(install, &self.charts, &self.cluster.with(&recipe.apis));
-        let mut objects = Vec::new();
+        let (mut objects, mut overwritten) = (Vec::new(), Vec::new());
         let mut add =
             |more: Vec<Value>| self.budget.spend(more.iter().map(weight).sum()).map(|()| objects.extend(more));
         let read = |name: &str, text: &str| match &recipe.variables {
@@ -111,6 +119,7 @@ impl Builder {
             match step {
                 RenderStep::Manifests(files) => {
                     for (path, blob) in files {
+                        overwritten.extend(overwritten_manifests(path, blob.utf8()));
                         add(match recipe.variables {
                             Some(_) => read(path, &blob.text(path)?)?,
                             None => data::objects_among(blob.documents(path)?).cloned().collect(),
@@ -120,7 +129,11 @@ impl Builder {
                 RenderStep::Kustomize(overlay) => {
                     add(read("kustomize's output", &self.kustomize.build(overlay, render)?)?)?
                 }
-                RenderStep::Helm(install) => add(read("the chart's output", &render(install)?)?)?,
+                RenderStep::Helm(install) => {
+                    let output = render(install)?;
+                    overwritten.extend(overwritten_manifests("the chart's output", &output));
+                    add(read("the chart's output", &output)?)?
+                }
                 RenderStep::Helmfile(build) => add(helmfile::releases(build)?)?,
                 RenderStep::Objects(own) => add(own.clone())?,
             }
@@ -134,6 +147,6 @@ impl Builder {
                 data::set(object, &["metadata", key], values.clone());
             }
         }
-        Ok(objects)
+        Ok(Render { objects: objects.into(), overwritten })
     }
 }

@@ -12,6 +12,7 @@ use std::{
 use anyhow::Result;
 use parking_lot::Mutex;
 use rayon::prelude::*;
+use serde_json::Value;
 use statewarden::{KubeVersion, Object};
 
 use super::{
@@ -20,6 +21,7 @@ use super::{
 };
 use crate::{
     build::{Builder, custom_apis},
+    error::RenderError,
     paths::Patterns,
     secrets,
     source::{Commit, LocalCopy, Progress, Remotes, Repository, Revisions, Tree},
@@ -169,9 +171,9 @@ impl<'a> Session<'a> {
         duplicates.iter().for_each(render);
     }
 
-    pub fn render_uncached(&self, plans: &[&PlannedUnit]) -> Vec<Rendered> {
+    pub fn render_uncached(&self, plans: &[&PlannedUnit]) -> Vec<Result<Arc<[Value]>, RenderError>> {
         self.expected.fetch_add(plans.len(), Relaxed);
-        plans.par_iter().with_max_len(1).map(|plan| self.render_one(plan)).collect()
+        plans.par_iter().with_max_len(1).map(|plan| Ok(self.render_one(plan)?.objects.clone())).collect()
     }
 
     fn render_one(&self, plan: &PlannedUnit) -> Rendered {

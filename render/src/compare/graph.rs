@@ -7,8 +7,10 @@ use std::{
 };
 
 use serde_json::Value;
+use statewarden_manifests::InputError;
 
 use crate::{
+    build::Render,
     data::ObjectKey,
     error::RenderError,
     secrets::Redaction,
@@ -19,7 +21,7 @@ pub(super) const BASE: usize = 0;
 pub(super) const HEAD: usize = 1;
 pub(super) const SIDES: [usize; 2] = [BASE, HEAD];
 
-pub(super) type Rendered = Result<Arc<[Value]>, RenderError>;
+pub(super) type Rendered = Result<Arc<Render>, RenderError>;
 
 /// A unit that nothing in the repository deploys, at the base and at the head.
 #[derive(Clone)]
@@ -115,7 +117,15 @@ impl PlannedUnit {
     }
 
     pub fn objects(&self) -> &[Value] {
-        self.rendered.get().and_then(|rendered| rendered.as_deref().ok()).unwrap_or_default()
+        self.render().map_or(&[], |render| &render.objects)
+    }
+
+    pub fn overwritten(&self) -> &[InputError] {
+        self.render().map_or(&[], |render| &render.overwritten)
+    }
+
+    fn render(&self) -> Option<&Render> {
+        self.rendered.get()?.as_deref().ok()
     }
 
     /// Whether both give the same objects, wherever they found their inputs.

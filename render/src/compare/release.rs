@@ -253,6 +253,10 @@ fn notes(title: &str, pair: &Pair, random_secrets: &[String]) -> Vec<String> {
     let former = pair.plan(BASE).and_then(|old| old.unit.root()).map(Root::title).filter(|former| former != title);
     note(former.iter().collect(), &|former| format!("was compared with {former}, which it is assumed to replace"));
 
+    let [old, new] = SIDES.map(|side| pair.plan(side).map_or(&[][..], |plan| plan.overwritten()));
+    if new.len() > old.len() {
+        notes.extend(new.iter().map(|warning| format!("in {title}, {warning}")));
+    }
     if stays_installed(pair) && !pair.objects(BASE).is_empty() {
         notes.push(format!("{title} is no longer listed, and stays installed: only `installed: false` uninstalls it"));
     }

@@ -14,7 +14,7 @@ pub(crate) static RULE: Rule = Rule {
         refuses or drops `claimname` and a `volumes` that is indented too little, depending on the client. The other \
         rules cannot see such a field either, so their silence means nothing until it is fixed.\n\n\
         Some slips are valid YAML, and hide a field in the same way: `storage:1Gi` with no space after the colon, a \
-        non-breaking or invisible space from a web page, and a template's action that was left in a render.",
+        non-breaking or invisible space or curly quotes from a web page, and a template's action that was left in a render.",
     remedy: "Write the key, the value or the place that the finding names.",
     leaves_alone: "Fields that no rule reads, and keys that resemble none: this is not a schema validator. For that, \
         [ask the server](../live.md#asking-the-server).",
@@ -46,6 +46,9 @@ pub(crate) fn check(change: &Change, cx: Context) {
                 format!("a non-breaking or invisible space (U+{:04X}), which YAML reads as text", u32::from(odd)),
                 "Replace it with a plain space, or delete it.".to_owned(),
             ),
+            Suggestion::PlainQuotes => {
+                (format!("curly quotes in {key}, which YAML reads as text"), "Use straight quotes.".to_owned())
+            }
             Suggestion::SpaceAfterColon => {
                 (unread("a key with no space after its colon".to_owned()), "Put a space after the colon.".to_owned())
             }
