@@ -121,6 +121,8 @@ impl Rollback<'_> {
 
     /// The findings for one object's update.
     fn check_update(&self, release: &ReleaseDiff, classes: &[Object], from: &Object, to: &Object) -> Vec<Finding> {
+        // The base's version of a StorageClass would be taken for the live one, in place of `from`.
+        let classes = if from.kind() == Some(Kind::StorageClass) { &[] } else { classes };
         let mut upgrade = release.upgrade();
         (upgrade.second_render, upgrade.reinstalls) = (&[], false);
         (upgrade.deployed, upgrade.new, upgrade.existing) =

@@ -29,6 +29,14 @@ fn taking_back_a_refused_edit_gets_a_warning_that_names_the_commit() {
 }
 
 #[test]
+fn a_refused_edit_to_a_storage_class_may_be_taken_back() {
+    let class = "{apiVersion: storage.k8s.io/v1, kind: StorageClass, metadata: {name: disk}, provisioner: a, parameters: {type: hdd}}";
+    let edited = class.replace("hdd", "ssd");
+    going_through(&[class, &edited], Vec::new()).check().finds(&["error frozen-field-changed apps/it.yaml"]);
+    going_through(&[class, &edited, class], Vec::new()).check().finds(&["warning frozen-field-changed apps/it.yaml"]);
+}
+
+#[test]
 fn an_earlier_refused_edit_may_have_been_made_by_hand() {
     let repo = going_through(&[&CLAIM.replace("Once", "OncePod"), CLAIM, &shared(), CLAIM], Vec::new());
     repo.check().finds(&["warning frozen-field-changed apps/it.yaml:6"]);
