@@ -4,7 +4,7 @@ use std::cell::Cell;
 
 use base64::{Engine as _, engine::general_purpose::STANDARD};
 
-use super::Process;
+use super::{Process, is_within};
 use crate::model::{Field, Json, Kind, Object};
 
 /// Stands in a value for what differs from one pod to its replacement.
@@ -72,6 +72,14 @@ impl Process<'_> {
     /// Whether a variable is known to hold one of these values.
     pub fn holds(&self, name: &str, values: &[&str]) -> bool {
         self.variable(name).is_some_and(|value| values.contains(&value.text.as_str()))
+    }
+
+    /// Whether an argument, or a value that is written in `env`, holds this path or one below it.
+    pub fn names(&self, path: &str) -> bool {
+        let values = self.container.at("env").items().iter().filter_map(|entry| entry["value"].text());
+        let is_separator = |letter: char| letter.is_whitespace() || "=,:;\"'".contains(letter);
+        let mut parts = values.chain(self.container.words()).flat_map(|text| text.split(is_separator));
+        parts.any(|part| is_within(part, path))
     }
 
     /// What follows the last use of a flag, after `=` or as the next word.

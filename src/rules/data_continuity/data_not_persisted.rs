@@ -20,7 +20,7 @@ pub(crate) static RULE: Rule = Rule {
         - a path of any program that was on a PVC, and is now on an `emptyDir` or on no volume, as when a chart \
         renames its `persistence` values;\n\
         - [an operator's resource](../operators.md) that loses its storage.\n\n\
-        It warns where the image declares a `VOLUME` between the PVC's mount path and the data, as containerd mounts \
+        It warns where a program's variables and arguments stop naming such a path too; where the image declares a `VOLUME` between the PVC's mount path and the data, as containerd mounts \
         temporary storage there; where RabbitMQ's folder is named after a pod that has no stable name; and, outside \
         admission, where an upgrade restarts an engine whose data is on no volume. Admission denies only for an object \
         that is labelled `statewarden/protect: \"true\"`.",
@@ -150,18 +150,28 @@ fn taken_off_claim(pair: &Pair, cx: Context) -> Option<Finding> {
     if only_moves {
         return None;
     }
-    let (path, claim) = old.claim_mounts().find(|(path, _)| new.locate(path).is_scratch())?;
+    // A program that is no longer told of a path has likely stopped using it. An engine has its defaults.
+    let is_given_up = |path| pair.new.known_image.is_none() && old.names(path) && !new.names(path);
+    let taken_off = old.claim_mounts().filter(|(path, _)| new.locate(path).is_scratch());
+    let (path, claim) = taken_off.min_by_key(|(path, _)| is_given_up(path))?;
     let (object, mount) = (new.object(), new.locate(path).mount);
     let (field, now) = match mount {
         Some((_, mounted)) => (new.mount_field(mounted, "name"), format!("temporary volume {:?}", mounted.volume)),
         None => (new.container.field().key("name"), "no volume".to_owned()),
     };
-    let message =
-        format!("{object} will find {path} empty, and lose what it writes there with each pod: it is now on {now}");
+    let (message, advice) = if is_given_up(path) {
+        (
+            format!("{object} no longer keeps {path} on a PVC, and its variables and arguments no longer name it"),
+            "If it has stopped using that data, go ahead. Otherwise mount the PVC there again.",
+        )
+    } else {
+        (
+            format!("{object} will find {path} empty, and lose what it writes there with each pod: it is now on {now}"),
+            "Mount the PVC there again. In a chart, check whether the values for persistence were renamed.",
+        )
+    };
     let finding = cx.finding(object, field, message).label(format!("{path} was on PVC {claim:?}")).key(path);
-    Some(
-        finding.advice("Mount the PVC there again. In a chart, check whether the values for persistence were renamed."),
-    )
+    Some(finding.advice(advice).advisory_if(is_given_up(path)))
 }
 
 /// An engine that runs without persistent storage, and is restarted.

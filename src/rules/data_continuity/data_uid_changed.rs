@@ -24,7 +24,8 @@ pub(crate) static RULE: Rule = Rule {
         changes only their group, which is enough for [some engines](../engines.md). PostgreSQL and MongoDB must own \
         their files, and exit.\n\n\
         For any other program the rule needs the manifests to name both users: the new one in `runAsUser`, and the old \
-        one there too or, where it started as root, in a variable such as `PUID`.",
+        one there too or, where it started as root, in a variable such as `PUID`. It also warns when \
+        `runAsUser: 0` is taken away, which leaves the user to the image.",
     remedy: "Keep the old user. Or add an init container that runs as root and gives the data to the new one with \
         `chown -R`; many charts have it as `volumePermissions`.",
     leaves_alone: "An image that starts as root and changes the owner itself, an init container or Job that does so, \
@@ -54,7 +55,8 @@ struct Handover<'a> {
     new: &'a Process<'a>,
     claim: &'a str,
     owner: i64,
-    user: i64,
+    /// None if it is left to the image.
+    user: Option<i64>,
     program: String,
     needs_ownership: bool,
 }
@@ -83,7 +85,7 @@ fn of_engine<'a>(transition: &Transition<'a>) -> Option<Handover<'a>> {
         return None;
     }
     let (program, needs_ownership) = (new.engine.title.to_owned(), new.layout.needs_ownership);
-    Some(Handover { old: old.process, new: new.process, claim, owner, user, program, needs_ownership })
+    Some(Handover { old: old.process, new: new.process, claim, owner, user: Some(user), program, needs_ownership })
 }
 
 fn of_other_program<'a>(pair: &'a Pair<'a>, change: &Change, cx: Context) -> Option<Handover<'a>> {
@@ -91,8 +93,10 @@ fn of_other_program<'a>(pair: &'a Pair<'a>, change: &Change, cx: Context) -> Opt
     if pair.new.known_image.is_some() && pair.old.as_ref()?.known_image.is_some() {
         return None;
     }
-    let (owner, (user, _)) = (named_user(old)?, new.container.user()?);
-    if owner == user || user == 0 {
+    let (owner, user) = (named_user(old)?, new.container.user().map(|(user, _)| user));
+    // Root is asked for where the image has another user. Of any other owner, the image's may well be the same.
+    let asked_for_root = owner == 0 && old.container.user().is_some();
+    if !user.map_or(asked_for_root, |user| user != owner && user != 0) {
         return None;
     }
     let had: BTreeSet<_> = old.claim_mounts().map(|(_, claim)| claim).collect();
@@ -146,8 +150,10 @@ fn is_given_away(&Handover { new, claim, .. }: &Handover, cx: Context) -> bool {
 fn finding(handover: &Handover, gets_group: bool, cx: Context) -> Finding {
     let Handover { new, claim, owner, user, program, needs_ownership, .. } = handover;
     let (object, container) = (new.object(), new.container);
+    let who = user.map_or("its image's user".to_owned(), |user| format!("user {user}"));
+    let user = user.map_or("with that user".to_owned(), |user| user.to_string());
     let message = format!(
-        "{object} will run {program} as user {user}, but the data in PVC {claim:?} belongs to user {owner}{}",
+        "{object} will run {program} as {who}, but the data in PVC {claim:?} belongs to user {owner}{}",
         if gets_group { ", and fsGroup changes only its group" } else { "" }
     );
     let field = container.user().map_or_else(|| container.field().key("image"), |(_, field)| field);

@@ -171,7 +171,23 @@ upgrades:
     expect: error
     says: ["no volume"]
 
-  - name: or on a share
+  - name: a path that a variable no longer names
+    old: [recreating, {app.env: [{name: KEYS, value: /data/keys}]}]
+    new: [unmounted, {app.env: null}]
+    expect: warning
+    says: ["no longer name it"]
+
+  - name: or an argument
+    old: [recreating, {app.args: [--store=/data]}]
+    new: [unmounted, {app.args: [--store=/database]}]
+    expect: warning
+
+  - name: one that is still named
+    old: [recreating, {app.env: [{name: KEYS, value: /data/keys}]}]
+    new: unmounted
+    expect: error
+
+  - name: any program on a share
     old: recreating
     new: {spec.template.spec.volumes: [{name: data, nfs: {server: nas, path: /}}]}
     expect: nothing

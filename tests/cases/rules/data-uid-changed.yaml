@@ -102,6 +102,17 @@ upgrades:
     expect: warning
     says: ["belongs to user 0"]
 
+  - name: one that goes from root to its image's user
+    old: [recreating, {spec.template.spec.securityContext: {runAsUser: 0}}]
+    new: {spec.template.spec.securityContext: null}
+    expect: warning
+    says: ["as its image's user"]
+
+  - name: or from a user that may be the image's
+    old: [recreating, {spec.template.spec.securityContext: {runAsUser: 1000}}]
+    new: {spec.template.spec.securityContext: null}
+    expect: nothing
+
   - name: one that becomes root
     old: [recreating, {spec.template.spec.securityContext: {runAsUser: 1000}}]
     new: {spec.template.spec.securityContext: {runAsUser: 0}}
