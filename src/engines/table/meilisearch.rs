@@ -42,8 +42,8 @@ pub(super) static ENGINE: Engine = Engine {
     is_disposable: |_| true,
     // It imports nothing over a database that exists.
     imports: |process| process.sets(&["MEILI_IMPORT_DUMP"]) || process.flag("--import-dump").is_some(),
-    sources: "The Dockerfile, `option.rs` and the check of the version file at each release in meilisearch/meilisearch, \
-        up to 1.50; its pull request 6486. Later versions are from reported errors.",
+    sources: "The Dockerfile, `option.rs` and the check of the version file in meilisearch/meilisearch, \
+        from 0.26 to 1.50; its pull request 6486. Later versions are from reported errors.",
     ..Engine::DEFAULTS
 };
 
