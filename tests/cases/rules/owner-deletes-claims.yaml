@@ -107,7 +107,7 @@ requests:
 
   - name: one with a StatefulSet that takes its PVCs along
     old: &with-set [kustomization, {status.inventory.entries: [{id: shop_db_apps_StatefulSet}]}]
-    cluster: [[set, goes-when-deleted]]
+    cluster: [[set, stored, goes-when-deleted]]
     expect: warn
     says: [shop/data-db-0]
 
