@@ -117,7 +117,7 @@ export interface Report {
   waived: (Finding & { reason: string })[];
   /** Waivers that had no effect. */
   notes: string[];
-  /** Objects that went unchecked, because a later one has the same identity. */
+  /** Objects that went unchecked, because a later one has the same identity, or follows with no `---`. */
   overridden: Problem[];
   /** How many objects the new manifests hold. */
   objects: number;

@@ -4,7 +4,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use statewarden::Applier;
 use statewarden_manifests::{
-    InputError, LocatedFinding, Manifests, Source, Upgrade, Waived, check, explain_namespaces, locate, waive,
+    Caveats, InputError, LocatedFinding, Manifests, Source, Upgrade, Waived, caveats, check, locate, parse_namespace,
+    waive,
 };
 
 use crate::{
@@ -48,7 +49,8 @@ pub fn run(arguments: Arguments) -> Outcome<Report> {
     }
     let applier = applier(arguments.apply.as_deref())?;
 
-    let mut reader = Reader::new(namespace(arguments.namespace.as_deref())?);
+    let namespace = parse_namespace(arguments.namespace.as_deref().unwrap_or("default")).map_err(blame("namespace"))?;
+    let mut reader = Reader::new(&namespace);
     let [new, deployed, existing] =
         [arguments.manifests, arguments.from, arguments.with].map(|texts| reader.read(texts));
     reader.ensure_sound()?;
@@ -59,9 +61,8 @@ pub fn run(arguments: Arguments) -> Outcome<Report> {
     upgrade.existing = existing.objects();
     upgrade.applier = applier;
     let mut findings = check(&upgrade, &settings);
-    let unpaired = explain_namespaces(&mut findings, &new, &deployed);
-    let inputs = [&new, &deployed, &existing];
-    let mut findings = locate(findings, &inputs);
+    let Caveats { warnings, mut notes } = caveats(&mut findings, &new, &deployed, &existing);
+    let mut findings = locate(findings, &[&new, &deployed, &existing]);
     // Only the positions that the caller can look up are kept.
     for location in findings.iter_mut().flat_map(|located| [&mut located.location, &mut located.related]) {
         location.take_if(|location| !reader.has_lines(&location.file));
@@ -69,9 +70,9 @@ pub fn run(arguments: Arguments) -> Outcome<Report> {
     let with_usable_line = |notice: &InputError| {
         if reader.has_lines(&notice.file) { notice.clone() } else { input::without_line(notice.clone()) }
     };
-    let overridden = new.overridden().iter().map(with_usable_line).collect();
-    let (waived, notes) = waive(&mut findings, new.objects(), &settings, &arguments.today);
-    let notes = inputs.into_iter().flat_map(Manifests::notes).chain(unpaired).chain(notes).collect();
+    let overridden = warnings.iter().map(with_usable_line).collect();
+    let (waived, on_waivers) = waive(&mut findings, new.objects(), &settings, &arguments.today);
+    notes.extend(on_waivers);
     let existing = count_existing(&new, &existing);
     Ok(Report { findings, waived, notes, overridden, objects: new.objects().len(), existing })
 }
@@ -90,26 +91,10 @@ fn applier(name: Option<&str>) -> Outcome<Applier> {
     }
 }
 
-fn namespace(name: Option<&str>) -> Outcome<&str> {
-    let name = name.unwrap_or("default");
-    if name.is_empty() {
-        return Err(vec![InputError::new("namespace", "is empty")]);
-    }
-    if !is_dns_label(name) {
-        let form = "use at most 63 lower-case letters, digits and hyphens, with no hyphen at either end";
-        return Err(vec![InputError::new("namespace", format!("{name:?} cannot be a namespace's name: {form}"))]);
-    }
-    Ok(name)
-}
-
-fn is_dns_label(name: &str) -> bool {
-    let is_allowed = |byte: u8| byte.is_ascii_lowercase() || byte.is_ascii_digit() || byte == b'-';
-    name.len() <= 63 && name.bytes().all(is_allowed) && !name.starts_with('-') && !name.ends_with('-')
-}
-
 fn ensure_something_to_judge(new: &Manifests, deployed: &Manifests) -> Outcome<()> {
     if new.objects().is_empty() {
-        let causes: String = new.notes().map(|note| format!(": {note}")).collect();
+        let lookalike = new.sources().iter().find_map(Source::lookalike);
+        let causes: String = new.notes().chain(lookalike).map(|note| format!(": {note}")).collect();
         return Err(vec![InputError::new("manifests", format!("no Kubernetes objects{causes}"))]);
     }
     // Judging an upgrade as a first install would pass everything that `from` is there to catch.

@@ -51,7 +51,7 @@ impl<'a> Reader<'a> {
             self.objects.insert(source.name().to_owned());
         }
         if origin != Origin::File && source.errors().is_empty() && !source.has_manifests() {
-            self.problems.push(InputError::new(source.name(), "no Kubernetes objects"));
+            self.problems.push(source.no_manifests());
         }
         self.problems.extend(source.errors().iter().map(|problem| origin.place(problem.clone())));
         source

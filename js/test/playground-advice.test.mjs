@@ -13,7 +13,7 @@ const SNAPSHOTS = join(REPOSITORY, "cli/tests/cli/snapshots");
 const FLAGS = cliCheckFlags();
 
 /** A case's name, a quoted line of a manifest, a command of a fix, and the offer of `statewarden migrate`. */
-const NOT_PROSE = /^(# | *\d+ \||(\w+: \[[\w-]+\])? +(kubectl|flux|argocd|helm) | *= or: )/;
+const NOT_PROSE = /^(# | *\d+ \||(\w+: \[[\w-]+\])? +(kubectl|flux|argocd|helm|statewarden) | *= or: )/;
 const WHOLE_COMMAND = /`(statewarden|kubectl|helm|flux|argocd) [^`]+`/g;
 
 /** What the CLI says for every rule. */

@@ -55,7 +55,7 @@ pub use index::Index;
 pub use locate::{LocatedFinding, Location, locate};
 pub use manifests::Manifests;
 #[doc(hidden)]
-pub use namespaces::{explain_namespaces, parse_namespace};
+pub use namespaces::parse_namespace;
 pub use objects::misspelling;
 #[doc(hidden)]
 pub use repeats::overwritten_manifests;

@@ -10,8 +10,7 @@ use crate::parsed::ParsedObject;
 const ADVICE: &str = "If both are for one namespace, pass it with -n.";
 
 /// Names that as the likely cause in the findings on objects that then look removed, and returns a note on it.
-#[doc(hidden)]
-pub fn explain_namespaces(findings: &mut [Finding], new: &Manifests, deployed: &Manifests) -> Option<String> {
+pub(crate) fn explain_namespaces(findings: &mut [Finding], new: &Manifests, deployed: &Manifests) -> Option<String> {
     let mut removed = deployed.entries().filter(|old| !new.contains(&old.object.id())).peekable();
     removed.peek()?;
     let added = new.entries().filter(|entry| !deployed.contains(&entry.object.id()));
@@ -79,9 +78,13 @@ fn quoted(namespaces: &BTreeSet<&str>) -> String {
 /// The name, if a namespace can have it.
 #[doc(hidden)]
 pub fn parse_namespace(name: &str) -> Result<String, String> {
+    if name.is_empty() {
+        return Err("is empty".to_owned());
+    }
     let is_allowed = |letter: char| letter.is_ascii_lowercase() || letter.is_ascii_digit() || letter == '-';
-    if !(1..=63).contains(&name.len()) || !name.chars().all(is_allowed) || name.trim_matches('-') != name {
-        return Err("a namespace has 1 to 63 of a-z, 0-9 and '-', and no '-' at either end".to_owned());
+    if name.len() > 63 || !name.chars().all(is_allowed) || name.trim_matches('-') != name {
+        let form = "use at most 63 lower-case letters, digits and hyphens, with no hyphen at either end";
+        return Err(format!("{name:?} cannot be a namespace's name: {form}"));
     }
     Ok(name.to_owned())
 }

@@ -95,7 +95,7 @@ fn an_error_that_no_rule_knows_gets_no_guess() {
         "not found",
         "",
         "Back-off pulling image \"nginx:nope\"",
-        "0/3 nodes are available: 3 Insufficient cpu.",
+        "0/3 nodes are available: 3 node(s) had untolerated taint.",
         "Error from server (NotFound): deployments.apps \"web\" not found",
         "MountVolume.SetUp failed for volume \"tls\" : failed to sync secret cache: timed out waiting for the condition",
     ] {

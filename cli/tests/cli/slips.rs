@@ -38,6 +38,6 @@ fn values_in_place_of_a_render_are_named() {
 #[test]
 fn a_name_that_no_namespace_can_have_is_refused() {
     for arguments in ["check -n Prod", "check --from a --from-namespace prod-", "scan -n a_b"] {
-        Folder::with(&[]).run(arguments).assert_could_not_run("a namespace has 1 to 63");
+        Folder::with(&[]).run(arguments).assert_could_not_run("cannot be a namespace's name");
     }
 }

@@ -90,7 +90,7 @@ test("a pane that holds no manifests is named, not ignored", async (t) => {
   await paste(page, "New", TYPO);
   await paste(page, "Cluster", "replicaCount: 2");
   await waitForStatus(page, "Nothing was checked");
-  assert.match(await page.getByRole("article").innerText(), /no Kubernetes objects\s+Cluster/);
+  assert.match(await page.getByRole("article").innerText(), /no Kubernetes objects: .*values\.yaml.*\s+Cluster/);
 });
 
 test("far down a long text, the tint is on the line at fault", async (t) => {

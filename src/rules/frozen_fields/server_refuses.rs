@@ -66,7 +66,8 @@ fn check_strings(change: &Change, cx: Context) {
     let earlier: HashSet<_> = change.before().into_iter().flat_map(unquoted).map(|(field, _)| field).collect();
     for (field, what) in found {
         let message = format!("{object} will be refused: {field} must be a string, and YAML reads it as {what}");
-        let advice = "Put the value in quotes. In a chart's template, add `| quote`.";
+        let advice = "Put the value in quotes. In a chart's template, add `| quote`. If kustomize builds this, check \
+            its output, as it quotes some values itself.";
         let finding = cx.finding(&object, field.clone(), message).label("needs quotes").advice(advice);
         cx.report(finding.key(&field).old_if(earlier.contains(&field)));
     }

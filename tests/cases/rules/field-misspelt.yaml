@@ -76,3 +76,13 @@ upgrades:
   - name: one that is removed
     deployed: [[deployment, {spec.strategy.type: recreate}]]
     expect: nothing
+
+  - name: no space after a colon
+    new: [claim, {spec.resources.requests: "storage:10Gi"}]
+    expect: warning
+    says: ["Put a space after the colon."]
+
+  - name: an invisible space
+    new: [stateless, {app.image: "web:1\u200b"}]
+    expect: warning
+    says: ["U+200B"]

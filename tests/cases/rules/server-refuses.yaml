@@ -2,6 +2,11 @@
 policy: frozen-fields
 
 upgrades:
+  - name: an annotation that is a number
+    new: [claim, {metadata.annotations: {statewarden/data-version: 17}}]
+    expect: error
+    says: [must be a string, "Put the value in quotes"]
+
   - name: a quota
     render: [claim]
     refusal: {code: 403, reason: Forbidden, message: 'persistentvolumeclaims "data" is forbidden: exceeded quota: disks'}
