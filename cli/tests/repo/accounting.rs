@@ -49,6 +49,14 @@ fn nothing_prunes_the_manifests_that_nothing_deploys() {
 }
 
 #[test]
+fn a_file_that_is_encrypted_whole_is_other_yaml_unless_a_unit_reads_it() {
+    let secret = "apiVersion: ENC[data:a]\nkind: ENC[data:b]\nmetadata:\n  name: ENC[data:c]\nsops: {mac: a}\n";
+    let editing = |path| Repo::with(flux(files([(path, secret)]))).edit(path, "data:c", "data:d").check();
+    editing("secrets/db.yaml").finds(&[]).accounts("secrets/db.yaml", "noted");
+    editing("apps/db.yaml").accounts("apps/db.yaml", "not-examined");
+}
+
+#[test]
 fn what_cannot_be_rendered_is_named_in_every_format() {
     let component = "{apiVersion: kustomize.config.k8s.io/v1alpha1, kind: Component, patches: [{path: patch.yaml}]}";
     let repo = Repo::with(flux(Vec::new()));

@@ -217,7 +217,8 @@ fn manifest(tree: &Tree, path: &str) -> Option<Blob> {
         return None;
     }
     let is_manifest = match blob.documents(path) {
-        Ok(documents) => data::objects_among(documents).next().is_some(),
+        // Where SOPS has encrypted even the kind, only a plugin can make an object of it.
+        Ok(documents) => data::objects_among(documents).any(|object| !data::is_encrypted(&object["kind"])),
         Err(error) => !error.is::<InputError>() || !Source::parse(path, text, "default").is_other_yaml(),
     };
     is_manifest.then_some(blob)
