@@ -12,7 +12,7 @@ use statewarden_render::{Cluster, Comparison, ReleaseDiff, Renderer, Sent};
 
 use super::allow::NOT_CHECKED;
 use super::rollback::Rollback;
-use super::{race, unknowns};
+use super::{by_hand, race, unknowns};
 
 const SERVER_REFUSES: &str = "server-refuses";
 
@@ -31,6 +31,7 @@ impl Judge<'_> {
     pub fn findings(&self) -> Result<(Vec<LocatedFinding>, Vec<String>)> {
         let (mut all, mut notes) = (Vec::<LocatedFinding>::new(), Vec::new());
         let (mut positions, mut deployed) = (HashMap::new(), HashSet::new());
+        let supplied: HashSet<_> = self.existing.iter().map(Object::id).collect();
         for cluster in &self.comparison.clusters {
             let mut findings = self.in_cluster(cluster, &mut notes);
             for finding in findings.iter_mut().filter(|it| cluster.is_preview && it.severity > Severity::Note) {
@@ -44,7 +45,9 @@ impl Judge<'_> {
             race::add_to(&mut findings, cluster, self.settings, &|releases, rest| {
                 self.in_part_of(cluster, releases, rest)
             });
-            let unpruned = cluster.unpruned();
+            by_hand::soften_errors(&mut findings, cluster, &|id| {
+                self.settings.deployer.is_some() || self.live_for(cluster).is_some() || supplied.contains(id)
+            });
             for mut finding in findings {
                 if cluster.is_spare {
                     finding.severity = finding.severity.min(Severity::Warning);
@@ -56,7 +59,6 @@ impl Judge<'_> {
                 } else if deployed.contains(&key_of(&finding)) {
                     continue;
                 } else {
-                    soften_if_harmless_by_hand(&mut finding, &unpruned);
                     finding.message += "; nothing was found to deploy it, so if nothing does, list it under `exclude`";
                 }
                 let position = *positions.entry((key_of(&finding), finding.severity)).or_insert(all.len());
@@ -159,21 +161,6 @@ fn upgrades<'a>(releases: &[&'a ReleaseDiff], sent: &'a [Option<Sent>]) -> Vec<U
         upgrade
     };
     releases.iter().zip(sent).map(upgrade).collect()
-}
-
-/// What nothing deploys is at most applied by hand. That prunes nothing, and a Job is deleted before it is run again.
-fn soften_if_harmless_by_hand(finding: &mut Finding, unpruned: &HashSet<&ObjectId>) {
-    let is_job = Kind::find(&finding.object.group, &finding.object.kind) == Some(Kind::Job);
-    let condition = match finding.rule.id {
-        _ if finding.severity != Severity::Error => return,
-        "frozen-field-changed" if is_job => "; unless the Job of its last run is deleted first",
-        "claim-removed" | "owner-deletes-claims" if unpruned.contains(&finding.object) => {
-            "; but only if something prunes it"
-        }
-        _ => return,
-    };
-    finding.severity = Severity::Warning;
-    finding.message += condition;
 }
 
 /// Says where an Application's `ignoreDifferences` bear on a finding.

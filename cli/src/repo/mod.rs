@@ -1,6 +1,7 @@
 //! The parts of `statewarden repo` that know rules and settings. The rendering is a crate of its own.
 
 mod allow;
+mod by_hand;
 mod judge;
 pub mod list;
 pub mod out;

@@ -57,6 +57,22 @@ fn a_file_that_is_encrypted_whole_is_other_yaml_unless_a_unit_reads_it() {
 }
 
 #[test]
+fn a_switch_to_recreate_fails_only_where_it_is_known_to() {
+    let web = "{apiVersion: apps/v1, kind: Deployment, metadata: {name: web}, spec: {strategy: {}, selector: {matchLabels: {a: b}}, \
+        template: {metadata: {labels: {a: b}}, spec: {containers: [{name: web, image: 'web:1'}]}}}}";
+    let plain = files([("apps/web.yaml", web)]);
+    for (all, strategy, severity) in [
+        (plain.clone(), "{type: Recreate}", "warning"),
+        (plain.clone(), "{type: Recreate, rollingUpdate: {maxSurge: 1}}", "error"),
+        ([plain.clone(), files([("statewarden.yaml", "deployer: flux")])].concat(), "{type: Recreate}", "error"),
+        (flux(plain), "{type: Recreate}", "error"),
+    ] {
+        let run = Repo::with(all).edit("apps/web.yaml", "{}", strategy).check();
+        run.finds(&[&format!("{severity} recreate-keeps-rolling-update apps/web.yaml")]);
+    }
+}
+
+#[test]
 fn what_cannot_be_rendered_is_named_in_every_format() {
     let component = "{apiVersion: kustomize.config.k8s.io/v1alpha1, kind: Component, patches: [{path: patch.yaml}]}";
     let repo = Repo::with(flux(Vec::new()));
