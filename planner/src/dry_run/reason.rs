@@ -5,7 +5,7 @@ use std::{cmp::Reverse, collections::BTreeSet};
 use base64::{Engine as _, engine::general_purpose::STANDARD};
 use serde_json::Value;
 use statewarden::{
-    Field, Finding, ObjectId, Segment,
+    Field, Finding, ObjectId, Segment, Severity,
     internals::{Json, Objection, prose},
 };
 
@@ -121,7 +121,14 @@ impl<'a> Refusal<'a> {
         let is_predicted = named.iter().any(|finding| predicts_refusal(finding));
         let is_own_denial = named.iter().any(|finding| self.message().contains(&format!("[{}]", finding.rule.id)));
         let is_about_resize = self.message().contains("can be resized");
-        if is_own_denial || (is_predicted && (self.is_over_live_object() || is_about_resize)) {
+        let lacks_quotes =
+            named.iter().any(|finding| finding.rule.id == "server-refuses" && finding.severity == Severity::Error);
+        let is_about_quotes =
+            ["expected string, got", "of type string"].iter().any(|sign| self.message().contains(sign));
+        if is_own_denial
+            || (lacks_quotes && is_about_quotes)
+            || (is_predicted && (self.is_over_live_object() || is_about_resize))
+        {
             return None;
         }
         let redaction = Redaction::of(self.forms);

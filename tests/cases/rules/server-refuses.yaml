@@ -7,6 +7,12 @@ upgrades:
     expect: error
     says: [must be a string, "Put the value in quotes"]
 
+  - name: the server's word on the same number
+    render: [[stateless, {app.env: [{name: PORT, value: 80}]}]]
+    refusal: {code: 500, message: 'env[name="PORT"].value: expected string, got &value.valueUnstructured{Value:80}'}
+    expect: error
+    never: [valueUnstructured]
+
   - name: a quota
     render: [claim]
     refusal: {code: 403, reason: Forbidden, message: 'persistentvolumeclaims "data" is forbidden: exceeded quota: disks'}

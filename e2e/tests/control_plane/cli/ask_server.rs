@@ -48,7 +48,7 @@ fn refusals_that_no_rule_knows_are_quoted_and_nothing_is_written(
     assert_eq!(ask(CLEAN, &namespace, &deployed, &["--deployer=kubectl"])?.findings(), NONE);
 
     let mut leaky = workload("Deployment", "leaky", json!([]));
-    leaky["spec"]["template"]["spec"]["containers"][0]["env"] = json!([{"name": "PIN", "value": 90_817_263}]);
+    leaky["spec"]["template"]["spec"]["containers"][0]["workingDir"] = json!(90_817_263);
     let removed = json!({"apiVersion": "policy/v1beta1", "kind": "PodDisruptionBudget", "metadata": {"name": "gone"}});
     let frozen = with(set("db", 1, "app:1"), json!({"spec": {"serviceName": "other"}}));
     let upgrade = [sealed("hunter3"), binding("edit"), frozen, web(2), leaky, removed, claim("new", "1Gi")];
