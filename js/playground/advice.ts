@@ -1,6 +1,6 @@
 // The rules word their advice for the command line. This words it for the page.
 
-import { TITLES } from "./inputs";
+import { type PaneName, TITLES } from "./inputs";
 
 const TABS: Record<string, string> = { "--from": TITLES.from, "--with": TITLES.with, "--config": TITLES.settings };
 const FIELDS: Record<string, string> = {
@@ -30,6 +30,8 @@ const REWORDINGS: [RegExp, (match: string, ...groups: string[]) => string][] = [
   ],
   [new RegExp(`(?<= )(${FIELD}) says\\b`, "g"), (_, flag) => `the ${titles(flag, FIELDS)} field says`],
   [/\bat manifests:(\d+)/g, (_, line) => `on line ${line}`],
+  [/^(manifests|from|with):(\d+):\d+:/g, (_, pane, line) => `${TITLES[pane as PaneName]}, line ${line}:`],
+  [/\bthe existing objects\b/g, () => `the objects in ${TITLES.with}`],
   [/\bset assume\.accessMode\b/g, (phrase) => `${phrase} in the ${TITLES.settings} tab`],
 ];
 

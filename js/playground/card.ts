@@ -107,13 +107,13 @@ function label(spot: Spot): HTMLElement | null {
 function fix({ advice, yaml, commands: steps, migrate }: Item): HTMLElement {
   const quoted = Array.from(advice.matchAll(QUOTED_COMMAND), ([, command = ""]) => command);
   const commands = steps.length > 0 ? steps : quoted;
+  const byHand = [yaml ? yamlBlock(yaml) : null, commands.length > 0 ? commandList(commands) : null];
+  const offer = migrate ? migration(migrate) : null;
   return element(
     "div",
     { class: "fix" },
     element("p", {}, element("strong", {}, "Fix: "), ...withCodeSpans(advice)),
-    yaml ? yamlBlock(yaml) : null,
-    commands.length > 0 ? commandList(commands) : null,
-    migrate ? migration(migrate) : null,
+    ...(advice.includes("`statewarden migrate`") ? [offer, ...byHand] : [...byHand, offer]),
   );
 }
 

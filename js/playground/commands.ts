@@ -20,7 +20,8 @@ function unbrokenWords(command: string): (HTMLElement | string)[] {
 }
 
 export function yamlBlock(yaml: string): HTMLElement {
-  const code = element("pre", {}, yaml);
+  const parts = yaml.split(/^(#.*)/m);
+  const code = element("pre", {}, ...parts.map((part, index) => (index % 2 === 1 ? element("span", {}, part) : part)));
   return element("div", { class: "yaml" }, code, copyButton("Copy", yaml, code));
 }
 

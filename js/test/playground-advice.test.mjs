@@ -40,7 +40,7 @@ test("a newly worded advice would be caught", () => {
 
 test("whatever names no flag of the CLI and no setting stays as it is", () => {
   const others = [
-    ...PROSE.filter((line) => !namesAFlag(line) && !line.includes("assume.")),
+    ...PROSE.filter((line) => !namesAFlag(line) && !/assume\.|the existing objects/.test(line)),
     "Run `statewarden check --live` to check them all.",
     "Run `kubectl get pvc -n shop`, and pass that with --namespaces.",
   ];

@@ -246,3 +246,29 @@ test("what is typed in a field stays one word of the CLI's command", async (t) =
   const words = execFileSync("sh", ["-c", `printf '%s|' ${command}`], { encoding: "utf8" });
   assert.equal(words, "statewarden|check|new.yaml|-n|it's $HOME|");
 });
+
+test("an edit is a block of YAML that is copied with its indentation, and clears the error when pasted", async (t) => {
+  const page = await open(t);
+  await paste(page, "New", `${SOUND.replace("{name: data}", "{name: web, namespace: monitoring}")}---\n${WEB}`);
+  await waitForStatus(page, "1 error");
+  const yaml = await copy(page.locator(".yaml button"));
+  assert.match(yaml, /^spec:\n {2}strategy:\n {4}\w/m);
+  assert.equal(await page.locator(".yaml pre").innerText(), yaml);
+
+  await paste(page, "New", (await editor(page, "New").inputValue()).replace("spec:\n  replicas", `${yaml}  replicas`));
+  await waitForStatus(page, "No findings in 2 objects");
+});
+
+test("what was not read or compared is said in the page's words", async (t) => {
+  const page = await open(t);
+  await paste(
+    page,
+    "New",
+    `${SOUND}---\n${SOUND.replace("name: data", 'name: "${NAME}"').replace("Persistent", "${A}")}`,
+  );
+  await page.getByRole("heading", { name: /^New, line \d+: this object was not checked/ }).waitFor();
+  await paste(page, "Cluster", SOUND.replace("name: data", "name: data, namespace: shop"));
+  await page.getByRole("heading", { name: /^the objects in Cluster were not .* in the Namespace field/ }).waitFor();
+  await paste(page, "Deployed", SOUND + WEB);
+  await page.getByRole("button", { name: "Deployed, line 8" }).waitFor();
+});

@@ -57,3 +57,12 @@ test("a command does not wrap inside a flag", async (t) => {
   );
   assert.deepEqual(new Set(rows), new Set([1]));
 });
+
+test("PostgreSQL's fix leads with migrate, and the condition on its YAML is not cut off", async (t) => {
+  const page = await open(t, PHONE);
+  await press(page, "PostgreSQL");
+  const [first, second] = await page.locator(".fix :is(.command code, pre)").allInnerTexts();
+  assert.match(first ?? "", /^statewarden migrate /);
+  assert.match(second ?? "", /^# .*only once/);
+  assert.ok(await page.locator(".yaml pre").evaluate((it) => it.scrollWidth <= it.clientWidth));
+});
