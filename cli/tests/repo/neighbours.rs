@@ -48,3 +48,11 @@ fn a_volume_in_the_values_of_a_downloaded_chart() {
     repo.put("statewarden.yaml", "charts: {acme/raw: ../copy}").commit();
     repo.remove("apps/own.yaml").check().finds(&["warning claim-removed apps/own.yaml"]).saying("is retained");
 }
+
+#[test]
+fn a_volume_that_a_unit_takes_over() {
+    let claim = format!("{CLAIM}  volumeName: disk\n");
+    let repo = Repo::with(flux(files([("old/claim.yaml", &claim), ("old/volume.yaml", VOLUME)])));
+    repo.remove("old/claim.yaml").remove("old/volume.yaml").put("apps/volume.yaml", VOLUME);
+    repo.check().finds(&["warning claim-removed old/claim.yaml"]).saying("is retained");
+}

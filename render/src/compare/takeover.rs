@@ -94,7 +94,14 @@ pub(super) fn between(drafts: &mut Vec<ClusterDraft>, deployed: &Deployed) {
                 release.origin == Origin::Manifests || (release.is_applied_by_hand() && release.after.is_empty());
             let kept: HashSet<_> = release.after.iter().map(Object::id).collect();
             let lives_on = |id: &ObjectId| arrivals.contains(id) || (may_be_copy && deployed.holds(id));
-            release.before.retain(|object| kept.contains(&object.id()) || !lives_on(&object.id()));
+            let (moved, own): (Vec<_>, Vec<_>) = std::mem::take(&mut release.before)
+                .into_iter()
+                .partition(|object| !kept.contains(&object.id()) && lives_on(&object.id()));
+            // These still tell what becomes of the data in a PVC that is removed.
+            let storage = moved.into_iter().filter(|it| matches!(it.kind(), Some(Kind::Volume | Kind::StorageClass)));
+            let storage = Vec::from_iter(storage);
+            release.before = [own, storage.clone()].concat();
+            release.after.extend(storage);
         }
     }
     drafts.retain(|draft| draft.releases.iter().any(|release| release.is_changed));
