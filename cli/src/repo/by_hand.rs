@@ -5,7 +5,6 @@ use statewarden_render::Cluster;
 
 /// `is_known` says whether the settings or the live object can show how an object is applied.
 pub fn soften_errors(findings: &mut [Finding], cluster: &Cluster, is_known: &dyn Fn(&ObjectId) -> bool) {
-    let unpruned = cluster.unpruned();
     for finding in findings.iter_mut().filter(|finding| finding.severity == Severity::Error) {
         let id = &finding.object;
         let is_job = Kind::find(&id.group, &id.kind) == Some(Kind::Job);
@@ -13,7 +12,6 @@ pub fn soften_errors(findings: &mut [Finding], cluster: &Cluster, is_known: &dyn
             "frozen-field-changed" if is_job && !cluster.is_deployed => {
                 "; unless the Job of its last run is deleted first"
             }
-            "claim-removed" | "owner-deletes-claims" if unpruned.contains(id) => "; but only if something prunes it",
             "recreate-keeps-rolling-update" if !is_known(id) && client_side_may_switch(cluster, id) => {
                 "; but it fails only under server-side apply, and nothing shows how it is applied"
             }

@@ -27,25 +27,10 @@ fn a_job_that_nothing_deploys_is_taken_to_be_run_by_hand() {
 }
 
 #[test]
-fn nothing_prunes_the_manifests_that_nothing_deploys() {
-    let removing = |more: Files| {
-        let repo = Repo::with(flux([files([("archive/claim.yaml", CLAIM)]), more].concat()));
-        repo.remove("archive/claim.yaml");
-        repo
-    };
-    let repo = removing(Vec::new());
-    repo.check().finds(&["warning claim-removed archive/claim.yaml"]).saying("only if something prunes it");
-    repo.put("archive/other.yaml", &CLAIM.replace("uploads", "other"));
-    repo.check().finds(&["error claim-removed archive/claim.yaml"]);
-
-    let hiding = files([
-        ("clusters/prod/more.yaml", &kustomization("more", "more")),
-        ("more/kustomization.yaml", "resources: [archive.yaml, missing.yaml]"),
-        ("more/archive.yaml", &kustomization("archive", "archive")),
-    ]);
-    let json = removing(hiding).check().json();
-    let found = &json["findings"][0];
-    assert_eq!([&found["rule"], &found["severity"]], ["claim-removed", "error"], "{json}");
+fn what_nothing_deploys_may_be_pruned_from_elsewhere_unless_the_settings_say_kubectl() {
+    let repo = Repo::with(flux(files([("archive/claim.yaml", CLAIM)])));
+    repo.remove("archive/claim.yaml").check().finds(&["error claim-removed archive/claim.yaml"]);
+    assert_eq!(repo.put("statewarden.yaml", "deployer: kubectl").check().status, 0);
 }
 
 #[test]

@@ -54,8 +54,6 @@ struct Assembly<'a> {
     is_unsure: bool,
     /// The names of the ConfigMaps that deployed units read and that were not found, each with such a unit.
     missing_config_maps: HashMap<String, String>,
-    /// A deployed unit has failed that may deploy changed files, itself or through others.
-    has_unseen_units: bool,
     /// The helmfiles that the setting `roots` names.
     named_helmfiles: HashSet<&'a String>,
 }
@@ -106,7 +104,6 @@ pub(super) fn assemble(
         is_unsure: false,
         has_one_home: deployed().count() == 1,
         missing_config_maps: deployed_units().flat_map(missing_config_maps).collect(),
-        has_unseen_units: deployed_units().any(may_hide_files),
         named_helmfiles: deployed().flat_map(helmfile::named_by_roots).collect(),
     };
     if clusters.iter().any(|cluster| !cluster.is_deployed()) {
@@ -367,7 +364,7 @@ impl Assembly<'_> {
         let (mut comparison, accounts) = (self.comparison, self.accounts.finalize(scope, self.cx));
         comparison.failures.extend(accounts.failures);
         takeover::between(&mut self.drafts, &self.deployed);
-        comparison.clusters = self.drafts.into_iter().map(|draft| Cluster::new(draft, self.has_unseen_units)).collect();
+        comparison.clusters = self.drafts.into_iter().map(Cluster::new).collect();
         comparison.paths = accounts.paths;
         comparison.notes.extend(accounts.notes);
         comparison.notes.extend(Failure::as_notes(&skipped));
@@ -389,10 +386,6 @@ fn count_of_unchanged(pair: &Pair) -> usize {
     let plan = &pair.latest().plan;
     let unbuilt = if pair.is_rendered() { 0 } else { plan.summary().count_of("HelmRelease") };
     unbuilt + usize::from(!matches!(plan.unit.root(), Some(Root::File(_))))
-}
-
-fn may_hide_files(pair: &Pair) -> bool {
-    pair.has_failed() && (pair.is_changed() || pair.plans().any(|plan| plan.summary().may_define_units()))
 }
 
 fn missing_config_maps(pair: &Pair) -> impl Iterator<Item = (String, String)> {

@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use statewarden::{Kind, Object, ObjectId};
+use statewarden::{Object, ObjectId};
 
 use super::{race::Race, release::ReleaseDiff, takeover::ClusterDraft};
 
@@ -16,8 +16,6 @@ pub struct Cluster {
     pub is_preview: bool,
     /// Nothing was found to deploy it, and all that changes in it was judged where it is deployed.
     pub is_spare: bool,
-    /// Nothing deploys it, though every unit that might has been seen.
-    is_surely_undeployed: bool,
     /// The changed ones, and those that were rendered to judge them. Each comes before those that it held.
     pub releases: Vec<ReleaseDiff>,
     /// The units that may be synced with only a part of the change.
@@ -29,9 +27,7 @@ pub struct Cluster {
 }
 
 impl Cluster {
-    pub(super) fn new(draft: ClusterDraft, has_unseen_units: bool) -> Self {
-        let ClusterDraft { name, is_deployed, is_preview, is_spare, releases, races } = draft;
-        let is_surely_undeployed = !is_deployed && !has_unseen_units;
+    pub(super) fn new(ClusterDraft { name, is_deployed, is_preview, is_spare, releases, races }: ClusterDraft) -> Self {
         let mut ordered: Vec<_> = releases.iter().enumerate().collect();
         ordered.sort_by_key(|(_, release)| release.is_changed);
         let (mut objects, mut units) = (HashMap::new(), HashMap::new());
@@ -43,26 +39,12 @@ impl Cluster {
             objects.extend(own.into_iter().map(|(id, versions)| (id, (position, versions))));
             units.extend(release.unit.iter().map(|unit| (unit.id(), position)));
         }
-        Self { name, is_deployed, is_preview, is_spare, is_surely_undeployed, releases, races, objects, units }
+        Self { name, is_deployed, is_preview, is_spare, releases, races, objects, units }
     }
 
     /// The release that holds an object, and the object at the base and at the head.
     pub fn find(&self, id: &ObjectId) -> Option<(&ReleaseDiff, &[Option<Object>; 2])> {
         self.objects.get(id).map(|(position, versions)| (&self.releases[*position], versions))
-    }
-
-    /// The objects that leave manifests which at most `kubectl` applies, and so stay in any cluster that has them.
-    /// None if a workload or a PVC arrives, as that may take their place.
-    pub fn unpruned(&self) -> HashSet<&ObjectId> {
-        let is_new_and_stateful = |(_, versions): &(usize, [Option<Object>; 2])| match versions {
-            [None, Some(new)] => new.kind().is_some_and(Kind::runs_pods_or_holds_data),
-            _ => false,
-        };
-        if !self.is_surely_undeployed || self.objects.values().any(is_new_and_stateful) {
-            return HashSet::new();
-        }
-        let removed = self.objects.iter().filter(|(_, (_, [_, new]))| new.is_none());
-        removed.filter(|(_, (position, _))| self.releases[*position].is_applied_by_hand()).map(|(id, _)| id).collect()
     }
 
     /// The way to the head from a state in between. The objects whose update was `refused` are still as at the base.
