@@ -24,6 +24,11 @@ pub trait Cluster {
     /// Of Events, only those about StatefulSets are needed and, for a scan, the warnings.
     fn list(&self, kind: Kind, namespace: Option<&str>) -> Answer<Arc<[Object]>>;
 
+    /// Whether a list has every object of its kind, as opposed to only those that some manifests show.
+    fn has_whole_lists(&self) -> bool {
+        true
+    }
+
     /// The time at which the cluster is read. Without it, nothing counts as stuck for its age alone.
     fn now(&self) -> Option<SystemTime> {
         None

@@ -82,6 +82,11 @@ impl<'a> Context<'a> {
         self.world.release
     }
 
+    /// Whether what a list lacks does not exist.
+    pub(crate) fn has_whole_lists(self) -> bool {
+        self.world.cluster.has_whole_lists()
+    }
+
     /// How long ago something began, if that is known.
     pub(crate) fn age(self, since: Option<SystemTime>) -> Option<Duration> {
         Some(self.world.cluster.now()?.duration_since(since?).unwrap_or_default())

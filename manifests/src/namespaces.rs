@@ -36,7 +36,12 @@ pub(crate) fn explain_namespaces(findings: &mut [Finding], new: &Manifests, depl
 
 /// The same for objects that exist, where none is in the namespace that one side was only taken to be in.
 pub(crate) fn explain_existing(findings: &mut [Finding], new: &Manifests, existing: &Manifests) -> Option<String> {
-    let (render, existing) = (Namespaces::of(new), Namespaces::of(existing));
+    let namesakes = namesakes_elsewhere(new, existing);
+    let (render, mut existing) = (Namespaces::of(new), Namespaces::of(existing));
+    // A whole cluster has objects in the assumed namespace too.
+    if !namesakes.is_empty() {
+        existing.all = namesakes;
+    }
     if render.all.is_empty() || existing.all.is_empty() {
         return None;
     }
@@ -52,6 +57,18 @@ pub(crate) fn explain_existing(findings: &mut [Finding], new: &Manifests, existi
         format!("it is in {named}, and they name no namespace, so they were taken to be in {assumed:?}")
     };
     Some(format!("the existing objects were not compared with the render: {cause}. {ADVICE}"))
+}
+
+/// The namespaces of the existing objects that would be the render's own, had those not been taken to be in another.
+fn namesakes_elsewhere<'a>(new: &Manifests, existing: &'a Manifests) -> BTreeSet<&'a str> {
+    let holds_data = |entry: &&ParsedObject| entry.object.kind().is_some_and(Kind::runs_pods_or_holds_data);
+    let unnamed = || new.entries().filter(holds_data).filter(|entry| !entry.names_namespace);
+    if unnamed().any(|entry| existing.contains(&entry.object.id())) {
+        return BTreeSet::new();
+    }
+    let unpaired: BTreeSet<_> = unnamed().map(id_without_namespace).collect();
+    let namesakes = existing.entries().filter(|entry| unpaired.contains(&id_without_namespace(entry)));
+    namesakes.map(|entry| entry.object.namespace()).collect()
 }
 
 /// Those of the objects that rules read.

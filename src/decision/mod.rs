@@ -14,7 +14,7 @@ use crate::{
     Change, Finding, Rule,
     context::World,
     finding::Evidence,
-    rules::{CHECKS, Check, UNDOS, failed_upgrade, owner_deletes_claims},
+    rules::{AT_ADMISSION, Check, UNDOS, failed_upgrade, owner_deletes_claims},
 };
 
 /// Says which rules take part.
@@ -29,7 +29,7 @@ pub(crate) fn on_request(change: &mut Change, chosen: Choice, world: World) -> V
             decided.push((finding, outcome));
         }
     }
-    for check in among(CHECKS, chosen) {
+    for check in AT_ADMISSION.iter().flatten().copied().filter(|check| chosen(check.rule)) {
         for finding in findings::of(check, change, world, world) {
             let finding = recreation::unless_sidestepped(finding, change, world);
             let outcome = outcome(&finding, change, world.settings);

@@ -20,13 +20,15 @@ const IF_NOT_PRESENT: Directive = ("kustomize.toolkit.fluxcd.io/ssa", "IfNotPres
 const MERGE: Directive = ("kustomize.toolkit.fluxcd.io/ssa", "Merge");
 const FORCE: Directive = ("kustomize.toolkit.fluxcd.io/force", "enabled");
 
+/// The labels with its namespace and its name. It deletes only what has its own.
+pub(super) const OWNER: [&str; 2] = ["kustomize.toolkit.fluxcd.io/namespace", "kustomize.toolkit.fluxcd.io/name"];
+
 pub(super) struct Flux;
 
 impl Tool for Flux {
     /// `SetOwnerLabels` in `ssa/manager.go`
     fn tracks(&self, object: &Object) -> bool {
-        let keys = ["kustomize.toolkit.fluxcd.io/name", "kustomize.toolkit.fluxcd.io/namespace"];
-        keys.iter().all(|key| object.label(key).text().is_some())
+        OWNER.iter().all(|key| object.label(key).text().is_some())
     }
 
     fn field_manager(&self) -> &'static str {

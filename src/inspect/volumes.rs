@@ -6,18 +6,17 @@ use super::operator;
 use crate::{
     Answer, Kind, Object, Quantity,
     context::Context,
-    model::{Claim, ClassName, placement},
-    release::{ByLabel, Side, grouped},
+    model::{Claim, ClassName, drivers::NO_PROVISIONER, placement},
+    release::{ByLabel, Index, Side, grouped},
 };
-
-/// The provisioner of a class whose volumes are all made by hand.
-const NO_PROVISIONER: &str = "kubernetes.io/no-provisioner";
 
 /// Each is looked at for each claim, so a larger pool tells nothing.
 const MOST_CANDIDATES: usize = 100;
 
-/// The volumes that are promised to no claim, and how many claims want one, by class.
 struct Pools {
+    /// By the namespace and name in their `claimRef`.
+    promised: Index<String, Object>,
+    /// The others, and how many claims want one, by class.
     volumes: BTreeMap<String, (ByLabel, Vec<Object>)>,
     demand: BTreeMap<String, usize>,
 }
@@ -26,18 +25,23 @@ struct Pools {
 /// admission, which may not list volumes.
 pub(super) fn static_volumes(claim: Claim, side: Side, cx: Context) -> Vec<Object> {
     let (object, release) = (claim.object, cx.release());
-    let reserved = release.volumes_of(object.namespace(), object.name());
-    let reserved: Vec<_> = reserved.iter().filter(|it| it.at("spec.claimRef.uid").is_empty()).cloned().collect();
-    if !reserved.is_empty() {
-        return reserved;
-    }
-    let Some(class) = class_wanted_by(claim) else { return Vec::new() };
     let pools = release.memo("static volumes", if let Side::Before = side { "before" } else { "after" }, || {
-        Pools::of(|kind| match side {
-            Side::Before => release.existing(kind, None),
-            Side::After | Side::SecondRender => release.remaining(kind, None).to_vec(),
+        let mut volumes = match side {
+            Side::Before => release.existing(Kind::Volume, None),
+            Side::After | Side::SecondRender => release.remaining(Kind::Volume, None).to_vec(),
+        };
+        // A deployed claim has been bound by now.
+        let is_spare = |volume: &Object| matches!(side, Side::Before) && volume.at("status.phase") == "Available";
+        volumes.retain(|volume| volume.at("status.phase") != "Released" && !is_spare(volume));
+        Pools::of(volumes, || match side {
+            Side::Before => release.existing(Kind::Claim, None),
+            Side::After | Side::SecondRender => release.remaining(Kind::Claim, None).to_vec(),
         })
     });
+    if let Some(own) = pools.promised.get(&[object.namespace(), object.name()].join("/")) {
+        return own.clone();
+    }
+    let Some(class) = class_wanted_by(claim) else { return Vec::new() };
     let Some((by_label, pool)) = pools.volumes.get(class) else { return Vec::new() };
     let class_is_static = || {
         cx.quietly().get(Kind::StorageClass, "", class).found().is_some_and(|it| it.at("provisioner") == NO_PROVISIONER)
@@ -91,17 +95,25 @@ fn retention_by_class(claim: Claim, cx: Context) -> Option<String> {
         None => match cx.quietly().get(Kind::StorageClass, "", name) {
             Answer::Found(class) => class.at("reclaimPolicy") == "Retain",
             // As Linode, DigitalOcean and others name the class that they ship for this.
-            answer => answer != Answer::Absent && name.ends_with("-retain"),
+            answer => answer != Answer::Absent && is_named_for_retaining(name),
         },
     };
     retains.then(|| format!("its volume is retained if StorageClass {name:?} made it so, which only the volume shows"))
 }
 
+fn is_named_for_retaining(class: &str) -> bool {
+    let mut words = class.rsplit('-');
+    words.next() == Some("retain") && words.next().is_some_and(|word| !["no", "non", "not", "dont"].contains(&word))
+}
+
 impl Pools {
-    fn of(all: impl Fn(Kind) -> Vec<Object>) -> Self {
-        let mut volumes = all(Kind::Volume);
+    fn of(mut volumes: Vec<Object>, claims: impl FnOnce() -> Vec<Object>) -> Self {
+        let promised = grouped(volumes.iter().filter_map(|volume| {
+            let (namespace, name) = volume.claim_reference()?;
+            Some(([namespace, name].join("/"), volume.clone()))
+        }));
         volumes.retain(|volume| volume.claim_reference().is_none());
-        let claims = if volumes.is_empty() { Vec::new() } else { all(Kind::Claim) };
+        let claims = if volumes.is_empty() { Vec::new() } else { claims() };
         let claims = claims.iter().filter_map(Claim::of);
         let taken: BTreeSet<_> = claims.clone().filter_map(Claim::volume_name).collect();
         let mut demand = BTreeMap::new();
@@ -113,7 +125,7 @@ impl Pools {
         let pools = grouped(free.map(|volume| (class_of(&volume), volume))).into_iter().map(|(class, pool)| {
             (class, (ByLabel::new(pool.iter().map(|volume| volume.at("metadata.labels")).enumerate()), pool))
         });
-        Self { volumes: pools.collect(), demand }
+        Self { promised, volumes: pools.collect(), demand }
     }
 }
 

@@ -35,6 +35,8 @@ impl Driver {
     }
 }
 
+/// The provisioner of a class whose volumes are all made by hand, and mostly local.
+pub(crate) const NO_PROVISIONER: &str = "kubernetes.io/no-provisioner";
 pub(crate) const TRIDENT: &str = "csi.trident.netapp.io";
 
 const DRIVERS: &[Driver] = &[
@@ -64,7 +66,7 @@ pub(crate) fn find(provisioner: &str) -> Option<&'static Driver> {
 pub(crate) fn sounds_unattached(name: &str) -> bool {
     const WORDS: [&str; 7] = ["nfs", "smb", "cifs", "efs", "azurefile", "hostpath", "localpv"];
     name.split(|c: char| !c.is_ascii_alphabetic()).any(|word| WORDS.contains(&word))
-        || ["local-path", "local-storage"].iter().any(|phrase| name.contains(phrase))
+        || ["local-path", "local-storage", NO_PROVISIONER].iter().any(|phrase| name.contains(phrase))
 }
 
 /// No driver is known to refuse a size up to this one.

@@ -52,7 +52,7 @@ impl Object {
     }
 
     /// Of whichever kind it says that it is.
-    pub(super) fn of_own_kind(json: Json) -> Self {
+    pub(crate) fn of_own_kind(json: Json) -> Self {
         let group = group_of(json["apiVersion"].text().unwrap_or_default());
         Self { kind: Kind::find(group, json["kind"].text().unwrap_or_default()), json, may_have_placeholders: false }
     }

@@ -28,6 +28,12 @@ pub(crate) fn looks_like_database(resource: &Object) -> bool {
     DATABASES.split(' ').any(|database| database == name) || leaves(resource).iter().any(Leaf::is_size)
 }
 
+/// Whether its kind has the name of a database anywhere in it, for a resource of which no more is known.
+pub(crate) fn mentions_database(resource: &Object) -> bool {
+    let kind = resource.id().kind.to_ascii_lowercase();
+    resource.is_custom() && DATABASES.split(' ').chain(["database"]).any(|database| kind.contains(database))
+}
+
 /// The first such field in which two states differ.
 pub(crate) fn first_edit(old: &Object, new: &Object) -> Option<Field> {
     let [old, new] = [old, new].map(|side| match side.operator() {

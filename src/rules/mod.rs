@@ -46,6 +46,14 @@ macro_rules! checks {
 
         /// These judge a change. Each sees the object as those before it have repaired it.
         pub(crate) static CHECKS: &[Check] = &[$(Check { rule: &$policy::$rule::RULE, run: $policy::$rule::check }),*];
+
+        /// Those of them that can run at admission. A module that names only these is linked without the others.
+        pub(crate) static AT_ADMISSION: &[Option<Check>] = &[$(
+            match $policy::$rule::RULE.action {
+                Some(_) => Some(Check { rule: &$policy::$rule::RULE, run: $policy::$rule::check }),
+                None => None,
+            }
+        ),*];
     };
 }
 

@@ -55,6 +55,10 @@ impl Cluster for Generated<'_> {
         }
     }
 
+    fn has_whole_lists(&self) -> bool {
+        self.base.has_whole_lists()
+    }
+
     fn now(&self) -> Option<SystemTime> {
         self.base.now()
     }

@@ -44,6 +44,10 @@ impl Cluster for Layered<'_> {
         self.own(kind, namespace, name).unwrap_or_else(|| self.base.get_judged(kind, namespace, name))
     }
 
+    fn has_whole_lists(&self) -> bool {
+        self.base.has_whole_lists()
+    }
+
     fn now(&self) -> Option<SystemTime> {
         self.base.now()
     }
@@ -71,5 +75,9 @@ impl Cluster for OutsideInput {
 
     fn list(&self, _: Kind, _: Option<&str>) -> Answer<Arc<[Object]>> {
         Answer::Found(Arc::default())
+    }
+
+    fn has_whole_lists(&self) -> bool {
+        false
     }
 }

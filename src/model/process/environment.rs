@@ -76,10 +76,14 @@ impl Process<'_> {
 
     /// Whether an argument, or a value that is written in `env`, holds this path or one below it.
     pub fn names(&self, path: &str) -> bool {
-        let values = self.container.at("env").items().iter().filter_map(|entry| entry["value"].text());
-        let is_separator = |letter: char| letter.is_whitespace() || "=,:;\"'".contains(letter);
-        let mut parts = values.chain(self.container.words()).flat_map(|text| text.split(is_separator));
-        parts.any(|part| is_within(part, path))
+        self.variables_naming(path).next().is_some() || self.container.words().any(|word| names(word, path))
+    }
+
+    /// The entries of `env` that do.
+    pub fn variables_naming(&self, path: &str) -> impl Iterator<Item = &str> {
+        let entries = self.container.at("env").items().iter();
+        let naming = entries.filter(move |entry| entry["value"].text().is_some_and(|text| names(text, path)));
+        naming.filter_map(|entry| entry["name"].text())
     }
 
     /// What follows the last use of a flag, after `=` or as the next word.
@@ -241,4 +245,8 @@ fn referred<'a>(entry: &'a Json, [secret, config_map]: [&str; 2]) -> Option<(Kin
 /// The API server skips line breaks. Two values that differ only in bytes that are no text compare as equal.
 fn decoded(base64: &str) -> Option<String> {
     Some(String::from_utf8_lossy(&STANDARD.decode(base64.replace(['\r', '\n'], "")).ok()?).into_owned())
+}
+
+fn names(text: &str, path: &str) -> bool {
+    text.split(|letter: char| letter.is_whitespace() || "=,:;\"'".contains(letter)).any(|part| is_within(part, path))
 }

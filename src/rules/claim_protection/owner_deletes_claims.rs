@@ -25,7 +25,8 @@ pub(crate) static RULE: Rule = Rule {
         A Kustomization, HelmRelease, ResourceSet, Application or ApplicationSet is deleted with what it deployed, and \
         so is each of them with its CRD. [`statewarden repo`](../repo.md) renders that. Admission and `check` follow the \
         list in the object's status, and warn of whatever in it they cannot read: admission reads PVCs and StatefulSets, \
-        and a HelmRelease has that list only from Flux 2.8. `repo` also reports a HelmRelease that is uninstalled as it \
+        and a HelmRelease has that list only from Flux 2.8. A resource of an unknown kind counts if a PVC is seen to name \
+        it as its owner, or its kind is named after a database. `repo` also reports a HelmRelease that is uninstalled as it \
         gets a new release name, namespace or chart.\n\n\
         A HelmRelease with `upgrade.remediation.strategy: uninstall`, and `retries` or `remediateLastFailure`, is \
         uninstalled whenever an upgrade fails. Setting that is a warning, and it is an error together with any finding \
@@ -127,7 +128,7 @@ fn may_delete_claims(kind: Kind) -> bool {
 fn check_prune(object: &Object, change: &Change, cx: Context) {
     let (claims, pruning) = (claims_deleted_with(object, change.orphans_dependents(), cx), change.pruning());
     if claims.is_empty() {
-        if object.is(Kind::Namespace) && !object.is_stored() {
+        if object.is(Kind::Namespace) && !cx.has_whole_lists() {
             let message = format!("{object} will be deleted, and could not be checked for PVCs outside the input");
             let finding = cx.finding(object, "metadata.name", message).with_evidence(Evidence::Unchecked);
             cx.report(finding.advice("Use --live, or pass its PVCs with --with."));

@@ -7,8 +7,9 @@ use super::{
     prune_advice::{self, OR_WAIVE, keep_annotations},
 };
 use crate::{
-    Answer, Deploy, NoCluster, ObjectId,
+    Answer, Deploy, Deployer, NoCluster, ObjectId,
     deployer::{Pruning, inventory, unit},
+    model::unmodelled,
     release::{grouped, or_empty},
     rules::prelude::*,
 };
@@ -58,7 +59,7 @@ pub(super) fn check_definition(kind: Kind, change: &Change, cx: Context) {
     let event = format!("is deleted with every {kind}");
     report_loss(change, &removals.read, &event, "Keep it.", cx);
     removals.report_unread(change, &event, cx);
-    let saw_cluster = change.has_manifest() && change.object().is_stored();
+    let saw_cluster = change.has_manifest() && cx.has_whole_lists();
     if units.is_empty() && !saw_cluster {
         let message = format!("{} {event}, and those delete what they deployed, PVCs included", change.object());
         let advice = format!("First make sure that no {kind} is left whose data is needed.");
@@ -78,7 +79,13 @@ impl Removals {
         });
         let deploy = Deploy::new(&NoCluster, cx.settings());
         for entry in &entries {
-            let Some(kind) = entry.kind().filter(|kind| may_have_claims(*kind)) else { continue };
+            let Some(kind) = entry.kind() else {
+                self.add_other_kind(deploy.remove_with(removal, entry, None), unit, cx);
+                continue;
+            };
+            if !may_have_claims(kind) {
+                continue;
+            }
             let is_readable = !inventory::is_elsewhere(unit) && (!is_admission || READ_AT_ADMISSION.contains(&kind));
             // Past the cache, as someone who was just denied adds the annotation and tries again.
             let answer = is_readable.then(|| cx.as_precaution().confirm(kind, entry.namespace(), entry.name()));
@@ -94,9 +101,23 @@ impl Removals {
             let inner = deploy.remove_with(removal, &deployed, Some(&live));
             if unit::deployer_of(&live).is_some() {
                 self.follow(&inner, is_admission, cx);
+            } else if kind == Kind::Namespace
+                && !cx.has_whole_lists()
+                && claims_deleted_with(&live, false, cx).is_empty()
+            {
+                self.unread.push(inner);
             } else {
                 self.read.push(inner);
             }
+        }
+    }
+
+    /// A resource that no rule can read shows by its PVCs' owner references, or by the name of its kind.
+    fn add_other_kind(&mut self, removal: Change, unit: &Object, cx: Context) {
+        if !inventory::is_elsewhere(unit) && !claims_deleted_with(removal.object(), false, cx).is_empty() {
+            self.read.push(removal);
+        } else if unmodelled::mentions_database(removal.object()) {
+            self.unread.push(removal);
         }
     }
 
@@ -109,11 +130,24 @@ impl Removals {
             return;
         }
         let message = format!("{} {event}, and so is {subjects}, whose data could not be checked", change.object());
-        let keep = unread.first().map_or_else(|| "its tool's keep annotation".to_owned(), |it| keep_annotations(it));
-        let look = if change.has_manifest() { " To check them, use --live or pass them with --with." } else { "" };
-        let advice = format!("First give whatever holds data {keep}.{look}");
+        let keep = match unread.first() {
+            Some(removal) => format!("give each of those that has data {}", how_to_keep(removal)),
+            None => "deploy its PVCs with their tool's keep annotation".to_owned(),
+        };
+        let look = if change.has_manifest() {
+            " To check them, use --live or pass them and their PVCs with --with."
+        } else {
+            ""
+        };
+        let advice = format!("First {keep}.{look}");
         report_doubt(cx.finding(change.object(), "metadata.name", message).advice(advice), change, cx);
     }
+}
+
+fn how_to_keep(removal: &Change) -> String {
+    let by_chart = removal.deployers.known() == Some(Deployer::Helm);
+    keep_annotations(removal)
+        + if by_chart { " in the chart, as an uninstall does not read the live object" } else { "" }
 }
 
 fn may_have_claims(kind: Kind) -> bool {
@@ -158,7 +192,7 @@ fn report_loss<'a>(
         format!("{object} {event}, which deletes the data in {claims}{condition}")
     };
     let owners = prose::list(losses.iter().map(|(removal, _)| removal.object()));
-    let keep = format!("give {owners} {}", keep_annotations(worst));
+    let keep = format!("give {owners} {}", how_to_keep(worst));
     let is_protected = object.is_protected() || losses.iter().any(|(removal, _)| removal.object().is_protected());
     let advice = match change.requester() {
         Some(_) if is_protected => {

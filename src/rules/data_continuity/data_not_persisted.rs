@@ -151,7 +151,12 @@ fn taken_off_claim(pair: &Pair, cx: Context) -> Option<Finding> {
         return None;
     }
     // A program that is no longer told of a path has likely stopped using it. An engine has its defaults.
-    let is_given_up = |path| pair.new.known_image.is_none() && old.names(path) && !new.names(path);
+    let has_new_scratch =
+        new.mounts().any(|(path, mounted)| !mounted.lasts() && old.mount_at(path).is_none_or(|it| it.lasts()));
+    let is_given_up = |path| {
+        let is_still_told = new.names(path) || new.first_of(old.variables_naming(path)).is_some();
+        pair.new.known_image.is_none() && old.names(path) && !is_still_told && !has_new_scratch
+    };
     let taken_off = old.claim_mounts().filter(|(path, _)| new.locate(path).is_scratch());
     let (path, claim) = taken_off.min_by_key(|(path, _)| is_given_up(path))?;
     let (object, mount) = (new.object(), new.locate(path).mount);

@@ -18,7 +18,8 @@ pub(crate) static RULE: Rule = Rule {
         manifest at all: after a failed revision, Helm 3 compares against the last good one, so a volume that the failed \
         revision added stays on the live object for good.\n\n\
         A mount that names neither a volume nor a volume claim template is an error too. The API server refuses it, or \
-        accepts the StatefulSet and then refuses each pod.\n\n\
+        accepts the StatefulSet and then refuses each pod. One that was deployed already gets a warning, as a \
+        webhook may add its volume.\n\n\
         At admission the rule is off by default, as it needs access to Secrets.",
     remedy: "Keep the object, remove the reference, or mark it `optional: true`. A volume that was left behind has to be \
         removed from the live object, with the printed command.",
@@ -52,7 +53,7 @@ pub(crate) fn check(change: &Change, cx: Context) {
     if has_run {
         return;
     }
-    check_mounts(change, workload, cx);
+    check_mounts(workload, cx);
     let mut seen = BTreeSet::new();
     let is_absent = |reference: &Reference| {
         matches!(cx.as_precaution().get(reference.kind, workload.object.namespace(), reference.name), Answer::Absent)
@@ -67,7 +68,7 @@ pub(crate) fn check(change: &Change, cx: Context) {
     }
 }
 
-fn check_mounts(change: &Change, workload: Workload, cx: Context) {
+fn check_mounts(workload: Workload, cx: Context) {
     let volumes = workload.pod_spec()["volumes"].items().iter().filter_map(|volume| volume["name"].text());
     let names: BTreeSet<_> = volumes.chain(Claim::templates_in(workload.object).map(Claim::name)).collect();
     // A patch, which has no images, leaves its volumes to the manifest below it.
@@ -89,7 +90,8 @@ fn check_mounts(change: &Change, workload: Workload, cx: Context) {
             ),
         };
         let finding = cx.finding(workload.object, field, message).label("no volume has this name").advice(advice);
-        cx.report(finding.key(name).set_off_if(change.starts_rollout()));
+        // If the mount was there before, a webhook may be adding the volume to each pod.
+        cx.report(finding.key(name));
     }
 }
 

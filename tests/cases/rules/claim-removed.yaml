@@ -365,3 +365,17 @@ upgrades:
     deployed: [[claim, {spec.volumeName: restored}]]
     cluster: [*retaining]
     expect: warning
+
+  - name: a volume is seen to be bound to it, which outranks a spare one and the class
+    deployed: [claim]
+    cluster: [*retaining, local-volume, [volume, {spec.claimRef: {namespace: shop, name: data, uid: a}, status.phase: Bound}]]
+    expect: error
+
+  - name: a volume that is still available is not its own
+    deployed: [claim]
+    cluster: [[local-volume, {status.phase: Available}]]
+    expect: error
+
+  - name: a class that is named for not retaining
+    deployed: [[claim, {spec.storageClassName: longhorn-no-retain}]]
+    expect: error

@@ -359,3 +359,19 @@ upgrades:
     cluster:
       - {apiVersion: v1, kind: ConfigMap, metadata: {namespace: shop, name: settings}, data: {grafana.ini: "[database]\nwal = true\n[smtp]\nhost = mail"}}
     expect: note
+
+  - name: the variable that named the path moves to a ConfigMap
+    old: &told [deployment, {app.env: [{name: DATA_DIR, value: /data}]}]
+    new: [&unmounted {app.volumeMounts: null, spec.template.spec.volumes: null, app.env: null}, {app.envFrom: [{configMapRef: {name: keys}}]}]
+    render: [[config-map, {data.DATA_DIR: /data}]]
+    expect: error
+
+  - name: it names another path
+    old: *told
+    new: [*unmounted, {app.env: [{name: DATA_DIR, value: /tmp/data}]}]
+    expect: error
+
+  - name: it goes, and an emptyDir takes the PVC's place
+    old: *told
+    new: {app.env: null, spec.template.spec.volumes: [{name: data, emptyDir: {}}]}
+    expect: error

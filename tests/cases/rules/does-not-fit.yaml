@@ -47,9 +47,16 @@ upgrades:
     expect: error
 
   - name: the quota's status counts PVCs outside the input
-    new: claim
-    cluster: [[quota, {status.used: {requests.storage: 20Gi}}]]
+    deployed: [service]
+    render: [service, claim]
+    cluster: [&used [quota, {status.used: {requests.storage: 20Gi}}]]
     expect: error
+
+  - name: which may be those of replicas that come back
+    old: [set, {spec.replicas: 0}]
+    new: {spec.replicas: 2}
+    cluster: [*used]
+    expect: warning
 
   - name: over the quota already, and nothing is added
     old: [set, {spec.replicas: 5}]

@@ -137,6 +137,7 @@ requests:
               operation: Update
               fieldsV1: {"f:metadata": {"f:annotations": {"f:helm.sh/resource-policy": {}}}}
     expect: warn
+    says: [in the chart]
 
   - name: one without an inventory
     old: helm-release
@@ -159,6 +160,26 @@ requests:
   - name: any other CRD
     old: [cluster-definition, protected, {spec.group: example.com}]
     expect: allow
+
+  - name: a Kustomization whose PVC another has adopted
+    old: [kustomization, data-in-inventory, protected]
+    cluster: [[bound-claim, stored, in-kustomization, {metadata.labels: {kustomize.toolkit.fluxcd.io/name: data}}]]
+    expect: allow
+
+  - name: an Application whose PVC another has adopted
+    old: [application, with-data, protected]
+    cluster: [[bound-claim, stored, {metadata.annotations: {argocd.argoproj.io/tracking-id: "data:/PersistentVolumeClaim:shop/data"}}]]
+    expect: allow
+
+  - name: an Application with a database of a kind that no rule knows, and an ingress
+    old:
+      - application
+      - status.resources:
+          - {group: example.com, kind: RedisFailover, namespace: shop, name: db}
+          - {group: traefik.io, kind: IngressRoute, namespace: shop, name: web}
+    expect: warn
+    says: [RedisFailover shop/db]
+    never: [IngressRoute]
 
 upgrades:
   - name: a Namespace takes a kept claim
@@ -587,3 +608,15 @@ upgrades:
     cluster: [*retaining, [bound-claim, stored, {metadata.name: pgdata-db-1}], volume]
     settings: {deployer: flux}
     expect: error
+
+  - name: an Application lists a resource of an unknown kind that owns a PVC
+    deployed: [[application, stored, {status.resources: [{group: example.com, kind: Database, namespace: shop, name: db}]}]]
+    cluster: [[bound-claim, owned]]
+    settings: {deployer: argocd}
+    expect: error
+
+  - name: a Kustomization lists a Namespace whose PVCs are outside the input
+    deployed: [[kustomization, stored, {status.inventory.entries: [{id: _shop__Namespace}]}]]
+    cluster: [[namespace, stored]]
+    settings: {deployer: flux}
+    expect: warning

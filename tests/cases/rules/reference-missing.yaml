@@ -225,3 +225,8 @@ upgrades:
   - name: a volume whose name is a variable
     new: [deployment, {spec.template.spec.volumes.0.name: "${VOLUME}"}]
     expect: nothing
+
+  - name: a mount that was deployed without its volume
+    old: [set, {app.volumeMounts.0.name: injected}]
+    new: new-image
+    expect: warning

@@ -784,3 +784,8 @@ upgrades:
     new: deployment
     cluster: [[claim, {spec.storageClassName: nfs-client}]]
     expect: nothing
+
+  - name: a class without a provisioner
+    new: deployment
+    cluster: [claim, [class, {provisioner: kubernetes.io/no-provisioner}]]
+    expect: nothing

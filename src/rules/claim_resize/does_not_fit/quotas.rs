@@ -30,6 +30,8 @@ struct Excess {
     hard: Quantity,
     used: Quantity,
     total: Quantity,
+    /// Whether the quota counts PVCs that cannot be seen, among which may be those that seem new.
+    counts_unseen: bool,
     field: Field,
 }
 
@@ -49,7 +51,8 @@ pub(super) fn check(change: &Change, cx: Context) {
         return;
     }
     let excesses = release.memo("exceeded quotas", object.namespace(), || excesses_in(object.namespace(), cx));
-    for Excess { quota, resource, hard, used, total, field } in or_empty(excesses.get(&change.subject())) {
+    for Excess { quota, resource, hard, used, total, counts_unseen, field } in or_empty(excesses.get(&change.subject()))
+    {
         let outcome = if object.is(Kind::Claim) { "will be refused" } else { "will not get all its PVCs" };
         let message = format!(
             "{object} {outcome}: {quota} allows {hard} {resource}, and the release takes that from {used} to {total}"
@@ -57,7 +60,17 @@ pub(super) fn check(change: &Change, cx: Context) {
         let finding = cx.finding(object, field.clone(), message).label("this exceeds the quota").key(resource);
         let finding = finding.related(quota, Field::at("spec.hard").key(resource), "the limit");
         let finding = finding.advice(format!("First raise the quota to at least {total}, or ask for less."));
-        cx.report(if object.is(Kind::Claim) { finding.refused() } else { finding });
+        // Only an earlier render of the release shows that a PVC is new.
+        let may_exist = *counts_unseen && !(object.is(Kind::Claim) && release.is_upgrade());
+        cx.report(if may_exist {
+            let advice =
+                format!("{} If the PVCs exist already, nothing is added: use --live to tell.", finding.fix.advice);
+            finding.advice(advice).advisory()
+        } else if object.is(Kind::Claim) {
+            finding.refused()
+        } else {
+            finding
+        });
     }
 }
 
@@ -83,6 +96,7 @@ fn excesses_in(namespace: &str, cx: Context) -> Index<String, Excess> {
             let Some(hard) = Quantity::of(hard) else { continue };
             let recorded = Quantity::of(&quota.at("status.used")[resource]);
             let used = recorded.max(known.get(resource).copied()).unwrap_or_default();
+            let counts_unseen = !cx.has_whole_lists() && used > known.get(resource).copied().unwrap_or_default();
             let (mut total, mut culprit) = (used, None);
             for (change, demand) in &demands {
                 let Some((added, field)) = demand.added.get(resource).zip(demand.field.as_ref()) else { continue };
@@ -99,6 +113,7 @@ fn excesses_in(namespace: &str, cx: Context) -> Index<String, Excess> {
                     hard,
                     used,
                     total,
+                    counts_unseen,
                     field,
                 });
             }
