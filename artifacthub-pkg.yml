@@ -19,12 +19,16 @@ install: |
   ```
 annotations:
   kubewarden/mutation: "true"
-  kubewarden/resources: "Alertmanager, ClickHouseInstallation, Cluster, CronJob, DaemonSet, Deployment, Elasticsearch, HorizontalPodAutoscaler, Job, KafkaNodePool, Kafka, MariaDB, MongoDB, MongoDBCommunity, Namespace, OpenSearchCluster, PerconaPGCluster, PerconaServerMongoDB, PerconaXtraDBCluster, PersistentVolumeClaim, PostgresCluster, postgresql, PrometheusAgent, Prometheus, RabbitmqCluster, Rollout, StatefulSet, ThanosRuler, VLCluster, VLSingle, VMCluster, VMSingle"
+  kubewarden/resources: "Alertmanager, Application, ClickHouseInstallation, Cluster, CronJob, CustomResourceDefinition, DaemonSet, Deployment, Elasticsearch, HelmRelease, HorizontalPodAutoscaler, Job, KafkaNodePool, Kafka, Kustomization, MariaDB, MongoDB, MongoDBCommunity, Namespace, OpenSearchCluster, PerconaPGCluster, PerconaServerMongoDB, PerconaXtraDBCluster, PersistentVolumeClaim, PostgresCluster, postgresql, PrometheusAgent, Prometheus, RabbitmqCluster, ResourceSet, Rollout, StatefulSet, ThanosRuler, VLCluster, VLSingle, VMCluster, VMSingle"
   kubewarden/rules: |
     - apiGroups: ["monitoring.coreos.com"]
       apiVersions: ["*"]
       resources: [alertmanagers]
       operations: [CREATE, DELETE, UPDATE]
+    - apiGroups: ["argoproj.io"]
+      apiVersions: ["*"]
+      resources: [applications]
+      operations: [DELETE]
     - apiGroups: ["clickhouse.altinity.com"]
       apiVersions: ["*"]
       resources: [clickhouseinstallations]
@@ -37,6 +41,10 @@ annotations:
       apiVersions: ["v1"]
       resources: [cronjobs]
       operations: [CREATE, UPDATE]
+    - apiGroups: ["apiextensions.k8s.io"]
+      apiVersions: ["v1"]
+      resources: [customresourcedefinitions]
+      operations: [DELETE]
     - apiGroups: ["apps"]
       apiVersions: ["v1"]
       resources: [daemonsets]
@@ -53,6 +61,10 @@ annotations:
       apiVersions: ["*"]
       resources: [elasticsearches]
       operations: [CREATE, DELETE, UPDATE]
+    - apiGroups: ["helm.toolkit.fluxcd.io"]
+      apiVersions: ["*"]
+      resources: [helmreleases]
+      operations: [DELETE]
     - apiGroups: ["autoscaling"]
       apiVersions: ["v2"]
       resources: [horizontalpodautoscalers]
@@ -69,6 +81,10 @@ annotations:
       apiVersions: ["*"]
       resources: [kafkas]
       operations: [CREATE, DELETE, UPDATE]
+    - apiGroups: ["kustomize.toolkit.fluxcd.io"]
+      apiVersions: ["*"]
+      resources: [kustomizations]
+      operations: [DELETE]
     - apiGroups: ["k8s.mariadb.com"]
       apiVersions: ["*"]
       resources: [mariadbs]
@@ -129,6 +145,10 @@ annotations:
       apiVersions: ["*"]
       resources: [rabbitmqclusters]
       operations: [CREATE, DELETE, UPDATE]
+    - apiGroups: ["fluxcd.controlplane.io"]
+      apiVersions: ["*"]
+      resources: [resourcesets]
+      operations: [DELETE]
     - apiGroups: ["argoproj.io"]
       apiVersions: ["*"]
       resources: [rollouts]
@@ -256,7 +276,7 @@ annotations:
         required: false
       - variable: rules.reference-missing
         label: reference-missing
-        description: "A pod template needs a Secret or ConfigMap that will not be there. If unset: off."
+        description: "A pod template needs a Secret, a ConfigMap or a volume that will not be there. If unset: off."
         group: Rules
         type: enum
         options: ["deny", "warn", "off"]
@@ -424,7 +444,7 @@ annotations:
         required: false
       - variable: rules.data-uid-changed
         label: data-uid-changed
-        description: "A database will run as a user that does not own its data. If unset: warn."
+        description: "A program will run as a user that does not own its data. If unset: warn."
         group: Rules
         type: enum
         options: ["deny", "warn", "off"]

@@ -6,17 +6,21 @@ annotations:
   io.kubewarden.policy.severity: "high"
 resources:
   alertmanagers.monitoring.coreos.com: {group: "monitoring.coreos.com", version: "*", resource: alertmanagers}
+  applications.argoproj.io: {group: "argoproj.io", version: "*", resource: applications}
   clickhouseinstallations.clickhouse.altinity.com: {group: "clickhouse.altinity.com", version: "*", resource: clickhouseinstallations}
   clusters.postgresql.cnpg.io: {group: "postgresql.cnpg.io", version: "*", resource: clusters}
   cronjobs: {group: "batch", version: "v1", resource: cronjobs}
+  customresourcedefinitions: {group: "apiextensions.k8s.io", version: "v1", resource: customresourcedefinitions}
   daemonsets: {group: "apps", version: "v1", resource: daemonsets}
   deployments: {group: "apps", version: "v1", resource: deployments}
   deployments/scale: {group: "apps", version: "v1", resource: deployments/scale}
   elasticsearches.elasticsearch.k8s.elastic.co: {group: "elasticsearch.k8s.elastic.co", version: "*", resource: elasticsearches}
+  helmreleases.helm.toolkit.fluxcd.io: {group: "helm.toolkit.fluxcd.io", version: "*", resource: helmreleases}
   horizontalpodautoscalers: {group: "autoscaling", version: "v2", resource: horizontalpodautoscalers}
   jobs: {group: "batch", version: "v1", resource: jobs}
   kafkanodepools.kafka.strimzi.io: {group: "kafka.strimzi.io", version: "*", resource: kafkanodepools}
   kafkas.kafka.strimzi.io: {group: "kafka.strimzi.io", version: "*", resource: kafkas}
+  kustomizations.kustomize.toolkit.fluxcd.io: {group: "kustomize.toolkit.fluxcd.io", version: "*", resource: kustomizations}
   mariadbs.k8s.mariadb.com: {group: "k8s.mariadb.com", version: "*", resource: mariadbs}
   mongodb.mongodb.com: {group: "mongodb.com", version: "*", resource: mongodb}
   mongodbcommunity.mongodbcommunity.mongodb.com: {group: "mongodbcommunity.mongodb.com", version: "*", resource: mongodbcommunity}
@@ -32,6 +36,7 @@ resources:
   prometheusagents.monitoring.coreos.com: {group: "monitoring.coreos.com", version: "*", resource: prometheusagents}
   prometheuses.monitoring.coreos.com: {group: "monitoring.coreos.com", version: "*", resource: prometheuses}
   rabbitmqclusters.rabbitmq.com: {group: "rabbitmq.com", version: "*", resource: rabbitmqclusters}
+  resourcesets.fluxcd.controlplane.io: {group: "fluxcd.controlplane.io", version: "*", resource: resourcesets}
   rollouts.argoproj.io: {group: "argoproj.io", version: "*", resource: rollouts}
   rollouts/scale.argoproj.io: {group: "argoproj.io", version: "*", resource: rollouts/scale}
   statefulsets: {group: "apps", version: "v1", resource: statefulsets}
@@ -395,11 +400,15 @@ rules:
     action: "warn"
     watches:
       alertmanagers.monitoring.coreos.com: [DELETE, UPDATE]
+      applications.argoproj.io: [DELETE]
       clickhouseinstallations.clickhouse.altinity.com: [DELETE, UPDATE]
       clusters.postgresql.cnpg.io: [DELETE, UPDATE]
+      customresourcedefinitions: [DELETE]
       elasticsearches.elasticsearch.k8s.elastic.co: [DELETE, UPDATE]
+      helmreleases.helm.toolkit.fluxcd.io: [DELETE]
       kafkanodepools.kafka.strimzi.io: [DELETE, UPDATE]
       kafkas.kafka.strimzi.io: [DELETE, UPDATE]
+      kustomizations.kustomize.toolkit.fluxcd.io: [DELETE]
       mariadbs.k8s.mariadb.com: [DELETE, UPDATE]
       namespaces: [DELETE]
       perconapgclusters.pgv2.percona.com: [DELETE, UPDATE]
@@ -410,10 +419,15 @@ rules:
       prometheusagents.monitoring.coreos.com: [DELETE, UPDATE]
       prometheuses.monitoring.coreos.com: [DELETE, UPDATE]
       rabbitmqclusters.rabbitmq.com: [DELETE, UPDATE]
+      resourcesets.fluxcd.controlplane.io: [DELETE]
       vlclusters.operator.victoriametrics.com: [DELETE, UPDATE]
       vlsingles.operator.victoriametrics.com: [DELETE, UPDATE]
       vmclusters.operator.victoriametrics.com: [DELETE, UPDATE]
       vmsingles.operator.victoriametrics.com: [DELETE, UPDATE]
+    reads:
+      PersistentVolume: [get]
+      PersistentVolumeClaim: [get]
+      StatefulSet: [get]
   not-checked:
     policy: claim-protection
     action: "warn"

@@ -65,7 +65,9 @@ for (const [slip, text, cause] of /** @type {[string, string, RegExp][]} */ ([
   ["a chart's values", "replicaCount: 1\n", /looks like a chart's values\.yaml/],
   ["a Chart.yaml", "apiVersion: v2\nname: web\nversion: 1.0.0\n", /looks like a Chart\.yaml/],
 ])) {
-  test(`${slip} is named as the cause`, () => assert.throws(() => check(text), cause));
+  test(`${slip} is named as the cause`, () => {
+    assert.throws(() => check(text), cause);
+  });
 }
 
 test("a finding's YAML clears it when pasted", () => {

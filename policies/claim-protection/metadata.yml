@@ -10,6 +10,10 @@ rules:
     apiVersions: ["*"]
     resources: [alertmanagers]
     operations: [DELETE, UPDATE]
+  - apiGroups: ["argoproj.io"]
+    apiVersions: ["*"]
+    resources: [applications]
+    operations: [DELETE]
   - apiGroups: ["clickhouse.altinity.com"]
     apiVersions: ["*"]
     resources: [clickhouseinstallations]
@@ -18,10 +22,18 @@ rules:
     apiVersions: ["*"]
     resources: [clusters]
     operations: [DELETE, UPDATE]
+  - apiGroups: ["apiextensions.k8s.io"]
+    apiVersions: ["v1"]
+    resources: [customresourcedefinitions]
+    operations: [DELETE]
   - apiGroups: ["elasticsearch.k8s.elastic.co"]
     apiVersions: ["*"]
     resources: [elasticsearches]
     operations: [DELETE, UPDATE]
+  - apiGroups: ["helm.toolkit.fluxcd.io"]
+    apiVersions: ["*"]
+    resources: [helmreleases]
+    operations: [DELETE]
   - apiGroups: ["kafka.strimzi.io"]
     apiVersions: ["*"]
     resources: [kafkanodepools]
@@ -30,6 +42,10 @@ rules:
     apiVersions: ["*"]
     resources: [kafkas]
     operations: [DELETE, UPDATE]
+  - apiGroups: ["kustomize.toolkit.fluxcd.io"]
+    apiVersions: ["*"]
+    resources: [kustomizations]
+    operations: [DELETE]
   - apiGroups: ["k8s.mariadb.com"]
     apiVersions: ["*"]
     resources: [mariadbs]
@@ -90,6 +106,10 @@ rules:
     apiVersions: ["*"]
     resources: [rabbitmqclusters]
     operations: [DELETE, UPDATE]
+  - apiGroups: ["fluxcd.controlplane.io"]
+    apiVersions: ["*"]
+    resources: [resourcesets]
+    operations: [DELETE]
   - apiGroups: ["apps"]
     apiVersions: ["v1"]
     resources: [statefulsets]
@@ -130,7 +150,7 @@ hostCapabilities:
 annotations:
   io.artifacthub.displayName: "statewarden: claim-protection"
   io.artifacthub.keywords: "storage, statefulset, persistentvolumeclaim, helm, upgrade"
-  io.artifacthub.resources: "Alertmanager, ClickHouseInstallation, Cluster, Elasticsearch, KafkaNodePool, Kafka, MariaDB, MongoDB, MongoDBCommunity, Namespace, OpenSearchCluster, PerconaPGCluster, PerconaServerMongoDB, PerconaXtraDBCluster, PersistentVolumeClaim, PostgresCluster, postgresql, PrometheusAgent, Prometheus, RabbitmqCluster, StatefulSet, ThanosRuler, VLCluster, VLSingle, VMCluster, VMSingle"
+  io.artifacthub.resources: "Alertmanager, Application, ClickHouseInstallation, Cluster, CustomResourceDefinition, Elasticsearch, HelmRelease, KafkaNodePool, Kafka, Kustomization, MariaDB, MongoDB, MongoDBCommunity, Namespace, OpenSearchCluster, PerconaPGCluster, PerconaServerMongoDB, PerconaXtraDBCluster, PersistentVolumeClaim, PostgresCluster, postgresql, PrometheusAgent, Prometheus, RabbitmqCluster, ResourceSet, StatefulSet, ThanosRuler, VLCluster, VLSingle, VMCluster, VMSingle"
   io.kubewarden.policy.title: "claim-protection"
   io.kubewarden.policy.version: "0.1.0"
   io.kubewarden.policy.description: "Warns before a change deletes the data in a PersistentVolumeClaim (PVC), and denies it for protected objects"

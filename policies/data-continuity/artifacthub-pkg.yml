@@ -176,7 +176,7 @@ annotations:
         required: false
       - variable: rules.data-uid-changed
         label: data-uid-changed
-        description: "A database will run as a user that does not own its data. If unset: warn."
+        description: "A program will run as a user that does not own its data. If unset: warn."
         group: Rules
         type: enum
         options: ["deny", "warn", "off"]

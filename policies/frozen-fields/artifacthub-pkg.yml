@@ -161,7 +161,7 @@ annotations:
         required: false
       - variable: rules.reference-missing
         label: reference-missing
-        description: "A pod template needs a Secret or ConfigMap that will not be there. If unset: off."
+        description: "A pod template needs a Secret, a ConfigMap or a volume that will not be there. If unset: off."
         group: Rules
         type: enum
         options: ["deny", "warn", "off"]

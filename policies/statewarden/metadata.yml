@@ -10,6 +10,10 @@ rules:
     apiVersions: ["*"]
     resources: [alertmanagers]
     operations: [CREATE, DELETE, UPDATE]
+  - apiGroups: ["argoproj.io"]
+    apiVersions: ["*"]
+    resources: [applications]
+    operations: [DELETE]
   - apiGroups: ["clickhouse.altinity.com"]
     apiVersions: ["*"]
     resources: [clickhouseinstallations]
@@ -22,6 +26,10 @@ rules:
     apiVersions: ["v1"]
     resources: [cronjobs]
     operations: [CREATE, UPDATE]
+  - apiGroups: ["apiextensions.k8s.io"]
+    apiVersions: ["v1"]
+    resources: [customresourcedefinitions]
+    operations: [DELETE]
   - apiGroups: ["apps"]
     apiVersions: ["v1"]
     resources: [daemonsets]
@@ -38,6 +46,10 @@ rules:
     apiVersions: ["*"]
     resources: [elasticsearches]
     operations: [CREATE, DELETE, UPDATE]
+  - apiGroups: ["helm.toolkit.fluxcd.io"]
+    apiVersions: ["*"]
+    resources: [helmreleases]
+    operations: [DELETE]
   - apiGroups: ["autoscaling"]
     apiVersions: ["v2"]
     resources: [horizontalpodautoscalers]
@@ -54,6 +66,10 @@ rules:
     apiVersions: ["*"]
     resources: [kafkas]
     operations: [CREATE, DELETE, UPDATE]
+  - apiGroups: ["kustomize.toolkit.fluxcd.io"]
+    apiVersions: ["*"]
+    resources: [kustomizations]
+    operations: [DELETE]
   - apiGroups: ["k8s.mariadb.com"]
     apiVersions: ["*"]
     resources: [mariadbs]
@@ -114,6 +130,10 @@ rules:
     apiVersions: ["*"]
     resources: [rabbitmqclusters]
     operations: [CREATE, DELETE, UPDATE]
+  - apiGroups: ["fluxcd.controlplane.io"]
+    apiVersions: ["*"]
+    resources: [resourcesets]
+    operations: [DELETE]
   - apiGroups: ["argoproj.io"]
     apiVersions: ["*"]
     resources: [rollouts]
@@ -180,7 +200,7 @@ hostCapabilities:
 annotations:
   io.artifacthub.displayName: "statewarden"
   io.artifacthub.keywords: "storage, statefulset, persistentvolumeclaim, helm, upgrade"
-  io.artifacthub.resources: "Alertmanager, ClickHouseInstallation, Cluster, CronJob, DaemonSet, Deployment, Elasticsearch, HorizontalPodAutoscaler, Job, KafkaNodePool, Kafka, MariaDB, MongoDB, MongoDBCommunity, Namespace, OpenSearchCluster, PerconaPGCluster, PerconaServerMongoDB, PerconaXtraDBCluster, PersistentVolumeClaim, PostgresCluster, postgresql, PrometheusAgent, Prometheus, RabbitmqCluster, Rollout, StatefulSet, ThanosRuler, VLCluster, VLSingle, VMCluster, VMSingle"
+  io.artifacthub.resources: "Alertmanager, Application, ClickHouseInstallation, Cluster, CronJob, CustomResourceDefinition, DaemonSet, Deployment, Elasticsearch, HelmRelease, HorizontalPodAutoscaler, Job, KafkaNodePool, Kafka, Kustomization, MariaDB, MongoDB, MongoDBCommunity, Namespace, OpenSearchCluster, PerconaPGCluster, PerconaServerMongoDB, PerconaXtraDBCluster, PersistentVolumeClaim, PostgresCluster, postgresql, PrometheusAgent, Prometheus, RabbitmqCluster, ResourceSet, Rollout, StatefulSet, ThanosRuler, VLCluster, VLSingle, VMCluster, VMSingle"
   io.kubewarden.policy.title: "statewarden"
   io.kubewarden.policy.version: "0.1.0"
   io.kubewarden.policy.description: "Stops changes that would hang a stateful workload, fail its upgrade halfway or lose its data"

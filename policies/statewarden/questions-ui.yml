@@ -65,7 +65,7 @@ questions:
     required: false
   - variable: rules.reference-missing
     label: reference-missing
-    description: "A pod template needs a Secret or ConfigMap that will not be there. If unset: off."
+    description: "A pod template needs a Secret, a ConfigMap or a volume that will not be there. If unset: off."
     group: Rules
     type: enum
     options: ["deny", "warn", "off"]
@@ -233,7 +233,7 @@ questions:
     required: false
   - variable: rules.data-uid-changed
     label: data-uid-changed
-    description: "A database will run as a user that does not own its data. If unset: warn."
+    description: "A program will run as a user that does not own its data. If unset: warn."
     group: Rules
     type: enum
     options: ["deny", "warn", "off"]
