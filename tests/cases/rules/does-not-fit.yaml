@@ -89,7 +89,7 @@ upgrades:
     new: &large {app.resources.requests.memory: 32Gi}
     cluster: [node]
     expect: warning
-    says: [the largest has 30Gi memory, "containers[0].resources.requests.memory"]
+    says: [the largest Node has 30Gi, "containers[0].resources.requests.memory"]
 
   - name: one Node is large enough
     old: set

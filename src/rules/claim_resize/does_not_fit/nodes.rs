@@ -29,15 +29,14 @@ pub(super) fn check(change: &Change, cx: Context) {
         }
         let most = |position: usize| offers.iter().map(|offer| offer[position]).max().unwrap_or_default();
         let excess = (0..RESOURCES.len()).find(|position| requests.amounts[*position] > most(*position));
-        let [cpu, memory] = requests.amounts;
-        let (position, cause) = match excess {
-            Some(position) => (position, format!("the largest has {} {}", most(position), RESOURCES[position])),
-            None => (risen, "none has both".to_owned()),
+        let asked = |position: usize| format!("{} {}", requests.amounts[position], RESOURCES[position]);
+        let (position, demand) = match excess {
+            Some(position) => {
+                (position, format!("{} in one pod, and the largest Node has {}", asked(position), most(position)))
+            }
+            None => (risen, format!("{} and {} in one pod, and no Node has both", asked(0), asked(1))),
         };
-        let message = format!(
-            "{new} asks for {cpu} cpu and {memory} memory in one pod, which no Node can hold, as {cause}: its new pods \
-             will stay Pending"
-        );
+        let message = format!("{new} asks for {demand}: its new pods will stay Pending");
         let finding =
             cx.finding(new, requests.fields[position].clone(), message).label(format!("was {}", was[position]));
         return cx.report(finding.advice("Lower the request, or first add a Node that can hold it.").advisory());
