@@ -28,6 +28,15 @@ fn a_shrink_that_a_missing_namespace_hides_is_found_as_the_note_says() {
 }
 
 #[test]
+fn other_objects_in_the_assumed_namespace_do_not_hide_that() {
+    let namesake = CLAIM.replace("uploads", "uploads\n  namespace: shop");
+    let bystander = CLAIM.replace("uploads", "logs\n  namespace: default");
+    let folder = Folder::with(&[("new.yaml", CLAIM), ("cluster.yaml", &[namesake, bystander].join("\n---\n"))]);
+    let run = folder.run("check new.yaml --with cluster.yaml");
+    assert!(run.stderr.contains(r#"they are in "shop", and"#), "{run:?}");
+}
+
+#[test]
 fn values_in_place_of_a_render_are_named() {
     let folder = Folder::with(&[("values.yaml", "replicaCount: 1\n"), ("new.yaml", CLAIM)]);
     for arguments in ["check values.yaml", "check new.yaml --from values.yaml", "check -"] {

@@ -184,7 +184,11 @@ fn storage_class(old: &Json, new: &Json) -> Vec<Difference> {
         let class = normal::or_default(class.with("parameters", Json::map(parameters)), "reclaimPolicy", "Delete");
         normal::or_default(class, "volumeBindingMode", "Immediate")
     };
-    diff::between(&comparable(old), &comparable(new), &Field::default())
+    let (old, new) = (comparable(old), comparable(new));
+    // A manifest with any other value was never stored, so its correction is a creation.
+    let was_stored = matches!(old["reclaimPolicy"].text(), Some("Delete" | "Retain"))
+        && matches!(old["volumeBindingMode"].text(), Some("Immediate" | "WaitForFirstConsumer"));
+    if was_stored { diff::between(&old, &new, &Field::default()) } else { Vec::new() }
 }
 
 /// An update that leaves the address out keeps it, and a Service of type ExternalName has none.

@@ -1321,3 +1321,9 @@ upgrades:
     cluster: []
     settings: {deployer: flux}
     expect: nothing
+
+  - name: it corrects a policy that the server never took
+    old: [class, {reclaimPolicy: Retains}]
+    new: {reclaimPolicy: Retain}
+    cluster: []
+    expect: nothing
