@@ -135,7 +135,7 @@ impl Removals {
             None => "deploy its PVCs with their tool's keep annotation".to_owned(),
         };
         let look = if change.has_manifest() {
-            " To check them, use --live or pass them and their PVCs with --with."
+            " To check them, pass them and their PVCs with --with or use --live."
         } else {
             ""
         };

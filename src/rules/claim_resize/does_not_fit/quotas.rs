@@ -64,7 +64,7 @@ pub(super) fn check(change: &Change, cx: Context) {
         let may_exist = *counts_unseen && !(object.is(Kind::Claim) && release.is_upgrade());
         cx.report(if may_exist {
             let advice =
-                format!("{} If the PVCs exist already, nothing is added: use --live to tell.", finding.fix.advice);
+                format!("{} If the PVCs exist already, pass them with --with or use --live.", finding.fix.advice);
             finding.advice(advice).advisory()
         } else if object.is(Kind::Claim) {
             finding.refused()
