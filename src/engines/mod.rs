@@ -5,6 +5,7 @@ mod directory;
 mod instance;
 mod known_image;
 mod layout;
+mod patch_release;
 mod peers;
 mod server;
 #[cfg(feature = "schema")]

@@ -7,7 +7,7 @@ const STATEFULSET: &str = include_str!("statefulset.yaml");
 /// An update of about 10 KB, with the defaults, status and `managedFields` that an API server adds.
 pub fn statefulset_update() -> Value {
     let old = stored(STATEFULSET);
-    let new = stored(&STATEFULSET.replace("postgres:17.5", "postgres:17.6"));
+    let new = stored(&STATEFULSET.replace("postgres:17.6", "postgres:17.7"));
     let kind = json!({ "group": "apps", "version": "v1", "kind": "StatefulSet" });
     let resource = json!({ "group": "apps", "version": "v1", "resource": "statefulsets" });
     json!({

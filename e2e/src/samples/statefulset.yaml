@@ -36,7 +36,7 @@ spec:
       securityContext: {fsGroup: 999, runAsUser: 999, runAsNonRoot: true}
       containers:
         - name: postgres
-          image: postgres:17.5
+          image: postgres:17.6
           imagePullPolicy: IfNotPresent
           terminationMessagePath: /dev/termination-log
           terminationMessagePolicy: File

@@ -23,6 +23,8 @@ struct Removals {
     read: Vec<Change>,
     /// Of objects that may have PVCs, and of which only the name is known.
     unread: Vec<Change>,
+    /// Whether a lookup failed. That alone is no reason to deny.
+    has_failed_read: bool,
     /// The units that record no inventory.
     unlisted: Vec<Object>,
     /// Flux's own Kustomization lists itself.
@@ -93,6 +95,7 @@ impl Removals {
                 Some(Answer::Found(live)) if !live.is_terminating() => live,
                 Some(Answer::Found(_) | Answer::Absent) => continue,
                 Some(Answer::Unknown(_)) | None => {
+                    self.has_failed_read |= is_readable;
                     self.unread.push(deploy.remove_with(removal, entry, None));
                     continue;
                 }
@@ -140,7 +143,11 @@ impl Removals {
             ""
         };
         let advice = format!("First {keep}.{look}");
-        report_doubt(cx.finding(change.object(), "metadata.name", message).advice(advice), change, cx);
+        let finding = cx.finding(change.object(), "metadata.name", message).advice(advice);
+        if self.has_failed_read {
+            return cx.report(finding.key("unread").advisory());
+        }
+        report_doubt(finding, change, cx);
     }
 }
 
@@ -202,8 +209,16 @@ fn report_loss<'a>(
         None => format!("{undo} Or, in a separate change, first {keep}. {OR_WAIVE}"),
     };
     let finding = cx.finding(object, "metadata.name", message).label("what it deployed is deleted too").advice(advice);
-    let is_certain = worst.is_deletion() && (change.after().is_some() || change.is_deletion());
+    let is_certain = worst.is_deletion()
+        && (change.after().is_some() || change.is_deletion())
+        && (change.has_manifest() || !losses.iter().any(|(removal, _)| has_unread_volume(removal.object(), cx)));
     cx.report(if is_certain && !is_retained { finding.protected_if(is_protected) } else { finding.advisory() });
+}
+
+/// Such a volume may be retained, so a request is not denied for it.
+fn has_unread_volume(object: &Object, cx: Context) -> bool {
+    let volume = Claim::of(object).and_then(Claim::volume_name);
+    volume.is_some_and(|name| matches!(cx.confirm(Kind::Volume, "", name), Answer::Unknown(_)))
 }
 
 /// The label is then all that shows the deletion to lose data.
