@@ -2,14 +2,19 @@
 
 use std::cell::RefCell;
 use std::collections::HashMap;
+use std::thread;
+use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
+use http::StatusCode;
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::{APIGroup, APIGroupList, APIResource, APIResourceList};
 
-use super::client::ApiClient;
+use super::client::{ApiClient, Reply};
 use super::resource::Resource;
 
 const FAILURE: &str = "cannot tell which kinds are installed";
+const RETRIES: u32 = 10;
+const PAUSE: Duration = Duration::from_millis(500);
 
 /// Asks each question once, and only when the answer is needed.
 #[derive(Default)]
@@ -43,10 +48,23 @@ impl Discovery {
         }
         let mut resources = self.resources.borrow_mut();
         if !resources.contains_key(api_version) {
-            let list: APIResourceList = client.read(&Resource::kinds(api_version))?.parsed().context(FAILURE)?;
+            let list: APIResourceList = kinds_at(api_version, client)?.parsed().context(FAILURE)?;
             ensure!(!list.group_version.is_empty(), "{FAILURE}: it does not answer as Kubernetes does");
             resources.insert(api_version.to_owned(), list.resources);
         }
         Ok(resources[api_version].iter().find(|served| served.kind == kind && !served.name.contains('/')).cloned())
     }
+}
+
+/// A server lists the group of a new CRD a moment before it lists that group's kinds.
+fn kinds_at(api_version: &str, client: &ApiClient) -> Result<Reply> {
+    let kinds = Resource::kinds(api_version);
+    for _ in 0..RETRIES {
+        let reply = client.read(&kinds)?;
+        if reply.code != StatusCode::NOT_FOUND {
+            return Ok(reply);
+        }
+        thread::sleep(PAUSE);
+    }
+    client.read(&kinds)
 }
