@@ -95,8 +95,12 @@ fn measure_copy(plane: &'static ControlPlane, fill: impl Fn(&Path) -> Result<()>
     let [source, target] = [site.folder_of(&site.mounted()?[0])?, site.folder_of(&site.volume_of("bare")?)?];
     fill(&source)?;
     let shell = |script| {
-        let path = format!("{}:/usr/bin:/bin", repository().join(".tools/images/debian/usr/bin").display());
-        run(Command::new("/bin/sh").env("PATH", path).args(["-c", script]).args([&source, &target]))?.success()
+        let image = repository().join(".tools/images/debian/usr");
+        let mut shell = Command::new("/bin/sh");
+        shell.env("PATH", format!("{}:/usr/bin:/bin", image.join("bin").display()));
+        // The machine may lack the libraries of the image's rsync.
+        shell.env("LD_LIBRARY_PATH", image.join(format!("lib/{}-linux-gnu", std::env::consts::ARCH)));
+        run(shell.args(["-c", script]).args([&source, &target]))?.success()
     };
     shell("sync")?;
     let start = Instant::now();
